@@ -1,0 +1,3 @@
+//! The experiments and chores of the workspace.
+
+fn main() {}
