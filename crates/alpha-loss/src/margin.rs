@@ -37,6 +37,11 @@ pub trait MarginLoss: Send + Sync {
     /// The value and two derivatives at once, since they share their exponentials.
     fn at(&self, margin: f64) -> Taylor;
 
+    /// The value alone.
+    fn value(&self, margin: f64) -> f64 {
+        self.at(margin).value
+    }
+
     /// Whether a stationary point is always a global minimum.
     fn is_convex(&self) -> bool;
 
