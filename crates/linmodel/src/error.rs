@@ -1,0 +1,107 @@
+//! Everything that can go wrong in this crate.
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a model could not be fitted or used. Rows and columns count from 0.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant and fields")]
+pub enum Error {
+    #[error("there are no rows to learn from")]
+    NoRows,
+
+    #[error("expected {expected} {what}, found {found}")]
+    Shape {
+        what: &'static str,
+        expected: usize,
+        found: usize,
+    },
+
+    #[error("row {row}, column {column}: {value} is not a finite number; fill or drop it")]
+    NonFiniteFeature {
+        row: usize,
+        column: usize,
+        value: f64,
+    },
+
+    #[error("column {column} holds values too large to square; rescale it")]
+    ColumnTooLarge { column: usize },
+
+    #[error("row {row}: the score overflows; the row's values are far outside the training range")]
+    ScoreOverflow { row: usize },
+
+    #[error("row {row}: the target {value} is not a finite number; fill it or drop the row")]
+    NonFiniteTarget { row: usize, value: f64 },
+
+    #[error("row {row}: the weight {value} is not a finite number of at least 0")]
+    BadWeight { row: usize, value: f64 },
+
+    #[error("every row has weight zero; at least one weight must be positive")]
+    ZeroWeights,
+
+    #[error("row {row}: class {class} is outside the {count} classes")]
+    BadClass {
+        row: usize,
+        class: u32,
+        count: usize,
+    },
+
+    #[error("the rows with a positive weight hold only one class; a classifier needs two or more")]
+    OneClass,
+
+    #[error("row {row}: the sparse row pointers fall, or point outside the {stored} stored values")]
+    BadRowPointer { row: usize, stored: usize },
+
+    #[error("row {row}: sparse column index {column} is outside the {columns} columns")]
+    BadColumnIndex {
+        row: usize,
+        column: i128,
+        columns: usize,
+    },
+
+    #[error("{name} is {value}, but must be {allowed}")]
+    Setting {
+        name: &'static str,
+        value: f64,
+        allowed: &'static str,
+    },
+
+    #[error("{0}")]
+    Unsupported(&'static str),
+
+    #[error("the model is damaged: {0}")]
+    DamagedModel(&'static str),
+
+    #[error("the fit was cancelled")]
+    Cancelled,
+}
+
+/// Fails unless a count of `what` is the expected one.
+pub(crate) fn expect_count(what: &'static str, expected: usize, found: usize) -> Result<()> {
+    if expected == found {
+        return Ok(());
+    }
+    Err(Error::Shape {
+        what,
+        expected,
+        found,
+    })
+}
+
+/// Fails unless the setting called `name` is `valid`.
+pub(crate) fn expect_setting(
+    valid: bool,
+    name: &'static str,
+    value: f64,
+    allowed: &'static str,
+) -> Result<()> {
+    if valid {
+        return Ok(());
+    }
+    Err(Error::Setting {
+        name,
+        value,
+        allowed,
+    })
+}
