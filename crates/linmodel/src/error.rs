@@ -50,6 +50,9 @@ pub enum Error {
     #[error("the rows with a positive weight hold only one class; a classifier needs two or more")]
     OneClass,
 
+    #[error("no query holds two rows of different grades, so there is no order to learn")]
+    NoPairs,
+
     #[error("row {row}: the sparse row pointers fall, or point outside the {stored} stored values")]
     BadRowPointer { row: usize, stored: usize },
 

@@ -6,6 +6,8 @@ mod features;
 mod kernel;
 mod model;
 mod parallel;
+pub mod rank;
+mod svm;
 mod sweep;
 
 pub use classes::Classes;

@@ -1,0 +1,5 @@
+//! Support vector machines.
+
+mod rounded;
+
+pub(crate) use rounded::RoundedHinge;
