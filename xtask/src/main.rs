@@ -1,3 +1,26 @@
 //! The experiments and chores of the workspace.
 
-fn main() {}
+mod reproduce;
+
+use std::path::Path;
+
+use clap::Parser;
+
+/// The experiments and chores of the workspace.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run the paper's experiments and write a report to target/reproduce.
+    Reproduce(reproduce::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Reproduce(options) => reproduce::run(&options),
+    }
+}
+
+fn workspace_root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().expect("xtask is a folder of the workspace")
+}

@@ -84,7 +84,8 @@ impl Writer<'_> {
     }
 
     fn image(&mut self, title: &str, extension: &str, contents: Vec<u8>) -> String {
-        let words = title.split(|c: char| !c.is_ascii_alphanumeric());
+        let spelled = title.replace('∞', "inf");
+        let words = spelled.split(|c: char| !c.is_ascii_alphanumeric());
         let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
         let mut stem = words.join("-").to_lowercase();
         stem.truncate(LONGEST_FILE_STEM);
