@@ -1,5 +1,7 @@
 //! The experiments and chores of the workspace.
 
+mod bench;
+mod python;
 mod reproduce;
 
 use std::path::Path;
@@ -12,11 +14,13 @@ use clap::Parser;
 enum Task {
     /// Run the paper's experiments and write a report to target/reproduce.
     Reproduce(reproduce::Options),
+    Bench(bench::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Reproduce(options) => reproduce::run(&options),
+        Task::Bench(options) => bench::run(options),
     }
 }
 

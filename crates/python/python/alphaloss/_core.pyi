@@ -1,0 +1,3 @@
+VERSION: str
+
+def instruction_set() -> str: ...
