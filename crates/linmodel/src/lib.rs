@@ -1,17 +1,34 @@
 //! Fast linear classifiers and rankers that stay accurate when labels are wrong.
 
 mod classes;
+mod cross_fit;
+mod descent;
 mod error;
 mod features;
+mod fitter;
 mod kernel;
 mod model;
 mod parallel;
+mod problem;
 pub mod rank;
+mod separation;
+mod settings;
+mod shard;
+mod solver;
+mod summary;
 mod svm;
 mod sweep;
+mod trainer;
 
 pub use classes::Classes;
+pub use cross_fit::{CrossFit, GridPoint, cross_validate};
+pub use descent::{Batch, Run, Schedule, descend};
 pub use error::{Error, Result};
 pub use features::{CsrIndices, CsrValues, CsrView, Features};
 pub use kernel::instruction_set;
 pub use model::LinearModel;
+pub use problem::{Problem, Solution};
+pub use settings::{Scaling, Settings, Setup};
+pub use shard::Target;
+pub use summary::{Progress, Status, Stop, Summary};
+pub use trainer::{Classifier, Fit, Trainer};

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, expect_count};
 use crate::features::Features;
+use crate::sweep::Precision;
 
 /// Scores `weights · x + intercept`, in the units of the input.
 ///
@@ -28,18 +29,7 @@ impl LinearModel {
         let outputs = self.weights.nrows();
         expect_count("columns", self.weights.ncols(), x.columns())?;
         expect_count("intercepts", outputs, self.intercepts.len())?;
-        let weights = self.weights.as_standard_layout();
-        let lines: Vec<_> = weights
-            .rows()
-            .into_iter()
-            .filter_map(|row| row.to_slice())
-            .collect();
-        let mut scores = Array2::zeros((x.rows(), outputs));
-        x.write_scores::<f64>(
-            &lines,
-            &self.intercepts.to_vec(),
-            scores.view_mut().reversed_axes(),
-        );
+        let scores = x.chosen_scores(&[self], None, Precision::Double);
         if let Some(position) = scores.iter().position(|score| !score.is_finite()) {
             x.check_finite()?;
             let row = position / outputs;

@@ -1,11 +1,13 @@
 //! The caller's matrix, borrowed in whatever form it has.
 
 mod csr;
+mod selection;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
 pub(crate) use csr::{ColumnIndex, Width, with_entries};
 pub use csr::{CsrIndices, CsrValues, CsrView};
+pub(crate) use selection::Selection;
 
 use crate::error::{Error, Result};
 
@@ -21,11 +23,14 @@ pub(crate) enum Storage<'a> {
     Sparse(CsrView<'a>),
 }
 
+/// [`ArrayView2`] with its element type spelled out, without which its lifetime could not shrink.
+type View<'a, E> = ArrayBase<ViewRepr<&'a E>, Ix2, E>;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Dense<'a> {
-    F32(ArrayView2<'a, f32>),
-    F64(ArrayView2<'a, f64>),
-    U8(ArrayView2<'a, u8>),
+    F32(View<'a, f32>),
+    F64(View<'a, f64>),
+    U8(View<'a, u8>),
 }
 
 /// Evaluates `$body` with `$view` bound to the array, whatever its element type.
@@ -96,14 +101,6 @@ impl Features<'_> {
         match &self.0 {
             Storage::Dense(dense) => with_view!(dense, view => view.ncols()),
             Storage::Sparse(csr) => csr.columns(),
-        }
-    }
-
-    /// The same matrix under a shorter borrow, which ndarray's views do not coerce to by themselves.
-    pub fn reborrow(&self) -> Features<'_> {
-        match &self.0 {
-            Storage::Dense(dense) => with_view!(dense, view => view.view().into()),
-            Storage::Sparse(csr) => (*csr).into(),
         }
     }
 

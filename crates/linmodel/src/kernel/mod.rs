@@ -1,7 +1,9 @@
 //! Inner loops in vector instructions, written once for every instruction set and both precisions.
 
 pub(crate) mod dense;
+pub(crate) mod loss;
 pub(crate) mod math;
+pub(crate) mod moments;
 mod panel;
 pub(crate) mod sparse;
 pub(crate) mod vector;
@@ -15,7 +17,7 @@ pub(crate) use panel::{Lines, Panel, padded};
 use crate::features::Stored;
 
 /// A precision in which the kernels compute.
-pub(crate) trait Real: SimdFloatElement + Stored {
+pub(crate) trait Real: SimdFloatElement + Stored + faer::traits::ComplexField {
     const MANTISSA_BITS: u32;
     const EXPONENT_BIAS: f64;
     /// Series lengths that reach full precision.

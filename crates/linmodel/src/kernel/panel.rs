@@ -1,6 +1,6 @@
 //! Memory laid out so that the kernels need no loop for the last few values of a line.
 
-use super::Real;
+use super::{Real, vectorized};
 
 const CACHE_LINE: usize = 64;
 
@@ -80,6 +80,30 @@ impl<T: Real> Panel<T> {
     #[inline(always)]
     pub(crate) fn line_mut(&mut self, index: usize) -> &mut [T] {
         &mut self.buffer[self.start + index * self.stride..][..self.stride]
+    }
+
+    /// Adds a panel of the same shape.
+    pub(crate) fn add(&mut self, other: &Self) {
+        let (sums, terms) = (self.values_mut(), other.values());
+        vectorized(
+            #[inline(always)]
+            || {
+                sums.iter_mut()
+                    .zip(terms)
+                    .for_each(|(sum, term)| *sum += *term)
+            },
+        );
+    }
+
+    /// Adds every other line to the first.
+    pub(crate) fn sum_into_first(&mut self) {
+        let stride = self.stride;
+        let (sums, others) = self.values_mut().split_at_mut(stride);
+        for terms in others.chunks_exact(stride) {
+            sums.iter_mut()
+                .zip(terms)
+                .for_each(|(sum, term)| *sum += *term);
+        }
     }
 
     pub(crate) fn lines(&self) -> Lines<'_, T> {

@@ -32,8 +32,22 @@ impl<'a, T: Real> Block<'a, T> {
         }
     }
 
-    /// Adds each model's scores to its line of `scores`.
-    pub(crate) fn add_scores(&self, weights: &Coefficients<T>, scores: &mut Panel<T>) {
+    /// Makes `scores` one line for each model. Its padding is left with meaningless values.
+    pub(crate) fn score(
+        &self,
+        weights: &Coefficients<T>,
+        intercepts: &[f64],
+        scores: &mut Panel<T>,
+    ) {
+        let rows = match self {
+            Self::Rows(rows) => rows.count,
+            Self::Columns(columns) => columns.len,
+            Self::Sparse(_, rows) => rows.len(),
+        };
+        scores.reshape(intercepts.len(), rows);
+        for (model, &intercept) in intercepts.iter().enumerate() {
+            scores.line_mut(model).fill(T::of(intercept));
+        }
         let panel = &weights.panel;
         match self {
             Self::Rows(rows) => dense::dots(level(), *rows, panel.lines(), scores),
@@ -166,15 +180,7 @@ impl<T: Real> Coefficients<T> {
     }
 
     pub(crate) fn merged(mut self, other: Self) -> Self {
-        let (sums, terms) = (self.panel.values_mut(), other.panel.values());
-        vectorized(
-            #[inline(always)]
-            || {
-                sums.iter_mut()
-                    .zip(terms)
-                    .for_each(|(sum, term)| *sum += *term)
-            },
-        );
+        self.panel.add(&other.panel);
         self
     }
 }

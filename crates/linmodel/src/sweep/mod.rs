@@ -1,15 +1,20 @@
 //! Passes over the whole matrix, block by block and on every thread.
 
 mod block;
+pub(crate) mod gram;
+mod moments;
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{Array1, Array2, ArrayView2};
 
 pub(crate) use block::{Block, Coefficients};
+pub(crate) use moments::{MomentSums, Moments};
 
 use crate::features::{Features, Storage};
 use crate::kernel::{Panel, Real, padded};
+use crate::model::LinearModel;
 use crate::parallel::{self, Split, blocks};
 
 /// The arithmetic of a sweep. Sums over blocks and all solver state are `f64` either way.
@@ -49,117 +54,181 @@ impl Features<'_> {
         products + 6.0 * rows * models
     }
 
-    /// How to share out `rows` rows for `models` models, and the rows of a block.
-    fn schedule<T>(&self, rows: usize, models: usize) -> (Split, usize) {
-        let cycles = self.pass_cycles(models) * rows as f64 / self.rows().max(1) as f64;
-        let overhead = 2000.0 + 0.5 * (models * self.columns()) as f64;
-        (
-            Split::new(cycles, overhead, 16),
-            self.block_rows::<T>(models),
-        )
+    /// A pass over `rows` for `models` models.
+    pub(crate) fn pass<T: Real>(&self, rows: Range<usize>, models: usize) -> Pass<'_, T> {
+        Pass {
+            x: *self,
+            cycles: self.pass_cycles(models) * rows.len() as f64 / self.rows().max(1) as f64,
+            overhead: 2000.0 + 0.5 * (models * self.columns()) as f64,
+            block_rows: self.block_rows::<T>(models),
+            rows,
+            precision: PhantomData,
+        }
     }
 
     /// The product with each row of `weights`: models × columns in, models × rows out.
     pub(crate) fn scores(&self, weights: ArrayView2<'_, f64>) -> Array2<f64> {
-        let mut scores = Array2::zeros((weights.nrows(), self.rows()));
-        let weights = weights.as_standard_layout();
-        let lines: Vec<_> = weights
-            .rows()
-            .into_iter()
-            .filter_map(|row| row.to_slice())
-            .collect();
-        self.write_scores::<f64>(&lines, &vec![0.0; lines.len()], scores.view_mut());
-        scores
+        let model = LinearModel {
+            weights: weights.to_owned(),
+            intercepts: Array1::zeros(weights.nrows()),
+        };
+        let scores = self
+            .chosen_scores(&[&model], None, Precision::Double)
+            .reversed_axes();
+        match scores.is_standard_layout() {
+            true => scores,
+            false => scores.as_standard_layout().into_owned(),
+        }
     }
 
-    /// Writes the scores of each model, its intercept included, to a row of `out`.
-    pub(crate) fn write_scores<T: Real>(
+    /// Each row's scores, as rows × outputs, under the model that `choices` names or else the first.
+    pub(crate) fn chosen_scores(
         &self,
-        weights: &[&[f64]],
-        intercepts: &[f64],
-        mut out: ArrayViewMut2<'_, f64>,
-    ) {
-        let packed = Coefficients::<T>::of(self, weights);
-        let (split, block_rows) = self.schedule::<T>(self.rows(), weights.len());
-        let piece_rows = split.piece_rows(self.rows());
-        let pieces = out
-            .axis_chunks_iter_mut(Axis(1), piece_rows)
-            .enumerate()
+        models: &[&LinearModel],
+        choices: Option<&[u8]>,
+        precision: Precision,
+    ) -> Array2<f64> {
+        match precision {
+            Precision::Single => self.chosen_scores_in::<f32>(models, choices),
+            Precision::Double => self.chosen_scores_in::<f64>(models, choices),
+        }
+    }
+
+    fn chosen_scores_in<T: Real>(
+        &self,
+        models: &[&LinearModel],
+        choices: Option<&[u8]>,
+    ) -> Array2<f64> {
+        let outputs = models[0].intercepts.len();
+        let weights: Vec<_> = models
+            .iter()
+            .map(|model| model.weights.as_standard_layout())
             .collect();
-        parallel::map(pieces, f64::INFINITY, |(piece, mut out)| {
-            let (mut scratch, mut scores) = (Panel::default(), Panel::default());
-            let first = piece * piece_rows;
-            for rows in blocks(first..first + out.ncols(), block_rows) {
-                let mut out = out.slice_mut(ndarray::s![.., rows.start - first..rows.end - first]);
-                start_scores(&mut scores, intercepts, rows.len());
-                Block::new(self, rows, &mut scratch).add_scores(&packed, &mut scores);
-                for (model, mut out) in out.rows_mut().into_iter().enumerate() {
-                    let scores = ndarray::aview1(&scores.line(model)[..out.len()]);
-                    out.zip_mut_with(&scores, |out, score| *out = score.wide());
+        let lines = weights
+            .iter()
+            .flat_map(|weights| weights.rows())
+            .filter_map(|row| row.to_slice());
+        let packed = Coefficients::<T>::of(self, &lines.collect::<Vec<_>>());
+        let intercepts: Vec<_> = models
+            .iter()
+            .flat_map(|model| model.intercepts.to_vec())
+            .collect();
+        let pass = self.pass::<T>(0..self.rows(), intercepts.len());
+        let piece_rows = pass.split().piece_rows(self.rows());
+
+        let mut out = Array2::zeros((self.rows(), outputs));
+        let pieces = out
+            .as_slice_mut()
+            .unwrap_or_default()
+            .chunks_mut(piece_rows * outputs.max(1));
+        parallel::map(
+            pieces.enumerate().collect(),
+            f64::INFINITY,
+            |(piece, out)| {
+                let (mut scratch, mut scores) = (Panel::default(), Panel::default());
+                let (first, rows) = (piece * piece_rows, out.len() / outputs);
+                let mut out = out.chunks_exact_mut(outputs);
+                for rows in blocks(first..first + rows, pass.block_rows) {
+                    Block::new(self, rows.clone(), &mut scratch).score(
+                        &packed,
+                        &intercepts,
+                        &mut scores,
+                    );
+                    for ((index, row), out) in rows.enumerate().zip(&mut out) {
+                        let line = choices.map_or(0, |choices| usize::from(choices[row])) * outputs;
+                        let chosen = scores.values()[line * scores.stride() + index..]
+                            .iter()
+                            .step_by(scores.stride());
+                        out.iter_mut()
+                            .zip(chosen)
+                            .for_each(|(out, score)| *out = score.wide());
+                    }
                 }
-            }
-        });
+            },
+        );
+        out
     }
 
     /// The sum of the rows, weighted by each row of `factors`: models × rows in, models × columns out.
     pub(crate) fn weighted_sums(&self, factors: ArrayView2<'_, f64>) -> Array2<f64> {
         let models = factors.nrows();
-        let (split, block_rows) = self.schedule::<f64>(self.rows(), models);
-        let sum_piece = |piece| {
-            let (mut scratch, mut panel) = (Panel::default(), Panel::default());
-            let mut sums = Coefficients::<f64>::zeros(self, models);
-            for rows in blocks(piece, block_rows) {
+        let (sums, _) = self.pass::<f64>(0..self.rows(), models).fold(
+            || (Coefficients::zeros(self, models), Panel::default()),
+            |(sums, panel), rows, block| {
                 panel.reshape(models, rows.len());
                 for (model, factors) in factors.rows().into_iter().enumerate() {
                     ndarray::aview_mut1(&mut panel.line_mut(model)[..rows.len()])
                         .assign(&factors.slice(ndarray::s![rows.clone()]));
                 }
-                Block::new(self, rows, &mut scratch).add_rows(&panel, &mut sums);
-            }
-            sums
-        };
-        let sums = split.reduce(0..self.rows(), &sum_piece, &Coefficients::merged);
+                block.add_rows(panel, sums);
+            },
+            |left, right| (left.0.merged(right.0), left.1),
+        );
         let mut out = Array2::zeros((models, self.columns()));
         for (model, row) in out.rows_mut().into_iter().enumerate() {
             sums.read(model, row.into_slice().unwrap_or_default());
         }
         out
     }
-
-    /// The fused pass. While a block is in cache its scores are computed, `respond` turns them into
-    /// factors in place, zero in the padding, and the rows are summed with those factors.
-    pub(crate) fn sweep<T: Real, Tally: Send>(
-        &self,
-        rows: Range<usize>,
-        weights: &[&[f64]],
-        intercepts: &[f64],
-        new_tally: impl Fn() -> Tally + Sync,
-        respond: impl Fn(&mut Tally, Range<usize>, &mut Panel<T>) + Sync,
-        merge: impl Fn(Tally, Tally) -> Tally + Sync,
-    ) -> (Tally, Coefficients<T>) {
-        let packed = Coefficients::<T>::of(self, weights);
-        let (split, block_rows) = self.schedule::<T>(rows.len(), weights.len());
-        let sweep_piece = |piece| {
-            let (mut scratch, mut scores) = (Panel::default(), Panel::default());
-            let (mut tally, mut sums) = (new_tally(), Coefficients::zeros(self, weights.len()));
-            for rows in blocks(piece, block_rows) {
-                let block = Block::new(self, rows.clone(), &mut scratch);
-                start_scores(&mut scores, intercepts, rows.len());
-                block.add_scores(&packed, &mut scores);
-                respond(&mut tally, rows, &mut scores);
-                block.add_rows(&scores, &mut sums);
-            }
-            (tally, sums)
-        };
-        split.reduce(rows, &sweep_piece, &|left, right| {
-            (merge(left.0, right.0), left.1.merged(right.1))
-        })
-    }
 }
 
-fn start_scores<T: Real>(scores: &mut Panel<T>, intercepts: &[f64], rows: usize) {
-    scores.reshape(intercepts.len(), rows);
-    for (model, &intercept) in intercepts.iter().enumerate() {
-        scores.line_mut(model).fill(T::of(intercept));
+/// A planned visit to every block of some rows.
+pub(crate) struct Pass<'a, T> {
+    x: Features<'a>,
+    rows: Range<usize>,
+    cycles: f64,
+    overhead: f64,
+    block_rows: usize,
+    precision: PhantomData<T>,
+}
+
+impl<T: Real> Pass<'_, T> {
+    /// Allows for more cycles of work in all.
+    pub(crate) fn with_work(mut self, cycles: f64) -> Self {
+        self.cycles += cycles;
+        self
+    }
+
+    /// Allows for more cycles to make and merge the state of each task.
+    pub(crate) fn with_overhead(mut self, cycles: f64) -> Self {
+        self.overhead += cycles;
+        self
+    }
+
+    fn split(&self) -> Split {
+        Split::new(self.cycles, self.overhead, 16)
+    }
+
+    /// Each task visits its blocks in order with a state of its own; the states are then merged.
+    pub(crate) fn fold<State: Send>(
+        self,
+        new_state: impl Fn() -> State + Sync,
+        visit: impl Fn(&mut State, Range<usize>, &Block<'_, T>) + Sync,
+        merge: impl Fn(State, State) -> State + Sync,
+    ) -> State {
+        self.fold_and_finish(new_state, visit, |_| (), merge)
+    }
+
+    /// As [`Self::fold`], with a last step for each task.
+    pub(crate) fn fold_and_finish<State: Send>(
+        self,
+        new_state: impl Fn() -> State + Sync,
+        visit: impl Fn(&mut State, Range<usize>, &Block<'_, T>) + Sync,
+        finish: impl Fn(&mut State) + Sync,
+        merge: impl Fn(State, State) -> State + Sync,
+    ) -> State {
+        let task = |piece| {
+            let (mut scratch, mut state) = (Panel::default(), new_state());
+            for rows in blocks(piece, self.block_rows) {
+                visit(
+                    &mut state,
+                    rows.clone(),
+                    &Block::new(&self.x, rows, &mut scratch),
+                );
+            }
+            finish(&mut state);
+            state
+        };
+        self.split().reduce(self.rows.clone(), &task, &merge)
     }
 }

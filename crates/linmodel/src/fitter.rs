@@ -1,0 +1,267 @@
+//! Leads the solver from one setting to the next, for all the rows or for folds of them.
+
+use std::sync::Arc;
+
+use alpha_loss::{Alpha, AlphaLoss, Form, Logistic, MarginLoss};
+
+use crate::error::{Error, Result};
+use crate::model::LinearModel;
+use crate::problem::{Problem, Solution};
+use crate::separation::rewards_any_margin;
+use crate::settings::Settings;
+use crate::shard::{Job, Shard, Target, Weighting};
+use crate::solver::{
+    Control, Curvature, CurvatureRequest, Evaluation, Penalty, Point, Risk, Solver, Traits,
+};
+use crate::summary::Summary;
+use crate::sweep::Precision;
+
+/// The tolerance of the fits that only lead the way to a loss that is not convex.
+const WAYPOINT_TOL: f64 = 1e-2;
+
+/// The most that `q = 1 - 1/α` rises from one fit to the next.
+const LARGEST_Q_STEP: f64 = 0.5;
+
+#[derive(Clone)]
+pub(crate) struct Fitter<'a> {
+    problem: Problem<'a>,
+    folds: Option<Arc<[u8]>>,
+    /// The weight of each model's training rows.
+    totals: Vec<f64>,
+    start: Option<LinearModel>,
+    /// The solver, and the form of the last loss that it was given.
+    solver: Option<(Solver, Form)>,
+}
+
+impl<'a> Fitter<'a> {
+    /// One model for each fold, which leaves that fold out; or one model of all the rows.
+    pub(crate) fn new(
+        problem: &Problem<'a>,
+        folds: Option<Arc<[u8]>>,
+        start: Option<&LinearModel>,
+    ) -> Self {
+        let balanced_sum =
+            |weights: &Vec<f64>| crate::kernel::vector::dot(weights, &problem.class_factors);
+        let totals = match folds.as_deref() {
+            None => vec![balanced_sum(&problem.class_weights)],
+            folds => {
+                let held_out: Vec<_> = Shard {
+                    folds,
+                    ..problem.shard
+                }
+                .class_weights()
+                .iter()
+                .map(balanced_sum)
+                .collect();
+                let others = |fold| {
+                    held_out
+                        .iter()
+                        .enumerate()
+                        .filter(move |(other, _)| *other != fold)
+                };
+                (0..held_out.len())
+                    .map(|fold| others(fold).map(|(_, weight)| weight).sum())
+                    .collect()
+            }
+        };
+        Self {
+            problem: problem.clone(),
+            folds,
+            totals,
+            start: start.cloned(),
+            solver: None,
+        }
+    }
+
+    pub(crate) fn problem(&self) -> &Problem<'a> {
+        &self.problem
+    }
+
+    pub(crate) fn totals(&self) -> &[f64] {
+        &self.totals
+    }
+
+    pub(crate) fn solve(&mut self, settings: &Settings) -> Result<Vec<Solution>> {
+        settings.check()?;
+        let loss: &dyn MarginLoss = match self.problem.target() {
+            Target::Values(_) => &alpha_loss::Squared,
+            Target::Classes { .. } => &*settings.loss,
+        };
+        if !loss.is_differentiable() {
+            return Err(Error::Unsupported(
+                "this loss has no continuous slope, so it cannot be minimised by gradients",
+            ));
+        }
+        let mut led = Vec::new();
+        if self.solver.is_none() && self.start.is_none() && !loss.is_convex() {
+            led.push(self.stage(&Logistic, settings, WAYPOINT_TOL)?);
+        }
+        if let (Some((_, Form::Alpha { q: from, .. })), Form::Alpha { q: to, .. }) =
+            (&self.solver, loss.form())
+        {
+            let (from, steps) = (
+                from.max(0.0),
+                ((to - from.max(0.0)) / LARGEST_Q_STEP).ceil(),
+            );
+            for step in 1..steps as usize {
+                let q = from + (to - from) * step as f64 / steps;
+                let waypoint = AlphaLoss::new(Alpha::new(1.0 / (1.0 - q)).unwrap_or(Alpha::ONE));
+                led.push(self.stage(&waypoint, settings, WAYPOINT_TOL)?);
+            }
+        }
+        let mut summaries = self.stage(loss, settings, settings.tol)?;
+        for (model, summary) in summaries.iter_mut().enumerate() {
+            summary.iterations += led
+                .iter()
+                .map(|stage| stage[model].iterations)
+                .sum::<usize>();
+            summary.passes += led.iter().map(|stage| stage[model].passes).sum::<usize>();
+            tracing::debug!(model, ?summary, "fitted");
+        }
+        let models = self.solver.iter().flat_map(|(solver, _)| solver.models());
+        Ok(models
+            .zip(summaries)
+            .map(|(model, summary)| Solution { model, summary })
+            .collect())
+    }
+
+    fn stage(
+        &mut self,
+        loss: &dyn MarginLoss,
+        settings: &Settings,
+        tol: f64,
+    ) -> Result<Vec<Summary>> {
+        let (problem, models, form) = (&self.problem, self.totals.len(), loss.form());
+        let risk = ShardRisk::new(problem, self.folds.as_deref(), loss);
+        let penalty = Penalty::new(settings.c * risk.unit, settings.l1_ratio);
+        let control = Control {
+            tol,
+            polish: problem.is_trifling(),
+            max_iterations: settings.max_iterations,
+            precision: problem.precision(tol, models),
+            progress: settings.progress.as_ref(),
+        };
+        let (solver, last_form) = self.solver.get_or_insert_with(|| {
+            let start = self
+                .start
+                .take()
+                .unwrap_or_else(|| problem.null_model(best_score_factor(form)));
+            (Solver::new(problem.space.clone(), &start, models), form)
+        });
+        if *last_form != form {
+            if crate::solver::knob("FORGET", 1.0) > 0.0 {
+                solver.forget_steps();
+            }
+            let factor = best_score_factor(form) / best_score_factor(*last_form);
+            if factor.is_normal() && factor != 1.0 {
+                solver.try_scaling(&risk, penalty, factor.min(2.0), control.precision)?;
+            }
+            *last_form = form;
+        }
+        let mut summaries = solver.solve(&risk, penalty, &control)?;
+        for (summary, total) in summaries.iter_mut().zip(&self.totals) {
+            if !summary.objective.is_finite() {
+                return Err(Error::Unsupported(
+                    "the loss is not finite at the starting model; start from another",
+                ));
+            }
+            summary.objective *= risk.unit / total;
+            summary.gradient_norm *= risk.unit / total;
+        }
+        Ok(summaries)
+    }
+}
+
+/// The best score over the log-odds, as far as the form tells; otherwise 0.
+fn best_score_factor(form: Form) -> f64 {
+    match form {
+        Form::Alpha { q, gain } => 1.0 / ((1.0 - q).max(1e-3) * gain),
+        _ => 0.0,
+    }
+}
+
+/// One loss summed over the rows of a problem, each model leaving out the fold of its number.
+pub(crate) struct ShardRisk<'a> {
+    shard: Shard<'a>,
+    loss: &'a dyn MarginLoss,
+    /// The sums are divided by this mean weight, which keeps them within single precision.
+    pub unit: f64,
+    class_factors: Vec<f64>,
+}
+
+impl<'a> ShardRisk<'a> {
+    pub(crate) fn new(
+        problem: &'a Problem<'a>,
+        folds: Option<&'a [u8]>,
+        loss: &'a dyn MarginLoss,
+    ) -> Self {
+        let unit = problem.space.moments.weight / problem.shard.x.rows() as f64;
+        Self {
+            shard: Shard {
+                folds,
+                ..problem.shard
+            },
+            loss,
+            unit,
+            class_factors: problem
+                .class_factors
+                .iter()
+                .map(|factor| factor / unit)
+                .collect(),
+        }
+    }
+
+    fn job<'p>(&'p self, point: &'p Point<'p>) -> Job<'p> {
+        Job {
+            loss: self.loss,
+            held_out: self.shard.folds.map(|_| point.model as u8),
+            point,
+        }
+    }
+
+    fn weighting(&self, precision: Precision) -> Weighting<'_> {
+        Weighting {
+            class_factors: &self.class_factors,
+            precision,
+        }
+    }
+}
+
+impl Risk for ShardRisk<'_> {
+    fn traits(&self) -> Traits {
+        let Shard { x, target, .. } = self.shard;
+        let magnitude = match target {
+            Target::Values(values) => crate::kernel::vector::dot(values, values),
+            Target::Classes { .. } => x.rows() as f64,
+        };
+        Traits {
+            rows: x.rows(),
+            bytes: x.stored() * x.value_bytes(),
+            shift_invariant: target.outputs() > 1 && matches!(self.loss.form(), Form::Alpha { .. }),
+            rewards_any_margin: rewards_any_margin(self.loss, target),
+            negligible: 1e-26 * magnitude,
+        }
+    }
+
+    fn pass_cycles(&self, points: usize) -> f64 {
+        self.shard
+            .x
+            .pass_cycles(points * self.shard.target.outputs())
+    }
+
+    fn evaluate(&self, points: &[Point<'_>], precision: Precision) -> Result<Vec<Evaluation>> {
+        let jobs: Vec<_> = points.iter().map(|point| self.job(point)).collect();
+        Ok(self.shard.evaluate(&jobs, self.weighting(precision)))
+    }
+
+    fn curvature(
+        &self,
+        point: &Point<'_>,
+        request: &CurvatureRequest<'_>,
+        precision: Precision,
+    ) -> Result<Vec<Curvature>> {
+        Ok(self
+            .shard
+            .curvature(&self.job(point), self.weighting(precision), request))
+    }
+}

@@ -1,0 +1,138 @@
+//! The choices that define a fit.
+
+use std::sync::Arc;
+
+use alpha_loss::{Logistic, MarginLoss};
+
+use crate::error::{Result, expect_count, expect_setting};
+use crate::summary::Progress;
+use crate::sweep::Moments;
+
+/// The unit in which the penalty measures each column. Models are in the units of the input either way.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Scaling {
+    /// The columns as they are, as in scikit-learn and LIBLINEAR.
+    None,
+    /// A column's standard deviation. A column that is mostly zero is measured as if it were filled in
+    /// half of the rows, so that rare pixels, levels and words are not inflated.
+    #[default]
+    Auto,
+    /// A positive unit for each column, or `None` for the automatic one.
+    Given(Vec<Option<f64>>),
+}
+
+impl Scaling {
+    pub(crate) fn scales(&self, moments: &Moments) -> Result<Vec<f64>> {
+        let columns = moments.means.len();
+        let automatic = |column| {
+            let density = moments.density(column).min(0.5);
+            let scale = (moments.variance(column) / (4.0 * density * (1.0 - density))).sqrt();
+            if scale.is_normal() { scale } else { 1.0 }
+        };
+        match self {
+            Self::None => Ok(vec![1.0; columns]),
+            Self::Auto => Ok((0..columns).map(automatic).collect()),
+            Self::Given(given) => {
+                expect_count("column scales", columns, given.len())?;
+                let checked = |(column, scale): (usize, &Option<f64>)| {
+                    let scale = scale.unwrap_or_else(|| automatic(column));
+                    expect_setting(
+                        scale.is_normal() && scale > 0.0,
+                        "a column's scale",
+                        scale,
+                        "positive and finite",
+                    )?;
+                    Ok(scale)
+                };
+                given.iter().enumerate().map(checked).collect()
+            }
+        }
+    }
+}
+
+/// The choices that stay fixed for all the fits of one [`crate::Problem`].
+#[derive(Clone, Debug)]
+pub struct Setup<'a> {
+    /// A weight for each row. Weight 2 is the same as a repeated row.
+    pub weights: Option<&'a [f64]>,
+    /// Reweights the classes to have equal total weight, keeping the overall total.
+    pub balanced: bool,
+    /// The units of the penalty.
+    pub scaling: Scaling,
+    /// Whether to fit an intercept, which is never penalised.
+    pub intercept: bool,
+}
+
+impl Default for Setup<'_> {
+    fn default() -> Self {
+        Self {
+            weights: None,
+            balanced: false,
+            scaling: Scaling::Auto,
+            intercept: true,
+        }
+    }
+}
+
+/// The choices for one fit, which minimises
+///
+/// `(Σ v l(y (w·x + b)) + (r |s w|₁ + (1 - r) |s w|² / 2) / C) / Σ v`
+///
+/// over the weights `w` and the intercept `b`, for row weights `v`, column scales `s` and `r = l1_ratio`.
+/// With more than two classes α-loss and its special cases use softmax, and other losses add up one
+/// class against the rest.
+#[derive(Clone)]
+pub struct Settings {
+    /// The loss `l`.
+    pub loss: Arc<dyn MarginLoss>,
+    /// The inverse strength of the penalty, as in scikit-learn and LIBLINEAR; infinite for none.
+    pub c: f64,
+    /// From 0 for L2 to 1 for L1.
+    pub l1_ratio: f64,
+    /// The relative distance to the optimal objective to aim for.
+    pub tol: f64,
+    /// The most steps to take.
+    pub max_iterations: usize,
+    /// Told of every pass; it can cancel the fit.
+    pub progress: Option<Progress>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::new(Logistic)
+    }
+}
+
+impl Settings {
+    /// The defaults for a loss: an L2 penalty with C = 1, and a tolerance of 1e-4.
+    pub fn new(loss: impl MarginLoss + 'static) -> Self {
+        Self {
+            loss: Arc::new(loss),
+            c: 1.0,
+            l1_ratio: 0.0,
+            tol: 1e-4,
+            max_iterations: 10_000,
+            progress: None,
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        check_c(self.c)?;
+        expect_setting(
+            (0.0..=1.0).contains(&self.l1_ratio),
+            "l1_ratio",
+            self.l1_ratio,
+            "from 0 to 1",
+        )?;
+        expect_setting(
+            self.tol > 0.0 && self.tol < 1.0,
+            "tol",
+            self.tol,
+            "between 0 and 1",
+        )
+    }
+}
+
+pub(crate) fn check_c(c: f64) -> Result<()> {
+    expect_setting(c >= 1e-100, "C", c, "positive (1e-100 or more)")
+}

@@ -1,0 +1,72 @@
+//! The preconditioner for wide data: the Hessian's diagonal, after centring the columns.
+
+use super::Curvature;
+use super::space::Space;
+use crate::kernel::vector::{dot, sum_of, update};
+
+/// The inverse of `D + h δ δᵀ`, bordered by the intercept's row `(h δ, h)` if there is one.
+#[derive(Clone, Debug)]
+pub(super) struct Diagonal {
+    /// `1 / D`, and 0 for a column that does not vary.
+    inverse: Vec<f64>,
+    /// `δ`, the curvature-weighted mean of the centred columns.
+    offsets: Vec<f64>,
+    /// `h`.
+    total: f64,
+    /// Without an intercept, `1 / h + δᵀ D⁻¹ δ`.
+    sherman_morrison: Option<f64>,
+}
+
+impl Diagonal {
+    /// For an output with `share` of `curvature`, under the L2 strengths `l2`.
+    pub(super) fn new(space: &Space, curvature: &Curvature, share: f64, l2: &[f64]) -> Self {
+        let total = curvature.total.max(1e-200);
+        let offsets: Vec<_> = curvature.firsts.iter().map(|first| first / total).collect();
+        let mut inverse = vec![0.0; space.columns()];
+        let (theta, phi) = (super::knob("THETA", 0.0), super::knob("PHI", 1.0));
+        for column in space.varying.iter().map(|&column| column as usize) {
+            let second = curvature.seconds[column];
+            let spread = second - curvature.firsts[column] * offsets[column];
+            let floor = 1e-14 * second + 1e-12 * total * space.moments.variance(column);
+            let boost = if theta == 0.0 {
+                phi
+            } else {
+                phi * space.moments.density(column).powf(-theta)
+            };
+            inverse[column] = 1.0 / (share * spread.max(floor) * boost + l2[column]).max(1e-290);
+        }
+        let total = share * total;
+        let leverage = sum_of(&offsets, &inverse, |offset, inverse| {
+            offset * offset * inverse
+        });
+        Self {
+            sherman_morrison: (!space.intercept).then_some(1.0 / total + leverage),
+            inverse,
+            offsets,
+            total,
+        }
+    }
+
+    pub(super) fn solve(&self, line: &mut [f64]) {
+        let (weights, intercept) = line.split_at_mut(self.inverse.len());
+        let along_offsets = match self.sherman_morrison {
+            None => intercept[0],
+            Some(denominator) => {
+                let terms = weights.iter().zip(&self.inverse).zip(&self.offsets);
+                terms
+                    .map(|((value, inverse), offset)| value * inverse * offset)
+                    .sum::<f64>()
+                    / denominator
+            }
+        };
+        update(
+            weights,
+            &self.inverse,
+            &self.offsets,
+            |value, inverse, offset| (value - along_offsets * offset) * inverse,
+        );
+        if self.sherman_morrison.is_none() {
+            intercept[0] = intercept[0] / self.total - dot(&self.offsets, weights);
+        }
+    }
+}

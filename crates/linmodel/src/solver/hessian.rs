@@ -1,0 +1,203 @@
+//! The preconditioner for narrow data: an estimate of the whole Hessian, factorised.
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::{MatMut, Par};
+
+use super::Curvature;
+use super::space::Space;
+use crate::kernel::vector::dot;
+use crate::kernel::vectorized;
+use crate::sweep::Precision;
+
+/// A penalised Hessian over the coordinates that vary, scaled to a unit diagonal.
+#[derive(Clone, Debug)]
+pub(super) struct Hessian {
+    /// The solver's coordinate for each row.
+    pub coordinates: Vec<u32>,
+    /// One over the root of each diagonal entry.
+    pub scales: Vec<f64>,
+    /// Column-major; only the lower triangle is filled.
+    pub entries: Vec<f64>,
+}
+
+impl Hessian {
+    /// From `share` of a curvature with its `gram` matrix, under the L2 strengths `l2`.
+    pub(super) fn new(
+        space: &Space,
+        curvature: &Curvature,
+        gram: &[f64],
+        share: f64,
+        l2: &[f64],
+    ) -> Self {
+        let mut coordinates = space.varying.clone();
+        coordinates.extend(space.intercept.then_some(space.columns() as u32));
+        let (order, gram_order) = (coordinates.len(), space.varying.len() + 1);
+        let gram_column =
+            |index: usize| &gram[index * (2 * gram_order + 1 - index) / 2..][..order - index];
+        let diagonal = |(index, &coordinate): (usize, &u32)| {
+            let column = coordinate as usize;
+            let (exact, typical) = match curvature.seconds.get(column) {
+                Some(&second) => (second, space.moments.variance(column)),
+                None => (curvature.total, 1.0),
+            };
+            // A sample can miss the few rows that fill a column.
+            let entry = gram_column(index)[0]
+                .max(0.5 * exact)
+                .max(1e-12 * curvature.total * typical);
+            (share * entry + l2[column]).max(1e-290).sqrt().recip()
+        };
+        let scales: Vec<_> = coordinates.iter().enumerate().map(diagonal).collect();
+        let mut entries = vec![0.0; order * order];
+        for index in 0..order {
+            let column = &mut entries[index * order..][index..order];
+            for ((entry, sum), scale) in column
+                .iter_mut()
+                .zip(gram_column(index))
+                .zip(&scales[index..])
+            {
+                *entry = share * sum * scale * scales[index];
+            }
+            column[0] = 1.0;
+        }
+        Self {
+            coordinates,
+            scales,
+            entries,
+        }
+    }
+}
+
+/// The Cholesky factor of a matrix with a unit diagonal.
+#[derive(Clone, Debug)]
+pub(super) struct Factor {
+    order: usize,
+    lower: Vec<f64>,
+}
+
+impl Factor {
+    /// Factorises the lower triangle that `matrix` gives, with the least ridge that outweighs its
+    /// rounding errors. A failure spoils the matrix, which is then asked for again.
+    pub(super) fn new(
+        order: usize,
+        precision: Precision,
+        mut matrix: impl FnMut() -> Vec<f64>,
+    ) -> Self {
+        let scratch = cholesky_in_place_scratch::<f64>(order, Par::Seq, Default::default());
+        let mut buffer = MemBuffer::new(scratch);
+        let mut ridge = if precision == Precision::Single {
+            1e-6
+        } else {
+            1e-13
+        };
+        loop {
+            let mut lower = if ridge < 1.0 {
+                matrix()
+            } else {
+                vec![0.0; order * order]
+            };
+            (0..order).for_each(|index| lower[index * (order + 1)] = 1.0 + ridge);
+            let view = MatMut::from_column_major_slice_mut(&mut lower, order, order);
+            let stack = MemStack::new(&mut buffer);
+            if cholesky_in_place(
+                view,
+                Default::default(),
+                Par::Seq,
+                stack,
+                Default::default(),
+            )
+            .is_ok()
+            {
+                return Self { order, lower };
+            }
+            ridge *= 100.0;
+        }
+    }
+
+    /// The least share of a column's curvature that the columns before it do not explain.
+    pub(super) fn least_pivot(&self) -> f64 {
+        let pivots = self.lower.iter().step_by(self.order + 1);
+        pivots.fold(1.0, |least: f64, pivot| least.min(pivot * pivot))
+    }
+
+    /// The pivot of a column, and the entries below it.
+    #[inline(always)]
+    fn column(&self, index: usize) -> (f64, &[f64]) {
+        let column = &self.lower[index * self.order..][index..self.order];
+        (column[0], &column[1..])
+    }
+
+    /// Multiplies by `L⁻¹`.
+    fn whiten(&self, vector: &mut [f64]) {
+        vectorized(
+            #[inline(always)]
+            || {
+                for index in 0..self.order {
+                    let (pivot, below) = self.column(index);
+                    let known = vector[index] / pivot;
+                    vector[index] = known;
+                    vector[index + 1..]
+                        .iter_mut()
+                        .zip(below)
+                        .for_each(|(rest, entry)| *rest -= known * entry);
+                }
+            },
+        );
+    }
+
+    /// Multiplies by `(L Lᵀ)⁻¹`.
+    pub(super) fn solve(&self, vector: &mut [f64]) {
+        self.whiten(vector);
+        for index in (0..self.order).rev() {
+            let (pivot, below) = self.column(index);
+            vector[index] = (vector[index] - dot(below, &vector[index + 1..])) / pivot;
+        }
+    }
+}
+
+/// The inverse of a [`Hessian`].
+#[derive(Clone, Debug)]
+pub(super) struct InverseHessian {
+    coordinates: Vec<u32>,
+    scales: Vec<f64>,
+    pub factor: Factor,
+}
+
+impl InverseHessian {
+    pub(super) fn new(precision: Precision, hessian: impl Fn() -> Hessian) -> Self {
+        let Hessian {
+            coordinates,
+            scales,
+            entries,
+        } = hessian();
+        let mut first = Some(entries);
+        let matrix = || first.take().unwrap_or_else(|| hessian().entries);
+        Self {
+            factor: Factor::new(scales.len(), precision, matrix),
+            coordinates,
+            scales,
+        }
+    }
+
+    fn gathered(&self, line: &[f64]) -> Vec<f64> {
+        let places = self.coordinates.iter().zip(&self.scales);
+        places
+            .map(|(&index, scale)| line[index as usize] * scale)
+            .collect()
+    }
+
+    pub(super) fn solve(&self, line: &mut [f64]) {
+        let mut vector = self.gathered(line);
+        self.factor.solve(&mut vector);
+        for ((&index, scale), value) in self.coordinates.iter().zip(&self.scales).zip(vector) {
+            line[index as usize] = value * scale;
+        }
+    }
+
+    /// `lineᵀ H⁻¹ line`.
+    pub(super) fn squared_norm(&self, line: &[f64]) -> f64 {
+        let mut vector = self.gathered(line);
+        self.factor.whiten(&mut vector);
+        dot(&vector, &vector)
+    }
+}

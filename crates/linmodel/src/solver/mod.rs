@@ -1,0 +1,242 @@
+//! Minimises a summed loss plus a penalty, for several models in step.
+//!
+//! There is one method: L-BFGS around a preconditioner that [`budget`] chooses from the data. An L1
+//! penalty makes it orthant-wise, or proximal Newton when there is a Hessian.
+
+mod budget;
+mod diagonal;
+mod guide;
+mod hessian;
+mod history;
+mod lasso;
+mod metric;
+mod risk;
+mod search;
+mod space;
+mod trail;
+
+use std::sync::Arc;
+
+pub(crate) use risk::{Curvature, CurvatureRequest, Evaluation, Point, Risk, Traits};
+pub(crate) use space::{Penalty, Space};
+
+use self::guide::Guide;
+use self::search::{Phase, Search, State, Terrain};
+use self::space::Strengths;
+use crate::error::{Error, Result};
+use crate::kernel::vector::{dot, scale};
+use crate::model::LinearModel;
+use crate::parallel;
+use crate::summary::{Progress, Status, Stop, Summary};
+use crate::sweep::Precision;
+
+pub(crate) fn knob(name: &str, default: f64) -> f64 {
+    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
+            .collect()
+    });
+    KNOBS
+        .iter()
+        .find(|(k, _)| k == name)
+        .map_or(default, |(_, v)| *v)
+}
+
+/// When to stop, and whom to tell.
+pub(crate) struct Control<'a> {
+    /// The relative distance to the optimal objective to aim for.
+    pub tol: f64,
+    /// Whether to go on past the tolerance, for as long as double precision can tell.
+    pub polish: bool,
+    pub max_iterations: usize,
+    /// Single precision is given up where it turns out not to be enough.
+    pub precision: Precision,
+    pub progress: Option<&'a Progress>,
+}
+
+/// Models on their way to an optimum. Each solve goes on from the last, with what it learned about
+/// the curvature; the models share one preconditioner, so they should fit much the same rows.
+#[derive(Clone, Debug)]
+pub(crate) struct Solver {
+    space: Arc<Space>,
+    strengths: Arc<Strengths>,
+    states: Vec<State>,
+    guide: Guide,
+}
+
+impl Solver {
+    /// Starts `models` models from `start`, which has the shape of `space`.
+    pub(crate) fn new(space: Arc<Space>, start: &LinearModel, models: usize) -> Self {
+        let state = State {
+            values: space.coordinates(start),
+            ..State::default()
+        };
+        Self {
+            space,
+            strengths: Arc::default(),
+            states: vec![state; models],
+            guide: Guide::default(),
+        }
+    }
+
+    /// Where the models stand.
+    pub(crate) fn models(&self) -> Vec<LinearModel> {
+        self.states
+            .iter()
+            .map(|state| self.space.model(&state.values))
+            .collect()
+    }
+
+    /// Drops what the last steps showed about the curvature, when the loss has changed.
+    pub(crate) fn forget_steps(&mut self) {
+        self.states
+            .iter_mut()
+            .for_each(|state| state.history.clear());
+    }
+
+    /// Multiplies each model by `factor` if that lowers its objective.
+    pub(crate) fn try_scaling(
+        &mut self,
+        risk: &dyn Risk,
+        penalty: Penalty,
+        factor: f64,
+        precision: Precision,
+    ) -> Result<()> {
+        self.set_penalty(penalty);
+        let Self {
+            space, strengths, ..
+        } = &*self;
+        let mut scaled: Vec<_> = self
+            .states
+            .iter()
+            .map(|state| state.values.clone())
+            .collect();
+        scaled.iter_mut().for_each(|values| scale(values, factor));
+        let both = self.states.iter().zip(&scaled).enumerate();
+        let points: Vec<_> = both
+            .flat_map(|(model, (state, scaled))| {
+                [
+                    space.point(model, &state.values),
+                    space.point(model, scaled),
+                ]
+            })
+            .collect();
+        let found = risk.evaluate(&points, precision)?.into_iter().zip(&points);
+        let objectives: Vec<_> = found
+            .map(|(mut found, point)| {
+                found.loss + strengths.apply(point.values, &mut found.gradient)
+            })
+            .collect();
+        for ((state, scaled), pair) in self.states.iter_mut().zip(scaled).zip(objectives.chunks(2))
+        {
+            if pair[1] < pair[0] {
+                state.values = scaled;
+            }
+        }
+        Ok(())
+    }
+
+    fn set_penalty(&mut self, penalty: Penalty) {
+        if self.strengths.penalty == penalty && !self.strengths.l2.is_empty() {
+            return;
+        }
+        let strengths = Strengths::new(&self.space, penalty);
+        for state in &mut self.states {
+            state
+                .history
+                .change_penalty(&self.strengths.l2, &strengths.l2);
+        }
+        self.guide.change_penalty(&self.space, &strengths);
+        self.strengths = Arc::new(strengths);
+    }
+
+    /// Takes every model to its optimum. The objectives in the summaries are sums, not means.
+    pub(crate) fn solve(
+        &mut self,
+        risk: &dyn Risk,
+        penalty: Penalty,
+        control: &Control<'_>,
+    ) -> Result<Vec<Summary>> {
+        let (models, pass) = (self.states.len(), risk.pass_cycles(self.states.len()));
+        parallel::in_pool(pass, || {
+            self.set_penalty(penalty);
+            let Self {
+                space,
+                strengths,
+                states,
+                guide,
+            } = self;
+            let terrain = Terrain {
+                space,
+                strengths,
+                traits: risk.traits(),
+                control,
+                history_capacity: budget::history_capacity(pass / models as f64, space.dimension()),
+            };
+            if terrain.traits.shift_invariant && !strengths.has_l1() {
+                states
+                    .iter_mut()
+                    .for_each(|state| space.remove_common_shift(&mut state.values, 0));
+            }
+            let mut searches: Vec<_> = states
+                .iter_mut()
+                .enumerate()
+                .map(|(model, state)| Search::new(model, state))
+                .collect();
+            while searches.iter().any(Search::is_live) {
+                guide.advance(risk, &mut searches, &terrain)?;
+                report(&searches, control)?;
+            }
+            Ok(searches
+                .iter()
+                .map(|search| summary(search, control))
+                .collect())
+        })
+    }
+}
+
+fn summary(search: &Search<'_>, control: &Control<'_>) -> Summary {
+    let gap = search.gap / search.objective.abs();
+    let stop = match search.phase {
+        // Nothing closer can be told apart in double precision.
+        Phase::Done(Stop::Stalled) if gap <= 1e-10 => Stop::Converged,
+        Phase::Done(Stop::Stalled | Stop::IterationLimit) if gap <= control.tol => Stop::Converged,
+        Phase::Done(stop) => stop,
+        _ => Stop::IterationLimit,
+    };
+    Summary {
+        stop,
+        iterations: search.trail.steps(),
+        passes: search.passes,
+        objective: search.objective,
+        gradient_norm: dot(search.subgradient(), search.subgradient()).sqrt(),
+    }
+}
+
+fn report(searches: &[Search<'_>], control: &Control<'_>) -> Result<()> {
+    let gap = |search: &Search<'_>| search.gap / search.objective.abs();
+    if knob("TRACE", 0.0) > 0.0 {
+        eprintln!(
+            "  pass {} f {:.10e} gap {:.2e}",
+            searches[0].passes,
+            searches[0].objective,
+            gap(&searches[0])
+        );
+    }
+    let Some(progress) = control.progress else {
+        return Ok(());
+    };
+    let status = Status {
+        passes: searches
+            .iter()
+            .map(|search| search.passes)
+            .max()
+            .unwrap_or(0),
+        relative_gap: searches.iter().map(gap).fold(0.0, f64::max),
+    };
+    if progress(status).is_break() {
+        Err(Error::Cancelled)
+    } else {
+        Ok(())
+    }
+}

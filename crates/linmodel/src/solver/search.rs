@@ -1,0 +1,393 @@
+//! One model's way to its optimum, as a state machine, so that many can share each pass.
+
+use super::history::History;
+use super::metric::Metric;
+use super::risk::{Evaluation, Traits};
+use super::space::{Space, Strengths};
+use super::trail::{Forecast, Trail};
+use super::{Control, Stop};
+use crate::kernel::vector::{dot, scale, sum_of, update};
+use crate::sweep::Precision;
+
+/// What a model carries from one solve to the next.
+#[derive(Clone, Debug, Default)]
+pub(super) struct State {
+    pub values: Vec<f64>,
+    pub history: History,
+}
+
+/// What all the searches of one solve share.
+pub(super) struct Terrain<'a> {
+    pub space: &'a Space,
+    pub strengths: &'a Strengths,
+    pub traits: Traits,
+    pub control: &'a Control<'a>,
+    pub history_capacity: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Phase {
+    /// The current point has to be evaluated.
+    Starting,
+    /// The current point is known, and needs a direction.
+    Arrived,
+    /// The trial point has to be evaluated.
+    Trying,
+    Done(Stop),
+}
+
+pub(super) struct Search<'a> {
+    pub model: usize,
+    pub phase: Phase,
+    pub state: &'a mut State,
+    /// The whole objective at the current point.
+    pub objective: f64,
+    /// The evaluation there, with the L2 term in its gradient.
+    pub current: Evaluation,
+    /// The estimated distance to the optimal objective.
+    pub gap: f64,
+    pub trail: Trail,
+    pub passes: usize,
+    /// The subgradient of least norm; only kept under an L1 penalty.
+    steepest: Vec<f64>,
+    direction: Vec<f64>,
+    trial: Vec<f64>,
+    length: f64,
+    /// The change of objective that the first-order model predicts for the trial.
+    slope: f64,
+    /// Whether the trial keeps each weight from crossing zero.
+    keeps_signs: bool,
+    rejections: usize,
+    /// Grows while the objective does not curve upwards.
+    boldness: f64,
+    /// Consecutive steps whose effect was lost in rounding.
+    idle_steps: usize,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(model: usize, state: &'a mut State) -> Self {
+        Self {
+            model,
+            phase: Phase::Starting,
+            objective: f64::INFINITY,
+            current: Evaluation::default(),
+            gap: f64::INFINITY,
+            trail: Trail::default(),
+            passes: 0,
+            steepest: Vec::new(),
+            direction: vec![0.0; state.values.len()],
+            trial: state.values.clone(),
+            length: 0.0,
+            slope: 0.0,
+            keeps_signs: false,
+            rejections: 0,
+            boldness: 1.0,
+            idle_steps: 0,
+            state,
+        }
+    }
+
+    /// The point that the next pass should evaluate.
+    pub(super) fn trial(&self) -> &[f64] {
+        &self.trial
+    }
+
+    pub(super) fn is_live(&self) -> bool {
+        !matches!(self.phase, Phase::Done(_))
+    }
+
+    /// Whether the trial is the first along its direction, so that aiming again wastes nothing.
+    pub(super) fn is_fresh(&self) -> bool {
+        self.phase == Phase::Trying && self.rejections == 0
+    }
+
+    /// Evaluates the current point afresh.
+    pub(super) fn restart(&mut self) {
+        self.trial.clone_from(&self.state.values);
+        self.state.history.clear();
+        (self.phase, self.idle_steps, self.boldness) = (Phase::Starting, 0, 1.0);
+    }
+
+    /// The objective that counts as reached, above the optimum.
+    pub(super) fn allowance(&self, terrain: &Terrain<'_>) -> f64 {
+        let tol = if terrain.control.polish {
+            1e-19
+        } else {
+            terrain.control.tol
+        };
+        tol * self.objective.abs() + terrain.traits.negligible
+    }
+
+    pub(super) fn subgradient(&self) -> &[f64] {
+        if self.steepest.is_empty() {
+            &self.current.gradient
+        } else {
+            &self.steepest
+        }
+    }
+
+    /// Takes the evaluation of the trial point, and moves there or prepares a shorter trial.
+    pub(super) fn absorb(
+        &mut self,
+        mut found: Evaluation,
+        terrain: &Terrain<'_>,
+        precision: Precision,
+    ) {
+        self.passes += 1;
+        terrain.space.centre_gradient(&mut found.gradient);
+        let objective = found.loss + terrain.strengths.apply(&self.trial, &mut found.gradient);
+        let finite = objective.is_finite() && dot(&found.gradient, &found.gradient).is_finite();
+        if self.phase == Phase::Starting {
+            return match finite {
+                true => self.arrive(found, objective, terrain),
+                false => self.phase = Phase::Done(Stop::Stalled),
+            };
+        }
+        let mut change = objective - self.objective;
+        let noise = self.objective.abs()
+            * if precision == Precision::Single {
+                1e-6
+            } else {
+                1e-10
+            };
+        let lost_in_rounding = finite && change.abs() < noise && -self.slope < noise;
+        if lost_in_rounding {
+            // Gradients still resolve the change, by the trapezium rule.
+            let moves = self
+                .trial
+                .iter()
+                .zip(&self.state.values)
+                .map(|(new, old)| new - old);
+            let turns = found
+                .gradient
+                .iter()
+                .zip(&self.current.gradient)
+                .map(|(new, old)| new - old);
+            change = self.slope
+                + 0.5
+                    * moves
+                        .zip(turns)
+                        .map(|(step, turn)| step * turn)
+                        .sum::<f64>();
+        }
+        if finite && change <= 1e-4 * self.slope {
+            let slowing = self.trail.steps_to_shrink(2.0) > 10.0;
+            self.idle_steps = if lost_in_rounding {
+                self.idle_steps + usize::from(slowing)
+            } else {
+                0
+            };
+            self.trail.record(-change);
+            self.remember(&found, terrain);
+            self.arrive(found, objective, terrain);
+        } else {
+            // The minimum of the parabola through what is known, within safe limits.
+            let shrink = if finite {
+                0.5 * self.slope / (self.slope - change)
+            } else {
+                0.0
+            };
+            let least = if self.rejections < 2 { 0.1 } else { 0.01 };
+            self.length *= shrink.max(least).min(0.5);
+            self.rejections += 1;
+            self.place_trial(terrain);
+        }
+    }
+
+    fn remember(&mut self, found: &Evaluation, terrain: &Terrain<'_>) {
+        let State { values, history } = &mut *self.state;
+        let kept = history.record(values.len(), terrain.history_capacity, |step, change| {
+            update(step, &self.trial, values, |_, new, old| new - old);
+            update(
+                change,
+                &found.gradient,
+                &self.current.gradient,
+                |_, new, old| new - old,
+            );
+            if self.keeps_signs {
+                update(
+                    change,
+                    step,
+                    step,
+                    |change, step, _| if step == 0.0 { 0.0 } else { change },
+                );
+            }
+        });
+        self.boldness = if kept { 1.0 } else { 3.0 * self.length };
+    }
+
+    fn arrive(&mut self, found: Evaluation, objective: f64, terrain: &Terrain<'_>) {
+        std::mem::swap(&mut self.state.values, &mut self.trial);
+        (self.current, self.objective) = (found, objective);
+        let Terrain {
+            strengths, traits, ..
+        } = terrain;
+        if strengths.has_l1() {
+            self.steepest.clone_from(&self.current.gradient);
+            update(
+                &mut self.steepest,
+                &self.state.values,
+                &strengths.l1,
+                |slope, value, l1| {
+                    let at_zero = slope - slope.max(-l1).min(l1);
+                    if value == 0.0 {
+                        at_zero
+                    } else {
+                        slope + l1.copysign(value)
+                    }
+                },
+            );
+        }
+        let separated = traits.rewards_any_margin && self.current.mistakes == 0.0;
+        self.phase = match separated && strengths.penalty.is_none() {
+            true => Phase::Done(Stop::Separable { column: None }),
+            false => Phase::Arrived,
+        };
+    }
+
+    /// Chooses a direction from the current point, or finds that the search is over.
+    pub(super) fn aim(&mut self, metric: &Metric, terrain: &Terrain<'_>) {
+        self.keeps_signs = terrain.strengths.has_l1() && metric.is_diagonal();
+        self.choose_direction(metric, terrain);
+        (self.length, self.rejections) = (self.boldness, 0);
+        self.place_trial(terrain);
+        let slope = match self.keeps_signs {
+            true => dot(self.subgradient(), &self.direction),
+            false => self.slope / self.length,
+        };
+        self.gap = self.trail.gap(Forecast {
+            predicted: 0.5 * slope.abs(),
+            bound: self.convexity_bound(terrain),
+            has_hessian: !metric.is_diagonal(),
+        });
+        if self.gap <= self.allowance(terrain) || self.objective.abs() <= terrain.traits.negligible
+        {
+            self.phase = Phase::Done(Stop::Converged);
+        } else if self.trail.steps() >= terrain.control.max_iterations {
+            self.phase = Phase::Done(Stop::IterationLimit);
+        } else if self.idle_steps > 10 + self.trail.steps() / 5 {
+            self.phase = Phase::Done(Stop::Stalled);
+        }
+    }
+
+    fn choose_direction(&mut self, metric: &Metric, terrain: &Terrain<'_>) {
+        let Terrain {
+            space, strengths, ..
+        } = terrain;
+        let (State { values, history }, stride) = (&*self.state, space.stride());
+        // Scale the metric to the curvature that the last step met.
+        let factor = history.newest().map_or(1.0, |pair| match metric {
+            Metric::Lasso(lasso) => lasso.curvature_along(&pair.step) / pair.curvature,
+            _ => {
+                pair.curvature / metric.squared_norm(&pair.change, stride, &mut self.direction)
+                    * super::knob(
+                        if metric.is_diagonal() {
+                            "GAMMAD"
+                        } else {
+                            "GAMMAH"
+                        },
+                        1.0,
+                    )
+            }
+        });
+        let factor = if factor.is_normal() { factor } else { 1.0 };
+        if let Metric::Lasso(lasso) = metric {
+            return lasso.step(
+                values,
+                &self.current.gradient,
+                &strengths.l1,
+                factor,
+                &mut self.direction,
+            );
+        }
+        let slopes = if strengths.has_l1() {
+            &self.steepest
+        } else {
+            &self.current.gradient
+        };
+        self.direction.copy_from_slice(slopes);
+        // Under an L1 penalty a weight leaves zero only downhill.
+        let restrict = |direction: &mut [f64], uphill: f64| {
+            if strengths.has_l1() {
+                let stuck = |step: f64, value: f64, slope: f64| {
+                    (value == 0.0) & ((slope == 0.0) | (step * slope * uphill < 0.0))
+                };
+                update(direction, values, slopes, |step, value, slope| {
+                    if stuck(step, value, slope) { 0.0 } else { step }
+                });
+            }
+        };
+        history.apply(&mut self.direction, factor, |vector| {
+            restrict(vector, 0.0);
+            metric.solve(vector, stride);
+            restrict(vector, 0.0);
+        });
+        restrict(&mut self.direction, 1.0);
+        if terrain.traits.shift_invariant {
+            let from = if strengths.has_l1() {
+                space.columns()
+            } else {
+                0
+            };
+            space.remove_common_shift(&mut self.direction, from);
+        }
+        scale(&mut self.direction, -1.0);
+    }
+
+    fn place_trial(&mut self, terrain: &Terrain<'_>) {
+        let (values, length, l1) = (&self.state.values, self.length, &terrain.strengths.l1);
+        update(
+            &mut self.trial,
+            values,
+            &self.direction,
+            |_, value, step| value + length * step,
+        );
+        if self.keeps_signs {
+            update(&mut self.trial, values, l1, |new, old, l1| {
+                if new * old * l1 < 0.0 { 0.0 } else { new }
+            });
+        }
+        self.slope = if l1.is_empty() {
+            length * dot(&self.current.gradient, &self.direction)
+        } else {
+            let moves = self
+                .trial
+                .iter()
+                .zip(values)
+                .zip(self.current.gradient.iter().zip(l1));
+            moves
+                .map(|((new, old), (slope, l1))| slope * (new - old) + l1 * (new.abs() - old.abs()))
+                .sum()
+        };
+        self.phase = Phase::Trying;
+        if self.rejections > 25 {
+            self.phase = Phase::Done(Stop::Stalled);
+        } else if self.slope.is_nan() || self.slope >= 0.0 {
+            // Stopping weights at zero has turned the step uphill; a shorter one stops fewer.
+            self.length *= 0.3;
+            self.rejections += 1;
+            self.place_trial(terrain);
+        }
+    }
+
+    /// `Σ g² / 2λ`, with the intercepts' own curvature standing in for their missing penalty.
+    fn convexity_bound(&self, terrain: &Terrain<'_>) -> f64 {
+        let Terrain {
+            space, strengths, ..
+        } = terrain;
+        if strengths.penalty.l2 == 0.0 {
+            return f64::INFINITY;
+        }
+        let of_output = |(line, total): (&[f64], &f64)| {
+            let (slopes, intercept) = line.split_at(space.columns());
+            sum_of(slopes, &strengths.l2, |slope, l2| slope * slope / l2)
+                + 4.0 * intercept[0] * intercept[0] / total.max(1e-200)
+        };
+        0.5 * self
+            .subgradient()
+            .chunks(space.stride())
+            .zip(&self.current.curvatures)
+            .map(of_output)
+            .sum::<f64>()
+    }
+}

@@ -1,0 +1,219 @@
+//! The solver's coordinates, and the penalty in them.
+//!
+//! Each output has its weights, then its score at the mean row in place of the intercept. The
+//! columns are thus centred without touching the matrix.
+
+use ndarray::{Array2, aview_mut1, aview1};
+
+use super::Point;
+use crate::kernel::vector::{add_product, add_scaled, dot, sum_of};
+use crate::model::LinearModel;
+use crate::sweep::Moments;
+
+/// The penalty `Σ l1 |s w| + l2 (s w)² / 2`, where `s` is the scale of a column.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Penalty {
+    pub l1: f64,
+    pub l2: f64,
+}
+
+impl Penalty {
+    /// The penalty beside a summed loss, at the usual inverse strength `c`.
+    pub(crate) fn new(c: f64, l1_ratio: f64) -> Self {
+        Self {
+            l1: l1_ratio / c,
+            l2: (1.0 - l1_ratio) / c,
+        }
+    }
+
+    pub(crate) fn is_none(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Space {
+    pub outputs: usize,
+    pub intercept: bool,
+    pub moments: Moments,
+    /// The mean row, or zeros without an intercept.
+    pub centres: Vec<f64>,
+    /// The scale of each column in the penalty, and then 0 for the intercept.
+    pub scales: Vec<f64>,
+    /// The columns that can change a score by more than the intercept can. The rest keep weight 0.
+    pub varying: Vec<u32>,
+    /// The coordinates of one output that stay 0.
+    pinned: Vec<u32>,
+}
+
+impl Space {
+    pub(crate) fn new(
+        moments: Moments,
+        mut scales: Vec<f64>,
+        outputs: usize,
+        intercept: bool,
+    ) -> Self {
+        let columns = moments.means.len();
+        let centres = if intercept {
+            moments.means.clone()
+        } else {
+            vec![0.0; columns]
+        };
+        let varies = |&column: &u32| {
+            let column = column as usize;
+            moments.scatters[column] > 0.0 || moments.means[column] != centres[column]
+        };
+        let (varying, mut pinned): (Vec<_>, Vec<_>) = (0..columns as u32).partition(varies);
+        pinned.extend((!intercept).then_some(columns as u32));
+        scales.push(0.0);
+        Self {
+            outputs,
+            intercept,
+            moments,
+            centres,
+            scales,
+            varying,
+            pinned,
+        }
+    }
+
+    pub(crate) fn columns(&self) -> usize {
+        self.centres.len()
+    }
+
+    /// The coordinates of one output.
+    pub(crate) fn stride(&self) -> usize {
+        self.columns() + 1
+    }
+
+    pub(crate) fn dimension(&self) -> usize {
+        self.outputs * self.stride()
+    }
+
+    pub(crate) fn point<'a>(&self, model: usize, values: &'a [f64]) -> Point<'a> {
+        let intercept = |line: &[f64]| line[self.columns()] - dot(&self.centres, line);
+        Point {
+            model,
+            values,
+            intercepts: values.chunks(self.stride()).map(intercept).collect(),
+        }
+    }
+
+    /// Each output's weights, then its intercept as it is.
+    pub(crate) fn flatten(&self, model: &LinearModel) -> Vec<f64> {
+        let mut values = vec![0.0; self.dimension()];
+        let outputs = model.weights.rows().into_iter().zip(&model.intercepts);
+        for (line, (weights, &intercept)) in values.chunks_mut(self.stride()).zip(outputs) {
+            aview_mut1(&mut line[..self.columns()]).assign(&weights);
+            line[self.columns()] = intercept;
+        }
+        values
+    }
+
+    /// The inverse of [`Self::flatten`].
+    pub(crate) fn unflatten(&self, values: &[f64]) -> LinearModel {
+        let mut weights = Array2::zeros((self.outputs, self.columns()));
+        for (mut weights, line) in weights
+            .rows_mut()
+            .into_iter()
+            .zip(values.chunks(self.stride()))
+        {
+            weights.assign(&aview1(&line[..self.columns()]));
+        }
+        let intercepts = values
+            .chunks(self.stride())
+            .map(|line| line[self.columns()])
+            .collect();
+        LinearModel {
+            weights,
+            intercepts,
+        }
+    }
+
+    pub(crate) fn model(&self, values: &[f64]) -> LinearModel {
+        LinearModel {
+            intercepts: self.point(0, values).intercepts.into(),
+            ..self.unflatten(values)
+        }
+    }
+
+    /// The coordinates of a model of the right shape.
+    pub(crate) fn coordinates(&self, model: &LinearModel) -> Vec<f64> {
+        let mut values = self.flatten(model);
+        for line in values.chunks_mut(self.stride()) {
+            line[self.columns()] += dot(&self.centres, line);
+        }
+        self.pin(&mut values);
+        values
+    }
+
+    /// Turns a gradient in the weights and intercepts into one in these coordinates.
+    pub(crate) fn centre_gradient(&self, gradient: &mut [f64]) {
+        for line in gradient.chunks_mut(self.stride()) {
+            let intercept = line[self.columns()];
+            add_scaled(line, -intercept, &self.centres);
+        }
+        self.pin(gradient);
+    }
+
+    fn pin(&self, values: &mut [f64]) {
+        for line in values.chunks_mut(self.stride()) {
+            self.pinned
+                .iter()
+                .for_each(|&index| line[index as usize] = 0.0);
+        }
+    }
+
+    /// Subtracts the mean over the outputs from the coordinates `from..` of each.
+    pub(crate) fn remove_common_shift(&self, values: &mut [f64], from: usize) {
+        let mut total = vec![0.0; self.stride() - from];
+        for line in values.chunks(self.stride()) {
+            add_scaled(&mut total, 1.0, &line[from..]);
+        }
+        for line in values.chunks_mut(self.stride()) {
+            add_scaled(&mut line[from..], -1.0 / self.outputs as f64, &total);
+        }
+    }
+}
+
+/// A penalty spelled out for every coordinate.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Strengths {
+    pub penalty: Penalty,
+    /// Empty without an L1 term.
+    pub l1: Vec<f64>,
+    pub l2: Vec<f64>,
+}
+
+impl Strengths {
+    pub(crate) fn new(space: &Space, penalty: Penalty) -> Self {
+        let spell_out = |strength: &dyn Fn(f64) -> f64| {
+            space
+                .scales
+                .iter()
+                .map(|&scale| strength(scale))
+                .collect::<Vec<_>>()
+                .repeat(space.outputs)
+        };
+        Self {
+            penalty,
+            l1: if penalty.l1 > 0.0 {
+                spell_out(&|scale| penalty.l1 * scale)
+            } else {
+                Vec::new()
+            },
+            l2: spell_out(&|scale| penalty.l2 * scale * scale),
+        }
+    }
+
+    pub(crate) fn has_l1(&self) -> bool {
+        !self.l1.is_empty()
+    }
+
+    /// The penalty at `values`. The gradient of its L2 term is added to `gradient`.
+    pub(crate) fn apply(&self, values: &[f64], gradient: &mut [f64]) -> f64 {
+        add_product(gradient, 1.0, &self.l2, values);
+        sum_of(&self.l2, values, |l2, value| 0.5 * l2 * value * value)
+            + sum_of(&self.l1, values, |l1, value| l1 * value.abs())
+    }
+}

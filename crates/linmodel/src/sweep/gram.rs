@@ -1,0 +1,130 @@
+//! The weighted Gram matrix of a sample of the rows.
+
+use faer::linalg::matmul::triangular::{BlockStructure, matmul};
+use faer::{Accum, MatMut, MatRef, Par};
+
+use crate::features::Features;
+use crate::kernel::{Panel, Real, vectorized};
+
+/// Rows are multiplied out this many at a time.
+const BATCH: usize = 128;
+
+/// Roughly the processor cycles that one row adds to a Gram matrix of this order.
+pub(crate) fn row_cycles(order: usize) -> f64 {
+    (order * order) as f64 / 40.0 + 2.0 * order as f64 + 30.0
+}
+
+/// `Σ h z zᵀ`, where `z` is the chosen columns of a row less their centres, and then a 1.
+///
+/// A row is drawn with chance `rate · h` and reweighted, evenly along the rows rather than at random.
+pub(crate) struct GramSums<'a, T> {
+    columns: &'a [u32],
+    centres: &'a [f64],
+    rate: f64,
+    /// Chances add up here; a row is drawn whenever they pass 1.
+    owed: f64,
+    row: Vec<f64>,
+    batch: Panel<T>,
+    batched: usize,
+    lower: Panel<T>,
+}
+
+impl<'a, T: Real> GramSums<'a, T> {
+    pub(crate) fn new(columns: &'a [u32], centres: &'a [f64], rate: f64) -> Self {
+        let order = columns.len() + 1;
+        Self {
+            columns,
+            centres,
+            rate,
+            owed: 0.5,
+            row: vec![0.0; centres.len()],
+            batch: Panel::zeros(BATCH, order),
+            batched: 0,
+            lower: Panel::zeros(order, order),
+        }
+    }
+
+    /// Offers the rows from `first`, with their curvatures `h`.
+    pub(crate) fn add(&mut self, x: &Features<'_>, first: usize, curvatures: &[T]) {
+        for (row, curvature) in (first..).zip(curvatures) {
+            let chance = self.rate * curvature.wide();
+            if chance >= 1.0 {
+                self.draw(x, row, curvature.wide());
+            } else if chance > 0.0 {
+                self.owed += chance;
+                if self.owed >= 1.0 {
+                    self.owed -= 1.0;
+                    self.draw(x, row, 1.0 / self.rate);
+                }
+            }
+        }
+    }
+
+    fn draw(&mut self, x: &Features<'_>, row: usize, weight: f64) {
+        x.read_row(row, &mut self.row);
+        let (root, values, centres) = (weight.sqrt(), &self.row, self.centres);
+        let line = self.batch.line_mut(self.batched);
+        line[self.columns.len()] = T::of(root);
+        if self.columns.len() == values.len() {
+            vectorized(
+                #[inline(always)]
+                || {
+                    for ((to, value), centre) in line.iter_mut().zip(values).zip(centres) {
+                        *to = T::of(root * (value - centre));
+                    }
+                },
+            );
+        } else {
+            for (to, &column) in line.iter_mut().zip(self.columns) {
+                *to = T::of(root * (values[column as usize] - centres[column as usize]));
+            }
+        }
+        self.batched += 1;
+        if self.batched == BATCH {
+            self.flush();
+        }
+    }
+
+    /// Multiplies out the rows drawn so far. Call it last in each task, so that threads share it.
+    pub(crate) fn flush(&mut self) {
+        let (order, stride) = (self.columns.len() + 1, self.batch.stride());
+        let rows = std::mem::take(&mut self.batched);
+        let batch =
+            MatRef::from_column_major_slice_with_stride(self.batch.values(), order, rows, stride);
+        let (whole, half) = (BlockStructure::Rectangular, BlockStructure::TriangularLower);
+        let lower = self.lower.values_mut();
+        let lower = MatMut::from_column_major_slice_with_stride_mut(lower, order, order, stride);
+        let one = T::of(1.0);
+        matmul(
+            lower,
+            half,
+            Accum::Add,
+            batch,
+            whole,
+            batch.transpose(),
+            whole,
+            one,
+            Par::Seq,
+        );
+    }
+
+    /// Joins two flushed sums.
+    pub(crate) fn merged(mut self, other: Self) -> Self {
+        self.lower.add(&other.lower);
+        self
+    }
+
+    /// The lower triangle, column by column from the diagonal down.
+    pub(crate) fn finish(self) -> Vec<f64> {
+        let order = self.columns.len() + 1;
+        let mut packed = Vec::with_capacity(order * (order + 1) / 2);
+        for column in 0..order {
+            packed.extend(
+                self.lower.line(column)[column..order]
+                    .iter()
+                    .map(|value| value.wide()),
+            );
+        }
+        packed
+    }
+}
