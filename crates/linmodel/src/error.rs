@@ -76,6 +76,18 @@ pub enum Error {
     #[error("the model is damaged: {0}")]
     DamagedModel(&'static str),
 
+    #[error("there is no row with a positive weight to measure")]
+    NothingToMeasure,
+
+    #[error("row {row} of the {what} is not a number")]
+    NotANumber { what: &'static str, row: usize },
+
+    #[error("cross-validation needs at least 2 folds, but the rows or their groups fill only {found}")]
+    TooFewFolds { found: usize },
+
+    #[error("too few rows to cross-validate: two classes must each have rows in more than one fold")]
+    TooFewToCrossValidate,
+
     #[error("the fit was cancelled")]
     Cancelled,
 }

@@ -1,3 +1,5 @@
 //! Tests of the public interface.
 
+mod metrics;
+mod noise;
 mod rank;

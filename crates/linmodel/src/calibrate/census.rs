@@ -1,0 +1,100 @@
+//! How much there is of each class.
+
+use crate::metrics::Truth;
+
+/// The rows and weight of each class.
+#[derive(Clone, Debug)]
+pub(crate) struct Census {
+    /// Rows of positive weight.
+    pub(crate) rows: Vec<f64>,
+    pub(crate) weights: Vec<f64>,
+    pub(crate) squared_weights: Vec<f64>,
+    /// Whether the models that scored a class's rows had other rows of it to learn from.
+    pub(crate) learnable: Vec<bool>,
+}
+
+impl Census {
+    /// The rows, weight and squared weight of each class, as sums.
+    pub(crate) fn tally(truth: &Truth, rows: impl Fn(usize) -> bool) -> Vec<f64> {
+        let mut sums = vec![0.0; 3 * truth.classes()];
+        for (_, class, weight) in truth.weighted_rows().filter(|&(row, ..)| rows(row)) {
+            sums[3 * class] += 1.0;
+            sums[3 * class + 1] += weight;
+            sums[3 * class + 2] += weight * weight;
+        }
+        sums
+    }
+
+    /// From a tally, taking every class of two or more rows as learnable.
+    pub(crate) fn from_sums(sums: &[f64]) -> Self {
+        let column = |index: usize| sums.chunks(3).map(|class| class[index]).collect::<Vec<_>>();
+        let learnable = column(0).iter().map(|&rows| rows >= 2.0).collect();
+        Self {
+            rows: column(0),
+            weights: column(1),
+            squared_weights: column(2),
+            learnable,
+        }
+    }
+
+    /// From the tallies of the folds, one after another. A class is learnable if two folds have it.
+    pub(crate) fn of_folds(sums: &[f64], folds: usize) -> Self {
+        let width = sums.len() / folds;
+        let across = |index: usize| sums.iter().skip(index).step_by(width);
+        let totals: Vec<f64> = (0..width).map(|index| across(index).sum()).collect();
+        let learnable =
+            (0..width / 3).map(|class| across(3 * class).filter(|&&rows| rows > 0.0).count() >= 2);
+        Self {
+            learnable: learnable.collect(),
+            ..Self::from_sums(&totals)
+        }
+    }
+
+    pub(crate) fn classes(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub(crate) fn learnable_classes(&self) -> usize {
+        self.learnable
+            .iter()
+            .filter(|&&learnable| learnable)
+            .count()
+    }
+
+    fn learnable_sum(&self, values: &[f64]) -> f64 {
+        values
+            .iter()
+            .zip(&self.learnable)
+            .filter(|(_, learnable)| **learnable)
+            .map(|(value, _)| value)
+            .sum()
+    }
+
+    /// The weight of the rows that count in out-of-fold sums.
+    pub(crate) fn weight(&self) -> f64 {
+        self.learnable_sum(&self.weights)
+    }
+
+    /// How many observations a unit of weight is worth.
+    ///
+    /// Weights of a few units count as repeats. Fractions and large weights, as in a survey, say how much a row matters
+    /// and not how often its label was seen, so they are scaled to Kish's effective number of rows.
+    pub(crate) fn evidence_per_weight(&self) -> f64 {
+        const REPEATS: std::ops::RangeInclusive<f64> = 1.0..=5.0;
+        let typical = self.learnable_sum(&self.squared_weights) / self.weight();
+        if REPEATS.contains(&typical) {
+            1.0
+        } else {
+            typical.recip()
+        }
+    }
+
+    /// The observations of each class, and at least half of one.
+    pub(crate) fn smoothed_counts(&self) -> Vec<f64> {
+        let per_weight = self.evidence_per_weight();
+        self.weights
+            .iter()
+            .map(|weight| (weight * per_weight).max(0.5))
+            .collect()
+    }
+}

@@ -1,0 +1,147 @@
+//! The model of wrong labels: a softmax gives the true class, which then flips at a rate of its own.
+
+use ndarray::{Array2, ArrayView1};
+use serde::{Deserialize, Serialize};
+
+use crate::link::{argmax, class_scores};
+use crate::{Link, LinkForm, Result};
+
+/// Scores are cut off here, so that their squares and sums stay finite.
+pub(super) const LARGEST_SCORE: f64 = 1e12;
+
+/// `P(true class) = softmax(scale * (scores - centres) + offsets)` and `P(label | true class)`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FlipModel {
+    pub(super) scale: f64,
+    pub(super) centres: Vec<f64>,
+    pub(super) offsets: Vec<f64>,
+    /// The share of each true class that has another label.
+    pub(crate) rates: Vec<f64>,
+    /// `[label, class]`: the share of a true class's flips that get a label. Zero on the diagonal.
+    pub(super) destinations: Array2<f64>,
+}
+
+/// What a [`FlipModel`] makes of one row, by class.
+pub(crate) struct RowBelief {
+    /// The part of each logit that the scale multiplies, less that of the likeliest class.
+    pub(super) scaled: Vec<f64>,
+    /// `P(true class | scores)`.
+    pub(crate) prior: Vec<f64>,
+    /// `P(true class | scores, label)`.
+    pub(crate) posterior: Vec<f64>,
+    /// `P(label | scores)`.
+    pub(super) likelihood: f64,
+}
+
+impl RowBelief {
+    pub(crate) fn new(classes: usize) -> Self {
+        let zeros = vec![0.0; classes];
+        Self {
+            scaled: zeros.clone(),
+            prior: zeros.clone(),
+            posterior: zeros,
+            likelihood: 0.0,
+        }
+    }
+}
+
+impl FlipModel {
+    pub(crate) fn classes(&self) -> usize {
+        self.offsets.len()
+    }
+
+    pub(super) fn has_flips(&self) -> bool {
+        self.rates.iter().any(|&rate| rate > 0.0)
+    }
+
+    /// `P(label | true class)`.
+    fn transition(&self, class: usize, label: usize) -> f64 {
+        if class == label {
+            1.0 - self.rates[class]
+        } else {
+            self.rates[class] * self.destinations[[label, class]]
+        }
+    }
+
+    pub(crate) fn believe(&self, scores: ArrayView1<f64>, label: usize, belief: &mut RowBelief) {
+        // No row can cost more than this many nats, so one wild score cannot steer a fit.
+        const DEEPEST_LOGIT: f64 = -200.0;
+        let RowBelief {
+            scaled,
+            prior,
+            posterior,
+            likelihood,
+        } = belief;
+        for (class, score) in class_scores(scores).enumerate() {
+            scaled[class] =
+                self.scale * (score.clamp(-LARGEST_SCORE, LARGEST_SCORE) - self.centres[class]);
+            prior[class] = scaled[class] + self.offsets[class];
+        }
+        let top = argmax(&*prior);
+        let (peak, top_scaled) = (prior[top], scaled[top]);
+        let (mut total, mut joint) = (0.0, 0.0);
+        for class in 0..prior.len() {
+            let logit = prior[class] - peak;
+            scaled[class] = if logit > DEEPEST_LOGIT {
+                scaled[class] - top_scaled
+            } else {
+                0.0
+            };
+            prior[class] = if class == top {
+                1.0
+            } else {
+                logit.max(DEEPEST_LOGIT).exp()
+            };
+            posterior[class] = prior[class] * self.transition(class, label);
+            total += prior[class];
+            joint += posterior[class];
+        }
+        let (per_total, per_joint) = (total.recip(), joint.recip());
+        prior.iter_mut().for_each(|chance| *chance *= per_total);
+        posterior.iter_mut().for_each(|chance| *chance *= per_joint);
+        *likelihood = joint * per_total;
+    }
+
+    /// The link to the true classes, with the odds of each multiplied by its factor.
+    pub(super) fn true_link(&self, factors: &[f64]) -> Result<Link> {
+        let offsets = self
+            .plain_offsets()
+            .zip(factors)
+            .map(|(offset, factor)| offset + factor.ln())
+            .collect();
+        LinkForm::Softmax {
+            scale: self.scale,
+            offsets,
+            mixing: None,
+        }
+        .try_into()
+    }
+
+    /// The link to the labels as given, with the odds of each multiplied by its factor, which is at most 1.
+    pub(super) fn label_link(&self, factors: &[f64]) -> Result<Link> {
+        if !self.has_flips() {
+            return self.true_link(factors);
+        }
+        let row = |class| {
+            factors
+                .iter()
+                .enumerate()
+                .map(|(label, factor)| factor * self.transition(class, label))
+                .collect()
+        };
+        let mixing = Some((0..self.classes()).map(row).collect());
+        LinkForm::Softmax {
+            scale: self.scale,
+            offsets: self.plain_offsets().collect(),
+            mixing,
+        }
+        .try_into()
+    }
+
+    fn plain_offsets(&self) -> impl Iterator<Item = f64> {
+        self.offsets
+            .iter()
+            .zip(&self.centres)
+            .map(|(offset, centre)| offset - self.scale * centre)
+    }
+}

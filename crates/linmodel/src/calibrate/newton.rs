@@ -1,0 +1,336 @@
+//! Fits one flip model by Newton's method, under weak priors that also say how well the data supports it.
+
+use std::f64::consts::TAU;
+
+use alpha_loss::{logit, sigmoid, softplus};
+use faer::linalg::solvers::{DenseSolveCore, Llt, Solve};
+use faer::{Mat, Side};
+use ndarray::{Array1, Array2};
+
+use super::census::Census;
+use super::derivatives::Derivatives;
+use super::flip_model::FlipModel;
+use super::sums::{Location, ScoreQuery, ScoreSums};
+use crate::Result;
+
+/// The prior on `ln(scale * spread)` is normal. It keeps the scale finite when scores separate the classes.
+const TYPICAL_LOGIT_SPREAD: f64 = 2.0;
+const LOG_SCALE_DEVIATION: f64 = 1.5;
+/// The prior on an offset is normal, about the logarithm of the class's share.
+const OFFSET_DEVIATION: f64 = 2.5;
+/// The prior on a flip rate is Beta(1, this).
+const RATE_PRIOR: f64 = 3.0;
+/// The prior on the destinations of a class's flips is Dirichlet, with this count for each.
+const DESTINATION_PRIOR: f64 = 0.5;
+
+const FIRST_RATE: f64 = 0.08;
+const MAX_STEPS: usize = 60;
+const MAX_HALVINGS: usize = 8;
+const LONGEST_STEP: f64 = 2.0;
+/// In nats.
+const TOLERANCE: f64 = 0.01;
+
+/// Which classes have flips, and at how many different rates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Flips {
+    None,
+    /// One rate for all classes, with every wrong label as likely as another.
+    Shared,
+    /// Only this class.
+    Only(usize),
+    /// A rate and destinations for each class.
+    PerClass,
+}
+
+impl Flips {
+    fn rates(self, classes: usize) -> usize {
+        match self {
+            Self::None => 0,
+            Self::Shared | Self::Only(_) => 1,
+            Self::PerClass => classes,
+        }
+    }
+
+    /// Which of the rates a class has.
+    fn rate_of(self, class: usize) -> Option<usize> {
+        match self {
+            Self::None => None,
+            Self::Shared => Some(0),
+            Self::Only(only) => (class == only).then_some(0),
+            Self::PerClass => Some(class),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Fitted {
+    pub(crate) flips: Flips,
+    pub(crate) model: FlipModel,
+    /// Minus the log of the marginal likelihood, by Laplace's approximation: fit plus the price of the parameters.
+    pub(crate) cost: f64,
+    /// The standard error of the logit of each rate.
+    pub(crate) rate_errors: Vec<f64>,
+    /// The expected observations of each true class, if the model has flips.
+    pub(crate) true_counts: Vec<f64>,
+}
+
+/// A model with the negative log-posterior and its derivatives, by `ln scale`, the offsets and the rates' logits.
+struct Point {
+    model: FlipModel,
+    at: Derivatives,
+}
+
+pub(super) struct Fitter<'a> {
+    pub(super) sums: &'a dyn ScoreSums,
+    pub(super) census: &'a Census,
+    pub(super) location: &'a Location,
+}
+
+impl Fitter<'_> {
+    /// The model that the priors favour.
+    pub(super) fn first_guess(&self) -> FlipModel {
+        let classes = self.census.classes();
+        let log_weights: Vec<f64> = self
+            .census
+            .smoothed_counts()
+            .into_iter()
+            .map(f64::ln)
+            .collect();
+        let mean = log_weights.iter().sum::<f64>() / classes as f64;
+        FlipModel {
+            scale: TYPICAL_LOGIT_SPREAD / self.location.spread,
+            centres: self.location.centres.clone(),
+            offsets: log_weights
+                .iter()
+                .map(|log_weight| log_weight - mean)
+                .collect(),
+            rates: vec![0.0; classes],
+            destinations: (1.0 - Array2::<f64>::eye(classes)) / (classes - 1) as f64,
+        }
+    }
+
+    pub(super) fn fit(&self, flips: Flips, start: &FlipModel) -> Result<Fitted> {
+        let guess = self.first_guess();
+        let mut model = start.clone();
+        let highest = start.rates.iter().copied().fold(0.0, f64::max);
+        for (class, rate) in model.rates.iter_mut().enumerate() {
+            *rate = match flips.rate_of(class) {
+                None => 0.0,
+                Some(_) if *rate > 0.0 => *rate,
+                Some(_) if highest > 0.0 => highest.min(FIRST_RATE) / 2.0,
+                Some(_) => FIRST_RATE,
+            };
+        }
+        let mut point = self.evaluate(flips, model, &guess)?;
+        let mut curvature = factorise(&point.at.hessian);
+        let mut last_gain = f64::INFINITY;
+        for _ in 0..MAX_STEPS {
+            let Some(factor) = &curvature else { break };
+            let solved = factor.solve(Mat::from_fn(point.at.gradient.len(), 1, |i, _| {
+                -point.at.gradient[i]
+            }));
+            let step: Array1<f64> = solved.col(0).iter().copied().collect();
+            let destinations_settled = !learns_destinations(flips, &point.model)
+                || last_gain < TOLERANCE * step.len() as f64;
+            if -step.dot(&point.at.gradient) < 2.0 * TOLERANCE && destinations_settled {
+                break;
+            }
+            let Some(next) = self.descend(flips, &point, &step, &guess)? else {
+                break;
+            };
+            last_gain = point.at.value - next.at.value;
+            point = next;
+            curvature = factorise(&point.at.hessian);
+        }
+        Ok(conclude(flips, point, curvature))
+    }
+
+    /// The first point along `step`, halving it, that is lower.
+    fn descend(
+        &self,
+        flips: Flips,
+        from: &Point,
+        step: &Array1<f64>,
+        guess: &FlipModel,
+    ) -> Result<Option<Point>> {
+        let classes = from.model.classes();
+        let longest = step
+            .iter()
+            .take(1)
+            .chain(step.iter().skip(1 + classes))
+            .fold(0.0, |most, change| change.abs().max(most));
+        let mut length = (LONGEST_STEP / longest).min(1.0);
+        for _ in 0..MAX_HALVINGS {
+            let mut model = from.model.clone();
+            model.scale *= (length * step[0]).exp();
+            for class in 0..classes {
+                model.offsets[class] += length * step[1 + class];
+                if let Some(rate) = flips.rate_of(class) {
+                    model.rates[class] =
+                        sigmoid(logit(model.rates[class]) + length * step[1 + classes + rate]);
+                }
+            }
+            if learns_destinations(flips, &model) {
+                let counts = destination_counts(&from.at.pairs);
+                model.destinations = &counts / &counts.sum_axis(ndarray::Axis(0));
+            }
+            let point = self.evaluate(flips, model, guess)?;
+            if point.at.value < from.at.value {
+                return Ok(Some(point));
+            }
+            length /= 2.0;
+        }
+        Ok(None)
+    }
+
+    fn evaluate(&self, flips: Flips, model: FlipModel, guess: &FlipModel) -> Result<Point> {
+        let sums = self.sums.sum(&ScoreQuery::Derivatives(model.clone()))?;
+        let raw = Derivatives::from_sums(&model, &sums, self.census.evidence_per_weight());
+        let mut at = by_logits(flips, &model, raw);
+        let classes = model.classes();
+
+        let mut add_normal = |index: usize, distance: f64, deviation: f64| {
+            at.value += (distance / deviation).powi(2) / 2.0 + deviation.ln() + TAU.ln() / 2.0;
+            at.gradient[index] += distance / deviation.powi(2);
+            at.hessian[[index, index]] += deviation.powi(-2);
+        };
+        add_normal(0, (model.scale / guess.scale).ln(), LOG_SCALE_DEVIATION);
+        for class in 0..classes {
+            // Nothing speaks for a class that is left out of the sums, so the prior must hold its offset.
+            let deviation = if self.census.learnable[class] {
+                OFFSET_DEVIATION
+            } else {
+                0.1
+            };
+            add_normal(
+                1 + class,
+                model.offsets[class] - guess.offsets[class],
+                deviation,
+            );
+        }
+        for index in 0..flips.rates(classes) {
+            let class = if let Flips::Only(only) = flips {
+                only
+            } else {
+                index
+            };
+            let (rate, index) = (model.rates[class], 1 + classes + index);
+            at.value +=
+                softplus(-logit(rate)) + RATE_PRIOR * softplus(logit(rate)) - RATE_PRIOR.ln();
+            at.gradient[index] += (1.0 + RATE_PRIOR) * rate - 1.0;
+            at.hessian[[index, index]] += (1.0 + RATE_PRIOR) * rate * (1.0 - rate);
+        }
+        if learns_destinations(flips, &model) {
+            let shares = model.destinations.iter().filter(|&&share| share > 0.0);
+            at.value -= DESTINATION_PRIOR
+                * shares
+                    .map(|share| (share * (classes - 1) as f64).ln())
+                    .sum::<f64>();
+        }
+        Ok(Point { model, at })
+    }
+}
+
+fn learns_destinations(flips: Flips, model: &FlipModel) -> bool {
+    flips == Flips::PerClass && model.classes() > 2
+}
+
+/// The expected flips of each class to each other label, with the prior's added: one step of EM.
+fn destination_counts(pairs: &Array2<f64>) -> Array2<f64> {
+    let mut counts = pairs + DESTINATION_PRIOR;
+    counts.diag_mut().fill(0.0);
+    counts
+}
+
+/// The chain rule from each class's rate to the logits of the rates that `flips` has.
+fn by_logits(flips: Flips, model: &FlipModel, raw: Derivatives) -> Derivatives {
+    let first_rate = 1 + model.classes();
+    let size = first_rate + flips.rates(model.classes());
+    let rates = model.rates.iter().enumerate().filter_map(|(class, rate)| {
+        let slope = rate * (1.0 - rate);
+        Some((
+            first_rate + class,
+            first_rate + flips.rate_of(class)?,
+            slope,
+            slope * (1.0 - 2.0 * rate),
+        ))
+    });
+    let moves: Vec<_> = (0..first_rate)
+        .map(|index| (index, index, 1.0, 0.0))
+        .chain(rates)
+        .collect();
+    let (mut gradient, mut hessian) = (Array1::zeros(size), Array2::zeros((size, size)));
+    for &(from, to, slope, bend) in &moves {
+        gradient[to] += slope * raw.gradient[from];
+        hessian[[to, to]] += bend * raw.gradient[from];
+        for &(other_from, other_to, other_slope, _) in &moves {
+            hessian[[to, other_to]] += slope * other_slope * raw.hessian[[from, other_from]];
+        }
+    }
+    Derivatives {
+        gradient,
+        hessian,
+        ..raw
+    }
+}
+
+/// The Cholesky factor of the Hessian, shifted until it is safely positive definite.
+fn factorise(hessian: &Array2<f64>) -> Option<Llt<f64>> {
+    let shifted = |shift: f64| {
+        Mat::from_fn(hessian.nrows(), hessian.ncols(), |i, j| {
+            hessian[[i, j]] + shift * f64::from(i == j)
+        })
+        .llt(Side::Lower)
+        .ok()
+    };
+    shifted(0.0).or_else(|| {
+        let enough = (0..30)
+            .map(|power| 0.25 * 4f64.powi(power))
+            .find(|&shift| shifted(shift).is_some())?;
+        shifted(2.0 * enough)
+    })
+}
+
+fn conclude(flips: Flips, Point { model, at }: Point, curvature: Option<Llt<f64>>) -> Fitted {
+    let true_counts = at.pairs.sum_axis(ndarray::Axis(0)).to_vec();
+    let Some(factor) = curvature else {
+        return Fitted {
+            flips,
+            true_counts,
+            cost: f64::INFINITY,
+            rate_errors: vec![f64::INFINITY; flips.rates(model.classes())],
+            model,
+        };
+    };
+    let mut cost = at.value
+        + factor
+            .L()
+            .diagonal()
+            .column_vector()
+            .iter()
+            .map(|pivot| pivot.ln() - TAU.ln() / 2.0)
+            .sum::<f64>();
+    if learns_destinations(flips, &model) {
+        let others = (model.classes() - 1) as f64;
+        for counts in destination_counts(&at.pairs).columns() {
+            let growth = |count: f64| (count / DESTINATION_PRIOR).ln() / 2.0;
+            cost += counts
+                .iter()
+                .filter(|&&count| count > 0.0)
+                .map(|&count| growth(count))
+                .sum::<f64>();
+            cost -= growth(counts.sum() / others);
+        }
+    }
+    let covariance = factor.inverse();
+    let rate_errors = (1 + model.classes()..covariance.nrows())
+        .map(|index| covariance[(index, index)].sqrt())
+        .collect();
+    Fitted {
+        flips,
+        model,
+        cost,
+        rate_errors,
+        true_counts,
+    }
+}

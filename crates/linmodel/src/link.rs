@@ -1,0 +1,375 @@
+//! The map from scores to probabilities.
+
+use alpha_loss::{Form, MarginLoss};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, array, aview1, s};
+use serde::{Deserialize, Serialize};
+
+use crate::error::expect_count;
+use crate::metrics::check_numbers;
+use crate::parallel::{self, Split};
+use crate::{Error, Result};
+
+/// Roughly the processor cycles that a link spends on one class of one row.
+pub(crate) const CYCLES_PER_CLASS: f64 = 50.0;
+
+/// Turns a model's scores into probabilities and predictions that agree with them.
+///
+/// It serialises as its [`LinkForm`] and is checked when it is read.
+///
+/// ```
+/// use alpha_loss::{Alpha, AlphaLoss, sigmoid};
+/// use linmodel::Link;
+/// use ndarray::array;
+///
+/// let link = Link::of_loss(&AlphaLoss::new(Alpha::new(2.0)?), 2).unwrap();
+/// let probabilities = link.probabilities(array![[3.0]].view())?;
+/// assert!((probabilities[[0, 1]] - sigmoid(1.5)).abs() < 1e-15);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "LinkForm", into = "LinkForm")]
+pub struct Link(LinkForm);
+
+/// The formula of a [`Link`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+pub enum LinkForm {
+    /// `t = softmax(scale * scores + offsets)`, where the one score `s` of two classes stands for `(0, s)`.
+    /// The probabilities are `t`, or the product `t * mixing` divided by its sum.
+    Softmax {
+        /// Positive.
+        scale: f64,
+        /// One for each class.
+        offsets: Vec<f64>,
+        /// A row for each true class and a column for each label: not negative, with a positive diagonal.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mixing: Option<Vec<Vec<f64>>>,
+    },
+    /// Two classes, with `(1 + score) / 2` for the positive one: the inverse link of the squared losses.
+    Linear {
+        /// The least probability of either class, which keeps log-loss finite. Between 0 and ½.
+        floor: f64,
+    },
+}
+
+impl TryFrom<LinkForm> for Link {
+    type Error = Error;
+
+    fn try_from(form: LinkForm) -> Result<Self> {
+        let require = |holds: bool, rule| {
+            if holds {
+                Ok(())
+            } else {
+                Err(Error::DamagedModel(rule))
+            }
+        };
+        match &form {
+            LinkForm::Linear { floor } => require(
+                *floor > 0.0 && *floor < 0.5,
+                "the link's floor must lie between 0 and 0.5",
+            )?,
+            LinkForm::Softmax {
+                scale,
+                offsets,
+                mixing,
+            } => {
+                require(
+                    scale.is_finite() && *scale > 0.0,
+                    "the link's scale must be positive and finite",
+                )?;
+                require(
+                    offsets.len() >= 2,
+                    "the link needs an offset for each of two or more classes",
+                )?;
+                require(
+                    offsets.iter().all(|offset| offset.is_finite()),
+                    "the link's offsets must be finite",
+                )?;
+                for (class, row) in mixing.iter().flatten().enumerate() {
+                    require(
+                        row.len() == offsets.len(),
+                        "the link's mixing matrix needs a column for each class",
+                    )?;
+                    require(
+                        row.iter().all(|entry| (0.0..=1.0).contains(entry)),
+                        "the link's mixing entries must lie in [0, 1]",
+                    )?;
+                    require(
+                        row.get(class).is_some_and(|entry| entry.is_normal()),
+                        "the link's mixing diagonal must be positive",
+                    )?;
+                }
+                let square = mixing
+                    .as_ref()
+                    .is_none_or(|rows| rows.len() == offsets.len());
+                require(
+                    square,
+                    "the link's mixing matrix needs a row for each class",
+                )?;
+            }
+        }
+        Ok(Self(form))
+    }
+}
+
+impl From<Link> for LinkForm {
+    fn from(link: Link) -> Self {
+        link.0
+    }
+}
+
+impl Link {
+    /// The plain sigmoid or softmax of the scores, for at least two classes.
+    pub fn logistic(classes: usize) -> Self {
+        Self::scaled(1.0, classes)
+    }
+
+    /// The inverse link of `loss`. `None` for a loss whose scores must be calibrated instead:
+    /// the hinge, α = ∞, a squared loss with more than two classes, or a loss of unknown form.
+    pub fn of_loss(loss: &dyn MarginLoss, classes: usize) -> Option<Self> {
+        match loss.form() {
+            Form::Alpha { q, gain } if q < 1.0 => Some(Self::scaled(gain * (1.0 - q), classes)),
+            Form::Squared | Form::SquaredHinge if classes == 2 => {
+                Some(Self(LinkForm::Linear { floor: 1e-7 }))
+            }
+            _ => None,
+        }
+    }
+
+    fn scaled(scale: f64, classes: usize) -> Self {
+        Self(LinkForm::Softmax {
+            scale,
+            offsets: vec![0.0; classes.max(2)],
+            mixing: None,
+        })
+    }
+
+    /// The formula and its numbers.
+    pub fn form(&self) -> &LinkForm {
+        &self.0
+    }
+
+    /// The number of classes.
+    pub fn classes(&self) -> usize {
+        match &self.0 {
+            LinkForm::Softmax { offsets, .. } => offsets.len(),
+            LinkForm::Linear { .. } => 2,
+        }
+    }
+
+    /// The number of scores in a row: one for two classes, otherwise one for each.
+    pub fn outputs(&self) -> usize {
+        outputs_for(self.classes())
+    }
+
+    /// The logarithms of [`probabilities`](Self::probabilities), which keep their digits far into the tails.
+    pub fn log_probabilities(&self, scores: ArrayView2<f64>) -> Result<Array2<f64>> {
+        expect_count("scores in a row", self.outputs(), scores.ncols())?;
+        check_numbers("scores", scores)?;
+        let mut table = Array2::zeros((scores.nrows(), self.classes()));
+        let row_cycles = CYCLES_PER_CLASS * self.classes() as f64;
+        let size =
+            Split::new(row_cycles * scores.nrows() as f64, 1.0, 1).piece_rows(scores.nrows());
+        let pieces = table
+            .axis_chunks_iter_mut(Axis(0), size)
+            .zip(scores.axis_chunks_iter(Axis(0), size));
+        parallel::map(
+            pieces.collect(),
+            row_cycles * size as f64,
+            |(mut piece, scores)| {
+                let mut reader = self.reader();
+                for (mut row, scores) in piece.rows_mut().into_iter().zip(scores.rows()) {
+                    row.assign(&aview1(reader.log_probabilities(scores)));
+                }
+            },
+        );
+        Ok(table)
+    }
+
+    /// The probability of each class (rows × classes) for `scores` (rows × outputs).
+    pub fn probabilities(&self, scores: ArrayView2<f64>) -> Result<Array2<f64>> {
+        Ok(self.log_probabilities(scores)?.mapv_into(f64::exp))
+    }
+
+    /// The likeliest class of each row; the first of them in a tie.
+    pub fn predict(&self, scores: ArrayView2<f64>) -> Result<Vec<u32>> {
+        Ok(self
+            .log_probabilities(scores)?
+            .rows()
+            .into_iter()
+            .map(|row| argmax(row) as u32)
+            .collect())
+    }
+
+    /// Values (rows × outputs) whose sign, or largest entry, is the prediction: the scores themselves where
+    /// they have that property, and otherwise the log-odds of two classes or the log-probabilities of more.
+    pub fn decisions(&self, scores: ArrayView2<f64>) -> Result<Array2<f64>> {
+        let logs = self.log_probabilities(scores)?;
+        let mixes_many = matches!(self.0, LinkForm::Softmax { mixing: Some(_), .. }) && self.classes() > 2;
+        let centred = self.shifts().is_some_and(|shifts| shifts.iter().all(|shift| shift.abs() < 1e-9));
+        Ok(match self.classes() {
+            _ if centred && !mixes_many => scores.to_owned(),
+            2 => &logs.slice(s![.., 1..]) - &logs.slice(s![.., ..1]),
+            _ => logs,
+        })
+    }
+
+    /// What to add to the scores for the boundary of two classes to lie at 0, or for the offsets of more to vanish.
+    /// `None` if one of two classes is never predicted.
+    fn shifts(&self) -> Option<Array1<f64>> {
+        let LinkForm::Softmax { scale, offsets, mixing } = &self.0 else { return Some(array![0.0]) };
+        let shifts = match (&offsets[..], mixing.as_deref()) {
+            ([first, second], None) => array![second - first],
+            ([first, second], Some([from_first, from_second])) => {
+                array![second - first + (from_second[1] - from_second[0]).ln() - (from_first[0] - from_first[1]).ln()]
+            }
+            _ => Array1::from(offsets.clone()),
+        } / *scale;
+        shifts.iter().all(|shift| shift.is_finite()).then_some(shifts)
+    }
+
+    /// Moves as much of the decision as it can out of the link, and returns what the scores must gain in exchange.
+    pub(crate) fn centre(&mut self) -> Array1<f64> {
+        let shifts = self.shifts().unwrap_or_else(|| Array1::zeros(self.outputs()));
+        match &mut self.0 {
+            LinkForm::Softmax { scale, offsets, .. } if offsets.len() == 2 => {
+                *offsets = vec![0.0, offsets[1] - offsets[0] - *scale * shifts[0]];
+            }
+            LinkForm::Softmax { scale, offsets, .. } => {
+                offsets.iter_mut().zip(&shifts).for_each(|(offset, shift)| *offset -= *scale * shift);
+            }
+            LinkForm::Linear { .. } => {}
+        }
+        shifts
+    }
+
+    /// This link with the odds of each class multiplied by its factor; `None` unless it is a plain softmax.
+    pub(crate) fn with_odds(&self, factors: &[f64]) -> Option<Self> {
+        let LinkForm::Softmax {
+            scale,
+            offsets,
+            mixing: None,
+        } = &self.0
+        else {
+            return None;
+        };
+        let offsets = offsets
+            .iter()
+            .zip(factors)
+            .map(|(offset, factor)| offset + factor.ln())
+            .collect();
+        LinkForm::Softmax {
+            scale: *scale,
+            offsets,
+            mixing: None,
+        }
+        .try_into()
+        .ok()
+    }
+
+    pub(crate) fn reader(&self) -> RowReader<'_> {
+        RowReader {
+            form: &self.0,
+            out: vec![0.0; self.classes()],
+            scratch: vec![0.0; self.classes()],
+        }
+    }
+}
+
+/// Applies a link to one row after another without allocating.
+pub(crate) struct RowReader<'a> {
+    form: &'a LinkForm,
+    out: Vec<f64>,
+    scratch: Vec<f64>,
+}
+
+impl RowReader<'_> {
+    pub(crate) fn log_probabilities(&mut self, scores: ArrayView1<f64>) -> &[f64] {
+        let Self { form, out, scratch } = self;
+        match form {
+            LinkForm::Linear { floor } => {
+                for (out, sign) in out.iter_mut().zip([-1.0, 1.0]) {
+                    *out = ((1.0 + sign * scores[0]) / 2.0)
+                        .clamp(*floor, 1.0 - floor)
+                        .ln();
+                }
+            }
+            LinkForm::Softmax {
+                scale,
+                offsets,
+                mixing,
+            } => {
+                // Bounded so that the difference of two infinite scores is a number.
+                const LARGEST: f64 = f64::MAX / 2.0;
+                for ((out, score), offset) in out.iter_mut().zip(class_scores(scores)).zip(offsets)
+                {
+                    *out = (scale * score + offset).clamp(-LARGEST, LARGEST);
+                }
+                match mixing {
+                    Some(mixing) => mix(out, mixing, scratch),
+                    None => log_softmax(out),
+                }
+            }
+        }
+        out
+    }
+}
+
+pub(crate) fn outputs_for(classes: usize) -> usize {
+    if classes == 2 { 1 } else { classes }
+}
+
+/// A score for each class: the one score `s` of two classes stands for `(0, s)`.
+pub(crate) fn class_scores(scores: ArrayView1<'_, f64>) -> impl Iterator<Item = f64> {
+    (scores.len() == 1)
+        .then_some(0.0)
+        .into_iter()
+        .chain(scores.into_iter().copied())
+}
+
+/// The index of the first largest value.
+pub(crate) fn argmax<'a>(values: impl IntoIterator<Item = &'a f64>) -> usize {
+    let larger =
+        |best: (usize, f64), (index, &value)| if value > best.1 { (index, value) } else { best };
+    values
+        .into_iter()
+        .enumerate()
+        .fold((0, f64::NEG_INFINITY), larger)
+        .0
+}
+
+fn log_softmax(logits: &mut [f64]) {
+    let top = argmax(&*logits);
+    let peak = logits[top];
+    let rest: f64 = logits
+        .iter()
+        .enumerate()
+        .filter(|&(class, _)| class != top)
+        .map(|(_, logit)| (logit - peak).exp())
+        .sum();
+    let excess = rest.ln_1p();
+    for logit in logits {
+        *logit = (*logit - peak) - excess;
+    }
+}
+
+/// Replaces logits by the log-probabilities of the labels that `mixing` makes of their softmax.
+fn mix(logits: &mut [f64], mixing: &[Vec<f64>], mixed: &mut [f64]) {
+    let peak = logits[argmax(&*logits)];
+    mixed.fill(0.0);
+    for (logit, row) in logits.iter().zip(mixing) {
+        let chance = (logit - peak).exp();
+        for (mixed, entry) in mixed.iter_mut().zip(row) {
+            *mixed += chance * entry;
+        }
+    }
+    let total: f64 = mixed.iter().sum();
+    for (class, (logit, mixed)) in logits.iter_mut().zip(mixed).enumerate() {
+        // A label that no other class turns into can underflow; its own class's term is then all there is.
+        *logit = if mixed.is_normal() {
+            (*mixed / total).ln()
+        } else {
+            (*logit - peak) + (mixing[class][class] / total).ln()
+        };
+    }
+}

@@ -1,0 +1,114 @@
+//! The side of selection that touches rows. Only models, links and sums cross to the side that decides.
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use super::comparison;
+use crate::calibrate::{Census, ScoreQuery, ScoreSums, Scored};
+use crate::error::expect_count;
+use crate::metrics::Truth;
+use crate::sweep::Precision;
+use crate::{Features, LinearModel, Link, Result};
+
+/// The sets of scores kept at once: the baseline's, two leaders' and the newest.
+pub(super) const SLOTS: usize = 4;
+
+/// What selection asks of the rows. The answers of parts of the data add up to that of the whole.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Request {
+    /// The rows, weight and squared weight of each class in each fold.
+    #[non_exhaustive]
+    Census {
+        /// The number of folds in all the data.
+        folds: usize,
+    },
+    /// Scores each row by the model of its fold, and keeps the scores. The answer is empty.
+    #[non_exhaustive]
+    Score {
+        /// Where to keep them.
+        slot: usize,
+        /// One for each fold.
+        models: Vec<LinearModel>,
+        /// Whether single precision will do.
+        single: bool,
+        /// The classes whose rows count in later sums.
+        learnable: Vec<bool>,
+    },
+    /// Sums over the scores in a slot.
+    Sums(usize, ScoreQuery),
+    /// Sums of the differences, row by row, between the predictions from two slots.
+    Compare([(usize, Link); 2]),
+}
+
+/// Sends a request to all the rows and adds up the answers.
+pub(super) type Ask<'a> = dyn FnMut(&Request) -> Result<Vec<f64>> + 'a;
+
+/// Some of the rows, with their folds and their out-of-fold scores under a few settings.
+pub struct HeldOutRows<'a> {
+    x: Features<'a>,
+    truth: Truth<'a>,
+    folds: &'a [u8],
+    learnable: Vec<bool>,
+    scores: [Array2<f64>; SLOTS],
+}
+
+impl<'a> HeldOutRows<'a> {
+    /// `truth` and `folds` have an entry for each row of `x`.
+    pub fn new(x: Features<'a>, truth: Truth<'a>, folds: &'a [u8]) -> Result<Self> {
+        expect_count("labels", x.rows(), truth.ids().len())?;
+        expect_count("fold numbers", x.rows(), folds.len())?;
+        Ok(Self {
+            x,
+            truth,
+            folds,
+            learnable: Vec::new(),
+            scores: Default::default(),
+        })
+    }
+
+    /// These rows' part of the answer.
+    pub fn answer(&mut self, request: &Request) -> Result<Vec<f64>> {
+        match request {
+            Request::Census { folds } => Ok((0..*folds)
+                .flat_map(|fold| {
+                    Census::tally(&self.truth, |row| usize::from(self.folds[row]) == fold)
+                })
+                .collect()),
+            Request::Score {
+                slot,
+                models,
+                single,
+                learnable,
+            } => {
+                let precision = if *single {
+                    Precision::Single
+                } else {
+                    Precision::Double
+                };
+                self.scores[*slot] = self.x.chosen_scores(
+                    &models.iter().collect::<Vec<_>>(),
+                    Some(self.folds),
+                    precision,
+                );
+                self.learnable.clone_from(learnable);
+                Ok(Vec::new())
+            }
+            Request::Sums(slot, query) => self.scored(*slot)?.sum(query),
+            Request::Compare([(first, first_link), (second, second_link)]) => {
+                Ok(comparison::tally([
+                    (self.scored(*first)?, first_link),
+                    (self.scored(*second)?, second_link),
+                ]))
+            }
+        }
+    }
+
+    fn scored(&self, slot: usize) -> Result<Scored<'_>> {
+        Scored::new(self.truth, self.scores[slot].view(), &self.learnable)
+    }
+
+    pub(super) fn into_scores(mut self, slot: usize) -> Array2<f64> {
+        std::mem::take(&mut self.scores[slot])
+    }
+}

@@ -1,0 +1,265 @@
+//! The automatic trainer: chooses α and C from the given labels alone, calibrates, and audits.
+
+mod comparison;
+mod held_out;
+mod search;
+
+use std::sync::Arc;
+
+use alpha_loss::{Alpha, AlphaLoss, MarginLoss};
+use ndarray::Array2;
+
+pub use comparison::Comparison;
+pub use held_out::{HeldOutRows, Request};
+pub use search::Candidate;
+
+use crate::metrics::{Quality, Truth};
+use crate::{
+    Audit, Error, Features, Folds, LinearModel, Link, Problem, Progress, Reading, Result, Settings,
+    Setup, Solution, Summary, Target,
+};
+
+/// The loss to train with.
+#[derive(Clone, Default)]
+pub enum Loss {
+    /// α-loss, with α chosen from the data.
+    #[default]
+    Auto,
+    /// α-loss at this α.
+    Alpha(Alpha),
+    /// Any other loss.
+    Other(Arc<dyn MarginLoss>),
+}
+
+impl Loss {
+    /// The loss itself; with α still to choose, the first one to try.
+    fn function(&self) -> Arc<dyn MarginLoss> {
+        match self {
+            Self::Auto => Arc::new(AlphaLoss::new(Alpha::ONE)),
+            Self::Alpha(alpha) => Arc::new(AlphaLoss::new(*alpha)),
+            Self::Other(loss) => loss.clone(),
+        }
+    }
+
+    fn alpha(&self) -> Option<Alpha> {
+        match self {
+            Self::Auto => Some(Alpha::ONE),
+            Self::Alpha(alpha) => Some(*alpha),
+            Self::Other(_) => None,
+        }
+    }
+}
+
+/// Trains a linear classifier with right probabilities, choosing whatever is left open by cross-validation.
+///
+/// With the loss and C both fixed, no `denoise` and no `validate`, it makes one fit and uses the loss's own
+/// inverse link, if [`Link::of_loss`] has one.
+///
+/// ```
+/// use linmodel::AutoTrainer;
+///
+/// // The class is the sign of x, but every seventh label is flipped.
+/// let x = ndarray::Array2::from_shape_fn((700, 1), |(row, _)| row as f64 - 349.5);
+/// let labels: Vec<u32> = (0..700).map(|row| u32::from((row >= 350) != (row % 7 == 3))).collect();
+/// let fit = AutoTrainer { denoise: true, ..AutoTrainer::default() }.fit(&x, &labels, 2)?;
+///
+/// assert!(fit.link.probabilities(fit.model.scores(&x)?.view())?[[699, 1]] > 0.99);
+/// let audit = fit.validation.unwrap().audit;
+/// assert!(audit.rows.flagged[3] && !audit.rows.flagged[4]);
+/// # Ok::<(), linmodel::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct AutoTrainer<'a> {
+    /// The loss, or α-loss with α to be chosen.
+    pub loss: Loss,
+    /// [`Settings::c`], or `None` to choose it.
+    pub c: Option<f64>,
+    /// See [`Settings::l1_ratio`].
+    pub l1_ratio: f64,
+    /// See [`Settings::tol`].
+    pub tol: f64,
+    /// Row weights, balanced classes, scaling and the intercept. Balanced probabilities assume equal priors.
+    pub setup: Setup<'a>,
+    /// Makes the probabilities describe the true labels, rather than the labels as given.
+    pub denoise: bool,
+    /// Insists on a [`Validation`]: cross-validates even with nothing to choose, and fails if the rows are too few.
+    /// It never changes the model.
+    pub validate: bool,
+    /// How the rows are split for cross-validation.
+    pub folds: Folds<'a>,
+    /// Told of every pass of every fit; it can cancel.
+    pub progress: Option<Progress>,
+}
+
+impl Default for AutoTrainer<'_> {
+    fn default() -> Self {
+        let Settings { l1_ratio, tol, .. } = Settings::default();
+        Self {
+            loss: Loss::Auto,
+            c: None,
+            l1_ratio,
+            tol,
+            setup: Setup::default(),
+            denoise: false,
+            validate: false,
+            folds: Folds::default(),
+            progress: None,
+        }
+    }
+}
+
+/// A model from [`AutoTrainer`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct AutoFit {
+    /// Fitted to all the rows. Calibration moves its intercepts, so that a positive score predicts the positive class.
+    pub model: LinearModel,
+    /// Turns the model's scores into probabilities and classes.
+    pub link: Link,
+    /// The α used, unless the loss is [`Loss::Other`].
+    pub alpha: Option<Alpha>,
+    /// The C used.
+    pub c: f64,
+    /// How the fit to all the rows ended.
+    pub summary: Summary,
+    /// Of each column, by which weights in different units can be compared.
+    pub standard_deviations: Vec<f64>,
+    /// `None` if there was nothing to choose or calibrate, or too few rows to do so; α and C then default to 1.
+    pub validation: Option<Validation>,
+}
+
+/// What cross-validation found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Validation {
+    /// The tuning curve: every setting tried, in order of α and C.
+    pub candidates: Vec<Candidate>,
+    /// The chosen setting's out-of-fold scores, as rows × outputs.
+    pub scores: Array2<f64>,
+    /// How well those predict the labels as given, which are all there is to check against, also with `denoise`.
+    pub quality: Quality,
+    /// "Did it help?" `None` if the loss and C were fixed and there is no `denoise`.
+    pub comparison: Option<Comparison>,
+    /// The doubtful rows and the flip rates.
+    pub audit: Audit,
+}
+
+/// How the final model is to be fitted and read.
+struct Plan {
+    loss: Loss,
+    c: f64,
+    start: Option<LinearModel>,
+    link: Link,
+}
+
+impl AutoTrainer<'_> {
+    /// Fits the class `ids` of the rows of `x`, each below `classes`. Of two classes, 1 is the positive one.
+    pub fn fit<'x>(
+        &self,
+        x: impl Into<Features<'x>>,
+        ids: &[u32],
+        classes: usize,
+    ) -> Result<AutoFit> {
+        self.fit_features(x.into(), ids, classes)
+    }
+
+    fn fit_features(&self, x: Features, ids: &[u32], classes: usize) -> Result<AutoFit> {
+        let problem = Problem::new(
+            x,
+            Target::Classes {
+                ids,
+                count: classes,
+            },
+            &self.setup,
+        )?;
+        let own_link = Link::of_loss(&*self.loss.function(), classes);
+        let calibrates = self.compares() || own_link.is_none();
+        let mut plan = Plan {
+            loss: self.loss.clone(),
+            c: self.c.unwrap_or(1.0),
+            start: None,
+            link: own_link.unwrap_or_else(|| Link::logistic(classes)),
+        };
+        let mut validation = None;
+        if calibrates || self.validate {
+            let truth = Truth::new(ids, classes, self.setup.weights)?;
+            match self.cross_validate(&problem, truth, calibrates, &mut plan) {
+                Err(Error::TooFewToCrossValidate) if !self.validate => {}
+                outcome => validation = Some(outcome?),
+            }
+        }
+        let Solution { mut model, summary } =
+            problem.fit(&self.settings(&plan.loss, plan.c), plan.start.as_ref())?;
+        if self.setup.intercept && let Some(validation) = &mut validation {
+            let shifts = plan.link.centre();
+            model.intercepts += &shifts;
+            validation.scores += &shifts;
+        }
+        let standard_deviations = problem.standard_deviations();
+        Ok(AutoFit {
+            model,
+            link: plan.link,
+            alpha: plan.loss.alpha(),
+            c: plan.c,
+            summary,
+            standard_deviations,
+            validation,
+        })
+    }
+
+    /// Cross-validates and, if it `calibrates`, puts what it finds in `plan`.
+    fn cross_validate(
+        &self,
+        problem: &Problem,
+        truth: Truth,
+        calibrates: bool,
+        plan: &mut Plan,
+    ) -> Result<Validation> {
+        let folds = self.folds.assign(&truth)?;
+        let mut rows = HeldOutRows::new(problem.features(), truth, &folds)?;
+        let choice = search::choose(self, problem, &folds, &mut |request| rows.answer(request))?;
+        let scores = rows.into_scores(choice.slot);
+        let link = |denoise| {
+            choice.calibration.link(Reading {
+                denoise,
+                balanced: self.setup.balanced,
+            })
+        };
+        if calibrates {
+            *plan = Plan {
+                loss: choice.loss,
+                c: choice.c,
+                start: Some(choice.start),
+                link: link(self.denoise)?,
+            };
+        }
+        let as_given = if self.denoise {
+            &link(false)?
+        } else {
+            &plan.link
+        };
+        Ok(Validation {
+            candidates: choice.candidates,
+            quality: Quality::of(&truth, scores.view(), as_given)?,
+            comparison: choice.comparison,
+            audit: choice.calibration.audit(&truth, scores.view())?,
+            scores,
+        })
+    }
+
+    /// Whether the user leaves something to the data, and so is told how it compares with logistic regression.
+    fn compares(&self) -> bool {
+        matches!(self.loss, Loss::Auto) || self.c.is_none() || self.denoise
+    }
+
+    fn settings(&self, loss: &Loss, c: f64) -> Settings {
+        Settings {
+            loss: loss.function(),
+            c,
+            l1_ratio: self.l1_ratio,
+            tol: self.tol,
+            progress: self.progress.clone(),
+            ..Settings::default()
+        }
+    }
+}

@@ -1,0 +1,293 @@
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use alpha_loss::{Alpha, AlphaLoss};
+use approx::assert_abs_diff_eq;
+use linmodel::metrics::{Quality, Truth};
+use linmodel::{AutoFit, AutoTrainer, Classes, CsrView, Error, Folds, Link, Loss, Setup, Verdict};
+use ndarray::{Array2, Axis, array};
+
+use super::Sample;
+
+/// The numeric columns of a fixture, and the class ids of its last column.
+fn read(name: &str) -> (Array2<f64>, Vec<u32>) {
+    let path = format!("{}/tests/data/{name}.csv", env!("CARGO_MANIFEST_DIR"));
+    let records: Vec<_> = csv::Reader::from_path(path)
+        .unwrap()
+        .into_records()
+        .map(Result::unwrap)
+        .collect();
+    let columns = records[0].len() - 1;
+    let labels: Vec<&str> = records.iter().map(|record| &record[columns]).collect();
+    (
+        Array2::from_shape_fn((records.len(), columns), |(row, column)| {
+            records[row][column].parse().unwrap()
+        }),
+        Classes::encode(&labels).1,
+    )
+}
+
+fn quality(fit: &AutoFit, x: &Array2<f64>, labels: &[u32]) -> Quality {
+    let truth = Truth::new(labels, fit.link.classes(), None).unwrap();
+    Quality::of(&truth, fit.model.scores(x).unwrap().view(), &fit.link).unwrap()
+}
+
+fn probabilities(fit: &AutoFit, x: &Array2<f64>) -> Array2<f64> {
+    fit.link
+        .probabilities(fit.model.scores(x).unwrap().view())
+        .unwrap()
+}
+
+fn assert_close(left: Array2<f64>, right: Array2<f64>, epsilon: f64) {
+    assert_abs_diff_eq!(
+        left.as_slice().unwrap(),
+        right.as_slice().unwrap(),
+        epsilon = epsilon
+    );
+}
+
+#[test]
+fn planted_flips_are_found_and_undone() {
+    let (x, labels) = read("planted-label-flips/train");
+    let flipped = read("planted-label-flips/truth").1;
+    let fit = AutoTrainer {
+        denoise: true,
+        ..AutoTrainer::default()
+    }
+    .fit(&x, &labels, 2)
+    .unwrap();
+    let (x_test, clean) = read("planted-label-flips/score");
+    // Plain logistic regression has 0.924 and 0.272.
+    let test = quality(&fit, &x_test, &clean);
+    assert!(
+        test.confusion.accuracy() >= 0.93 && test.log_loss < 0.16,
+        "{test:?}"
+    );
+
+    let scores = fit.model.scores(&x).unwrap();
+    let by_sign: Vec<u32> = scores.iter().map(|&score| u32::from(score > 0.0)).collect();
+    assert_eq!(fit.link.predict(scores.view()).unwrap(), by_sign);
+    assert_eq!(fit.link.decisions(scores.view()).unwrap(), scores);
+
+    let validation = fit.validation.unwrap();
+    let audit = validation.audit;
+    assert!(
+        audit.rows.ranking()[..60]
+            .iter()
+            .filter(|&&row| flipped[row] == 1)
+            .count()
+            >= 48
+    );
+    assert!((45.0..75.0).contains(&audit.summary.expected_wrong));
+    assert!(audit.summary.suggests_denoising() && validation.comparison.unwrap().helped());
+    assert_eq!(
+        validation
+            .candidates
+            .iter()
+            .filter(|candidate| candidate.chosen)
+            .count(),
+        1
+    );
+}
+
+#[test]
+fn a_class_of_one_row_is_kept_and_not_judged() {
+    let (x, labels) = read("one-row-class/train");
+    for denoise in [false, true] {
+        let fit = AutoTrainer {
+            denoise,
+            ..AutoTrainer::default()
+        }
+        .fit(&x, &labels, 4)
+        .unwrap();
+        assert!(quality(&fit, &x, &labels).confusion.accuracy() > 0.9);
+        let validation = fit.validation.unwrap();
+        assert!(validation.quality.log_loss.is_finite());
+        assert_eq!(
+            validation.audit.summary.classes[3].verdict,
+            Verdict::TooFewRows
+        );
+        assert_eq!((labels[38], validation.audit.rows.p_wrong[38]), (3, 0.0));
+    }
+}
+
+#[test]
+fn a_larger_alpha_is_chosen_for_flips_and_helps() {
+    for rates in [&[0.05, 0.35][..], &[0.3, 0.3, 0.3]] {
+        let [train, test] = [1, 2].map(|seed| Sample::draw(3000, 12.0, rates, 30, seed));
+        let fit = |trainer: AutoTrainer| trainer.fit(&train.x, &train.given, rates.len()).unwrap();
+        let automatic = fit(AutoTrainer::default());
+        let plain = fit(AutoTrainer {
+            loss: Loss::Alpha(Alpha::ONE),
+            c: Some(1.0),
+            ..AutoTrainer::default()
+        });
+        let accuracy = |fit| quality(fit, &test.x, &test.truth).confusion.accuracy();
+        assert!(automatic.alpha.unwrap().get() > 1.0);
+        assert!(accuracy(&automatic) > accuracy(&plain) + 0.02);
+    }
+}
+
+#[test]
+fn labels_without_signal_give_the_base_rate() {
+    let [train, test] = [3, 4].map(|seed| Sample::draw(150, 1.0, &[0.0, 0.0], 20, seed));
+    let labels: Vec<u32> = (0..150).map(|row| u32::from(row % 3 == 0)).collect();
+    for denoise in [false, true] {
+        let fit = AutoTrainer {
+            denoise,
+            ..AutoTrainer::default()
+        }
+        .fit(&train.x, &labels, 2)
+        .unwrap();
+        assert!(quality(&fit, &test.x, &labels).log_loss < 0.6365 * 1.02);
+        assert_eq!(fit.validation.unwrap().audit.summary.flagged, 0);
+    }
+}
+
+#[test]
+fn fixed_settings_make_one_fit_with_the_own_link() {
+    let sample = Sample::draw(200, 3.0, &[0.1, 0.1], 2, 5);
+    let alpha = Alpha::new(3.0).unwrap();
+    let fixed = AutoTrainer {
+        loss: Loss::Alpha(alpha),
+        c: Some(0.7),
+        ..AutoTrainer::default()
+    };
+    let fit = fixed.fit(&sample.x, &sample.given, 2).unwrap();
+    assert!(fit.validation.is_none());
+    assert_eq!(Some(fit.link), Link::of_loss(&AlphaLoss::new(alpha), 2));
+
+    let sigmoid_loss = AutoTrainer {
+        loss: Loss::Alpha(Alpha::INFINITY),
+        ..fixed
+    };
+    let fit = sigmoid_loss.fit(&sample.x, &sample.given, 2).unwrap();
+    assert_eq!((fit.c, fit.validation.unwrap().candidates.len()), (0.7, 1));
+}
+
+#[test]
+fn weights_equal_repeats_on_given_folds() {
+    let sample = Sample::draw(120, 4.0, &[0.1, 0.1, 0.1], 3, 6);
+    let weights: Vec<f64> = (0..120).map(|row| f64::from(row % 5)).collect();
+    let fit = |rows: Vec<usize>, weights| {
+        let labels: Vec<u32> = rows.iter().map(|&row| sample.given[row]).collect();
+        let folds: Vec<u8> = rows.iter().map(|row| (row % 3) as u8).collect();
+        let trainer = AutoTrainer {
+            setup: Setup {
+                weights,
+                ..Setup::default()
+            },
+            folds: Folds {
+                given: Some(&folds),
+                ..Folds::default()
+            },
+            ..AutoTrainer::default()
+        };
+        probabilities(
+            &trainer
+                .fit(&sample.x.select(Axis(0), &rows), &labels, 3)
+                .unwrap(),
+            &sample.x,
+        )
+    };
+    let repeated = (0..120)
+        .flat_map(|row| std::iter::repeat_n(row, row % 5))
+        .collect();
+    assert_close(
+        fit((0..120).collect(), Some(&weights)),
+        fit(repeated, None),
+        1e-5,
+    );
+}
+
+#[test]
+fn sparse_rows_and_other_thread_counts_change_nothing() {
+    let sample = Sample::draw(5000, 5.0, &[0.2, 0.1, 0.0], 5, 7);
+    let on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        pool.install(|| {
+            AutoTrainer::default()
+                .fit(&sample.x, &sample.given, 3)
+                .unwrap()
+        })
+    };
+    let (one, three) = (on(1), on(3));
+    assert_eq!((&one.model, &one.link), (&three.model, &three.link));
+
+    let starts: Vec<u32> = (0..=5000).map(|row| 8 * row).collect();
+    let columns: Vec<u32> = (0..40_000).map(|entry| entry % 8).collect();
+    let sparse = CsrView::new(8, &starts[..], &columns[..], sample.x.as_slice().unwrap()).unwrap();
+    let fit = AutoTrainer::default()
+        .fit(sparse, &sample.given, 3)
+        .unwrap();
+    assert_close(
+        probabilities(&fit, &sample.x),
+        probabilities(&one, &sample.x),
+        0.03,
+    );
+    assert_eq!(
+        one.validation.unwrap().audit,
+        three.validation.unwrap().audit
+    );
+}
+
+#[test]
+fn an_l1_penalty_finds_the_column_that_matters() {
+    let sample = Sample::draw(400, 3.0, &[0.0, 0.0], 60, 8);
+    let fit = AutoTrainer {
+        l1_ratio: 1.0,
+        ..AutoTrainer::default()
+    }
+    .fit(&sample.x, &sample.given, 2)
+    .unwrap();
+    assert!(
+        fit.model.weights[[0, 0]] > 0.0
+            && fit
+                .model
+                .weights
+                .iter()
+                .filter(|&&weight| weight != 0.0)
+                .count()
+                < 15
+    );
+}
+
+#[test]
+fn too_few_rows_get_a_plain_fit_unless_validation_is_demanded() {
+    let x = array![[0.0], [1.0], [5.0]];
+    let fit = AutoTrainer {
+        denoise: true,
+        ..AutoTrainer::default()
+    }
+    .fit(&x, &[0, 0, 1], 2)
+    .unwrap();
+    assert!(fit.validation.is_none() && fit.c == 1.0);
+    let demanding = AutoTrainer {
+        validate: true,
+        ..AutoTrainer::default()
+    };
+    assert_eq!(
+        demanding.fit(&x, &[0, 0, 1], 2).unwrap_err(),
+        Error::TooFewToCrossValidate
+    );
+    assert_eq!(
+        demanding.fit(&x, &[1, 1, 1], 2).unwrap_err(),
+        Error::OneClass
+    );
+}
+
+#[test]
+fn progress_can_cancel() {
+    let sample = Sample::draw(200, 3.0, &[0.1, 0.1], 2, 9);
+    let trainer = AutoTrainer {
+        progress: Some(Arc::new(|_| ControlFlow::Break(()))),
+        ..AutoTrainer::default()
+    };
+    assert_eq!(
+        trainer.fit(&sample.x, &sample.given, 2).unwrap_err(),
+        Error::Cancelled
+    );
+}
