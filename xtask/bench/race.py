@@ -14,7 +14,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from .session import Session, note
 from .tables import milliseconds, verdict
-from .timing import THREADS, best_of, cpu_limit, forked, thread_pools, timed
+from .timing import THREADS, OutOfTimeError, best_of, cpu_limit, forked, thread_pools, timed
 
 S = TypeVar("S")
 
@@ -112,9 +112,8 @@ def race(
 
 def time_ours(fit: Callable[[], S], excess: Callable[[S], float]) -> Run[S]:
     """Our side of a race, which like the peers runs in a process of its own."""
-    measured = forked(lambda: best_of(fit))
-    assert measured, "there is no limit to run out of"
-    return Run("alphaloss", measured[0], excess(measured[1]), measured[1])
+    seconds, solution = forked(lambda: best_of(fit))
+    return Run("alphaloss", seconds, excess(solution), solution)
 
 
 def _finalists(
@@ -149,28 +148,33 @@ def _search(
                 seconds, solution = timed(job, time.process_time)
             # A short first call mostly measures lazy imports and page faults.
             if seconds < 0.1:
-                seconds = min(timed(job, time.process_time)[0] for _ in range(3))
+                seconds = min(timed(job, time.process_time)[0] for _ in range(2))
+            # Under a limit, processor time moves in ticks of the scheduler.
+            if seconds < 0.02:
+                seconds = best_of(job, repeats=5)[0]
         return seconds, solution
 
     found, too_loose, tight_enough = None, -1, len(TOLERANCES)
     timeouts = failures = 0
     while too_loose + 1 < tight_enough and timeouts < 2:
         rung = min(max(rung, too_loose + 1), tight_enough - 1)
-        if not (outcome := forked(trial)):
+        try:
+            seconds, solution = forked(trial)
+        except OutOfTimeError:
             timeouts, tight_enough = timeouts + 1, rung
             rung = max(rung - 5, (too_loose + rung) // 2)
             continue
-        gap = excess(outcome[1])
+        gap = excess(solution)
         # The excess goes roughly as the square of the tolerance.
         rungs = min(6, int(1.5 * abs(math.log10(max(gap, 1e-12) / PASSING_EXCESS))))
         if gap <= PASSING_EXCESS:
-            found, tight_enough = (outcome[0], rung), rung
+            found, tight_enough = (seconds, rung), rung
             rung -= max(1, rungs)
         else:
             failures, too_loose = failures + 1, rung
             rung += max(failures, rungs)
-    outcome_text = f"{milliseconds(found[0])} ms at {TOLERANCES[found[1]]:g}" if found else "out"
-    note(f"  search: {peer.solver}, {peer.layout}: {outcome_text}")
+    outcome = f"{milliseconds(found[0])} ms at {TOLERANCES[found[1]]:g}" if found else "out"
+    note(f"  search: {peer.solver}, {peer.layout}: {outcome}")
     return found
 
 
@@ -192,9 +196,8 @@ def _contest(
 
     # Threads change the rounding, which can tip a peer that only just passed.
     for tolerance in TOLERANCES[rung : rung + 3]:
-        measured = forked(partial(measure, tolerance))
-        assert measured, "there is no limit to run out of"
-        run = Run(f"{peer.solver}, {peer.layout}", measured[0], excess(measured[1]), measured[1])
+        seconds, solution = forked(partial(measure, tolerance))
+        run = Run(f"{peer.solver}, {peer.layout}", seconds, excess(solution), solution)
         note(f"  {run.name}, {threads}: {milliseconds(run.seconds)} ms, excess {run.excess:.0e}")
         if run.seconds >= to_beat:
             break

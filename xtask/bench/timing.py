@@ -40,11 +40,12 @@ def thread_pools(numpy: int = THREADS, others: int = 1) -> Iterator[None]:
         yield
 
 
-def forked(job: Callable[[], T]) -> T | None:
-    """Runs `job` in a copy of this process, so that its threads cannot disturb later timings.
+class OutOfTimeError(Exception):
+    """A `forked` job ran past its `cpu_limit`."""
 
-    Gives `None` if the job ran out of its `cpu_limit`.
-    """
+
+def forked(job: Callable[[], T]) -> T:
+    """Runs `job` in a copy of this process, so that its threads cannot disturb later timings."""
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=lambda: sender.send(job()))
@@ -55,7 +56,7 @@ def forked(job: Callable[[], T]) -> T | None:
     except EOFError:
         child.join()
         if child.exitcode == -signal.SIGPROF:
-            return None
+            raise OutOfTimeError from None
         raise ChildProcessError(f"a measurement ended with status {child.exitcode}") from None
     child.join()
     return result

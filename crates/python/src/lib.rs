@@ -1,5 +1,11 @@
 //! `alphaloss._core`: translates between Python objects and the Rust crates, and holds no logic.
 
+mod error;
+mod losses;
+mod matrix;
+mod solver;
+mod threads;
+
 use pyo3::prelude::*;
 
 /// The name of the vector instruction set in use.
@@ -8,11 +14,20 @@ fn instruction_set() -> &'static str {
     linmodel::instruction_set()
 }
 
-#[pymodule]
+#[pymodule(gil_used = true)]
 mod _core {
     #[pymodule_export]
     use super::instruction_set;
+    #[pymodule_export]
+    use super::losses::{alpha_function, margin_loss, softmax_loss};
+    #[pymodule_export]
+    use super::solver::{descend, solve};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init() -> pyo3::PyResult<()> {
+        Ok(super::threads::adopt_this_thread()?)
+    }
 }

@@ -1,0 +1,93 @@
+"""The headline workloads: one fit on data in memory, beside the fastest peer at equal quality."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from sklearn.datasets import load_breast_cancer
+from sklearn.preprocessing import scale
+
+from .. import synthetic
+from ..data import Array, Data, flip, unit_pixels
+from ..logistic import contest, peers
+from ..logistic.problem import Problem
+from ..race import Result
+from ..session import Session
+
+SHIRT = 6
+
+
+def with_lambda(x: Array, y: Array, penalty: float, alpha: float = 1.0) -> Problem:
+    return Problem(x, y, c=1 / (penalty * len(y)), alpha=alpha)
+
+
+def digits(data: Data) -> Problem:
+    return Problem(*data.pair("mnist", 1, 7))
+
+
+def flipped_digits(data: Data) -> Problem:
+    x, y = data.pair("mnist", 1, 7)
+    return with_lambda(x, flip(y, 0.2, seed=0), 1e-3, alpha=2)
+
+
+def shirts(data: Data) -> Problem:
+    pixels, labels = data.images("fashion-mnist")
+    return with_lambda(unit_pixels(pixels), (labels == SHIRT).astype(np.int64), 1e-3)
+
+
+def all_digits(data: Data) -> Problem:
+    pixels, labels = data.images("mnist")
+    return with_lambda(unit_pixels(pixels), labels, 1e-3)
+
+
+def tall(_: Data) -> Problem:
+    return Problem(*synthetic.dense(1_000_000, 50, correlation=0.9))
+
+
+def zipf(_: Data, l1_ratio: float = 0.0) -> Problem:
+    return Problem(*synthetic.words(200_000, 100_000, 50), l1_ratio=l1_ratio)
+
+
+def tiny(_: Data) -> Problem:
+    x, y = load_breast_cancer(return_X_y=True)
+    return Problem(scale(x), y)
+
+
+def run(session: Session) -> None:
+    def one(make: Callable[[Data], Problem], target: float) -> list[object]:
+        result = contest.single(session, make(session.data))
+        return [*result.cells(target), result.ours.solution.passes] if result else []
+
+    def grid() -> list[object]:
+        problem = digits(session.data)
+        folds = np.random.default_rng(0).permutation(np.arange(len(problem.y)) % 5)
+        result = contest.grid(session, problem, folds, np.logspace(-3, 1, 10).tolist())
+        if not result:
+            return []
+        return [
+            *result.cells(5),
+            f"{sum(each.passes for each in result.ours.solution) // 5} a fold",
+        ]
+
+    def rust(make: Callable[[Data], Problem]) -> list[object]:
+        problem = make(session.data)
+        result = contest.single(session, problem, peers.linfa(session, problem), "linfa")
+        return [*result.cells(2), result.ours.solution.passes] if result else []
+
+    rows = session.each(
+        {
+            "MNIST 1 v 7, 13,007 × 784": partial(one, digits, 4),
+            "1 v 7, α = 2, 20% flips, λ = 0.001": partial(one, flipped_digits, 4),
+            "1 v 7, 5 folds × 10 penalties": grid,
+            "Tall, 1,000,000 × 50, correlated": partial(one, tall, 10),
+            "Fashion-MNIST shirt v rest, 60,000 × 784, λ = 0.001": partial(one, shirts, 7),
+            "MNIST, 10-class softmax, λ = 0.001": partial(one, all_digits, 8),
+            "Sparse, 200,000 × 100,000, L2": partial(one, zipf, 5),
+            "Sparse, 200,000 × 100,000, L1": partial(one, partial(zipf, l1_ratio=1.0), 5),
+            "Tiny, 569 × 30": partial(one, tiny, 4),
+            "Rust peer only: digits 1 and 7": partial(rust, digits),
+            "Rust peer only: 569 × 30": partial(rust, tiny),
+        }
+    )
+    header = ["Workload", *Result.HEADER, "Our passes"]
+    session.table("speed", header, ([name, *row] for name, row in rows.items()), peers.PACKAGES)
