@@ -14,7 +14,16 @@ from typing import Generic, NamedTuple, TypeVar
 
 from .session import Session, note
 from .tables import milliseconds, verdict
-from .timing import THREADS, OutOfTimeError, best_of, cpu_limit, forked, thread_pools, timed
+from .timing import (
+    THREADS,
+    OutOfTimeError,
+    best_of,
+    cpu_limit,
+    forked,
+    joblib_backend,
+    thread_pools,
+    timed,
+)
 
 S = TypeVar("S")
 
@@ -27,11 +36,12 @@ FIRST_PEER_SECONDS = 120.0
 
 
 class Threads(NamedTuple):
-    """The threads of NumPy's BLAS and of every other pool, and the peer's own `n_jobs`."""
+    """The threads of NumPy's BLAS and of every other pool, the peer's `n_jobs` and what runs them."""
 
     numpy: int = 1
     others: int = 1
     jobs: int = 1
+    backend: str = "threading"
 
 
 SERIAL, BLAS, EVERY_POOL = Threads(), Threads(THREADS), Threads(THREADS, THREADS)
@@ -51,7 +61,7 @@ class Peer(Generic[S]):
 
     @property
     def cores(self) -> int:
-        return max(self.threads[0])
+        return max(self.threads[0][:3])
 
 
 @dataclass(frozen=True)
@@ -188,9 +198,9 @@ def _contest(
     def measure(tolerance: float) -> tuple[float, S]:
         warnings.simplefilter("ignore")
         job = partial(fit, tolerance, threads.jobs)
-        with thread_pools(threads.numpy, threads.others):
+        with thread_pools(threads.numpy, threads.others), joblib_backend(threads.backend):
             first = timed(job)
-            start_up = 0.1 if threads.jobs == 1 else 5.0
+            start_up = 5.0 if threads.backend == "loky" else 0.1
             hopeless = first[0] > PATIENCE * to_beat + start_up
             return first if hopeless else best_of(job, warm_up=False)
 

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from typing import TypeVar
 from unittest import mock
 
+from joblib import parallel_config
+from joblib.externals.loky import get_reusable_executor
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
@@ -38,6 +40,15 @@ def thread_pools(numpy: int = THREADS, others: int = 1) -> Iterator[None]:
     own = [pool["filepath"] for pool in pools.info() if "numpy" in pool["filepath"]]
     with pools.limit(limits=others), pools.select(filepath=own).limit(limits=numpy):
         yield
+
+
+@contextmanager
+def joblib_backend(name: str) -> Iterator[None]:
+    """Chooses what runs `n_jobs`, and ends its workers, for which a `forked` process would wait."""
+    with parallel_config(name), mock.patch.dict(os.environ, PYTHONWARNINGS="ignore"):
+        yield
+    if multiprocessing.active_children():
+        get_reusable_executor(reuse=True).terminate()
 
 
 class OutOfTimeError(Exception):

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegressionCV
 from sklearn.model_selection import PredefinedSplit
 
 from ..data import Array
-from ..race import Peer, Result, Threads, race
+from ..race import BLAS, Peer, Result, Threads, race
 from ..session import Session
 from ..timing import THREADS, forked, thread_pools
 from . import ours, peers
@@ -69,7 +69,7 @@ def grid(
             layout,
             partial(_scikit_learn_grid, problem, layout, solver, folds, cs),
             1e-5,
-            [Threads(jobs=THREADS), peers.thread_settings(layout, problem)[0]],
+            [Threads(jobs=THREADS), Threads(jobs=THREADS, backend="loky"), BLAS],
         )
         for solver in peers.scikit_learn_solvers(problem)
         for layout in reversed(peers.layouts(problem))
