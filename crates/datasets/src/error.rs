@@ -1,37 +1,108 @@
-//! Everything that can go wrong.
+//! Everything that can go wrong, and where.
+
+use std::fmt;
+
+use crate::note::{list, quote};
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why data could not be read or sampled.
+///
+/// Remedies are named as the `alphaloss` command spells them; each is a field of [`Options`](crate::Options).
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)] // Each message documents its variant and fields.
 pub enum Error {
-    /// Another error, and the file it was found in.
-    #[error("{file}: {cause}")]
-    At { file: String, cause: Box<Error> },
+    /// Another error, and where it was found.
+    #[error("{place}: {cause}")]
+    At {
+        place: Box<Place>,
+        cause: Box<Error>,
+    },
     #[error("{0}")]
     Io(std::io::Error),
     #[error("the file is empty")]
     Empty,
+    #[error("the file has no rows of data")]
+    NoRows,
     #[error("this is an HTML page, probably saved by a failed download; download the data again")]
     WebPage,
     #[error("the gzip stream is incomplete or damaged ({0}); download or copy the file again")]
     Gzip(std::io::Error),
-    #[error("not a valid {format} file: {reason}")]
+    #[error("{what} cannot be read; {remedy}")]
+    Unsupported { what: String, remedy: &'static str },
+    #[error("not valid {format}: {reason}")]
     Malformed {
         format: &'static str,
         reason: String,
     },
     #[error(
+        "the text is not UTF-8; name its encoding, such as --encoding windows-1252 or --encoding utf-16le"
+    )]
+    NotUtf8,
+    #[error(
         "the header promises {promised} bytes but {found} were found; download or copy the file again"
     )]
-    WrongSize { promised: u128, found: usize },
+    WrongSize { promised: u128, found: u64 },
+    #[error("the header promises {promised} bytes, which do not fit in memory")]
+    TooLarge { promised: u128 },
+    #[error("{what} is over the limit of {limit}")]
+    Limit { what: &'static str, limit: usize },
+    #[error(
+        "a quote opens here and never closes; close it, or pass --quotes none if quotes are plain text"
+    )]
+    UnclosedQuote,
+    #[error(
+        "this row has {found} cells but the table has {expected} columns; mend the row, or set --separator, --quotes or --skip-lines"
+    )]
+    RowLength { expected: usize, found: usize },
+    #[error(
+        "there are {found} columns but the model, which knows its columns by position, was trained on {expected}"
+    )]
+    ColumnCount { expected: usize, found: usize },
+    #[error("column {} is missing; {}", quote(.name), suggest(.nearest, .columns))]
+    NoSuchColumn {
+        name: String,
+        nearest: Option<String>,
+        columns: Vec<String>,
+    },
+    #[error("column {} is missing, since the file has no header; {remedy}", quote(.name))]
+    NoHeader { name: String, remedy: &'static str },
+    #[error("the column name {} appears twice or more; rename or remove the repeats", quote(.0))]
+    RepeatedColumn(String),
+    #[error("{} is not {expected}; mend or empty the cell, or train with --ignore or --categorical for this column", quote(.value))]
+    BadCell { value: String, expected: String },
+    #[error("{} is not {expected}", quote(.value))]
+    BadValue {
+        value: String,
+        expected: &'static str,
+    },
+    #[error("the decimal mark in {} is ambiguous or differs from the rest of the file; pass --decimal comma or --decimal point, or --categorical if this is no number", quote(.0))]
+    DecimalMark(String),
+    #[error("the date {} could have the day or the month first; pass --date-order day-first or --date-order month-first", quote(.0))]
+    AmbiguousDate(String),
+    #[error(
+        "this file holds no labels; give them with --labels FILE, or name their column with --label"
+    )]
+    NoLabels,
+    #[error("every label is missing")]
+    AllUnlabelled,
     #[error("{rows} images or rows, but {labels} labels; the two files do not belong together")]
     LabelCount { rows: usize, labels: usize },
     #[error("this file holds labels and {labels} holds the data; the two are probably swapped")]
     Swapped { labels: String },
+    #[error("all {rows} rows have the class {}; training needs at least two classes", quote(.class))]
+    OneClass { class: String, rows: usize },
+    #[error(
+        "{distinct} different values in {rows} rows are too many to be classes (the limit is {}, and classes must repeat); name the label with --label, or pass --regress to predict a number",
+        crate::limits::CLASSES
+    )]
+    TooManyClasses { distinct: usize, rows: usize },
+    #[error("{} is not one of the classes, which are {}", quote(.value), list(.classes))]
+    UnknownClass { value: String, classes: Vec<String> },
+    #[error("no column is left to learn from{}", left_out(.0))]
+    NoFeatures(Vec<String>),
     #[error("class {class} has {found} rows, but {needed} are needed")]
     TooFewRows {
         class: String,
@@ -42,11 +113,118 @@ pub enum Error {
     InvalidArgument(String),
 }
 
+fn suggest(nearest: &Option<String>, columns: &[String]) -> String {
+    match nearest {
+        Some(name) => format!("the nearest name in the file is {}", quote(name)),
+        None => format!("the file has {}", list(columns)),
+    }
+}
+
+fn left_out(columns: &[String]) -> String {
+    if columns.is_empty() {
+        return String::new();
+    }
+    format!(
+        ": {} never vary or look like identifiers; --use keeps an identifier, and --text reads its words",
+        list(columns)
+    )
+}
+
+/// Where in the input an error lies, as far as is known.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    /// The file's name.
+    pub file: Option<String>,
+    /// The line of a text file, from 1.
+    pub line: Option<u64>,
+    /// The data row, from 1, in input that has no lines.
+    pub row: Option<u64>,
+    /// The column's name.
+    pub column: Option<String>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            self.file.clone(),
+            self.line.map(|line| format!("line {line}")),
+            self.row.map(|row| format!("row {row}")),
+            self.column
+                .as_ref()
+                .map(|name| format!("column {}", quote(name))),
+        ];
+        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}
+
 impl Error {
-    pub(crate) fn in_file(self, file: &str) -> Self {
-        Self::At {
-            file: file.to_owned(),
-            cause: Box::new(self),
+    /// The error without its place.
+    pub fn kind(&self) -> &Self {
+        match self {
+            Self::At { cause, .. } => cause,
+            _ => self,
         }
+    }
+
+    pub(crate) fn placed(self, add: impl FnOnce(&mut Place)) -> Self {
+        let (mut place, cause) = match self {
+            Self::At { place, cause } => (place, cause),
+            cause => (Box::default(), Box::new(cause)),
+        };
+        add(&mut place);
+        Self::At { place, cause }
+    }
+
+    /// Names the file, unless the error already names another.
+    pub(crate) fn in_file(self, file: &str) -> Self {
+        self.placed(|place| _ = place.file.get_or_insert_with(|| file.to_owned()))
+    }
+
+    pub(crate) fn at_line(self, line: u64) -> Self {
+        self.placed(|place| place.line = Some(line))
+    }
+
+    pub(crate) fn in_column(self, name: &str) -> Self {
+        self.placed(|place| place.column = Some(name.to_owned()))
+    }
+
+    pub(crate) fn malformed(format: &'static str, reason: impl ToString) -> Self {
+        Self::Malformed {
+            format,
+            reason: reason.to_string(),
+        }
+    }
+}
+
+/// Readers stacked on each other can only pass an `io::Error` up, so ours travel inside one.
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::Io)
+    }
+}
+
+/// An error at an offset, in rows or lines, that only the caller can turn into a place.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub offset: usize,
+    pub error: Error,
+}
+
+impl Error {
+    pub(crate) fn at(self, offset: usize) -> Fault {
+        Fault {
+            offset,
+            error: self,
+        }
+    }
+}
+
+impl Fault {
+    pub fn after(self, start: usize) -> Self {
+        self.error.at(start + self.offset)
+    }
+
+    pub fn counting_from_line(self, line: u64) -> Error {
+        self.error.at_line(line + self.offset as u64)
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ndarray::{Array2, Axis};
 
-use crate::{Error, Result, idx, source};
+use crate::{Dataset, Error, Input, Matrix, Options, Result, Rows, Target, Task};
 
 /// One of the two halves of an MNIST folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,33 +27,27 @@ pub struct Images {
 impl Images {
     /// Reads a pair of IDX files, plain or gzipped.
     pub fn read(images: impl AsRef<Path>, labels: impl AsRef<Path>) -> Result<Self> {
-        let load = |path: &Path| {
-            source::read(path)
-                .and_then(idx::parse)
-                .map_err(|e| e.in_file(&path.display().to_string()))
+        let options = Options {
+            task: Task::Numbers,
+            labels_file: Some(labels.as_ref().into()),
+            ..Options::default()
         };
-        let name = images.as_ref().display().to_string();
-        let (shape, pixels) = load(images.as_ref())?;
-        let (label_shape, values) = load(labels.as_ref())?;
-        if shape.len() == 1 && label_shape.len() > 1 {
-            return Err(Error::Swapped {
-                labels: labels.as_ref().display().to_string(),
-            }
-            .in_file(&name));
+        let is_byte = |&label: &f64| f64::from(label as u8) == label;
+        let input = Input::File(images.as_ref());
+        match Dataset::read(input, &options)?.rows {
+            Rows {
+                matrix: Matrix::U8(pixels),
+                target: Target::Numbers(labels),
+                ..
+            } if labels.iter().all(is_byte) => Ok(Self {
+                pixels,
+                labels: labels.iter().map(|&label| label as u8).collect(),
+            }),
+            _ => Err(
+                Error::malformed("image data", "pixels and labels must be bytes")
+                    .in_file(&input.name()),
+            ),
         }
-        if shape[0] != values.len() {
-            return Err(Error::LabelCount {
-                rows: shape[0],
-                labels: values.len(),
-            }
-            .in_file(&name));
-        }
-        let pixels = Array2::from_shape_vec((shape[0], pixels.len() / shape[0]), pixels)
-            .expect("the size was checked");
-        Ok(Self {
-            pixels,
-            labels: values,
-        })
     }
 
     /// Reads one half of a folder with MNIST's file names, with or without `.gz`.
@@ -62,7 +56,7 @@ impl Images {
             MnistPart::Train => "train",
             MnistPart::Test => "t10k",
         };
-        // Some unpackers turn the last hyphen but one into a dot.
+        // Some unpackers turn the second hyphen into a dot.
         let find = |content: &str, rank: u8| {
             let paths = [("-", ".gz"), ("-", ""), (".", "")].map(|(joint, suffix)| {
                 folder

@@ -1,13 +1,63 @@
 //! Data files to matrices.
+//!
+//! [`Dataset::read`] turns CSV, TSV, svmlight, IDX, npy or Parquet, plain or gzipped, or a [`Frame`]
+//! in memory, into a [`Matrix`] with its labels. It also returns the [`Encoding`] that it learnt,
+//! which is saved beside a model and reads later files in the same way, batch by batch.
+//!
+//! ```
+//! use datasets::{Dataset, Input, Options};
+//!
+//! let train = "size;colour;sold\n1,5;red;yes\n2,5;blue;no\n;red;no\n";
+//! let options = Options { label: Some("sold".into()), ..Options::default() };
+//! let data = Dataset::read(Input::Bytes(train.as_bytes()), &options)?;
+//! assert_eq!(data.encoding.classes(), ["no", "yes"]);
+//! assert_eq!(
+//!     data.encoding.feature_names(),
+//!     ["size", "size (missing)", "colour=blue", "colour=red"]
+//! );
+//!
+//! let later = "Colour,size\nRED,4\n";
+//! for batch in data.encoding.batches(Input::Bytes(later.as_bytes()), &Options::default())? {
+//!     assert_eq!(batch?.matrix.to_dense(), ndarray::array![[4.0, 0.0, 0.0, 1.0]]);
+//! }
+//! # Ok::<(), datasets::Error>(())
+//! ```
+//!
+//! For experiments there are [`Images`], seeded splits ([`balanced_split`], [`stratified_split`])
+//! and label flips ([`flip_labels`], [`flip_class`]).
+//!
+//! The cargo features `npy` and `parquet` add those two formats.
 
+mod batches;
+mod dataset;
+pub mod encoding;
 mod error;
-mod idx;
+mod frame;
 mod images;
+pub mod limits;
+mod matrix;
+mod names;
 mod noise;
-mod source;
+mod note;
+mod options;
+mod read;
+mod reader;
+mod roles;
+mod rows;
 mod split;
+mod table;
+mod value;
 
-pub use error::{Error, Result};
+pub use batches::Batches;
+pub use dataset::Dataset;
+pub use encoding::{Encoding, FeatureKind};
+pub use error::{Error, Place, Result};
+pub use frame::{Frame, Series};
 pub use images::{Images, MnistPart};
+pub use matrix::{Csr, Matrix, Values};
 pub use noise::{flip_class, flip_labels};
+pub use note::{LeftOut, Note};
+pub use options::{DateOrder, Decimal, Format, Input, Options, Quotes, Task};
+pub use read::Layout;
+pub use rows::{KeptColumn, Origins, Rows, Target};
 pub use split::{balanced_split, rows_of_classes, stratified_split};

@@ -1,0 +1,54 @@
+//! Reads a file as training would, and prints what it found and how long that took.
+//!
+//! `cargo run -p alphaloss-datasets --example read -- FILE [--label COL] [--labels FILE] [--regress] [--repeat N]`
+
+use std::error::Error;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use datasets::{Dataset, Input, Options, Task};
+
+fn main() -> ExitCode {
+    run().map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn run() -> Result<(), Box<dyn Error>> {
+    let mut path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../datasets/heart_scale").to_owned();
+    let (mut options, mut repeats) = (Options::default(), 1);
+    let mut arguments = std::env::args().skip(1);
+    while let Some(argument) = arguments.next() {
+        let mut value = || arguments.next().ok_or(format!("{argument} needs a value"));
+        match &*argument {
+            "--label" => options.label = Some(value()?),
+            "--labels" => options.labels_file = Some(value()?.into()),
+            "--regress" => options.task = Task::Numbers,
+            "--repeat" => repeats = value()?.parse()?,
+            _ => path = argument,
+        }
+    }
+
+    let mut fastest = f64::INFINITY;
+    for repeat in 1..=repeats {
+        let start = Instant::now();
+        let data = Dataset::read(Input::path(&path), &options)?;
+        fastest = fastest.min(start.elapsed().as_secs_f64());
+        if repeat == repeats {
+            let (rows, features) = data.rows.matrix.dim();
+            println!("{}", data.layout);
+            println!(
+                "{rows} rows, {features} features, {} bytes; classes {:?}",
+                data.rows.matrix.bytes(),
+                data.encoding.classes()
+            );
+            data.notes.iter().for_each(|note| println!("note: {note}"));
+            println!("seconds: {fastest:.6}");
+        }
+    }
+    Ok(())
+}

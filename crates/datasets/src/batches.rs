@@ -1,0 +1,386 @@
+//! Reading a file to score, in constant memory.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use crate::encoding::{self, Column, Field, Findings, Gaps, Indices, Inputs, Rule};
+use crate::names::Names;
+use crate::read::{self, Opened, Request, Wanted};
+use crate::reader::{Parts, Reader};
+use crate::roles::{self, Labels, Roles};
+use crate::table::{self, Cell};
+use crate::{
+    DateOrder, Encoding, Error, Format, Input, Layout, Matrix, Note, Options, Origins, Result,
+    Rows, Task,
+};
+
+/// The rows of an input under a given [`Encoding`], a few megabytes at a time. No batch is empty.
+///
+/// Only the layout is taken from the input. Input without rows is an error, and an error ends the batches.
+pub struct Batches<'a> {
+    encoding: &'a Encoding,
+    reader: Reader<'a>,
+    file: String,
+    columns: Cow<'a, [Column]>,
+    date_order: Option<DateOrder>,
+    /// Where the next batch starts, or `None` at the end.
+    origins: Option<Origins>,
+    any_rows: bool,
+    findings: Vec<Findings>,
+    unseen_indices: usize,
+}
+
+impl Encoding {
+    /// Reads every row of an input, without labels.
+    pub fn batches<'a>(&'a self, input: Input<'a>, options: &Options) -> Result<Batches<'a>> {
+        Batches::new(self, input, options, false).map_err(|error| error.in_file(&input.name()))
+    }
+
+    /// Reads the rows that have a label, with their labels and any queries.
+    pub fn labelled_batches<'a>(
+        &'a self,
+        input: Input<'a>,
+        options: &Options,
+    ) -> Result<Batches<'a>> {
+        Batches::new(self, input, options, true).map_err(|error| error.in_file(&input.name()))
+    }
+}
+
+impl<'a> Batches<'a> {
+    fn new(
+        encoding: &'a Encoding,
+        input: Input<'a>,
+        options: &Options,
+        labelled: bool,
+    ) -> Result<Self> {
+        let mut hints = roles::hints(options);
+        hints.decimal = encoding.decimal;
+        match &encoding.inputs {
+            Inputs::Table {
+                header: true,
+                columns,
+                ..
+            } => {
+                hints.names.extend(
+                    columns
+                        .iter()
+                        .map(|column| &*column.name)
+                        .chain(encoding.label.iter().map(|label| &*label.name)),
+                );
+            }
+            Inputs::Table { width, .. } => hints.width = Some(*width),
+            Inputs::Indices(indices) => {
+                (hints.svmlight, hints.width) = (true, Some(indices.features()))
+            }
+        }
+        let opened = read::open(input, options, &hints)?;
+        let mut roles = Roles::new(&opened.names, options)?;
+        let (columns, indices) = locate(encoding, &opened, options, labelled, &mut roles)?;
+        if !labelled {
+            roles.labels = Labels::None;
+        } else if roles.labels == Labels::None {
+            return Err(Error::NoLabels);
+        }
+
+        let verbatim = |column: &Column| matches!(column.rule, Rule::Category(_) | Rule::Words(_));
+        let request = Request {
+            columns: columns
+                .iter()
+                .zip(&indices)
+                .map(|(column, &index)| Wanted {
+                    index,
+                    verbatim: verbatim(column),
+                })
+                .collect(),
+            matrix_will_do: indices.is_sorted()
+                && columns.iter().all(|column| column.rule.is_plain()),
+            whole: false,
+        };
+        let (task, exact) = encoding
+            .classes
+            .as_ref()
+            .map_or((Task::Numbers, false), |classes| {
+                (Task::Classes, classes.is_exact())
+            });
+        Ok(Self {
+            encoding,
+            reader: Reader::new(opened, roles, request, task, exact)?,
+            file: input.name(),
+            findings: vec![Findings::default(); columns.len()],
+            columns,
+            date_order: options.date_order,
+            origins: Some(Origins::default()),
+            any_rows: false,
+            unseen_indices: 0,
+        })
+    }
+
+    /// How the input is written.
+    pub fn layout(&self) -> &Layout {
+        &self.reader.opened.layout
+    }
+
+    /// The names in the input of the kept columns.
+    pub fn kept_names(&self) -> Vec<&str> {
+        self.reader
+            .roles
+            .keep
+            .iter()
+            .map(|&index| &*self.reader.opened.names.all[index])
+            .collect()
+    }
+
+    /// What the batches so far held that the user should know: one note for each column and kind of finding.
+    pub fn notes(&self) -> Vec<Note> {
+        let findings = self
+            .findings
+            .iter()
+            .zip(&*self.columns)
+            .filter_map(|(findings, column)| findings.note(&column.name));
+        let unseen = (self.unseen_indices > 0).then_some(Note::UnseenIndices {
+            values: self.unseen_indices,
+        });
+        self.reader.notes().chain(findings).chain(unseen).collect()
+    }
+
+    fn read(&mut self) -> Result<Option<Rows>> {
+        while let Some(origins) = self.origins.take() {
+            let mut table = self.reader.table(origins);
+            let following = self
+                .reader
+                .read(&mut table)?
+                .then(|| table.origins.following());
+            let parts = self.reader.take_apart(table)?;
+            let rows = (parts.rows.origins.len() > 0)
+                .then(|| self.encode(parts))
+                .transpose()?;
+            self.origins = following;
+            self.any_rows |= rows.is_some();
+            if rows.is_some() {
+                return Ok(rows);
+            } else if self.origins.is_none() && !self.any_rows {
+                return Err(self.reader.no_rows());
+            }
+        }
+        Ok(None)
+    }
+
+    fn encode(
+        &mut self,
+        Parts {
+            mut features,
+            labels,
+            mut rows,
+        }: Parts,
+    ) -> Result<Rows> {
+        if let Some(labels) = &labels {
+            rows.target =
+                self.reader
+                    .target(labels, self.encoding.classes.as_ref(), &rows.origins)?;
+        }
+        match (&mut rows.matrix, &self.encoding.inputs) {
+            (Matrix::Sparse(matrix), Inputs::Indices(indices)) => {
+                self.unseen_indices += indices.apply(matrix)
+            }
+            (matrix, _) if matrix.dim().0 > 0 => {}
+            (matrix, inputs) => {
+                let (decimal, date_order) = (self.layout().decimal, self.date_order);
+                let resolved: Vec<_> = (features.par_iter_mut().zip(&*self.columns))
+                    .map(|(cells, column)| {
+                        let findings = encoding::resolve(&column.rule, cells, decimal, date_order)?;
+                        first_gap(cells)
+                            .filter(|_| matches!(inputs, Inputs::Indices(_)))
+                            .map_or(Ok(findings), |row| {
+                                Err(Error::InvalidArgument(
+                                    "this is a gap, and the model has no mean to fill it with"
+                                        .into(),
+                                )
+                                .at(row))
+                            })
+                    })
+                    .collect();
+                for ((found, total), column) in resolved
+                    .into_iter()
+                    .zip(&mut self.findings)
+                    .zip(&*self.columns)
+                {
+                    total.add(found.map_err(|fault| rows.origins.locate(fault, &column.name))?);
+                }
+                // One type for every batch keeps a row's score independent of its neighbours.
+                *matrix = encoding::assemble(
+                    &self
+                        .columns
+                        .iter()
+                        .map(|column| &column.rule)
+                        .collect::<Vec<_>>(),
+                    features,
+                    false,
+                )?;
+            }
+        }
+        Ok(rows)
+    }
+}
+
+impl Iterator for Batches<'_> {
+    type Item = Result<Rows>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read()
+            .map_err(|error| error.in_file(&self.file))
+            .transpose()
+    }
+}
+
+fn first_gap(column: &table::Column) -> Option<usize> {
+    let (at, run) = column
+        .runs()
+        .iter()
+        .enumerate()
+        .find(|(_, run)| run.texts().len() > 0)?;
+    Some(column.start(at) + run.position(|cell| matches!(cell, Cell::Text(_)))?)
+}
+
+/// The columns to encode and the index of each in the input. Also fills in the roles that the encoding remembers.
+fn locate<'a>(
+    encoding: &'a Encoding,
+    opened: &Opened<'_>,
+    options: &Options,
+    labelled: bool,
+    roles: &mut Roles,
+) -> Result<(Cow<'a, [Column]>, Vec<usize>)> {
+    let names = &opened.names;
+    let needs_label = labelled && roles.labels == Labels::None;
+    let refuse = |reason: &str| Err(Error::InvalidArgument(reason.into()));
+    match (
+        &encoding.inputs,
+        opened.layout.format == Some(Format::Svmlight),
+    ) {
+        (Inputs::Table { .. }, true) => {
+            refuse("this is svmlight, but the model was trained on a table or an array")
+        }
+        (Inputs::Indices(Indices::List(_)), false) => {
+            refuse("the model was trained on svmlight, and this is not svmlight")
+        }
+        (Inputs::Indices(_), true) => {
+            if needs_label {
+                roles.labels = Labels::Column(0);
+            }
+            roles.query = roles.query.or(opened.query.filter(|_| labelled));
+            Ok(Default::default())
+        }
+        (Inputs::Indices(Indices::Range { count, .. }), false) => {
+            let indices: Vec<_> = (0..names.all.len())
+                .filter(|&index| !roles.claims(index))
+                .collect();
+            if indices.len() != *count {
+                return Err(Error::ColumnCount {
+                    expected: *count,
+                    found: indices.len(),
+                });
+            }
+            let rule = Rule::Number {
+                gaps: Gaps {
+                    fill: 0.0,
+                    indicator: false,
+                },
+                unit: String::new(),
+            };
+            let column = |&index: &usize| Column {
+                name: names.all[index].clone(),
+                position: index + 1,
+                rule: rule.clone(),
+            };
+            Ok((indices.iter().map(column).collect(), indices))
+        }
+        (
+            Inputs::Table {
+                header,
+                width,
+                columns,
+            },
+            false,
+        ) => {
+            let by_name = *header && (names.given || options.header != Some(false));
+            // A table known by position may lack its label, or have one that the training file lacked.
+            let (added, removed) = match (
+                names.all.len() as isize - *width as isize,
+                &encoding.label,
+                roles.label(),
+            ) {
+                _ if by_name => (None, None),
+                (0, ..) => (None, None),
+                (-1, Some(label), _) => (None, Some(label.position - 1)),
+                (1, None, Some(label)) => (Some(label), None),
+                _ => {
+                    return Err(Error::ColumnCount {
+                        expected: *width,
+                        found: names.all.len(),
+                    });
+                }
+            };
+            let find = |name: &str, position: usize| match position - 1 {
+                _ if by_name => find_by_name(names, name, encoding, columns),
+                index if removed == Some(index) => Err(Error::NoLabels),
+                index => Ok(index + usize::from(added.is_some_and(|at| at <= index))
+                    - usize::from(removed.is_some_and(|at| at < index))),
+            };
+            let indices = columns
+                .iter()
+                .map(|column| find(&column.name, column.position))
+                .collect::<Result<Vec<_>>>()?;
+            let mut taken = HashSet::default();
+            if let Some(second) = indices.iter().position(|&index| !taken.insert(index)) {
+                // Two names that differ only in style found the same column, so one of them is not there.
+                let absent = columns.iter().zip(&indices).find(|&(column, &index)| {
+                    index == indices[second] && names.all[index] != column.name
+                });
+                return Err(names.missing(
+                    &absent.map_or(&columns[second], |(column, _)| column).name,
+                    |index| !taken.contains(&index),
+                ));
+            }
+            let find_field = |field: &Option<Field>| {
+                field
+                    .as_ref()
+                    .map(|field| find(&field.name, field.position))
+                    .transpose()
+            };
+            if needs_label {
+                roles.labels = find_field(&encoding.label)?.map_or(Labels::None, Labels::Column);
+            }
+            if labelled && roles.query.is_none() {
+                roles.query = find_field(&encoding.query)?;
+            }
+            Ok((columns.into(), indices))
+        }
+    }
+}
+
+fn find_by_name(
+    names: &Names,
+    name: &str,
+    encoding: &Encoding,
+    columns: &[Column],
+) -> Result<usize> {
+    if !names.given {
+        let remedy =
+            "add one, or pass --header no if the columns stand as they did in the training file";
+        return Err(Error::NoHeader {
+            name: name.to_owned(),
+            remedy,
+        });
+    }
+    names.find(name)?.ok_or_else(|| {
+        let known = columns
+            .iter()
+            .map(|column| &column.name)
+            .chain(encoding.label.iter().map(|label| &label.name));
+        let taken: HashSet<_> = known
+            .filter_map(|name| names.find(name).ok().flatten())
+            .collect();
+        names.missing(name, |index| !taken.contains(&index))
+    })
+}

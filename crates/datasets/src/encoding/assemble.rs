@@ -1,0 +1,136 @@
+//! Resolved columns into one matrix.
+
+use ndarray::Array2;
+use rayon::prelude::*;
+
+use super::Rule;
+use crate::matrix::{Element, Precision};
+use crate::table::{Cells, Column};
+use crate::{Csr, Matrix, Result, Values, limits};
+
+/// Each rule with its first feature.
+type Placed<'a> = [(&'a Rule, usize)];
+
+/// With `narrow`, a dense matrix takes the narrowest type that loses nothing, and otherwise doubles.
+pub fn assemble(rules: &[&Rule], columns: Vec<Column>, narrow: bool) -> Result<Matrix> {
+    let (mut placed, mut width) = (Vec::new(), 0);
+    for &rule in rules {
+        placed.push((rule, width));
+        width += rule.features();
+    }
+    limits::check("the number of features", width, limits::FEATURE_INDEX)?;
+    let needed = |(rule, column): (&&Rule, &Column)| precision(rule, column);
+    let precision = if narrow {
+        rules.iter().zip(&columns).map(needed).max()
+    } else {
+        None
+    };
+
+    let mut runs: Vec<Vec<Cells>> = columns.first().map_or(Vec::new(), |column| {
+        column.runs().iter().map(|_| Vec::new()).collect()
+    });
+    for column in columns {
+        runs.iter_mut()
+            .zip(column.into_runs())
+            .for_each(|(run, cells)| run.push(cells));
+    }
+    // A dense row is read about four times as fast for each feature as a sparse one for each value.
+    if width > 4 * rules.len() + 8 || rules.iter().any(|rule| matches!(rule, Rule::Words(_))) {
+        return sparse(&placed, runs, width).map(Matrix::Sparse);
+    }
+    Ok(match precision {
+        Some(Precision::U8) => dense::<u8>(&placed, runs, width),
+        Some(Precision::F32) => dense::<f32>(&placed, runs, width),
+        _ => dense::<f64>(&placed, runs, width),
+    })
+}
+
+fn precision(rule: &Rule, column: &Column) -> Precision {
+    let Some(gaps) = rule.gaps() else {
+        return Precision::U8;
+    };
+    let fill = if column.texts().next().is_some() {
+        Precision::of(&[gaps.fill])
+    } else {
+        Precision::U8
+    };
+    let least = if rule.cycles().is_empty() {
+        fill
+    } else {
+        Precision::F64
+    };
+    column
+        .runs()
+        .iter()
+        .map(Cells::precision)
+        .fold(least, Precision::max)
+}
+
+fn dense<T: Element>(placed: &Placed<'_>, runs: Vec<Vec<Cells>>, width: usize) -> Matrix {
+    let rows = runs.iter().map(|run| run[0].len()).sum();
+    let mut values = vec![T::default(); rows * width];
+    let mut rest = &mut values[..];
+    let slabs: Vec<_> = runs
+        .iter()
+        .filter_map(|run| rest.split_off_mut(..run[0].len() * width))
+        .collect();
+    runs.into_par_iter().zip(slabs).for_each(|(run, slab)| {
+        for (&(rule, first), cells) in placed.iter().zip(&run) {
+            rule.emit(cells, |row, feature, value| {
+                slab[row * width + first + feature] = T::narrow(value)
+            });
+        }
+    });
+    T::matrix(Array2::from_shape_vec((rows, width), values).expect("the length is the product"))
+}
+
+fn sparse(placed: &Placed<'_>, runs: Vec<Vec<Cells>>, width: usize) -> Result<Csr> {
+    let (mut matrix, mut runs) = (Csr::empty(width), runs.into_iter().peekable());
+    // A few runs at a time, so that the matrix is never held twice.
+    while runs.peek().is_some() {
+        let some: Vec<_> = runs.by_ref().take(16).collect();
+        matrix.append(
+            some.into_par_iter()
+                .map_init(Vec::new, |entries, run| {
+                    sparse_run(placed, &run, width, entries)
+                })
+                .collect(),
+        )?;
+    }
+    Ok(matrix)
+}
+
+/// The entries come column by column, and a counting sort puts them in rows.
+fn sparse_run(
+    placed: &Placed<'_>,
+    run: &[Cells],
+    columns: usize,
+    entries: &mut Vec<(u32, u32, f64)>,
+) -> Csr {
+    let mut indptr = vec![0; run[0].len() + 1];
+    entries.clear();
+    for (&(rule, first), cells) in placed.iter().zip(run) {
+        rule.emit(cells, |row, feature, value| {
+            if value != 0.0 {
+                entries.push((row as u32, (first + feature) as u32, value));
+                indptr[row + 1] += 1;
+            }
+        });
+    }
+    // Each row's slot holds where its next entry goes, and so ends as the row's end.
+    indptr[1..]
+        .iter_mut()
+        .fold(0, |start, slot| start + std::mem::replace(slot, start));
+    let (mut indices, mut values) = (vec![0; entries.len()], vec![0.0; entries.len()]);
+    for &(row, feature, value) in entries.iter() {
+        let next = &mut indptr[row as usize + 1];
+        (indices[*next as usize], values[*next as usize]) = (feature, value);
+        *next += 1;
+    }
+    Csr {
+        columns,
+        indptr,
+        indices,
+        values: Values::narrowest(values),
+    }
+}

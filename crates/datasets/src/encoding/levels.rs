@@ -1,0 +1,169 @@
+//! The levels of a category, or the classes of a label.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+
+use super::{Cache, is_default, require};
+use crate::note::LISTED;
+use crate::value::{number, spelling};
+use crate::{Decimal, Note, Result};
+
+/// Distinct values, each of which stands for all its spellings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Levels {
+    values: Vec<String>,
+    /// Letter case and a final full stop count, and only the empty text is a gap.
+    #[serde(default, skip_serializing_if = "is_default")]
+    exact: bool,
+    /// The mark in those values that are numbers.
+    #[serde(default, skip_serializing_if = "is_default")]
+    decimal: Decimal,
+    #[serde(skip)]
+    index: Cache<HashMap<String, u32>>,
+}
+
+/// Levels, with what else learning them showed.
+pub(crate) struct Learnt {
+    pub levels: Levels,
+    /// The rows of each level.
+    pub rows: Vec<usize>,
+    pub notes: Vec<Note>,
+}
+
+impl Levels {
+    pub(super) fn new(values: Vec<String>, exact: bool, decimal: Decimal) -> Self {
+        Self {
+            values,
+            exact,
+            decimal,
+            index: Cache::default(),
+        }
+    }
+
+    /// From each spelling with its number of rows. Levels are sorted, by value if all are numbers.
+    pub(crate) fn learn(
+        column: &str,
+        spellings: &[(Cow<'_, str>, usize)],
+        exact: bool,
+        decimal: Decimal,
+    ) -> Learnt {
+        let exact = exact || case_tells_codes_apart(spellings);
+        let mut keyed: Vec<_> = spellings
+            .iter()
+            .map(|(text, rows)| (spelling::key(text, exact, decimal), Reverse(*rows), &**text))
+            .collect();
+        keyed.sort_unstable();
+        let mut groups: Vec<_> = keyed.chunk_by(|a, b| a.0 == b.0).collect();
+        let value = |key: &str| {
+            if key.is_empty() {
+                Some(f64::NEG_INFINITY)
+            } else {
+                number::plain(key, Decimal::Point)
+            }
+        };
+        if groups.iter().all(|group| value(&group[0].0).is_some()) {
+            groups.sort_by(|a, b| {
+                value(&a[0].0)
+                    .partial_cmp(&value(&b[0].0))
+                    .expect("numbers are not NaN")
+            });
+        }
+
+        let (mut values, mut notes) = (Vec::new(), Vec::new());
+        for group in &groups {
+            let (key, _, commonest) = &group[0];
+            values.push(if key.is_empty() {
+                String::new()
+            } else {
+                (*commonest).to_owned()
+            });
+            // Nobody needs telling that 1.0 is 1.
+            if group.len() > 1 && value(key).is_none() && notes.len() < LISTED {
+                let others = group[1..]
+                    .iter()
+                    .map(|&(_, Reverse(rows), text)| (text.to_owned(), rows))
+                    .collect();
+                notes.push(Note::Spellings {
+                    column: column.to_owned(),
+                    value: (*commonest).to_owned(),
+                    others,
+                });
+            }
+        }
+        let rows = groups
+            .iter()
+            .map(|group| group.iter().map(|(_, Reverse(rows), _)| rows).sum())
+            .collect();
+        Learnt {
+            levels: Self::new(values, exact, decimal),
+            rows,
+            notes,
+        }
+    }
+
+    /// The commonest spelling of each. The empty text stands for a gap.
+    pub fn values(&self) -> &[String] {
+        &self.values
+    }
+
+    /// The level that a text spells.
+    pub fn find(&self, text: &str) -> Option<u32> {
+        self.find_with(text, self.decimal)
+    }
+
+    pub(crate) fn find_with(&self, text: &str, decimal: Decimal) -> Option<u32> {
+        let index = self.index.0.get_or_init(|| {
+            let keys = self
+                .values
+                .iter()
+                .map(|value| spelling::key(value, self.exact, self.decimal));
+            keys.zip(0..)
+                .chain(self.values.iter().cloned().zip(0..))
+                .collect()
+        });
+        index
+            .get(text)
+            .or_else(|| index.get(&spelling::key(text, self.exact, decimal)))
+            .copied()
+    }
+
+    pub(crate) fn is_exact(&self) -> bool {
+        self.exact
+    }
+
+    pub(crate) fn move_to_end(&mut self, level: u32) {
+        self.values[level as usize..].rotate_left(1);
+        self.index = Cache::default();
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        require(
+            !self.values.is_empty(),
+            "a list of levels or classes is empty",
+        )?;
+        require(
+            self.values.iter().collect::<HashSet<_>>().len() == self.values.len(),
+            "a level or class is listed twice",
+        )
+    }
+}
+
+/// Whether the values are short codes, such as the letters of an alphabet, of which many come in both cases.
+fn case_tells_codes_apart(spellings: &[(Cow<'_, str>, usize)]) -> bool {
+    let codes = || {
+        spellings
+            .iter()
+            .map(|(text, _)| text)
+            .filter(|text| !spelling::is_gap(text, false))
+    };
+    codes().all(|text| text.chars().count() <= 2)
+        && codes().count()
+            >= 8 + codes()
+                .map(|text| text.to_lowercase())
+                .collect::<HashSet<_>>()
+                .len()
+}

@@ -1,0 +1,130 @@
+//! A table in memory, which is encoded exactly as the same table in a file would be.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::table::{Builder, Cells};
+use crate::value::{date, number};
+use crate::{Decimal, Error, Result, limits};
+
+/// Named, typed columns of equal length.
+///
+/// ```
+/// use datasets::{Dataset, Frame, Input, Options, Series, Task};
+///
+/// let mut frame = Frame::default();
+/// frame.push("age", Series::Numbers(vec![30.0, f64::NAN, 50.0].into()))?;
+/// frame.push("plan", Series::Texts(vec!["plus".into(), "basic".into(), "plus".into()]))?;
+/// let options = Options { task: Task::Unlabelled, ..Options::default() };
+/// let data = Dataset::read(Input::Frame(&frame), &options)?;
+/// assert_eq!(data.rows.matrix.to_dense().row(1).to_vec(), [40.0, 1.0, 1.0, 0.0]);
+/// # Ok::<(), datasets::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Frame<'a> {
+    pub(crate) names: Vec<String>,
+    pub(crate) columns: Vec<Series<'a>>,
+}
+
+/// The values of one column of a [`Frame`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Series<'a> {
+    /// NaN is a gap.
+    Numbers(Cow<'a, [f64]>),
+    /// Whole numbers that may be too long for a double, as identifiers are.
+    Integers(Vec<Option<i64>>),
+    /// True or false.
+    Booleans(Vec<Option<bool>>),
+    /// Microseconds since the start of 1970.
+    Timestamps(Vec<Option<i64>>),
+    /// Cells as a CSV file with decimal points would hold them. The empty text is a gap.
+    Texts(Vec<Cow<'a, str>>),
+    /// Texts that repeat.
+    Coded {
+        /// An index into `texts` for each row. Any other number is a gap.
+        codes: Cow<'a, [i64]>,
+        /// The distinct texts.
+        texts: Vec<String>,
+    },
+}
+
+impl<'a> Frame<'a> {
+    /// Adds a column, which must be as long as the others.
+    pub fn push(&mut self, name: impl Into<String>, series: Series<'a>) -> Result<()> {
+        let name = name.into();
+        limits::check(
+            "the number of columns",
+            self.columns.len() + 1,
+            limits::COLUMNS,
+        )?;
+        if !self.columns.is_empty() && series.len() != self.rows() {
+            let reason = format!(
+                "it has {} rows, but the other columns have {}",
+                series.len(),
+                self.rows()
+            );
+            return Err(Error::InvalidArgument(reason).in_column(&name));
+        }
+        self.names.push(name);
+        self.columns.push(series);
+        Ok(())
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, Series::len)
+    }
+}
+
+impl Series<'_> {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Numbers(values) => values.len(),
+            Self::Integers(values) | Self::Timestamps(values) => values.len(),
+            Self::Booleans(values) => values.len(),
+            Self::Texts(texts) => texts.len(),
+            Self::Coded { codes, .. } => codes.len(),
+        }
+    }
+
+    fn spelling(&self, row: usize) -> Cow<'_, str> {
+        match self {
+            Self::Numbers(values) => number::spell(values[row]).into(),
+            Self::Integers(values) => values[row]
+                .map(|value| value.to_string())
+                .unwrap_or_default()
+                .into(),
+            Self::Booleans(values) => values[row]
+                .map_or("", |value| if value { "true" } else { "false" })
+                .into(),
+            Self::Timestamps(values) => values[row].map(date::spell).unwrap_or_default().into(),
+            Self::Texts(texts) => texts[row].trim().into(),
+            Self::Coded { codes, texts } => usize::try_from(codes[row])
+                .ok()
+                .and_then(|code| texts.get(code))
+                .map_or("", |text| text.trim())
+                .into(),
+        }
+    }
+
+    pub(crate) fn cells(&self, rows: Range<usize>, verbatim: bool) -> Cells {
+        if let (Self::Numbers(values), false) = (self, verbatim) {
+            return Cells::from_numbers(values[rows].to_vec());
+        }
+        let mut builder = Builder::new(rows.len());
+        for row in rows {
+            match self {
+                Self::Integers(values)
+                    if !verbatim
+                        && values[row]
+                            .is_some_and(|value| value.unsigned_abs() < 10u64.pow(15)) =>
+                {
+                    builder.number(values[row].unwrap_or(0) as f64);
+                }
+                _ => builder.add(self.spelling(row), verbatim, Decimal::Point),
+            }
+        }
+        builder.finish()
+    }
+}

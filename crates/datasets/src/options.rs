@@ -1,0 +1,172 @@
+//! What to read, and how.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Frame};
+
+/// Where data comes from. The content decides the format, never the name.
+#[derive(Clone, Copy, Debug)]
+pub enum Input<'a> {
+    /// A file.
+    File(&'a Path),
+    /// Standard input.
+    Stdin,
+    /// The content of a file.
+    Bytes(&'a [u8]),
+    /// Typed columns.
+    Frame(&'a Frame<'a>),
+}
+
+impl<'a> Input<'a> {
+    /// The file at `path`, or standard input if that is `-`.
+    pub fn path(path: &'a (impl AsRef<Path> + ?Sized)) -> Self {
+        let path = path.as_ref();
+        if path == Path::new("-") {
+            Self::Stdin
+        } else {
+            Self::File(path)
+        }
+    }
+
+    /// What messages call this input.
+    pub fn name(&self) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+            Self::Stdin => "standard input".into(),
+            Self::Bytes(_) | Self::Frame(_) => "the data".into(),
+        }
+    }
+}
+
+/// What the columns are for, and overrides for whatever is otherwise detected.
+///
+/// A column is given by name or, failing that, by position from 1. Scoring takes `task`, `positive`,
+/// `ignore`, `use_anyway`, `text`, `categorical` and `exact_spelling` from the encoding instead.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// What the labels are.
+    pub task: Task,
+    /// The label column. The default is one called `label`, `target`, `class` or `y`, or else the last.
+    pub label: Option<String>,
+    /// A file of one column that holds the labels.
+    pub labels_file: Option<PathBuf>,
+    /// Which of two classes comes last. The default is the one that sorts last.
+    pub positive: Option<String>,
+    /// A column of row weights.
+    pub weight: Option<String>,
+    /// A column whose equal values mark related rows.
+    pub group: Option<String>,
+    /// A column whose equal values mark the rows of one query. svmlight's `qid` needs no mention.
+    pub query: Option<String>,
+    /// Columns to return as they are written, whether or not they are features. `*` stands for all.
+    pub keep: Vec<String>,
+    /// Columns that are not features.
+    pub ignore: Vec<String>,
+    /// Columns that are features even if they look like identifiers.
+    pub use_anyway: Vec<String>,
+    /// Columns whose words are the features.
+    pub text: Vec<String>,
+    /// Columns that are categories even if they hold numbers or dates.
+    pub categorical: Vec<String>,
+    /// In labels and categories, letter case and a final full stop count, and only an empty cell is a gap.
+    pub exact_spelling: bool,
+    /// The format of the file.
+    pub format: Option<Format>,
+    /// The encoding of text without a byte-order mark, such as `windows-1252`. The default is UTF-8.
+    pub encoding: Option<String>,
+    /// The ASCII character between cells. A space stands for any run of spaces.
+    pub separator: Option<u8>,
+    /// What double quotes mean.
+    pub quotes: Option<Quotes>,
+    /// The decimal mark.
+    pub decimal: Option<Decimal>,
+    /// Whether the table starts with column names.
+    pub header: Option<bool>,
+    /// The number of lines above the table.
+    pub skip_lines: Option<usize>,
+    /// How to read dates such as `01/02/2024`.
+    pub date_order: Option<DateOrder>,
+}
+
+/// What the labels are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Task {
+    /// Names of classes.
+    #[default]
+    Classes,
+    /// Numbers: a regression target, or grades to rank by.
+    Numbers,
+    /// There are none.
+    Unlabelled,
+}
+
+/// A file format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    /// Delimited text, whatever the separator.
+    #[serde(alias = "tsv")]
+    Csv,
+    /// `label qid:1 index:value ...`
+    #[serde(alias = "libsvm")]
+    Svmlight,
+    /// The arrays of MNIST.
+    Idx,
+    /// A NumPy array.
+    Npy,
+    /// Apache Parquet.
+    Parquet,
+}
+
+/// What a double quote at the start of a cell means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Quotes {
+    /// It encloses the cell, which may span lines (RFC 4180).
+    Standard,
+    /// It encloses the cell if it closes on the same line, and is plain text otherwise.
+    SameLine,
+    /// It is plain text.
+    None,
+}
+
+/// A decimal mark. The other of the two may group thousands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decimal {
+    /// `1,234.5`
+    #[default]
+    #[serde(alias = ".")]
+    Point,
+    /// `1.234,5`
+    #[serde(alias = ",")]
+    Comma,
+}
+
+/// The order of day and month in a date that ends with the year.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DateOrder {
+    /// `31/01/2024`
+    DayFirst,
+    /// `01/31/2024`
+    MonthFirst,
+}
+
+macro_rules! parse_by_name {
+    ($($option:ty),*) => {$(
+        impl FromStr for $option {
+            type Err = Error;
+
+            fn from_str(name: &str) -> Result<Self, Error> {
+                Self::deserialize(name.into_deserializer())
+                    .map_err(|error: serde::de::value::Error| Error::InvalidArgument(error.to_string()))
+            }
+        }
+    )*};
+}
+parse_by_name!(Format, Quotes, Decimal, DateOrder);

@@ -1,0 +1,161 @@
+//! Delimited text.
+
+mod cursor;
+mod header;
+mod parse;
+mod sniff;
+
+use self::cursor::Dialect;
+use self::parse::Parser;
+use self::sniff::Sample;
+use super::blocks::{Blocks, split_line};
+use super::{Hints, Layout, Opened, Request, Source};
+use crate::table::{Cells, Table};
+use crate::value::number;
+use crate::value::spelling::name_key;
+use crate::{Decimal, Error, Format, Note, Options, Result, limits};
+
+pub fn open<'a>(
+    mut blocks: Blocks<'a>,
+    options: &Options,
+    hints: &Hints<'_>,
+) -> Result<Opened<'a>> {
+    if options.separator.is_some_and(|byte| {
+        !byte.is_ascii() || byte.is_ascii_digit() || b"\"\r\n.+-".contains(&byte)
+    }) {
+        return Err(Error::InvalidArgument(
+            "the separator must be ASCII, and no quote, line end or part of a number".into(),
+        ));
+    }
+    let head = blocks.head()?;
+    let (mut text, mut skipped, mut separator) = (head, 0, options.separator);
+    // Excel reads a first line such as `sep=;`.
+    if let [
+        b's' | b'S',
+        b'e' | b'E',
+        b'p' | b'P',
+        b'=',
+        stated @ (b'\t' | b',' | b';' | b'|'),
+    ] = split_line(text).0.trim_matches('"').as_bytes()
+    {
+        (text, skipped, separator) = (split_line(text).1, 1, separator.or(Some(*stated)));
+    }
+    while skipped < options.skip_lines.unwrap_or(0) && !text.is_empty() {
+        (text, skipped) = (split_line(text).1, skipped + 1);
+    }
+
+    let is_word = |name: &&&str| number::plain(name, Decimal::Point).is_none();
+    let known = hints
+        .names
+        .iter()
+        .filter(is_word)
+        .map(|name| name_key(name))
+        .collect();
+    let sample = Sample::choose(text, separator, options, &known);
+    if sample.records.is_empty() {
+        return Err(if text.contains('"') {
+            Error::UnclosedQuote.at_line(skipped as u64 + 1)
+        } else {
+            Error::NoRows
+        });
+    }
+    for record in &sample.records {
+        limits::check("the number of columns", record.cells.len(), limits::COLUMNS)?;
+    }
+    let header::Header { names, first } = header::find(&sample, options, hints, &known);
+    let top = &sample.records[first];
+    let (start, lines) = if names.given { top.end } else { top.start };
+    let dialect = sample.dialect;
+    let decimal = match options.decimal {
+        None => sniff::decimal(&text[start..], dialect, hints.decimal)?,
+        given => given,
+    };
+    let skipped_lines = (skipped + top.start.1) as u64;
+    let layout = Layout {
+        format: Some(Format::Csv),
+        separator: Some(dialect.separator.into()),
+        quotes: Some(dialect.quotes),
+        decimal,
+        header_line: names.given.then_some(skipped_lines + 1),
+        skipped_lines,
+    };
+    let line = (skipped + lines + 1) as u64;
+    blocks.skip(head.len() - text.len() + start);
+    let source = Csv {
+        blocks,
+        dialect,
+        decimal: decimal.unwrap_or_default(),
+        width: names.all.len(),
+        line,
+        unfinished: Vec::new(),
+        blank_rows: Vec::new(),
+        total_row: None,
+    };
+    Ok(Opened::new(names, layout, source))
+}
+
+struct Csv<'a> {
+    blocks: Blocks<'a>,
+    dialect: Dialect,
+    decimal: Decimal,
+    width: usize,
+    /// The next line to parse.
+    line: u64,
+    /// A record that the end of a block cut inside quotes.
+    unfinished: Vec<u8>,
+    /// The lines of bare separators since the last row.
+    blank_rows: Vec<u64>,
+    total_row: Option<u64>,
+}
+
+impl Source for Csv<'_> {
+    fn read(&mut self, request: &Request, table: &mut Table) -> Result<bool> {
+        let parser = Parser::new(self.dialect, self.decimal, self.width, &request.columns);
+        for (block, mut parsed) in self
+            .blocks
+            .round(|block| parser.parse(block.bytes(), block.last))?
+        {
+            // Blocks are parsed on the guess that each starts a record; one that does not is parsed again.
+            let mut bytes = block.bytes();
+            if !self.unfinished.is_empty() {
+                self.unfinished.extend(bytes);
+                bytes = &self.unfinished;
+                parsed = parser.parse(bytes, block.last);
+            }
+            let parsed = parsed.map_err(|fault| fault.counting_from_line(self.line))?;
+            if !parsed.lines.is_empty() {
+                for blank_rows in std::mem::take(&mut self.blank_rows).chunks(4096) {
+                    table.push(vec![
+                        Cells::from_numbers(vec![f64::NAN; blank_rows.len()]);
+                        request.columns.len()
+                    ]);
+                    blank_rows
+                        .iter()
+                        .for_each(|&line| table.origins.push(1, Some(line)));
+                }
+                table.push(parsed.columns);
+                parsed
+                    .lines
+                    .iter()
+                    .for_each(|&line| table.origins.push(1, Some(self.line + u64::from(line))));
+            }
+            self.blank_rows.extend(
+                parsed
+                    .trailing
+                    .iter()
+                    .map(|&line| self.line + u64::from(line)),
+            );
+            self.line += parsed.end.1 as u64;
+            self.total_row = parsed.total_row.then_some(self.line);
+            self.unfinished = bytes[parsed.end.0..].to_vec();
+            if self.unfinished.len() > limits::LINE_BYTES {
+                return Err(Error::UnclosedQuote.at_line(self.line));
+            }
+        }
+        Ok(self.blocks.has_more())
+    }
+
+    fn note(&self) -> Option<Note> {
+        self.total_row.map(|line| Note::TotalRow { line })
+    }
+}

@@ -1,0 +1,249 @@
+//! `label qid:1 index:value ... # comment`
+
+use super::blocks::{self, Blocks};
+use super::{Layout, Opened, Request, Source};
+use crate::error::Fault;
+use crate::names::Names;
+use crate::note::quote;
+use crate::table::{Builder, Cells, Table};
+use crate::value::number;
+use crate::{Csr, Decimal, Error, Format, Matrix, Result, Values, limits};
+
+/// What a line holds beside its features, as the columns of a table.
+const COLUMNS: [&str; 3] = ["label", "qid", "comment"];
+
+/// Each line without its comment, if anything is left.
+fn data_lines(head: &str) -> impl Iterator<Item = &str> {
+    blocks::lines(head)
+        .map(|line| split_comment(line).0.trim())
+        .filter(|line| !line.is_empty())
+}
+
+fn split_comment(line: &str) -> (&str, &str) {
+    memchr::memchr(b'#', line.as_bytes()).map_or((line, ""), |at| (&line[..at], &line[at + 1..]))
+}
+
+/// `expected` settles a file whose rows have no features at all.
+pub fn looks_like(head: &str, expected: bool) -> bool {
+    let is_pair = |token: &str| {
+        token.split_once(':').is_some_and(|(index, value)| {
+            index == "qid" || (index.parse::<u64>().is_ok() && value.parse::<f64>().is_ok())
+        })
+    };
+    let (mut with_pairs, mut others) = (0, 0);
+    for line in data_lines(head).take(50) {
+        let mut tokens = line.split_ascii_whitespace().take(4);
+        let label = tokens.next().unwrap_or("");
+        let tokens: Vec<_> = tokens.collect();
+        if label.contains([',', ';', '|', '"']) || !tokens.iter().copied().all(is_pair) {
+            others += 1;
+        } else if is_pair(label) || !tokens.is_empty() {
+            with_pairs += 1;
+        }
+    }
+    with_pairs > others || (expected && others == 0)
+}
+
+pub fn open(blocks: Blocks<'_>) -> Result<Opened<'_>> {
+    let has_query = data_lines(blocks.head()?).take(50).any(|line| {
+        line.split_ascii_whitespace()
+            .take(2)
+            .any(|token| token.starts_with("qid:"))
+    });
+    let opened = Opened::new(
+        Names::given(COLUMNS),
+        Layout::of(Some(Format::Svmlight)),
+        Svmlight { blocks, line: 1 },
+    );
+    Ok(Opened {
+        query: has_query.then_some(1),
+        ..opened
+    })
+}
+
+struct Svmlight<'a> {
+    blocks: Blocks<'a>,
+    line: u64,
+}
+
+impl Source for Svmlight<'_> {
+    /// The matrix has the file's own indices as its columns.
+    fn read(&mut self, request: &Request, table: &mut Table) -> Result<bool> {
+        let mut parts = Vec::new();
+        for (_, parsed) in self.blocks.round(|block| parse(block.bytes(), request))? {
+            let parsed = parsed.map_err(|fault| fault.counting_from_line(self.line))?;
+            table.push(parsed.columns);
+            parsed
+                .lines
+                .iter()
+                .for_each(|&line| table.origins.push(1, Some(self.line + u64::from(line))));
+            self.line += parsed.line_count as u64;
+            parts.push(parsed.matrix);
+        }
+        if let Matrix::Sparse(matrix) = table
+            .matrix
+            .get_or_insert_with(|| Matrix::Sparse(Csr::empty(0)))
+        {
+            matrix.append(parts)?;
+        }
+        Ok(self.blocks.has_more())
+    }
+}
+
+struct Parsed {
+    matrix: Csr,
+    columns: Vec<Cells>,
+    lines: Vec<u32>,
+    line_count: usize,
+}
+
+fn parse(bytes: &[u8], request: &Request) -> Result<Parsed, Fault> {
+    let pairs = memchr::memchr_iter(b':', bytes).count();
+    let mut entries = Entries {
+        indices: Vec::with_capacity(pairs),
+        values: Vec::with_capacity(pairs),
+        columns: 0,
+    };
+    let mut builders: Vec<_> = request.columns.iter().map(|_| Builder::new(0)).collect();
+    let (mut indptr, mut lines, mut line_count) = (vec![0], Vec::new(), 0);
+    for line in blocks::lines(blocks::text(bytes)?) {
+        let (data, comment) = split_comment(line);
+        let data = data.trim_ascii();
+        if !data.is_empty() {
+            let (label, rest) = Some(split_token(data))
+                .filter(|(label, _)| !label.contains(':'))
+                .unwrap_or(("", data));
+            let (query, rest) = rest.strip_prefix("qid:").map_or(("", rest), split_token);
+            entries
+                .add_row(label, rest)
+                .map_err(|error| error.at(line_count))?;
+            for (builder, wanted) in builders.iter_mut().zip(&request.columns) {
+                builder.add(
+                    [label, query, comment][wanted.index].trim_ascii().into(),
+                    wanted.verbatim,
+                    Decimal::Point,
+                );
+            }
+            indptr.push(entries.indices.len() as u32);
+            lines.push(line_count as u32);
+        }
+        line_count += 1;
+    }
+    let matrix = Csr {
+        columns: entries.columns,
+        indptr,
+        indices: entries.indices,
+        values: Values::narrowest(entries.values),
+    };
+    Ok(Parsed {
+        matrix,
+        columns: builders.into_iter().map(Builder::finish).collect(),
+        lines,
+        line_count,
+    })
+}
+
+fn split_token(text: &str) -> (&str, &str) {
+    let (token, rest) = text.split_at(
+        text.bytes()
+            .position(|byte| byte.is_ascii_whitespace())
+            .unwrap_or(text.len()),
+    );
+    (token, rest.trim_ascii_start())
+}
+
+struct Entries {
+    indices: Vec<u32>,
+    values: Vec<f64>,
+    columns: usize,
+}
+
+impl Entries {
+    fn add_row(&mut self, label: &str, pairs: &str) -> Result<()> {
+        if label.contains(',') {
+            return Err(malformed(format!(
+                "{} is several labels, but a row can have only one",
+                quote(label)
+            )));
+        }
+        let (bytes, start) = (pairs.as_bytes(), self.indices.len());
+        let (mut at, mut next, mut rising) = (0, 0, true);
+        while at < bytes.len() {
+            let (index, value, length) = match short_pair(&bytes[at..]) {
+                Some(pair) => pair,
+                None => any_pair(split_token(&pairs[at..]).0)?,
+            };
+            rising &= index >= next;
+            next = index + 1;
+            self.indices.push(index);
+            self.values.push(value);
+            at += length + 1;
+            while bytes.get(at).is_some_and(u8::is_ascii_whitespace) {
+                at += 1;
+            }
+        }
+        if !rising {
+            next = self.sort_from(start)? + 1;
+        }
+        self.columns = self.columns.max(next as usize);
+        Ok(())
+    }
+
+    /// Sorts the last row, and returns its highest index.
+    fn sort_from(&mut self, start: usize) -> Result<u32> {
+        let mut row: Vec<_> = self
+            .indices
+            .drain(start..)
+            .zip(self.values.drain(start..))
+            .collect();
+        row.sort_by_key(|&(index, _)| index);
+        if let Some(pair) = row.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            return Err(malformed(format!(
+                "index {} appears twice in this row",
+                pair[0].0
+            )));
+        }
+        self.indices.extend(row.iter().map(|&(index, _)| index));
+        self.values.extend(row.iter().map(|&(_, value)| value));
+        Ok(row.last().map_or(0, |&(index, _)| index))
+    }
+}
+
+/// The index, value and length of the pair at the start, if it is of the usual kind.
+#[inline(always)]
+fn short_pair(bytes: &[u8]) -> Option<(u32, f64, usize)> {
+    let (mut index, mut at) = (0, 0);
+    while let digit @ 0..=9 = bytes.get(at)?.wrapping_sub(b'0')
+        && at < 9
+    {
+        (index, at) = (10 * index + u32::from(digit), at + 1);
+    }
+    let (value, length) =
+        (at > 0 && bytes[at] == b':').then(|| number::prefix(&bytes[at + 1..], b'.'))??;
+    let end = at + 1 + length;
+    bytes
+        .get(end)
+        .is_none_or(|&byte| byte == b' ')
+        .then_some((index, value, end))
+}
+
+#[cold]
+fn any_pair(token: &str) -> Result<(u32, f64, usize)> {
+    let is_index =
+        |index: &str| !index.is_empty() && index.bytes().all(|byte| byte.is_ascii_digit());
+    let (index, value) = (token.split_once(':').filter(|(index, _)| is_index(index)))
+        .ok_or_else(|| malformed(format!("{} is not index:value", quote(token))))?;
+    let index = index.parse().unwrap_or(usize::MAX);
+    limits::check("a feature index", index, limits::FEATURE_INDEX)?;
+    let value = (value.parse().ok().filter(|value: &f64| value.is_finite())).ok_or_else(|| {
+        malformed(format!(
+            "the value in {} is not a finite number",
+            quote(token)
+        ))
+    })?;
+    Ok((index as u32, value, token.len()))
+}
+
+fn malformed(reason: String) -> Error {
+    Error::malformed("svmlight", reason)
+}

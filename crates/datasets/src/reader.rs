@@ -1,0 +1,379 @@
+//! Rows with their labels, weights, groups and queries, for training and scoring alike.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use crate::encoding::Levels;
+use crate::error::Fault;
+use crate::note::LISTED;
+use crate::read::{self, Hints, Opened, Request, Wanted};
+use crate::roles::{Labels, Roles};
+use crate::table::{Builder, Column, Table};
+use crate::value::number::{Written, written};
+use crate::value::spelling::{is_gap, is_gap_among_numbers};
+use crate::{
+    Decimal, Error, Input, KeptColumn, Matrix, Note, Options, Origins, Result, Rows, Target, Task,
+};
+
+/// The name in messages of labels that come from a file of their own.
+const LABELS_FILE: &str = "labels";
+
+pub struct Reader<'a> {
+    pub opened: Opened<'a>,
+    pub roles: Roles,
+    /// The features, then the label, weight, group and query if they are there, then the kept columns.
+    request: Request,
+    features: usize,
+    task: Task,
+    exact: bool,
+    labels_file: Option<Column>,
+    groups: Numbering,
+    queries: Numbering,
+    unlabelled: usize,
+    gap_marks: Vec<String>,
+}
+
+/// A table's labelled rows, with the features and the labels not yet encoded.
+pub struct Parts {
+    pub features: Vec<Column>,
+    pub labels: Option<Column>,
+    /// The rest. The matrix is that of the file, or empty if it holds none.
+    pub rows: Rows,
+}
+
+impl<'a> Reader<'a> {
+    /// `request` is for the features only.
+    pub fn new(
+        opened: Opened<'a>,
+        roles: Roles,
+        mut request: Request,
+        task: Task,
+        exact: bool,
+    ) -> Result<Self> {
+        let features = request.columns.len();
+        let single = [
+            (roles.label(), task == Task::Classes),
+            (roles.weight, false),
+            (roles.group, true),
+            (roles.query, true),
+        ];
+        let others = single
+            .into_iter()
+            .chain(roles.keep.iter().map(|&index| (Some(index), true)));
+        request
+            .columns
+            .extend(others.filter_map(|(index, verbatim)| {
+                Some(Wanted {
+                    index: index?,
+                    verbatim,
+                })
+            }));
+        request.matrix_will_do &=
+            features == request.columns.len() && features == opened.names.all.len();
+        let labels_file = match &roles.labels {
+            Labels::File(path) => Some(read_labels(path, opened.names.all.len())?),
+            _ => None,
+        };
+        let (groups, queries, gap_marks) = Default::default();
+        Ok(Self {
+            opened,
+            roles,
+            request,
+            features,
+            task,
+            exact,
+            labels_file,
+            groups,
+            queries,
+            unlabelled: 0,
+            gap_marks,
+        })
+    }
+
+    pub fn table(&self, origins: Origins) -> Table {
+        Table::new(self.request.columns.len(), origins)
+    }
+
+    /// Adds some rows to `table`, and tells whether more may follow.
+    pub fn read(&mut self, table: &mut Table) -> Result<bool> {
+        let mut more = self.opened.source.read(&self.request, table)?;
+        let (Some(labels), mut rows) = (
+            self.labels_file.as_ref().map(Column::len),
+            table.origins.seen(),
+        ) else {
+            return Ok(more);
+        };
+        while more && rows > labels {
+            let mut rest = self.table(Origins::default());
+            more = self.opened.source.read(&self.request, &mut rest)?;
+            rows += rest.len();
+        }
+        if more || rows == labels {
+            Ok(more)
+        } else {
+            Err(Error::LabelCount { rows, labels })
+        }
+    }
+
+    /// The table's label column, if the labels are in the file.
+    pub fn labels_so_far<'t>(&self, table: &'t Table) -> Option<&'t Column> {
+        self.roles.label().map(|_| &table.columns[self.features])
+    }
+
+    pub fn label_name(&self) -> &str {
+        self.roles
+            .label()
+            .map_or(LABELS_FILE, |index| &self.opened.names.all[index])
+    }
+
+    pub fn take_apart(&mut self, mut table: Table) -> Result<Parts> {
+        if let Some(all) = &self.labels_file {
+            let mut labels = Builder::new(table.len());
+            for row in table.origins.seen() - table.len()..table.origins.seen() {
+                labels.add(
+                    all.text(row).into(),
+                    self.task == Task::Classes,
+                    Decimal::Point,
+                );
+            }
+            table.columns.insert(self.features, Column::default());
+            table.columns[self.features].push(labels.finish());
+        }
+        let labelled = self.roles.labels != Labels::None;
+        if labelled {
+            self.drop_unlabelled(&mut table);
+        }
+
+        let Table {
+            columns: mut features,
+            matrix,
+            origins,
+        } = table;
+        let mut others = features.split_off(self.features).into_iter();
+        let labels = if labelled { others.next() } else { None };
+        let (names, decimal) = (&self.opened.names.all, self.opened.layout.decimal);
+        let mut take =
+            |role: Option<usize>| role.and_then(|index| Some((others.next()?, &*names[index])));
+        let (weight, group, query) = (
+            take(self.roles.weight),
+            take(self.roles.group),
+            take(self.roles.query),
+        );
+        let weights = weight.map(|(column, name)| {
+            weights(&column, decimal).map_err(|fault| origins.locate(fault, name))
+        });
+        let groups = group.map(|(column, name)| {
+            self.groups
+                .number(&column, true)
+                .map_err(|fault| origins.locate(fault, name))
+        });
+        let queries = query.map(|(column, name)| {
+            self.queries
+                .number(&column, false)
+                .map_err(|fault| origins.locate(fault, name))
+        });
+        let rows = Rows {
+            matrix: matrix.unwrap_or(Matrix::U8(Default::default())),
+            target: Target::None,
+            weights: weights.transpose()?,
+            groups: groups.transpose()?,
+            queries: queries.transpose()?,
+            kept: self
+                .roles
+                .keep
+                .iter()
+                .zip(others)
+                .map(|(&index, cells)| KeptColumn {
+                    name: names[index].clone(),
+                    cells,
+                })
+                .collect(),
+            origins,
+        };
+        Ok(Parts {
+            features,
+            labels,
+            rows,
+        })
+    }
+
+    fn drop_unlabelled(&mut self, table: &mut Table) {
+        let labels = &table.columns[self.features];
+        let (task, exact) = (self.task, self.exact);
+        let is_gap = |text: &str| {
+            if task == Task::Classes {
+                is_gap(text, exact)
+            } else {
+                is_gap_among_numbers(text)
+            }
+        };
+        if !labels.texts().any(is_gap) {
+            return;
+        }
+        for mark in labels
+            .texts()
+            .filter(|text| task == Task::Classes && !text.is_empty() && is_gap(text))
+        {
+            if self.gap_marks.len() < LISTED && !self.gap_marks.iter().any(|known| known == mark) {
+                self.gap_marks.push(mark.to_owned());
+            }
+        }
+        let gaps = labels
+            .map(|_| false, |text| Ok(is_gap(text)))
+            .unwrap_or_default();
+        let labelled: Vec<_> = (0..gaps.len()).filter(|&row| !gaps[row]).collect();
+        self.unlabelled += gaps.len() - labelled.len();
+        table.retain(&labelled);
+    }
+
+    /// The labels as indices into `classes` or, without classes, as numbers.
+    pub fn target(
+        &self,
+        labels: &Column,
+        classes: Option<&Levels>,
+        origins: &Origins,
+    ) -> Result<Target> {
+        let decimal = self.opened.layout.decimal;
+        let target = match classes {
+            None => numbers(
+                labels,
+                decimal,
+                "a finite number, as the label must be here",
+            )
+            .map(Target::Numbers),
+            Some(classes) => {
+                let unknown = |text: &str| Error::UnknownClass {
+                    value: text.to_owned(),
+                    classes: classes.values().to_vec(),
+                };
+                labels
+                    .map_texts(|text| {
+                        classes
+                            .find_with(text, decimal.unwrap_or_default())
+                            .ok_or_else(|| unknown(text))
+                    })
+                    .map(Target::Classes)
+            }
+        };
+        target.map_err(|fault| origins.locate(fault, self.label_name()))
+    }
+
+    /// The error for input that gave no rows.
+    pub fn no_rows(&self) -> Error {
+        if self.unlabelled > 0 {
+            Error::AllUnlabelled.in_column(self.label_name())
+        } else {
+            Error::NoRows
+        }
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = Note> {
+        let unlabelled = (self.unlabelled > 0).then(|| Note::Unlabelled {
+            rows: self.unlabelled,
+            marks: self.gap_marks.clone(),
+        });
+        self.opened.source.note().into_iter().chain(unlabelled)
+    }
+}
+
+/// The one column of a file of labels, for data that has `data_width` columns.
+fn read_labels(path: &Path, data_width: usize) -> Result<Column> {
+    let input = Input::path(path);
+    let read = || {
+        let mut opened = read::open(input, &Options::default(), &Hints::default())?;
+        let request = Request {
+            columns: vec![Wanted {
+                index: 0,
+                verbatim: true,
+            }],
+            whole: true,
+            ..Request::default()
+        };
+        let mut table = Table::new(1, Origins::default());
+        while opened.names.all.len() == 1 && opened.source.read(&request, &mut table)? {}
+        Ok((opened.names.all.len(), table.columns.remove(0)))
+    };
+    match read().map_err(|error: Error| error.in_file(&input.name()))? {
+        (1, labels) => Ok(labels),
+        _ if data_width == 1 => Err(Error::Swapped {
+            labels: input.name(),
+        }),
+        (width, _) => Err(Error::InvalidArgument(format!(
+            "a file of labels has one column, not {width}"
+        ))
+        .in_file(&input.name())),
+    }
+}
+
+fn numbers(
+    column: &Column,
+    decimal: Option<Decimal>,
+    expected: &'static str,
+) -> Result<Vec<f64>, Fault> {
+    let mut first_unit = None;
+    let read = |text: &str| match written(text, decimal) {
+        Written::Value(value, unit)
+            if value.is_finite()
+                && (unit.is_empty() || *first_unit.get_or_insert_with(|| unit.clone()) == unit)
+                && !unit.starts_with(char::is_alphabetic) =>
+        {
+            Ok(value)
+        }
+        Written::UnclearMark => Err(Error::DecimalMark(text.to_owned())),
+        _ => Err(Error::BadValue {
+            value: text.to_owned(),
+            expected,
+        }),
+    };
+    column.map(|value| value, read)
+}
+
+fn weights(column: &Column, decimal: Option<Decimal>) -> Result<Vec<f64>, Fault> {
+    let expected = "a weight, which must be a finite number and not negative";
+    let weights = numbers(column, decimal, expected)?;
+    match weights.iter().position(|&weight| weight < 0.0) {
+        Some(row) => Err(Error::BadValue {
+            value: weights[row].to_string(),
+            expected,
+        }
+        .at(row)),
+        None => Ok(weights),
+    }
+}
+
+/// Numbers for distinct texts, in order of first appearance.
+#[derive(Default)]
+struct Numbering {
+    known: HashMap<String, u32>,
+    count: u32,
+}
+
+impl Numbering {
+    /// With `gaps_alone` each empty cell has a number of its own; otherwise it is an error.
+    fn number(&mut self, column: &Column, gaps_alone: bool) -> Result<Vec<u32>, Fault> {
+        let mut numbers = Vec::with_capacity(column.len());
+        for run in column.runs() {
+            let mut of_code = vec![None; run.texts().len()];
+            for row in 0..run.len() {
+                let code = run.code(row);
+                let text = run.text(code);
+                let number = match of_code[code] {
+                    Some(number) => number,
+                    None if text.is_empty() && gaps_alone => self.count,
+                    None if text.is_empty() => {
+                        return Err(Error::InvalidArgument(
+                            "every row needs a query, but this one has none".into(),
+                        )
+                        .at(numbers.len()));
+                    }
+                    None => *of_code[code]
+                        .insert(*self.known.entry(text.to_owned()).or_insert(self.count)),
+                };
+                self.count += u32::from(number == self.count);
+                numbers.push(number);
+            }
+        }
+        Ok(numbers)
+    }
+}

@@ -1,0 +1,294 @@
+//! A run of cells from one column, held in about the space that their features will take.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use crate::error::Fault;
+use crate::matrix::Precision;
+use crate::value::number;
+use crate::{Decimal, Result};
+
+/// A finite number, or an index into the run's distinct texts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cell {
+    Number(f64),
+    Text(usize),
+}
+
+impl Cell {
+    pub fn number(self) -> Option<f64> {
+        if let Self::Number(value) = self {
+            Some(value)
+        } else {
+            None
+        }
+    }
+}
+
+pub const VERBATIM: &str = "a verbatim column holds only texts";
+
+/// The index of a text travels as the payload of a NaN.
+const NAN_64: u64 = 0x7ff8 << 48;
+const NAN_32: u32 = 0x7fc0 << 16;
+const PAYLOAD_32: u32 = (1 << 22) - 1;
+
+#[derive(Clone, Debug)]
+enum Packed {
+    Bytes(Box<[u8]>),
+    /// No numbers, and few texts.
+    Codes(Box<[u8]>),
+    Singles(Box<[f32]>),
+    Doubles(Box<[f64]>),
+}
+
+#[derive(Clone, Debug, Default)]
+struct Texts {
+    joined: String,
+    ends: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cells {
+    packed: Packed,
+    texts: Option<Box<Texts>>,
+}
+
+impl Cells {
+    /// Numbers, each NaN among them becoming the empty text.
+    pub fn from_numbers(values: Vec<f64>) -> Self {
+        if values
+            .iter()
+            .fold(true, |finite, value| finite & value.is_finite())
+        {
+            return Self::pack(values, Texts::default());
+        }
+        let mut builder = Builder::new(values.len());
+        for value in values {
+            if value.is_finite() {
+                builder.number(value)
+            } else {
+                builder.text(number::spell(value).into())
+            }
+        }
+        builder.finish()
+    }
+
+    fn pack(values: Vec<f64>, texts: Texts) -> Self {
+        let codes = texts.ends.len();
+        let single = |&value: &f64| match value.is_nan() {
+            true => f32::from_bits(NAN_32 | value.to_bits() as u32),
+            false => value as f32,
+        };
+        let packed = if codes <= 256 && values.iter().all(|value| value.is_nan()) {
+            Packed::Codes(values.iter().map(|value| value.to_bits() as u8).collect())
+        } else {
+            match Precision::of(&values) {
+                Precision::U8 if codes == 0 => {
+                    Packed::Bytes(values.iter().map(|&value| value as u8).collect())
+                }
+                Precision::U8 | Precision::F32 if codes <= PAYLOAD_32 as usize => {
+                    Packed::Singles(values.iter().map(single).collect())
+                }
+                _ => Packed::Doubles(values.into()),
+            }
+        };
+        Self {
+            packed,
+            texts: (codes > 0).then(|| Box::new(texts)),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        match &self.packed {
+            Packed::Bytes(bytes) | Packed::Codes(bytes) => bytes.len(),
+            Packed::Singles(values) => values.len(),
+            Packed::Doubles(values) => values.len(),
+        }
+    }
+
+    /// A type that holds every number here.
+    pub fn precision(&self) -> Precision {
+        match self.packed {
+            Packed::Bytes(_) | Packed::Codes(_) => Precision::U8,
+            Packed::Singles(_) => Precision::F32,
+            Packed::Doubles(_) => Precision::F64,
+        }
+    }
+
+    pub fn get(&self, row: usize) -> Cell {
+        match &self.packed {
+            Packed::Bytes(bytes) => Cell::Number(bytes[row].into()),
+            Packed::Codes(codes) => Cell::Text(codes[row].into()),
+            Packed::Singles(values) => unpack_single(values[row]),
+            Packed::Doubles(values) => unpack_double(values[row]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(usize, Cell)) {
+        match &self.packed {
+            Packed::Bytes(bytes) => bytes
+                .iter()
+                .enumerate()
+                .for_each(|(row, &byte)| visit(row, Cell::Number(byte.into()))),
+            Packed::Codes(codes) => codes
+                .iter()
+                .enumerate()
+                .for_each(|(row, &code)| visit(row, Cell::Text(code.into()))),
+            Packed::Singles(values) => values
+                .iter()
+                .enumerate()
+                .for_each(|(row, &value)| visit(row, unpack_single(value))),
+            Packed::Doubles(values) => values
+                .iter()
+                .enumerate()
+                .for_each(|(row, &value)| visit(row, unpack_double(value))),
+        }
+    }
+
+    /// The index of a row's text, in a run that was read verbatim.
+    pub fn code(&self, row: usize) -> usize {
+        match self.get(row) {
+            Cell::Text(code) => code,
+            Cell::Number(_) => unreachable!("{VERBATIM}"),
+        }
+    }
+
+    pub fn text(&self, code: usize) -> &str {
+        self.texts.as_ref().map_or("", |texts| {
+            &texts.joined[code
+                .checked_sub(1)
+                .map_or(0, |previous| texts.ends[previous])
+                ..texts.ends[code]]
+        })
+    }
+
+    /// The distinct texts, in order of first appearance.
+    pub fn texts(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.texts.as_ref().map_or(0, |texts| texts.ends.len())).map(|code| self.text(code))
+    }
+
+    /// Each distinct text with its number of rows.
+    pub fn counted_texts(&self) -> impl Iterator<Item = (&str, usize)> {
+        let mut counts = vec![0; self.texts().len()];
+        if !counts.is_empty() {
+            self.for_each(|_, cell| {
+                if let Cell::Text(code) = cell {
+                    counts[code] += 1;
+                }
+            });
+        }
+        self.texts().zip(counts)
+    }
+
+    /// Adds one value for each row. A fault points at the first row of the text that `convert` refused.
+    pub fn map_into<T: Copy>(
+        &self,
+        values: &mut Vec<T>,
+        mut number: impl FnMut(f64) -> T,
+        mut convert: impl FnMut(&str) -> Result<T>,
+    ) -> Result<(), Fault> {
+        let first_row = |code| self.position(|cell| cell == Cell::Text(code)).unwrap_or(0);
+        let converted = (self.texts().enumerate())
+            .map(|(code, text)| convert(text).map_err(|error| error.at(first_row(code))))
+            .collect::<Result<Vec<T>, Fault>>()?;
+        values.reserve(self.len());
+        self.for_each(|_, cell| {
+            values.push(match cell {
+                Cell::Number(value) => number(value),
+                Cell::Text(code) => converted[code],
+            });
+        });
+        Ok(())
+    }
+
+    pub fn spelling(&self, row: usize) -> Cow<'_, str> {
+        match self.get(row) {
+            Cell::Number(value) => number::spell(value).into(),
+            Cell::Text(code) => self.text(code).into(),
+        }
+    }
+
+    pub fn position(&self, wanted: impl Fn(Cell) -> bool) -> Option<usize> {
+        (0..self.len()).find(|&row| wanted(self.get(row)))
+    }
+
+    pub fn select(&self, rows: impl ExactSizeIterator<Item = usize>) -> Self {
+        let mut builder = Builder::new(rows.len());
+        for row in rows {
+            match self.get(row) {
+                Cell::Number(value) => builder.number(value),
+                Cell::Text(code) => builder.text(self.text(code).into()),
+            }
+        }
+        builder.finish()
+    }
+}
+
+#[inline(always)]
+fn unpack_single(value: f32) -> Cell {
+    if value.is_nan() {
+        Cell::Text((value.to_bits() & PAYLOAD_32) as usize)
+    } else {
+        Cell::Number(value.into())
+    }
+}
+
+#[inline(always)]
+fn unpack_double(value: f64) -> Cell {
+    if value.is_nan() {
+        Cell::Text(value.to_bits() as u32 as usize)
+    } else {
+        Cell::Number(value)
+    }
+}
+
+pub struct Builder<'a> {
+    values: Vec<f64>,
+    codes: HashMap<Cow<'a, str>, u32>,
+    texts: Texts,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(rows: usize) -> Self {
+        Self {
+            values: Vec::with_capacity(rows),
+            codes: HashMap::default(),
+            texts: Texts::default(),
+        }
+    }
+
+    /// Adds a finite number.
+    #[inline(always)]
+    pub fn number(&mut self, value: f64) {
+        self.values.push(value);
+    }
+
+    #[inline]
+    pub fn text(&mut self, text: Cow<'a, str>) {
+        let code = *self.codes.entry(text).or_insert_with_key(|text| {
+            self.texts.joined.push_str(text);
+            self.texts.ends.push(self.texts.joined.len());
+            self.texts.ends.len() as u32 - 1
+        });
+        self.values.push(f64::from_bits(NAN_64 | u64::from(code)));
+    }
+
+    /// Adds a number if the text is a bare one and need not stay `verbatim`, and else the text.
+    #[inline]
+    pub fn add(&mut self, text: Cow<'a, str>, verbatim: bool, decimal: Decimal) {
+        match if verbatim {
+            None
+        } else {
+            number::plain(&text, decimal)
+        } {
+            Some(value) => self.number(value),
+            None => self.text(text),
+        }
+    }
+
+    pub fn finish(self) -> Cells {
+        Cells::pack(self.values, self.texts)
+    }
+}

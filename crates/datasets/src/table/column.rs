@@ -1,0 +1,146 @@
+//! A whole column, in runs that threads can take one each.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::cells::VERBATIM;
+use super::{Cell, Cells};
+use crate::Result;
+use crate::error::Fault;
+use crate::value::number;
+
+#[derive(Clone, Debug, Default)]
+pub struct Column {
+    runs: Vec<Cells>,
+    ends: Vec<usize>,
+}
+
+impl Column {
+    pub fn push(&mut self, run: Cells) {
+        self.ends.push(self.len() + run.len());
+        self.runs.push(run);
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    pub fn runs(&self) -> &[Cells] {
+        &self.runs
+    }
+
+    pub fn into_runs(self) -> Vec<Cells> {
+        self.runs
+    }
+
+    /// The first row of a run.
+    pub fn start(&self, run: usize) -> usize {
+        self.ends[run] - self.runs[run].len()
+    }
+
+    /// The text of a row in a column that was read verbatim.
+    pub fn text(&self, row: usize) -> &str {
+        let run = self.ends.partition_point(|&end| end <= row);
+        self.runs[run].text(self.runs[run].code(row - self.start(run)))
+    }
+
+    /// The texts of each run, so a text may come more than once.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.runs.iter().flat_map(Cells::texts)
+    }
+
+    /// Each distinct value with its number of rows, in no order.
+    pub fn counts(&self) -> Vec<(Cow<'_, str>, usize)> {
+        let (mut texts, mut numbers) = (
+            HashMap::<&str, usize>::default(),
+            HashMap::<u64, usize>::default(),
+        );
+        for run in &self.runs {
+            let mut text_rows = 0;
+            for (text, rows) in run.counted_texts() {
+                *texts.entry(text).or_default() += rows;
+                text_rows += rows;
+            }
+            if text_rows < run.len() {
+                run.for_each(|_, cell| {
+                    if let Cell::Number(value) = cell {
+                        *numbers.entry(value.to_bits()).or_default() += 1;
+                    }
+                });
+            }
+        }
+        let numbers = numbers
+            .into_iter()
+            .map(|(bits, rows)| (number::spell(f64::from_bits(bits)).into(), rows));
+        texts
+            .into_iter()
+            .map(|(text, rows)| (text.into(), rows))
+            .chain(numbers)
+            .collect()
+    }
+
+    /// One value for each row, from one call of `convert` for each text of a run.
+    pub fn map<T: Copy>(
+        &self,
+        number: impl Fn(f64) -> T,
+        mut convert: impl FnMut(&str) -> Result<T>,
+    ) -> Result<Vec<T>, Fault> {
+        let mut values = Vec::with_capacity(self.len());
+        for run in &self.runs {
+            run.map_into(&mut values, &number, &mut convert)
+                .map_err(|fault| fault.after(values.len()))?;
+        }
+        Ok(values)
+    }
+
+    /// Like [`Self::map`], for a column that was read verbatim.
+    pub fn map_texts<T: Copy>(
+        &self,
+        convert: impl FnMut(&str) -> Result<T>,
+    ) -> Result<Vec<T>, Fault> {
+        self.map(|_| unreachable!("{VERBATIM}"), convert)
+    }
+
+    /// A copy of the first rows.
+    pub fn head(&self, rows: usize) -> Self {
+        let mut head = Self::default();
+        for run in &self.runs {
+            match rows - head.len() {
+                0 => break,
+                wanted if wanted < run.len() => head.push(run.select(0..wanted)),
+                _ => head.push(run.clone()),
+            }
+        }
+        head
+    }
+
+    /// Changes every run, in parallel. Of several faults, the one in the earliest row is returned.
+    pub fn update<T: Send>(
+        &mut self,
+        change: impl Fn(&mut Cells) -> Result<T, Fault> + Sync,
+    ) -> Result<Vec<T>, Fault> {
+        let results: Vec<_> = self.runs.par_iter_mut().map(&change).collect();
+        results
+            .into_iter()
+            .enumerate()
+            .map(|(run, result)| result.map_err(|fault| fault.after(self.start(run))))
+            .collect()
+    }
+
+    /// Keeps only `rows`, which must rise.
+    pub fn retain(&mut self, mut rows: &[usize]) {
+        let mut start = 0;
+        for run in std::mem::take(self).runs {
+            let end = start + run.len();
+            let (inside, later) = rows.split_at(rows.partition_point(|&row| row < end));
+            self.push(if inside.len() == run.len() {
+                run
+            } else {
+                run.select(inside.iter().map(|row| row - start))
+            });
+            (start, rows) = (end, later);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Gaps, booleans, and spellings that mean the same.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::number;
+use crate::Decimal;
+
+/// What programs write for a missing value. Letter case counts, so that `Na` and `Nan` stay names.
+const GAPS: [&str; 13] = [
+    "", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "#N/A", "<NA>", "NaT", "\\N",
+];
+
+/// What could be a class or a level, but not a number.
+const GAPS_AMONG_NUMBERS: [&str; 16] = [
+    "none", "nil", "missing", "unknown", "n.a.", "-nan", "-", "--", "\u{2013}", "\u{2014}", ".",
+    "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NULL!",
+];
+
+pub fn is_gap(text: &str, exact: bool) -> bool {
+    if exact {
+        text.is_empty()
+    } else {
+        GAPS.contains(&text)
+    }
+}
+
+pub fn is_gap_among_numbers(text: &str) -> bool {
+    GAPS.iter()
+        .chain(&GAPS_AMONG_NUMBERS)
+        .any(|gap| gap.eq_ignore_ascii_case(text))
+}
+
+pub fn boolean(text: &str) -> Option<bool> {
+    [("false", false), ("true", true)]
+        .into_iter()
+        .find_map(|(word, value)| word.eq_ignore_ascii_case(text).then_some(value))
+}
+
+/// One form for accents, full-width letters and no-break spaces.
+pub fn normalise(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let plain = |c| match c {
+        '\u{2018}' | '\u{2019}' => '\'',
+        '\u{2013}' | '\u{2212}' => '-',
+        c => c,
+    };
+    text.nfkc().map(plain).collect::<String>().into()
+}
+
+/// What all spellings of one class or level share. A gap's is empty.
+pub fn key(text: &str, exact: bool, decimal: Decimal) -> String {
+    if is_gap(text, exact) {
+        return String::new();
+    }
+    let loose = if exact { text.into() } else { normalise(text) };
+    let loose = loose
+        .strip_suffix('.')
+        .filter(|rest| !exact && rest.ends_with(char::is_alphanumeric))
+        .unwrap_or(&loose);
+    match number::plain(loose, decimal) {
+        Some(value) => number::spell(value),
+        None if exact => text.nfc().collect(),
+        None if loose.contains("  ") => loose
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .to_lowercase(),
+        None => loose.to_lowercase(),
+    }
+}
+
+/// What all spellings of one column name share: `Body Mass`, `body_mass` and `bodyMass`.
+pub fn name_key(name: &str) -> String {
+    normalise(name).to_lowercase().replace([' ', '_', '-'], "")
+}
