@@ -24,6 +24,7 @@ pub(crate) use self::recognise::{Context, Wish, learn};
 pub(crate) use self::resolve::{Findings, resolve};
 pub use self::rule::{Cycle, Gaps, Rule};
 pub use self::words::Vocabulary;
+pub use crate::value::spelling::{GAPS, GAPS_AMONG_NUMBERS};
 use crate::{Decimal, Error, Result, limits};
 
 /// Everything needed to turn a file into the features and labels of one model.

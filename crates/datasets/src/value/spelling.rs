@@ -8,12 +8,12 @@ use super::number;
 use crate::Decimal;
 
 /// What programs write for a missing value. Letter case counts, so that `Na` and `Nan` stay names.
-const GAPS: [&str; 13] = [
+pub const GAPS: [&str; 13] = [
     "", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "#N/A", "<NA>", "NaT", "\\N",
 ];
 
-/// What could be a class or a level, but not a number.
-const GAPS_AMONG_NUMBERS: [&str; 16] = [
+/// Further gaps in a column of numbers, booleans or dates, where both lists match in any letter case.
+pub const GAPS_AMONG_NUMBERS: [&str; 16] = [
     "none", "nil", "missing", "unknown", "n.a.", "-nan", "-", "--", "\u{2013}", "\u{2014}", ".",
     "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NULL!",
 ];
