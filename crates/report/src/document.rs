@@ -19,7 +19,7 @@ pub(crate) enum Block {
     List(Vec<String>),
     Code(Vec<String>),
     Facts(Vec<(String, String)>),
-    Table(Table),
+    Tables(Vec<Table>),
     Figures(Vec<Figure>),
 }
 
@@ -74,9 +74,13 @@ impl Document {
         self.push(Block::Facts(facts.collect()))
     }
 
-    /// Adds a table.
+    /// Adds a table. Tables that follow one another sit side by side if they fit.
     pub fn table(&mut self, table: Table) -> &mut Self {
-        self.push(Block::Table(table))
+        match self.blocks.last_mut() {
+            Some(Block::Tables(tables)) => tables.push(table),
+            _ => self.blocks.push(Block::Tables(vec![table])),
+        }
+        self
     }
 
     /// Adds a [`Plot`](crate::Plot) or [`Bars`](crate::Bars). Figures that follow one another sit

@@ -61,7 +61,9 @@ fn render(block: &Block, place: usize) -> Markup {
         Block::Facts(facts) => html! {
             dl { @for (label, value) in facts { div { dt { (label) } dd { (value) } } } }
         },
-        Block::Table(table) => render_table(table),
+        Block::Tables(tables) => html! {
+            div.tables { @for table in tables { (render_table(table)) } }
+        },
         Block::Figures(figures) => html! {
             div.figures { @for figure in figures { (figure.to_html()) } }
         },
@@ -71,7 +73,7 @@ fn render(block: &Block, place: usize) -> Markup {
 fn render_table(table: &Table) -> Markup {
     let flush_right = table.flush_right();
     html! {
-        figure.table {
+        figure {
             @if let Some(caption) = &table.caption { figcaption { (caption) } }
             div.scroll { table {
                 thead { tr {

@@ -64,15 +64,21 @@ impl Writer<'_> {
             Block::Facts(facts) => lines(facts, |(label, value)| {
                 format!("- {}: {}", escape(label), bold(value))
             }),
-            Block::Table(rows) => table(rows, |cell| match &cell.picture {
-                Some(picture) => self.image("picture", "png", picture.png.clone()),
-                None => cell_text(cell),
-            }),
-            Block::Figures(figures) => {
-                let parts: Vec<String> = figures.iter().map(|one| self.figure(one)).collect();
-                parts.join("\n")
-            }
+            Block::Tables(tables) => self.each(tables, Self::table),
+            Block::Figures(figures) => self.each(figures, Self::figure),
         }
+    }
+
+    fn each<T>(&mut self, parts: &[T], write: fn(&mut Self, &T) -> String) -> String {
+        let parts: Vec<String> = parts.iter().map(|part| write(self, part)).collect();
+        parts.join("\n")
+    }
+
+    fn table(&mut self, rows: &Table) -> String {
+        table(rows, |cell| match &cell.picture {
+            Some(picture) => self.image("picture", "png", picture.png.clone()),
+            None => cell_text(cell),
+        })
     }
 
     fn figure(&mut self, figure: &Figure) -> String {

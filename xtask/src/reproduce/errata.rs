@@ -38,12 +38,12 @@ pub fn run() -> Result<Errata> {
 
 impl Errata {
     pub fn write(&self, page: &mut Document) {
-        let item = |erratum: &Erratum| format!("{}. {}", erratum.subject, erratum.text);
-        page.heading("Errata")
-            .paragraph(
-                "This project uses the corrected forms. Each number below comes from this run.",
-            )
-            .list(self.0.iter().map(item));
+        page.heading("Errata").paragraph(
+            "This project uses the corrected forms. Each number below comes from this run.",
+        );
+        for erratum in &self.0 {
+            page.subheading(erratum.subject).paragraph(&erratum.text);
+        }
     }
 }
 

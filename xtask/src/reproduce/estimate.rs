@@ -51,11 +51,19 @@ impl Estimate {
     }
 }
 
-/// A line through the means, in a band of their intervals.
+/// A line through means of shares, in a band of their intervals, cut off at 0 and 1.
 pub fn curve(name: impl AsRef<str>, points: impl IntoIterator<Item = (f64, Estimate)>) -> Series {
     let points: Vec<_> = points.into_iter().collect();
-    Series::line(name, points.iter().map(|&(x, y)| (x, y.mean)))
-        .band(points.iter().map(|&(x, y)| (x, y.low(), y.high())))
+    means(name, points.clone()).band(
+        points
+            .iter()
+            .map(|&(x, y)| (x, y.low().max(0.0), y.high().min(1.0))),
+    )
+}
+
+/// A line through the means alone.
+pub fn means(name: impl AsRef<str>, points: impl IntoIterator<Item = (f64, Estimate)>) -> Series {
+    Series::line(name, points.into_iter().map(|(x, y)| (x, y.mean)))
 }
 
 /// Summarises `runs[run][place]` at each place.

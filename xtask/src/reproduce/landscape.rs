@@ -59,8 +59,9 @@ impl Landscapes {
         page.subheading("The risk landscape").paragraph(format!(
             "The training risk of each model θ₁x₁ + θ₂x₂. In {RIGHT_ROWS} rows y x is normal about \
              (1, 0), so their best rule lies along the positive θ₁ axis. Another {WRONG_ROWS} have \
-             wrong labels, about (−3, −2); both clusters have a spread of 0.5. Up to α = 1 the \
-             risk is a bowl. Above it there are plateaus, and can be several valleys.",
+             wrong labels, about (−3, −2); both clusters have a standard deviation of 0.5. Up to \
+             α = 1 the risk is a convex bowl. Above 1 it is bounded, so it has plateaus, and the \
+             wrong labels pull on it less.",
         ));
         for landscape in &self.0 {
             let [a, b] = landscape.lowest_point;

@@ -1,5 +1,6 @@
 //! What every experiment shares: the seed, the effort and the progress display.
 
+use std::sync::atomic::AtomicUsize;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -10,6 +11,8 @@ use rand_chacha::ChaCha8Rng;
 pub struct Study {
     pub seed: u64,
     pub is_quick: bool,
+    /// Fits that were meant to converge and stopped short, which the report owns up to.
+    pub unconverged_fits: AtomicUsize,
 }
 
 impl Study {
@@ -31,6 +34,13 @@ impl Study {
 
     pub fn seed_of(&self, repeat: usize) -> u64 {
         self.random(repeat).next_u64()
+    }
+
+    /// A seed for each split on which the converged experiments are repeated.
+    pub fn seeds(&self) -> Vec<u64> {
+        (0..self.repeats(5))
+            .map(|repeat| self.seed_of(repeat))
+            .collect()
     }
 }
 
