@@ -82,10 +82,14 @@ pub enum Error {
     #[error("row {row} of the {what} is not a number")]
     NotANumber { what: &'static str, row: usize },
 
-    #[error("cross-validation needs at least 2 folds, but the rows or their groups fill only {found}")]
+    #[error(
+        "cross-validation needs at least 2 folds, but the rows or their groups fill only {found}"
+    )]
     TooFewFolds { found: usize },
 
-    #[error("too few rows to cross-validate: two classes must each have rows in more than one fold")]
+    #[error(
+        "too few rows to cross-validate: two classes must each have rows in more than one fold"
+    )]
     TooFewToCrossValidate,
 
     #[error("the fit was cancelled")]

@@ -7,14 +7,10 @@ use alpha_loss::{Alpha, AlphaLoss, Form, Logistic, MarginLoss};
 use crate::error::{Error, Result};
 use crate::model::LinearModel;
 use crate::problem::{Problem, Solution};
-use crate::separation::rewards_any_margin;
 use crate::settings::Settings;
-use crate::shard::{Job, Shard, Target, Weighting};
-use crate::solver::{
-    Control, Curvature, CurvatureRequest, Evaluation, Penalty, Point, Risk, Solver, Traits,
-};
+use crate::shard::{Shard, ShardRisk, Target};
+use crate::solver::{Control, Penalty, Solver};
 use crate::summary::Summary;
-use crate::sweep::Precision;
 
 /// The tolerance of the fits that only lead the way to a loss that is not convex.
 const WAYPOINT_TOL: f64 = 1e-2;
@@ -94,7 +90,11 @@ impl<'a> Fitter<'a> {
         }
         let mut led = Vec::new();
         if self.solver.is_none() && self.start.is_none() && !loss.is_convex() {
-            led.push(self.stage(&Logistic, settings, WAYPOINT_TOL)?);
+            led.push(self.stage(
+                &Logistic,
+                settings,
+                crate::solver::knob("WAY", WAYPOINT_TOL),
+            )?);
         }
         if let (Some((_, Form::Alpha { q: from, .. })), Form::Alpha { q: to, .. }) =
             (&self.solver, loss.form())
@@ -106,7 +106,11 @@ impl<'a> Fitter<'a> {
             for step in 1..steps as usize {
                 let q = from + (to - from) * step as f64 / steps;
                 let waypoint = AlphaLoss::new(Alpha::new(1.0 / (1.0 - q)).unwrap_or(Alpha::ONE));
-                led.push(self.stage(&waypoint, settings, WAYPOINT_TOL)?);
+                led.push(self.stage(
+                    &waypoint,
+                    settings,
+                    crate::solver::knob("WAY", WAYPOINT_TOL),
+                )?);
             }
         }
         let mut summaries = self.stage(loss, settings, settings.tol)?;
@@ -141,6 +145,7 @@ impl<'a> Fitter<'a> {
             precision: problem.precision(tol, models),
             progress: settings.progress.as_ref(),
         };
+        let is_cold = self.solver.is_none() && self.start.is_none();
         let (solver, last_form) = self.solver.get_or_insert_with(|| {
             let start = self
                 .start
@@ -148,7 +153,9 @@ impl<'a> Fitter<'a> {
                 .unwrap_or_else(|| problem.null_model(best_score_factor(form)));
             (Solver::new(problem.space.clone(), &start, models), form)
         });
-        if *last_form != form {
+        if is_cold {
+            solver.warm_up(&risk, penalty, &control)?;
+        } else if *last_form != form {
             if crate::solver::knob("FORGET", 1.0) > 0.0 {
                 solver.forget_steps();
             }
@@ -177,91 +184,5 @@ fn best_score_factor(form: Form) -> f64 {
     match form {
         Form::Alpha { q, gain } => 1.0 / ((1.0 - q).max(1e-3) * gain),
         _ => 0.0,
-    }
-}
-
-/// One loss summed over the rows of a problem, each model leaving out the fold of its number.
-pub(crate) struct ShardRisk<'a> {
-    shard: Shard<'a>,
-    loss: &'a dyn MarginLoss,
-    /// The sums are divided by this mean weight, which keeps them within single precision.
-    pub unit: f64,
-    class_factors: Vec<f64>,
-}
-
-impl<'a> ShardRisk<'a> {
-    pub(crate) fn new(
-        problem: &'a Problem<'a>,
-        folds: Option<&'a [u8]>,
-        loss: &'a dyn MarginLoss,
-    ) -> Self {
-        let unit = problem.space.moments.weight / problem.shard.x.rows() as f64;
-        Self {
-            shard: Shard {
-                folds,
-                ..problem.shard
-            },
-            loss,
-            unit,
-            class_factors: problem
-                .class_factors
-                .iter()
-                .map(|factor| factor / unit)
-                .collect(),
-        }
-    }
-
-    fn job<'p>(&'p self, point: &'p Point<'p>) -> Job<'p> {
-        Job {
-            loss: self.loss,
-            held_out: self.shard.folds.map(|_| point.model as u8),
-            point,
-        }
-    }
-
-    fn weighting(&self, precision: Precision) -> Weighting<'_> {
-        Weighting {
-            class_factors: &self.class_factors,
-            precision,
-        }
-    }
-}
-
-impl Risk for ShardRisk<'_> {
-    fn traits(&self) -> Traits {
-        let Shard { x, target, .. } = self.shard;
-        let magnitude = match target {
-            Target::Values(values) => crate::kernel::vector::dot(values, values),
-            Target::Classes { .. } => x.rows() as f64,
-        };
-        Traits {
-            rows: x.rows(),
-            bytes: x.stored() * x.value_bytes(),
-            shift_invariant: target.outputs() > 1 && matches!(self.loss.form(), Form::Alpha { .. }),
-            rewards_any_margin: rewards_any_margin(self.loss, target),
-            negligible: 1e-26 * magnitude,
-        }
-    }
-
-    fn pass_cycles(&self, points: usize) -> f64 {
-        self.shard
-            .x
-            .pass_cycles(points * self.shard.target.outputs())
-    }
-
-    fn evaluate(&self, points: &[Point<'_>], precision: Precision) -> Result<Vec<Evaluation>> {
-        let jobs: Vec<_> = points.iter().map(|point| self.job(point)).collect();
-        Ok(self.shard.evaluate(&jobs, self.weighting(precision)))
-    }
-
-    fn curvature(
-        &self,
-        point: &Point<'_>,
-        request: &CurvatureRequest<'_>,
-        precision: Precision,
-    ) -> Result<Vec<Curvature>> {
-        Ok(self
-            .shard
-            .curvature(&self.job(point), self.weighting(precision), request))
     }
 }

@@ -205,8 +205,16 @@ impl Link {
     /// they have that property, and otherwise the log-odds of two classes or the log-probabilities of more.
     pub fn decisions(&self, scores: ArrayView2<f64>) -> Result<Array2<f64>> {
         let logs = self.log_probabilities(scores)?;
-        let mixes_many = matches!(self.0, LinkForm::Softmax { mixing: Some(_), .. }) && self.classes() > 2;
-        let centred = self.shifts().is_some_and(|shifts| shifts.iter().all(|shift| shift.abs() < 1e-9));
+        let mixes_many = matches!(
+            self.0,
+            LinkForm::Softmax {
+                mixing: Some(_),
+                ..
+            }
+        ) && self.classes() > 2;
+        let centred = self
+            .shifts()
+            .is_some_and(|shifts| shifts.iter().all(|shift| shift.abs() < 1e-9));
         Ok(match self.classes() {
             _ if centred && !mixes_many => scores.to_owned(),
             2 => &logs.slice(s![.., 1..]) - &logs.slice(s![.., ..1]),
@@ -217,26 +225,44 @@ impl Link {
     /// What to add to the scores for the boundary of two classes to lie at 0, or for the offsets of more to vanish.
     /// `None` if one of two classes is never predicted.
     fn shifts(&self) -> Option<Array1<f64>> {
-        let LinkForm::Softmax { scale, offsets, mixing } = &self.0 else { return Some(array![0.0]) };
+        let LinkForm::Softmax {
+            scale,
+            offsets,
+            mixing,
+        } = &self.0
+        else {
+            return Some(array![0.0]);
+        };
         let shifts = match (&offsets[..], mixing.as_deref()) {
             ([first, second], None) => array![second - first],
             ([first, second], Some([from_first, from_second])) => {
-                array![second - first + (from_second[1] - from_second[0]).ln() - (from_first[0] - from_first[1]).ln()]
+                array![
+                    second - first + (from_second[1] - from_second[0]).ln()
+                        - (from_first[0] - from_first[1]).ln()
+                ]
             }
             _ => Array1::from(offsets.clone()),
         } / *scale;
-        shifts.iter().all(|shift| shift.is_finite()).then_some(shifts)
+        shifts
+            .iter()
+            .all(|shift| shift.is_finite())
+            .then_some(shifts)
     }
 
     /// Moves as much of the decision as it can out of the link, and returns what the scores must gain in exchange.
     pub(crate) fn centre(&mut self) -> Array1<f64> {
-        let shifts = self.shifts().unwrap_or_else(|| Array1::zeros(self.outputs()));
+        let shifts = self
+            .shifts()
+            .unwrap_or_else(|| Array1::zeros(self.outputs()));
         match &mut self.0 {
             LinkForm::Softmax { scale, offsets, .. } if offsets.len() == 2 => {
                 *offsets = vec![0.0, offsets[1] - offsets[0] - *scale * shifts[0]];
             }
             LinkForm::Softmax { scale, offsets, .. } => {
-                offsets.iter_mut().zip(&shifts).for_each(|(offset, shift)| *offset -= *scale * shift);
+                offsets
+                    .iter_mut()
+                    .zip(&shifts)
+                    .for_each(|(offset, shift)| *offset -= *scale * shift);
             }
             LinkForm::Linear { .. } => {}
         }

@@ -203,10 +203,11 @@ impl<'a> Problem<'a> {
             .collect()
     }
 
-    /// Whether a fit takes so little time that it may as well go on to the last digits, which makes
-    /// the result independent of the order of the rows and of the way to it.
+    /// With few rows for each weight the objective is so flat that a tolerance on it leaves the weights
+    /// loose. If the problem is also tiny, a fit goes on to the last digits at no cost worth saving.
     pub(crate) fn is_trifling(&self) -> bool {
-        self.shard.x.rows().max(self.space.stride()) * self.space.dimension() < 10_000
+        let (rows, dimension) = (self.shard.x.rows(), self.space.dimension());
+        rows < 5 * dimension && rows.max(self.space.stride()) * dimension < 10_000
     }
 
     pub(crate) fn check_model(&self, model: &LinearModel) -> Result<()> {

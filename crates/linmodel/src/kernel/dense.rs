@@ -11,7 +11,8 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::math::{load, splat, store};
-use super::{Level, Lines, Panel, Real, Vector};
+use super::prefetch::Prefetcher;
+use super::{Ahead, Level, Lines, Panel, Real, Vector};
 
 /// The most models that share one tile.
 const TILE_MODELS: usize = 5;
@@ -33,13 +34,17 @@ macro_rules! widest_tile {
     }};
 }
 
-/// The first model and the number of models of each tile, as even as can be.
+/// The first model and the number of models of each tile, as even as can be, and its share of `ahead`.
 #[inline(always)]
-fn model_tiles(models: usize) -> impl Iterator<Item = (usize, usize)> {
+fn model_tiles(models: usize, ahead: Ahead) -> impl Iterator<Item = (usize, usize, Ahead)> {
     let tiles = models.div_ceil(TILE_MODELS);
     (0..tiles).map(move |tile| {
         let first = tile * models / tiles;
-        (first, (tile + 1) * models / tiles - first)
+        (
+            first,
+            (tile + 1) * models / tiles - first,
+            ahead.part(tile, tiles),
+        )
     })
 }
 
@@ -48,9 +53,10 @@ pub(crate) fn dots<T: Real>(
     level: Level,
     lines: Lines<'_, T>,
     models: Lines<'_, T>,
+    ahead: Ahead,
     out: &mut Panel<T>,
 ) {
-    dispatch!(level, simd => dots_in(simd, lines, models, out));
+    dispatch!(level, simd => dots_in(simd, lines, models, ahead, out));
 }
 
 #[inline(always)]
@@ -58,10 +64,11 @@ fn dots_in<T: Real, S: Simd>(
     simd: S,
     lines: Lines<'_, T>,
     models: Lines<'_, T>,
+    ahead: Ahead,
     out: &mut Panel<T>,
 ) {
-    for (first, count) in model_tiles(models.count) {
-        widest_tile!(dots_tile, count, simd, lines, models, first, out);
+    for (first, count, ahead) in model_tiles(models.count, ahead) {
+        widest_tile!(dots_tile, count, simd, lines, models, first, ahead, out);
     }
 }
 
@@ -71,6 +78,7 @@ fn dots_tile<T: Real, S: Simd, const LINES: usize, const MODELS: usize>(
     lines: Lines<'_, T>,
     models: Lines<'_, T>,
     first_model: usize,
+    ahead: Ahead,
     out: &mut Panel<T>,
 ) {
     let lanes = Vector::<T, S>::LEN;
@@ -80,6 +88,7 @@ fn dots_tile<T: Real, S: Simd, const LINES: usize, const MODELS: usize>(
     for (k, weights) in weights.iter_mut().enumerate() {
         *weights = models.line(first_model + k, len);
     }
+    let mut prefetcher = ahead.over(lines.count.div_ceil(LINES) * vectors);
     for first in (0..lines.count).step_by(LINES) {
         // A short last tile repeats its last line; those results fall in the padding of `out`.
         let mut tile = [&[][..]; LINES];
@@ -88,6 +97,7 @@ fn dots_tile<T: Real, S: Simd, const LINES: usize, const MODELS: usize>(
         }
         let mut sums = [[splat::<T, S>(simd, 0.0); LINES]; MODELS];
         for vector in 0..vectors {
+            prefetcher.turn();
             let mut values = [splat::<T, S>(simd, 0.0); LINES];
             for i in 0..LINES {
                 values[i] = load(simd, tile[i], vector * lanes);
@@ -136,8 +146,10 @@ pub(crate) fn combine<T: Real>(
     lines: Lines<'_, T>,
     factors: Lines<'_, T>,
     group: usize,
+    ahead: Ahead,
     out: &mut Panel<T>,
 ) {
+    let groups = lines.count.div_ceil(group);
     for first in (0..lines.count).step_by(group) {
         let count = group.min(lines.count - first);
         let lines = Lines {
@@ -149,7 +161,8 @@ pub(crate) fn combine<T: Real>(
             values: &factors.values[first..],
             ..factors
         };
-        dispatch!(level, simd => combine_in(simd, lines, factors, out));
+        let ahead = ahead.part(first / group, groups);
+        dispatch!(level, simd => combine_in(simd, lines, factors, ahead, out));
     }
 }
 
@@ -158,10 +171,11 @@ fn combine_in<T: Real, S: Simd>(
     simd: S,
     lines: Lines<'_, T>,
     factors: Lines<'_, T>,
+    ahead: Ahead,
     out: &mut Panel<T>,
 ) {
-    for (first, count) in model_tiles(factors.count) {
-        widest_tile!(combine_tile, count, simd, lines, factors, first, out);
+    for (first, count, ahead) in model_tiles(factors.count, ahead) {
+        widest_tile!(combine_tile, count, simd, lines, factors, first, ahead, out);
     }
 }
 
@@ -171,17 +185,19 @@ fn combine_tile<T: Real, S: Simd, const VECTORS: usize, const MODELS: usize>(
     lines: Lines<'_, T>,
     factors: Lines<'_, T>,
     first_model: usize,
+    ahead: Ahead,
     out: &mut Panel<T>,
 ) {
     let lanes = Vector::<T, S>::LEN;
     let len = lines.len.next_multiple_of(lanes);
-    let mut at = 0;
+    let strips = len / (VECTORS * lanes) + len / lanes % VECTORS;
+    let (mut at, ahead) = (0, &mut ahead.over(strips * lines.count));
     while at + VECTORS * lanes <= len {
-        combine_strip::<T, S, VECTORS, MODELS>(simd, lines, factors, first_model, at, out);
+        combine_strip::<T, S, VECTORS, MODELS>(simd, lines, factors, first_model, at, ahead, out);
         at += VECTORS * lanes;
     }
     while at < len {
-        combine_strip::<T, S, 1, MODELS>(simd, lines, factors, first_model, at, out);
+        combine_strip::<T, S, 1, MODELS>(simd, lines, factors, first_model, at, ahead, out);
         at += lanes;
     }
 }
@@ -193,6 +209,7 @@ fn combine_strip<T: Real, S: Simd, const VECTORS: usize, const MODELS: usize>(
     factors: Lines<'_, T>,
     first_model: usize,
     at: usize,
+    prefetcher: &mut Prefetcher,
     out: &mut Panel<T>,
 ) {
     let lanes = Vector::<T, S>::LEN;
@@ -202,6 +219,7 @@ fn combine_strip<T: Real, S: Simd, const VECTORS: usize, const MODELS: usize>(
     }
     let mut sums = [[splat::<T, S>(simd, 0.0); VECTORS]; MODELS];
     for i in 0..lines.count {
+        prefetcher.turn();
         let strip = &lines.values[i * lines.stride + at..][..VECTORS * lanes];
         let mut values = [splat::<T, S>(simd, 0.0); VECTORS];
         for v in 0..VECTORS {

@@ -5,6 +5,7 @@ pub(crate) mod loss;
 pub(crate) mod math;
 pub(crate) mod moments;
 mod panel;
+mod prefetch;
 pub(crate) mod sparse;
 pub(crate) mod vector;
 
@@ -13,6 +14,7 @@ use std::sync::LazyLock;
 pub(crate) use fearless_simd::Level;
 use fearless_simd::{Simd, SimdFloatElement, dispatch};
 pub(crate) use panel::{Lines, Panel, padded};
+pub(crate) use prefetch::Ahead;
 
 use crate::features::Stored;
 

@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::math::{load, splat, store};
-use super::{Level, Lines, Panel, Real, Vector};
+use super::{Ahead, Level, Lines, Panel, Real, Vector};
 
 /// `Σ v (x - shift)`, `Σ v (x - shift)²` and the weight of the non-zeros.
 pub(crate) const MOMENTS: usize = 3;
@@ -30,9 +30,10 @@ pub(crate) fn of_rows<T: Real>(
     rows: Lines<'_, T>,
     weights: &[T],
     shifts: &[T],
+    ahead: Ahead,
     sums: &mut Panel<T>,
 ) {
-    dispatch!(level, simd => of_rows_in(simd, rows, weights, shifts, sums));
+    dispatch!(level, simd => of_rows_in(simd, rows, weights, shifts, ahead, sums));
 }
 
 #[inline(always)]
@@ -41,12 +42,15 @@ fn of_rows_in<T: Real, S: Simd>(
     rows: Lines<'_, T>,
     weights: &[T],
     shifts: &[T],
+    ahead: Ahead,
     out: &mut Panel<T>,
 ) {
+    let mut prefetcher = ahead.over(rows.len.div_ceil(Vector::<T, S>::LEN) * rows.count);
     for at in (0..rows.len).step_by(Vector::<T, S>::LEN) {
         let shift = load(simd, shifts, at);
         let mut sums = [splat::<T, S>(simd, 0.0); MOMENTS];
         for (row, &weight) in weights[..rows.count].iter().enumerate() {
+            prefetcher.turn();
             let value = load(simd, rows.values, row * rows.stride + at);
             add_terms::<T, S>(&mut sums, Vector::<T, S>::splat(simd, weight), value, shift);
         }

@@ -2,10 +2,10 @@
 
 use ndarray::{Axis, aview1};
 
-use crate::shard::check_weights;
 use super::truth::{check_numbers, weighted_mean};
 use crate::Result;
 use crate::error::expect_count;
+use crate::shard::check_weights;
 
 /// The root of the mean squared error.
 pub fn rmse(truth: &[f64], predicted: &[f64], weights: Option<&[f64]>) -> Result<f64> {

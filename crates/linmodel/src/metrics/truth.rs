@@ -105,4 +105,3 @@ pub(super) fn weighted_mean(pairs: impl Iterator<Item = (f64, f64)>) -> Result<f
 pub(super) fn ratio(part: f64, whole: f64) -> Option<f64> {
     (whole > 0.0).then(|| part / whole)
 }
-

@@ -190,7 +190,9 @@ impl AutoTrainer<'_> {
         }
         let Solution { mut model, summary } =
             problem.fit(&self.settings(&plan.loss, plan.c), plan.start.as_ref())?;
-        if self.setup.intercept && let Some(validation) = &mut validation {
+        if self.setup.intercept
+            && let Some(validation) = &mut validation
+        {
             let shifts = plan.link.centre();
             model.intercepts += &shifts;
             validation.scores += &shifts;

@@ -44,16 +44,16 @@ impl Shard<'_> {
         let new_sums = |&total: &f64| Sums {
             moments: MomentSums::new(x, &shifts),
             gram: request.gram_columns.map(|columns| {
-                GramSums::new(columns, request.centres, request.sample_rows / total)
+                GramSums::new(x, columns, request.centres, request.sample_rows / total)
             }),
         };
         let (answers, order) = (
             request.totals.len(),
             request.gram_columns.map_or(0, <[_]>::len),
         );
-        let drawn = request.sample_rows.min(x.rows() as f64);
+        let drawn = request.sample_rows.min((x.rows() / self.one_in) as f64);
         let (sums, ..) = x
-            .pass::<T>(0..x.rows(), outputs)
+            .pass::<T>(outputs, self.one_in)
             .with_work(answers as f64 * drawn * gram::row_cycles(order))
             .with_overhead(answers as f64 * (x.moments_overhead() + (order * order) as f64))
             .fold_and_finish(

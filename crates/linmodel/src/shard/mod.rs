@@ -4,15 +4,20 @@
 
 mod curvature;
 mod labels;
+mod risk;
+
+use std::ops::Range;
 
 use alpha_loss::MarginLoss;
 
 use self::labels::BlockLabels;
+pub(crate) use self::risk::ShardRisk;
 use crate::error::{Error, Result, expect_count};
 use crate::features::Features;
 use crate::kernel::loss::{Derivative, Tally};
-use crate::kernel::{Panel, Real};
-use crate::parallel;
+use crate::kernel::vector::add_scaled;
+use crate::kernel::{Panel, Real, vectorized};
+use crate::parallel::{self, Split};
 use crate::solver::{Evaluation, Point};
 use crate::sweep::{Coefficients, Precision};
 
@@ -64,6 +69,8 @@ pub(crate) struct Shard<'a> {
     pub weights: Option<&'a [f64]>,
     /// The fold of each row, if some models leave one out.
     pub folds: Option<&'a [u8]>,
+    /// Sums are taken over one in this many rows.
+    pub one_in: usize,
 }
 
 /// One model to take sums for.
@@ -91,7 +98,13 @@ impl<'a> Shard<'a> {
         match target {
             Target::Classes { ids, count } => {
                 expect_count("labels", x.rows(), ids.len())?;
-                if let Some(row) = ids.iter().position(|&id| id as usize >= count) {
+                let largest = vectorized(
+                    #[inline(always)]
+                    || ids.iter().fold(0, |top, &id| id.max(top)),
+                );
+                if largest as usize >= count
+                    && let Some(row) = ids.iter().position(|&id| id as usize >= count)
+                {
                     let class = ids[row];
                     return Err(Error::BadClass { row, class, count });
                 }
@@ -110,6 +123,7 @@ impl<'a> Shard<'a> {
             target,
             weights,
             folds: None,
+            one_in: 1,
         })
     }
 
@@ -121,13 +135,26 @@ impl<'a> Shard<'a> {
     /// The weight of each class in each fold, as folds × classes; one fold if there are none.
     pub(crate) fn class_weights(&self) -> Vec<Vec<f64>> {
         let last_fold = self.folds.and_then(|folds| folds.iter().max().copied());
-        let mut totals =
-            vec![vec![0.0; self.target.classes()]; last_fold.unwrap_or(0) as usize + 1];
-        for row in 0..self.x.rows() {
-            let fold = self.folds.map_or(0, |folds| folds[row] as usize);
-            totals[fold][self.target.class_of(row)] += self.weight_of(row);
-        }
-        totals
+        let (classes, rows) = (self.target.classes(), self.x.rows());
+        let cells = (usize::from(last_fold.unwrap_or(0)) + 1) * classes;
+        let tabulate = |rows: Range<usize>| {
+            // Neighbouring rows add to different sums, so that none waits for the last.
+            let mut sums = vec![[0.0; 4]; cells];
+            for row in rows {
+                let fold = self.folds.map_or(0, |folds| usize::from(folds[row]));
+                sums[fold * classes + self.target.class_of(row)][row % 4] += self.weight_of(row);
+            }
+            sums.iter()
+                .map(|sums| sums.iter().sum())
+                .collect::<Vec<f64>>()
+        };
+        let merge = |mut left: Vec<f64>, right: Vec<f64>| {
+            add_scaled(&mut left, 1.0, &right);
+            left
+        };
+        let totals =
+            Split::new(2.0 * rows as f64, 4.0 * cells as f64, 1).reduce(0..rows, &tabulate, &merge);
+        totals.chunks(classes).map(<[_]>::to_vec).collect()
     }
 
     /// The summed loss and its gradient for every job, in one fused pass: while a block of rows is
@@ -147,7 +174,7 @@ impl<'a> Shard<'a> {
             .flat_map(|job| job.point.intercepts.clone())
             .collect();
         let (packed, models) = (Coefficients::<T>::of(x, &weights), weights.len());
-        let (tallies, sums, ..) = x.pass::<T>(0..x.rows(), models).fold(
+        let (tallies, sums, ..) = x.pass::<T>(models, self.one_in).fold(
             || {
                 let labels = BlockLabels::new(self, class_factors, Derivative::Slope);
                 (

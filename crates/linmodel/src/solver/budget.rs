@@ -6,7 +6,7 @@
 
 use super::knob;
 use super::risk::Traits;
-use super::space::Space;
+use super::space::{Space, Strengths};
 use crate::sweep::gram::row_cycles;
 
 /// The largest Hessian that is ever formed.
@@ -26,29 +26,51 @@ pub(super) fn factor_cycles(order: usize) -> f64 {
 /// A measurement of curvature that the solver could make.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Offer {
-    /// The rows to sample for a Hessian; `None` for the diagonal alone.
-    pub sample_rows: Option<f64>,
+    pub gram: Option<GramOffer>,
     /// Whether all outputs share one measurement.
     pub pooled: bool,
     pub cycles: f64,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(super) struct GramOffer {
+    /// How many columns it covers, the stiffest first.
+    pub columns: usize,
+    /// Whether the penalty outweighs the loss in all the others.
+    pub complete: bool,
+    pub sample_rows: f64,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Budget {
-    /// Cycles spent on passes since the last Hessian, and since the last measurement of any kind.
+    /// Cycles spent on passes since the last complete Hessian, and since the last measurement.
     since_hessian: f64,
     since_measurement: f64,
     hessians: i32,
-    diagonals: i32,
+    /// How many lesser measurements have been made.
+    sketches: i32,
 }
 
 /// What the costs depend on.
 pub(super) struct Prices<'a> {
     pub space: &'a Space,
+    pub strengths: &'a Strengths,
     pub traits: Traits,
     /// One pass for one model.
     pub pass: f64,
-    pub has_l1: bool,
+    /// The summed curvature of the rows, for the mean output.
+    pub curvature: f64,
+}
+
+impl Prices<'_> {
+    /// How many columns the loss curves enough, beside the penalty, for their correlations to matter.
+    fn stiff_columns(&self) -> usize {
+        let space = self.space;
+        if self.strengths.has_l1() || space.varying.len() <= 64 {
+            return space.varying.len();
+        }
+        space.count_stiffer_than(knob("STIFF", 0.1) * self.strengths.penalty.l2 / self.curvature)
+    }
 }
 
 impl Budget {
@@ -59,50 +81,99 @@ impl Budget {
 
     pub(super) fn bought(&mut self, offer: Offer) {
         self.since_measurement = 0.0;
-        if offer.sample_rows.is_some() {
+        if offer.gram.is_some_and(|gram| gram.complete) {
             self.since_hessian = 0.0;
             self.hessians += 1;
         } else {
-            self.diagonals += 1;
+            self.sketches += 1;
         }
     }
 
-    fn hessian_offer(&self, prices: &Prices<'_>) -> Option<Offer> {
+    fn gram_offer(
+        &self,
+        prices: &Prices<'_>,
+        columns: usize,
+        blocks: usize,
+        complete: bool,
+    ) -> Offer {
         let Prices {
             space,
             traits,
             pass,
-            has_l1,
+            ..
         } = *prices;
-        let order = space.varying.len() + 1;
-        if order > LARGEST_ORDER || (has_l1 && space.outputs > 1) {
+        let (order, rows) = (columns + 1, traits.rows as f64);
+        let row = blocks as f64 * row_cycles(order);
+        let least = (knob("SAMPLE", 3.0) * order as f64)
+            .max(knob("FREE", 0.5) * pass / row)
+            .max(200.0);
+        let wanted = least * knob("GROW", 1.5).powi(self.hessians);
+        let all = wanted > 0.7 * rows || rows * row < TRIFLE;
+        // The lasso factorises several times in every step.
+        let factors = if prices.strengths.has_l1() {
+            10.0
+        } else {
+            blocks as f64
+        };
+        let moments = if blocks == 1 {
+            1.5 * pass
+        } else {
+            0.5 * pass + blocks as f64 * traits.moments_cycles
+        };
+        let cycles =
+            moments + if all { rows } else { wanted } * row + factors * factor_cycles(order);
+        let oversized = 20 * blocks * order * order > FREE_BYTES.max(traits.bytes / 2);
+        Offer {
+            gram: Some(GramOffer {
+                columns,
+                complete,
+                sample_rows: if all { f64::INFINITY } else { wanted },
+            }),
+            pooled: blocks < space.outputs,
+            cycles: if oversized {
+                knob("OVER", 10.0) * cycles
+            } else {
+                cycles
+            },
+        }
+    }
+
+    fn hessian_offer(&self, prices: &Prices<'_>) -> Option<Offer> {
+        let (columns, outputs) = (prices.stiff_columns(), prices.space.outputs);
+        if columns > LARGEST_ORDER || (prices.strengths.has_l1() && outputs > 1) {
             return None;
         }
-        let offer = |blocks: usize| {
-            let row = blocks as f64 * row_cycles(order);
-            let least = (knob("SAMPLE", 3.0) * order as f64)
-                .max(0.5 * pass / row)
-                .max(200.0);
-            let wanted = least * knob("GROW", 1.5).powi(self.hessians);
-            let rows = traits.rows as f64;
-            let all = wanted > 0.7 * rows || rows * row < TRIFLE;
-            // The lasso factorises several times in every step.
-            let factors = if has_l1 { 10.0 } else { blocks as f64 };
-            let cycles =
-                1.5 * pass + if all { rows } else { wanted } * row + factors * factor_cycles(order);
-            let oversized = 20 * blocks * order * order > FREE_BYTES.max(traits.bytes / 2);
-            Offer {
-                sample_rows: Some(if all { f64::INFINITY } else { wanted }),
-                pooled: blocks < space.outputs,
-                cycles: if oversized { 20.0 * cycles } else { cycles },
-            }
-        };
-        let separate = offer(space.outputs);
+        let separate = self.gram_offer(prices, columns, outputs, true);
         let affordable = separate.cycles
-            < (knob("SEP", 6.0) * pass)
+            < (knob("SEP", 6.0) * prices.pass)
                 .max(10.0 * TRIFLE)
                 .max(self.since_hessian);
-        Some(if affordable { separate } else { offer(1) })
+        Some(if affordable {
+            separate
+        } else {
+            self.gram_offer(prices, columns, 1, true)
+        })
+    }
+
+    /// The diagonal, with a Hessian among the stiffest columns if a few of them stand out.
+    fn sketch_offer(&self, prices: &Prices<'_>) -> Offer {
+        let cycles = knob("DIAG", 4.0) * prices.pass * knob("DGROW", 2.0).powi(self.sketches);
+        let columns = (knob("PART", 2.0) * cycles).cbrt() as usize;
+        if !prices.strengths.has_l1()
+            && columns <= LARGEST_ORDER / 4
+            && prices.space.stiffest_stand_out(columns)
+        {
+            let offer = self.gram_offer(prices, columns, 1, false);
+            return Offer {
+                cycles: offer.cycles.max(cycles),
+                ..offer
+            };
+        }
+        Offer {
+            gram: None,
+            pooled: true,
+            cycles,
+        }
     }
 
     /// What to measure before the first step, if anything.
@@ -113,24 +184,36 @@ impl Budget {
 
     /// What to measure now, given the cycles that the fit is expected to take without it.
     pub(super) fn due(&self, prices: &Prices<'_>, expected: f64) -> Option<Offer> {
+        // The blocks of several outputs miss what lies between them, so renewing them gains less.
+        let reluctance = if prices.space.outputs > 1 {
+            knob("RELUCT", 1.5).powi(self.hessians)
+        } else {
+            1.0
+        };
         let worthwhile = |offer: &Offer, spent: f64| {
-            (spent >= knob("RENT", 0.7) * offer.cycles
-                && expected >= knob("AHEAD", 1.5) * offer.cycles)
-                || spent >= knob("ANYWAY", 4.0) * offer.cycles
+            let cycles = reluctance * offer.cycles;
+            (spent >= knob("RENT", 0.7) * cycles && expected >= knob("AHEAD", 1.5) * cycles)
+                || spent >= knob("ANYWAY", 4.0) * cycles
         };
         let hessian = self.hessian_offer(prices);
         if let Some(offer) = hessian.filter(|offer| worthwhile(offer, self.since_hessian)) {
             return Some(offer);
         }
-        let diagonal = Offer {
-            sample_rows: None,
-            pooled: true,
-            cycles: knob("DIAG", 4.0) * prices.pass * 2f64.powi(self.diagonals),
-        };
-        let hessian_is_far = hessian.is_none_or(|offer| offer.cycles > 8.0 * diagonal.cycles);
-        (self.hessians == 0 && hessian_is_far && worthwhile(&diagonal, self.since_measurement))
-            .then_some(diagonal)
+        let sketch = self.sketch_offer(prices);
+        let hessian_is_far = hessian.is_none_or(|offer| offer.cycles > 8.0 * sketch.cycles);
+        (self.hessians == 0 && hessian_is_far && worthwhile(&sketch, self.since_measurement))
+            .then_some(sketch)
     }
+}
+
+/// A cold start first solves for one in this many rows, if that is worth it. The sample keeps enough
+/// rows for each parameter that its solution is near the true one.
+pub(super) fn sampling(rows: usize, dimension: usize, pass: f64) -> Option<usize> {
+    let one_in = (knob("ONEIN", 3.0) * rows as f64 / dimension as f64)
+        .sqrt()
+        .min(rows as f64 / 1000.0)
+        .min(128.0);
+    (one_in >= 4.0 && pass > TRIFLE).then_some(one_in as usize)
 }
 
 /// How many L-BFGS pairs to keep: as many as cost a fraction of one model's pass.

@@ -7,21 +7,28 @@ use crate::kernel::vector::{dot, sum_of, update};
 /// The inverse of `D + h δ δᵀ`, bordered by the intercept's row `(h δ, h)` if there is one.
 #[derive(Clone, Debug)]
 pub(super) struct Diagonal {
-    /// `1 / D`, and 0 for a column that does not vary.
+    /// `1 / D`, and 0 for the columns that are left out.
     inverse: Vec<f64>,
     /// `δ`, the curvature-weighted mean of the centred columns.
     offsets: Vec<f64>,
-    /// `h`.
-    total: f64,
+    /// `1 / h`, or 0 if the intercept is left out.
+    inverse_total: f64,
     /// Without an intercept, `1 / h + δᵀ D⁻¹ δ`.
     sherman_morrison: Option<f64>,
 }
 
 impl Diagonal {
-    /// For an output with `share` of `curvature`, under the L2 strengths `l2`.
-    pub(super) fn new(space: &Space, curvature: &Curvature, share: f64, l2: &[f64]) -> Self {
+    /// For an output with `share` of `curvature`, under the L2 strengths `l2`. If a Hessian covers
+    /// some `dense` columns, they are left out, and so is the intercept.
+    pub(super) fn new(
+        space: &Space,
+        curvature: &Curvature,
+        share: f64,
+        l2: &[f64],
+        dense: Option<&[u32]>,
+    ) -> Self {
         let total = curvature.total.max(1e-200);
-        let offsets: Vec<_> = curvature.firsts.iter().map(|first| first / total).collect();
+        let mut offsets: Vec<_> = curvature.firsts.iter().map(|first| first / total).collect();
         let mut inverse = vec![0.0; space.columns()];
         let (theta, phi) = (super::knob("THETA", 0.0), super::knob("PHI", 1.0));
         for column in space.varying.iter().map(|&column| column as usize) {
@@ -35,19 +42,26 @@ impl Diagonal {
             };
             inverse[column] = 1.0 / (share * spread.max(floor) * boost + l2[column]).max(1e-290);
         }
-        let total = share * total;
+        for &column in dense.unwrap_or_default() {
+            (inverse[column as usize], offsets[column as usize]) = (0.0, 0.0);
+        }
         let leverage = sum_of(&offsets, &inverse, |offset, inverse| {
             offset * offset * inverse
         });
         Self {
-            sherman_morrison: (!space.intercept).then_some(1.0 / total + leverage),
+            sherman_morrison: (!space.intercept).then_some(1.0 / (share * total) + leverage),
+            inverse_total: if dense.is_some() {
+                0.0
+            } else {
+                1.0 / (share * total)
+            },
             inverse,
             offsets,
-            total,
         }
     }
 
-    pub(super) fn solve(&self, line: &mut [f64]) {
+    /// Multiplies by the inverse; `add_rest` then adds the steps of what was left out.
+    pub(super) fn solve(&self, line: &mut [f64], add_rest: impl FnOnce(&mut [f64])) {
         let (weights, intercept) = line.split_at_mut(self.inverse.len());
         let along_offsets = match self.sherman_morrison {
             None => intercept[0],
@@ -66,7 +80,8 @@ impl Diagonal {
             |value, inverse, offset| (value - along_offsets * offset) * inverse,
         );
         if self.sherman_morrison.is_none() {
-            intercept[0] = intercept[0] / self.total - dot(&self.offsets, weights);
+            intercept[0] = intercept[0] * self.inverse_total - dot(&self.offsets, weights);
         }
+        add_rest(line);
     }
 }

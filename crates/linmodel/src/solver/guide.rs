@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::budget::{Budget, Offer, Prices};
-use super::metric::{self, Measurement, Metric};
+use super::budget::{Budget, GramOffer, Offer, Prices};
+use super::measurement::{self, Measurement};
+use super::metric::Metric;
 use super::search::{Phase, Search, Terrain};
 use super::space::{Space, Strengths};
 use super::{CurvatureRequest, Risk, knob};
@@ -24,6 +25,11 @@ impl Guide {
         if let Some((measured, metric)) = &mut self.preconditioner {
             *metric = Arc::new(Metric::new(space, measured, strengths));
         }
+    }
+
+    /// Drops what was measured on other rows.
+    pub(super) fn forget(&mut self) {
+        (self.preconditioner, self.budget) = (None, Budget::default());
     }
 
     fn precision(&self, terrain: &Terrain<'_>) -> Precision {
@@ -61,18 +67,19 @@ impl Guide {
             },
         );
 
-        let prices = Prices {
+        let prices = |search: &Search<'_>| Prices {
             space,
+            strengths: terrain.strengths,
             traits: terrain.traits,
             pass: risk.pass_cycles(1),
-            has_l1: terrain.strengths.has_l1(),
+            curvature: search.current.curvatures.iter().sum::<f64>() / space.outputs as f64,
         };
         if self.preconditioner.is_none()
             && let Some(first) = searches
                 .iter()
                 .find(|search| search.phase == Phase::Arrived)
         {
-            match self.budget.opening(&prices) {
+            match self.budget.opening(&prices(first)) {
                 Some(offer) => self.measure(risk, first, offer, terrain)?,
                 None => self.guess(&first.current.curvatures, terrain),
             }
@@ -83,9 +90,16 @@ impl Guide {
             let steps = first
                 .trail
                 .steps_to_shrink(first.gap / first.allowance(terrain));
-            if let Some(offer) = self.budget.due(&prices, steps * round) {
+            let steps = steps.min((terrain.control.max_iterations - first.trail.steps()) as f64);
+            if let Some(offer) = self.budget.due(&prices(first), steps * round) {
                 self.measure(risk, first, offer, terrain)?;
-                if offer.sample_rows.is_some() && knob("KEEP", 0.0) == 0.0 {
+                if self
+                    .preconditioner
+                    .as_ref()
+                    .is_some_and(|(_, metric)| metric.is_complete())
+                    && knob("KEEP", 0.0) == 0.0
+                    || knob("CLEAR", 0.0) > 0.0
+                {
                     searches
                         .iter_mut()
                         .for_each(|search| search.state.history.clear());
@@ -107,16 +121,11 @@ impl Guide {
 
     /// Roughly the cycles that one search takes to choose a direction.
     fn aiming_cycles(&self, terrain: &Terrain<'_>) -> f64 {
-        let factorised = self
+        let metric = self
             .preconditioner
             .as_ref()
-            .is_some_and(|(_, metric)| !metric.is_diagonal());
-        let per_coordinate = if factorised {
-            terrain.space.varying.len() / 2
-        } else {
-            0
-        };
-        (terrain.space.dimension() * (terrain.history_capacity + per_coordinate)) as f64
+            .map_or(0.0, |(_, metric)| metric.cycles());
+        2.0 * metric + (terrain.space.dimension() * terrain.history_capacity) as f64
     }
 
     fn aim<'s>(
@@ -145,16 +154,14 @@ impl Guide {
     /// Preconditions with the columns' variances alone.
     fn guess(&mut self, totals: &[f64], terrain: &Terrain<'_>) {
         // A loss that is straight at every row says nothing about the scale of a step.
-        let totals: Vec<_> = totals
-            .iter()
-            .map(|&total| {
-                if total > 1e-100 {
-                    total
-                } else {
-                    terrain.traits.rows as f64
-                }
-            })
-            .collect();
+        let usable = |&total: &f64| {
+            if total > 1e-100 {
+                total
+            } else {
+                terrain.traits.rows as f64
+            }
+        };
+        let totals: Vec<_> = totals.iter().map(usable).collect();
         self.adopt(Measurement::uniform(terrain.space, &totals), terrain);
     }
 
@@ -166,8 +173,12 @@ impl Guide {
         offer: Offer,
         terrain: &Terrain<'_>,
     ) -> Result<()> {
-        let (precision, totals) = (self.precision(terrain), &search.current.curvatures);
-        let (total, shares) = metric::pooled(totals);
+        let (precision, totals, space) = (
+            self.precision(terrain),
+            &search.current.curvatures,
+            terrain.space,
+        );
+        let (total, shares) = measurement::pooled(totals);
         self.budget.bought(offer);
         // Free the old factors before making new ones.
         self.preconditioner = None;
@@ -175,26 +186,32 @@ impl Guide {
             self.guess(totals, terrain);
             return Ok(());
         }
+        let columns = offer.gram.map(|gram| space.stiffest(gram.columns));
         let request = CurvatureRequest {
-            centres: &terrain.space.centres,
-            gram_columns: offer.sample_rows.map(|_| &terrain.space.varying[..]),
-            sample_rows: offer.sample_rows.unwrap_or(0.0),
+            centres: &space.centres,
+            gram_columns: columns.as_deref(),
+            sample_rows: offer.gram.map_or(0.0, |gram| gram.sample_rows),
             totals: if offer.pooled { &[total] } else { totals },
         };
-        let point = terrain.space.point(search.model, &search.state.values);
-        let curvatures = risk.curvature(&point, &request, precision)?;
+        let point = space.point(search.model, &search.state.values);
+        let measured = Measurement {
+            curvatures: risk.curvature(&point, &request, precision)?,
+            shares,
+            columns: columns.unwrap_or_default(),
+            complete: offer.gram.is_some_and(|gram| gram.complete),
+            damping: offer
+                .gram
+                .map_or(0.0, |gram| damping(gram, search, terrain)),
+            precision,
+        };
         tracing::trace!(?offer, ?precision, "measured the curvature");
         if knob("TRACE", 0.0) > 0.0 {
-            eprintln!("  measure {offer:?} {precision:?}");
+            eprintln!("  {:.3} measure {offer:?} {precision:?}", super::clock());
         }
-        self.adopt(
-            Measurement {
-                curvatures,
-                shares,
-                precision,
-            },
-            terrain,
-        );
+        self.adopt(measured, terrain);
+        if knob("TRACE", 0.0) > 0.0 {
+            eprintln!("  {:.3} factored", super::clock());
+        }
         if precision == Precision::Single
             && self
                 .preconditioner
@@ -205,5 +222,23 @@ impl Guide {
             return self.measure(risk, search, offer, terrain);
         }
         Ok(())
+    }
+}
+
+/// With few rows for each column, a Hessian is nearly flat in directions where other rows will soon
+/// resist. That matters while the steps are long.
+fn damping(gram: GramOffer, search: &Search<'_>, terrain: &Terrain<'_>) -> f64 {
+    let scarcity =
+        (gram.columns as f64 / gram.sample_rows.min(terrain.traits.rows as f64)).min(1.0);
+    let haste = search
+        .trail
+        .last_decrease()
+        .map_or(knob("HASTE", 0.0), |decrease| {
+            decrease / search.objective.abs()
+        });
+    if scarcity < 0.125 {
+        0.0
+    } else {
+        knob("DAMP", 1.0) * scarcity * scarcity * haste.min(1.0)
     }
 }

@@ -4,7 +4,7 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::{MatMut, Par};
 
-use super::Curvature;
+use super::measurement::Measurement;
 use super::space::Space;
 use crate::kernel::vector::dot;
 use crate::kernel::vectorized;
@@ -22,17 +22,19 @@ pub(super) struct Hessian {
 }
 
 impl Hessian {
-    /// From `share` of a curvature with its `gram` matrix, under the L2 strengths `l2`.
+    /// From `share` of one of the measured curvatures, under the L2 strengths `l2`.
     pub(super) fn new(
         space: &Space,
-        curvature: &Curvature,
-        gram: &[f64],
+        measured: &Measurement,
+        index: usize,
         share: f64,
         l2: &[f64],
     ) -> Self {
-        let mut coordinates = space.varying.clone();
+        let (curvature, damping) = (&measured.curvatures[index], measured.damping);
+        let gram = curvature.gram.as_deref().unwrap_or_default();
+        let mut coordinates = measured.columns.clone();
         coordinates.extend(space.intercept.then_some(space.columns() as u32));
-        let (order, gram_order) = (coordinates.len(), space.varying.len() + 1);
+        let (order, gram_order) = (coordinates.len(), measured.columns.len() + 1);
         let gram_column =
             |index: usize| &gram[index * (2 * gram_order + 1 - index) / 2..][..order - index];
         let diagonal = |(index, &coordinate): (usize, &u32)| {
@@ -45,6 +47,15 @@ impl Hessian {
             let entry = gram_column(index)[0]
                 .max(0.5 * exact)
                 .max(1e-12 * curvature.total * typical);
+            let density = if column < space.columns() {
+                space
+                    .moments
+                    .density(column)
+                    .powf(super::knob("DTHETA", 1.0))
+            } else {
+                1.0
+            };
+            let entry = entry + damping * curvature.total * typical / density;
             (share * entry + l2[column]).max(1e-290).sqrt().recip()
         };
         let scales: Vec<_> = coordinates.iter().enumerate().map(diagonal).collect();
@@ -179,25 +190,19 @@ impl InverseHessian {
         }
     }
 
-    fn gathered(&self, line: &[f64]) -> Vec<f64> {
+    /// `factor` times the inverse times the covered coordinates of `line`, for [`Self::add_steps`].
+    pub(super) fn solve(&self, line: &[f64], factor: f64) -> Vec<f64> {
         let places = self.coordinates.iter().zip(&self.scales);
-        places
-            .map(|(&index, scale)| line[index as usize] * scale)
-            .collect()
-    }
-
-    pub(super) fn solve(&self, line: &mut [f64]) {
-        let mut vector = self.gathered(line);
+        let mut vector: Vec<_> = places
+            .map(|(&index, scale)| factor * line[index as usize] * scale)
+            .collect();
         self.factor.solve(&mut vector);
-        for ((&index, scale), value) in self.coordinates.iter().zip(&self.scales).zip(vector) {
-            line[index as usize] = value * scale;
-        }
+        vector
     }
 
-    /// `lineᵀ H⁻¹ line`.
-    pub(super) fn squared_norm(&self, line: &[f64]) -> f64 {
-        let mut vector = self.gathered(line);
-        self.factor.whiten(&mut vector);
-        dot(&vector, &vector)
+    pub(super) fn add_steps(&self, steps: &[f64], line: &mut [f64]) {
+        for ((&index, scale), step) in self.coordinates.iter().zip(&self.scales).zip(steps) {
+            line[index as usize] += step * scale;
+        }
     }
 }

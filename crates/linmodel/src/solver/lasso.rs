@@ -35,6 +35,11 @@ impl Lasso {
         Self(hessian)
     }
 
+    /// Roughly the cycles that a step takes.
+    pub(super) fn cycles(&self) -> f64 {
+        super::budget::factor_cycles(self.0.scales.len())
+    }
+
     /// `lineᵀ H line`.
     pub(super) fn curvature_along(&self, line: &[f64]) -> f64 {
         let Hessian {

@@ -9,6 +9,8 @@ mod guide;
 mod hessian;
 mod history;
 mod lasso;
+mod line;
+mod measurement;
 mod metric;
 mod risk;
 mod search;
@@ -36,10 +38,19 @@ pub(crate) fn knob(name: &str, default: f64) -> f64 {
             .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
             .collect()
     });
+    if KNOBS.is_empty() {
+        return default;
+    }
     KNOBS
         .iter()
         .find(|(k, _)| k == name)
         .map_or(default, |(_, v)| *v)
+}
+
+pub(crate) fn clock() -> f64 {
+    static T: std::sync::LazyLock<std::time::Instant> =
+        std::sync::LazyLock::new(std::time::Instant::now);
+    T.elapsed().as_secs_f64() * 1e3
 }
 
 /// When to stop, and whom to tell.
@@ -150,6 +161,35 @@ impl Solver {
         self.strengths = Arc::new(strengths);
     }
 
+    /// Moves from a cold start to near the optimum, on a sample of the rows if there are many.
+    pub(crate) fn warm_up(
+        &mut self,
+        risk: &dyn Risk,
+        penalty: Penalty,
+        control: &Control<'_>,
+    ) -> Result<()> {
+        let one_in = budget::sampling(
+            risk.traits().rows,
+            self.space.outputs * (self.space.varying.len() + 1),
+            risk.pass_cycles(1),
+        );
+        let Some(sample) = one_in.and_then(|one_in| risk.sample(one_in)) else {
+            return Ok(());
+        };
+        let control = Control {
+            tol: knob("STOL", 0.01),
+            polish: false,
+            max_iterations: knob("SITER", 12.0) as usize,
+            ..*control
+        };
+        self.solve(&*sample, penalty, &control)?;
+        if knob("SFORGET", 0.0) > 0.0 {
+            self.forget_steps();
+        }
+        self.guide.forget();
+        Ok(())
+    }
+
     /// Takes every model to its optimum. The objectives in the summaries are sums, not means.
     pub(crate) fn solve(
         &mut self,
@@ -217,7 +257,8 @@ fn report(searches: &[Search<'_>], control: &Control<'_>) -> Result<()> {
     let gap = |search: &Search<'_>| search.gap / search.objective.abs();
     if knob("TRACE", 0.0) > 0.0 {
         eprintln!(
-            "  pass {} f {:.10e} gap {:.2e}",
+            "  {:.3} pass {} f {:.10e} gap {:.2e}",
+            clock(),
             searches[0].passes,
             searches[0].objective,
             gap(&searches[0])

@@ -89,6 +89,8 @@ pub(crate) struct Traits {
     pub rows: usize,
     /// The bytes of the matrix, which bound what the solver may spend on a preconditioner.
     pub bytes: usize,
+    /// Roughly the processor cycles to take the moments of the columns.
+    pub moments_cycles: f64,
     /// Adding one vector to the parameters of every output changes nothing, as with softmax.
     pub shift_invariant: bool,
     /// The loss falls for ever as margins grow, so separable data has no unpenalised optimum.
@@ -105,6 +107,11 @@ pub(crate) trait Risk: Sync {
     fn pass_cycles(&self, points: usize) -> f64;
 
     fn evaluate(&self, points: &[Point<'_>], precision: Precision) -> Result<Vec<Evaluation>>;
+
+    /// An estimate of this risk from about one in so many rows, if there is a cheap and fair one.
+    fn sample(&self, _one_in: usize) -> Option<Box<dyn Risk + '_>> {
+        None
+    }
 
     /// It only preconditions, so an approximation costs passes and never accuracy.
     fn curvature(

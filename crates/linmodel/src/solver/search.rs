@@ -1,6 +1,7 @@
 //! One model's way to its optimum, as a state machine, so that many can share each pass.
 
 use super::history::History;
+use super::line::{Line, Probe};
 use super::metric::Metric;
 use super::risk::{Evaluation, Traits};
 use super::space::{Space, Strengths};
@@ -52,12 +53,11 @@ pub(super) struct Search<'a> {
     steepest: Vec<f64>,
     direction: Vec<f64>,
     trial: Vec<f64>,
-    length: f64,
+    line: Line,
     /// The change of objective that the first-order model predicts for the trial.
-    slope: f64,
+    promised: f64,
     /// Whether the trial keeps each weight from crossing zero.
     keeps_signs: bool,
-    rejections: usize,
     /// Grows while the objective does not curve upwards.
     boldness: f64,
     /// Consecutive steps whose effect was lost in rounding.
@@ -77,10 +77,9 @@ impl<'a> Search<'a> {
             steepest: Vec::new(),
             direction: vec![0.0; state.values.len()],
             trial: state.values.clone(),
-            length: 0.0,
-            slope: 0.0,
+            line: Line::default(),
+            promised: 0.0,
             keeps_signs: false,
-            rejections: 0,
             boldness: 1.0,
             idle_steps: 0,
             state,
@@ -98,7 +97,7 @@ impl<'a> Search<'a> {
 
     /// Whether the trial is the first along its direction, so that aiming again wastes nothing.
     pub(super) fn is_fresh(&self) -> bool {
-        self.phase == Phase::Trying && self.rejections == 0
+        self.phase == Phase::Trying && self.line.refusals == 0
     }
 
     /// Evaluates the current point afresh.
@@ -143,34 +142,33 @@ impl<'a> Search<'a> {
                 false => self.phase = Phase::Done(Stop::Stalled),
             };
         }
-        let mut change = objective - self.objective;
-        let noise = self.objective.abs()
-            * if precision == Precision::Single {
-                1e-6
-            } else {
-                1e-10
-            };
-        let lost_in_rounding = finite && change.abs() < noise && -self.slope < noise;
+        let mut change = if finite {
+            objective - self.objective
+        } else {
+            f64::INFINITY
+        };
+        let length = self.line.length;
+        let turn =
+            dot(&found.gradient, &self.direction) - dot(&self.current.gradient, &self.direction);
+        let noise = if precision == Precision::Single {
+            1e-6
+        } else {
+            1e-10
+        };
+        let lost_in_rounding = change.abs().max(-self.promised) < noise * self.objective.abs();
         if lost_in_rounding {
             // Gradients still resolve the change, by the trapezium rule.
-            let moves = self
-                .trial
-                .iter()
-                .zip(&self.state.values)
-                .map(|(new, old)| new - old);
-            let turns = found
-                .gradient
-                .iter()
-                .zip(&self.current.gradient)
-                .map(|(new, old)| new - old);
-            change = self.slope
-                + 0.5
-                    * moves
-                        .zip(turns)
-                        .map(|(step, turn)| step * turn)
-                        .sum::<f64>();
+            change = self.promised + 0.5 * length * turn;
         }
-        if finite && change <= 1e-4 * self.slope {
+        let slope = self.promised / length + turn;
+        if self.line.accepts(
+            Probe {
+                length,
+                change,
+                slope,
+            },
+            self.promised,
+        ) {
             let slowing = self.trail.steps_to_shrink(2.0) > 10.0;
             self.idle_steps = if lost_in_rounding {
                 self.idle_steps + usize::from(slowing)
@@ -181,15 +179,6 @@ impl<'a> Search<'a> {
             self.remember(&found, terrain);
             self.arrive(found, objective, terrain);
         } else {
-            // The minimum of the parabola through what is known, within safe limits.
-            let shrink = if finite {
-                0.5 * self.slope / (self.slope - change)
-            } else {
-                0.0
-            };
-            let least = if self.rejections < 2 { 0.1 } else { 0.01 };
-            self.length *= shrink.max(least).min(0.5);
-            self.rejections += 1;
             self.place_trial(terrain);
         }
     }
@@ -213,7 +202,7 @@ impl<'a> Search<'a> {
                 );
             }
         });
-        self.boldness = if kept { 1.0 } else { 3.0 * self.length };
+        self.boldness = if kept { 1.0 } else { 3.0 * self.line.length };
     }
 
     fn arrive(&mut self, found: Evaluation, objective: f64, terrain: &Terrain<'_>) {
@@ -247,18 +236,24 @@ impl<'a> Search<'a> {
 
     /// Chooses a direction from the current point, or finds that the search is over.
     pub(super) fn aim(&mut self, metric: &Metric, terrain: &Terrain<'_>) {
-        self.keeps_signs = terrain.strengths.has_l1() && metric.is_diagonal();
+        self.keeps_signs = terrain.strengths.has_l1() && !matches!(metric, Metric::Lasso(_));
         self.choose_direction(metric, terrain);
-        (self.length, self.rejections) = (self.boldness, 0);
+        self.line = Line::new(self.boldness);
+        let mut slope = dot(self.subgradient(), &self.direction);
+        if self.objective > 0.0 && !metric.is_complete() {
+            // A quadratic that promises less than nothing is wrong about the curvature.
+            self.line.length = self
+                .boldness
+                .min(super::knob("CAP", 2.0) * self.objective / slope.abs());
+        }
         self.place_trial(terrain);
-        let slope = match self.keeps_signs {
-            true => dot(self.subgradient(), &self.direction),
-            false => self.slope / self.length,
-        };
+        if let Metric::Lasso(_) = metric {
+            slope = self.promised / self.line.length;
+        }
         self.gap = self.trail.gap(Forecast {
             predicted: 0.5 * slope.abs(),
             bound: self.convexity_bound(terrain),
-            has_hessian: !metric.is_diagonal(),
+            has_hessian: metric.is_complete(),
         });
         if self.gap <= self.allowance(terrain) || self.objective.abs() <= terrain.traits.negligible
         {
@@ -274,17 +269,19 @@ impl<'a> Search<'a> {
         let Terrain {
             space, strengths, ..
         } = terrain;
-        let (State { values, history }, stride) = (&*self.state, space.stride());
+        let State { values, history } = &*self.state;
         // Scale the metric to the curvature that the last step met.
         let factor = history.newest().map_or(1.0, |pair| match metric {
             Metric::Lasso(lasso) => lasso.curvature_along(&pair.step) / pair.curvature,
-            _ => {
-                pair.curvature / metric.squared_norm(&pair.change, stride, &mut self.direction)
+            Metric::Blocks { .. } => {
+                self.direction.copy_from_slice(&pair.change);
+                metric.solve(&mut self.direction);
+                pair.curvature / dot(&pair.change, &self.direction)
                     * super::knob(
-                        if metric.is_diagonal() {
-                            "GAMMAD"
-                        } else {
+                        if metric.is_complete() {
                             "GAMMAH"
+                        } else {
+                            "GAMMAD"
                         },
                         1.0,
                     )
@@ -319,7 +316,7 @@ impl<'a> Search<'a> {
         };
         history.apply(&mut self.direction, factor, |vector| {
             restrict(vector, 0.0);
-            metric.solve(vector, stride);
+            metric.solve(vector);
             restrict(vector, 0.0);
         });
         restrict(&mut self.direction, 1.0);
@@ -335,7 +332,7 @@ impl<'a> Search<'a> {
     }
 
     fn place_trial(&mut self, terrain: &Terrain<'_>) {
-        let (values, length, l1) = (&self.state.values, self.length, &terrain.strengths.l1);
+        let (values, length, l1) = (&self.state.values, self.line.length, &terrain.strengths.l1);
         update(
             &mut self.trial,
             values,
@@ -347,7 +344,7 @@ impl<'a> Search<'a> {
                 if new * old * l1 < 0.0 { 0.0 } else { new }
             });
         }
-        self.slope = if l1.is_empty() {
+        self.promised = if l1.is_empty() {
             length * dot(&self.current.gradient, &self.direction)
         } else {
             let moves = self
@@ -360,12 +357,11 @@ impl<'a> Search<'a> {
                 .sum()
         };
         self.phase = Phase::Trying;
-        if self.rejections > 25 {
+        if self.line.refusals > 25 {
             self.phase = Phase::Done(Stop::Stalled);
-        } else if self.slope.is_nan() || self.slope >= 0.0 {
+        } else if self.promised.is_nan() || self.promised >= 0.0 {
             // Stopping weights at zero has turned the step uphill; a shorter one stops fewer.
-            self.length *= 0.3;
-            self.rejections += 1;
+            self.line.retreat();
             self.place_trial(terrain);
         }
     }

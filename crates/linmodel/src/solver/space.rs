@@ -3,6 +3,8 @@
 //! Each output has its weights, then its score at the mean row in place of the intercept. The
 //! columns are thus centred without touching the matrix.
 
+use std::sync::OnceLock;
+
 use ndarray::{Array2, aview_mut1, aview1};
 
 use super::Point;
@@ -44,6 +46,10 @@ pub(crate) struct Space {
     pub varying: Vec<u32>,
     /// The coordinates of one output that stay 0.
     pinned: Vec<u32>,
+    /// For each varying column, its mean square about its centre in the penalty's units.
+    stiffness: Vec<f64>,
+    /// The same in descending order.
+    ranked: OnceLock<Vec<f64>>,
 }
 
 impl Space {
@@ -65,6 +71,12 @@ impl Space {
         };
         let (varying, mut pinned): (Vec<_>, Vec<_>) = (0..columns as u32).partition(varies);
         pinned.extend((!intercept).then_some(columns as u32));
+        let stiffness = |&column: &u32| {
+            let column = column as usize;
+            let offset = moments.means[column] - centres[column];
+            (moments.variance(column) + offset * offset) / (scales[column] * scales[column])
+        };
+        let stiffness = varying.iter().map(stiffness).collect();
         scales.push(0.0);
         Self {
             outputs,
@@ -74,6 +86,8 @@ impl Space {
             scales,
             varying,
             pinned,
+            stiffness,
+            ranked: OnceLock::new(),
         }
     }
 
@@ -88,6 +102,44 @@ impl Space {
 
     pub(crate) fn dimension(&self) -> usize {
         self.outputs * self.stride()
+    }
+
+    /// How many columns are stiffer than this.
+    pub(super) fn count_stiffer_than(&self, least: f64) -> usize {
+        let stiffer = |stiffness, _| if stiffness > least { 1.0 } else { 0.0 };
+        sum_of(&self.stiffness, &self.stiffness, stiffer) as usize
+    }
+
+    fn ranked(&self) -> &[f64] {
+        self.ranked.get_or_init(|| {
+            let mut ranked = self.stiffness.clone();
+            ranked.sort_unstable_by(|a, b| b.total_cmp(a));
+            ranked
+        })
+    }
+
+    /// The `count` stiffest columns, in the order of the matrix.
+    pub(super) fn stiffest(&self, count: usize) -> Vec<u32> {
+        let mut places: Vec<_> = (0..self.varying.len()).collect();
+        if count < places.len() {
+            places.select_nth_unstable_by(count, |&a, &b| {
+                self.stiffness[b].total_cmp(&self.stiffness[a])
+            });
+            places.truncate(count);
+            places.sort_unstable();
+        }
+        places
+            .into_iter()
+            .map(|place| self.varying[place])
+            .collect()
+    }
+
+    /// Whether so few columns hold a large part of all the stiffness, as common words or the numbers
+    /// among many categories do.
+    pub(super) fn stiffest_stand_out(&self, count: usize) -> bool {
+        let (few, rest) = self.ranked().split_at(count.min(self.varying.len()));
+        rest.len() > 4 * count
+            && few.iter().sum::<f64>() > super::knob("STAND", 0.5) * rest.iter().sum::<f64>()
     }
 
     pub(crate) fn point<'a>(&self, model: usize, values: &'a [f64]) -> Point<'a> {

@@ -24,6 +24,10 @@ impl Trail {
         self.decreases.len()
     }
 
+    pub(super) fn last_decrease(&self) -> Option<f64> {
+        self.decreases.last().copied()
+    }
+
     pub(super) fn record(&mut self, decrease: f64) {
         self.decreases.push(decrease);
     }

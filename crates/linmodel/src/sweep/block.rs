@@ -6,11 +6,11 @@ use std::ops::Range;
 use ndarray::{ArrayView2, s};
 
 use crate::features::{CsrView, Features, Storage, Stored, with_view};
-use crate::kernel::{Lines, Panel, Real, dense, level, padded, sparse, vectorized};
+use crate::kernel::{Ahead, Lines, Panel, Real, dense, level, padded, sparse, vectorized};
 
 pub(crate) enum Block<'a, T> {
-    /// One line for each row.
-    Rows(Lines<'a, T>),
+    /// One line for each row, and the memory of the next block.
+    Rows(Lines<'a, T>, Ahead),
     /// One line for each column.
     Columns(Lines<'a, T>),
     Sparse(CsrView<'a>, Range<usize>),
@@ -18,7 +18,13 @@ pub(crate) enum Block<'a, T> {
 
 impl<'a, T: Real> Block<'a, T> {
     /// Borrows the rows where the kernels can read them as they are, and else copies them to `scratch`.
-    pub(crate) fn new(x: &'a Features<'_>, rows: Range<usize>, scratch: &'a mut Panel<T>) -> Self {
+    /// The next block starts `period` rows on.
+    pub(crate) fn new(
+        x: &'a Features<'_>,
+        rows: Range<usize>,
+        period: usize,
+        scratch: &'a mut Panel<T>,
+    ) -> Self {
         match &x.0 {
             Storage::Sparse(csr) => Self::Sparse(*csr, rows),
             Storage::Dense(dense) if dense.is_column_major() => {
@@ -27,7 +33,11 @@ impl<'a, T: Real> Block<'a, T> {
             }
             Storage::Dense(dense) => {
                 let columns = 0..x.columns();
-                Self::Rows(with_view!(dense, view => lines(view.view(), rows, columns, scratch)))
+                with_view!(dense, view => {
+                    let next = view.as_ptr().wrapping_add((rows.start + period) * x.columns());
+                    let ahead = if view.is_standard_layout() && crate::solver::knob("NOPF", 0.0) == 0.0 { Ahead::new(next, rows.len() * x.columns()) } else { Ahead::NOTHING };
+                    Self::Rows(lines(view.view(), rows, columns, scratch), ahead)
+                })
             }
         }
     }
@@ -40,7 +50,7 @@ impl<'a, T: Real> Block<'a, T> {
         scores: &mut Panel<T>,
     ) {
         let rows = match self {
-            Self::Rows(rows) => rows.count,
+            Self::Rows(rows, _) => rows.count,
             Self::Columns(columns) => columns.len,
             Self::Sparse(_, rows) => rows.len(),
         };
@@ -50,11 +60,20 @@ impl<'a, T: Real> Block<'a, T> {
         }
         let panel = &weights.panel;
         match self {
-            Self::Rows(rows) => dense::dots(level(), *rows, panel.lines(), scores),
+            Self::Rows(rows, ahead) => {
+                dense::dots(level(), *rows, panel.lines(), ahead.part(0, 2), scores)
+            }
             Self::Columns(columns) => {
                 // Few streams at a time suit the prefetcher; many models want fewer stores instead.
                 let group = if weights.models < 3 { 8 } else { 32 };
-                dense::combine(level(), *columns, panel.lines(), group, scores);
+                dense::combine(
+                    level(),
+                    *columns,
+                    panel.lines(),
+                    group,
+                    Ahead::NOTHING,
+                    scores,
+                );
             }
             Self::Sparse(csr, rows) => sparse::gather(csr, rows.clone(), panel, scores),
         }
@@ -64,8 +83,17 @@ impl<'a, T: Real> Block<'a, T> {
     pub(crate) fn add_rows(&self, factors: &Panel<T>, sums: &mut Coefficients<T>) {
         let panel = &mut sums.panel;
         match self {
-            Self::Rows(rows) => dense::combine(level(), *rows, factors.lines(), 128, panel),
-            Self::Columns(columns) => dense::dots(level(), *columns, factors.lines(), panel),
+            Self::Rows(rows, ahead) => dense::combine(
+                level(),
+                *rows,
+                factors.lines(),
+                128,
+                ahead.part(1, 2),
+                panel,
+            ),
+            Self::Columns(columns) => {
+                dense::dots(level(), *columns, factors.lines(), Ahead::NOTHING, panel)
+            }
             Self::Sparse(csr, rows) => sparse::scatter(csr, rows.clone(), factors, panel),
         }
     }

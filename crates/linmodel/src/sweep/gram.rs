@@ -19,10 +19,13 @@ pub(crate) fn row_cycles(order: usize) -> f64 {
 /// A row is drawn with chance `rate · h` and reweighted, evenly along the rows rather than at random.
 pub(crate) struct GramSums<'a, T> {
     columns: &'a [u32],
-    centres: &'a [f64],
     rate: f64,
     /// Chances add up here; a row is drawn whenever they pass 1.
     owed: f64,
+    /// The centres of the chosen columns.
+    chosen_centres: Vec<f64>,
+    /// For sparse rows, each column's place in `row`; those not chosen share the last.
+    slots: Vec<u32>,
     row: Vec<f64>,
     batch: Panel<T>,
     batched: usize,
@@ -30,14 +33,25 @@ pub(crate) struct GramSums<'a, T> {
 }
 
 impl<'a, T: Real> GramSums<'a, T> {
-    pub(crate) fn new(columns: &'a [u32], centres: &'a [f64], rate: f64) -> Self {
+    pub(crate) fn new(x: &Features<'_>, columns: &'a [u32], centres: &[f64], rate: f64) -> Self {
         let order = columns.len() + 1;
+        let mut slots = Vec::new();
+        if x.is_sparse() {
+            slots.resize(x.columns(), columns.len() as u32);
+            (0..)
+                .zip(columns)
+                .for_each(|(slot, &column)| slots[column as usize] = slot);
+        }
         Self {
             columns,
-            centres,
             rate,
             owed: 0.5,
-            row: vec![0.0; centres.len()],
+            chosen_centres: columns
+                .iter()
+                .map(|&column| centres[column as usize])
+                .collect(),
+            slots,
+            row: vec![0.0; if x.is_sparse() { order } else { x.columns() }],
             batch: Panel::zeros(BATCH, order),
             batched: 0,
             lower: Panel::zeros(order, order),
@@ -61,24 +75,35 @@ impl<'a, T: Real> GramSums<'a, T> {
     }
 
     fn draw(&mut self, x: &Features<'_>, row: usize, weight: f64) {
-        x.read_row(row, &mut self.row);
-        let (root, values, centres) = (weight.sqrt(), &self.row, self.centres);
-        let line = self.batch.line_mut(self.batched);
-        line[self.columns.len()] = T::of(root);
-        if self.columns.len() == values.len() {
-            vectorized(
-                #[inline(always)]
-                || {
-                    for ((to, value), centre) in line.iter_mut().zip(values).zip(centres) {
-                        *to = T::of(root * (value - centre));
-                    }
-                },
-            );
+        let values = &mut self.row;
+        if x.is_sparse() {
+            values.fill(0.0);
+            x.for_each_in_row(row, |column, value| {
+                values[self.slots[column] as usize] += value
+            });
         } else {
-            for (to, &column) in line.iter_mut().zip(self.columns) {
-                *to = T::of(root * (values[column as usize] - centres[column as usize]));
+            x.read_row(row, values);
+            if self.columns.len() < values.len() {
+                self.columns
+                    .iter()
+                    .enumerate()
+                    .for_each(|(slot, &column)| values[slot] = values[column as usize]);
             }
         }
+        let (root, centres, line) = (
+            weight.sqrt(),
+            &self.chosen_centres,
+            self.batch.line_mut(self.batched),
+        );
+        line[centres.len()] = T::of(root);
+        vectorized(
+            #[inline(always)]
+            || {
+                for ((to, value), centre) in line.iter_mut().zip(&*values).zip(centres) {
+                    *to = T::of(root * (value - centre));
+                }
+            },
+        );
         self.batched += 1;
         if self.batched == BATCH {
             self.flush();

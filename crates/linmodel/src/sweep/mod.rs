@@ -35,8 +35,12 @@ impl Features<'_> {
             Storage::Dense(dense) if dense.is_column_major() => {
                 ((384 << 10) / row_bytes).clamp(512, 2048)
             }
-            Storage::Dense(_) if models < 3 => ((24 << 10) / row_bytes).clamp(16, 512),
-            Storage::Dense(_) => ((192 << 10) / row_bytes).clamp(32, 256),
+            Storage::Dense(_) if models < 3 => {
+                (crate::solver::knob("B1", 24000.0) as usize / row_bytes).clamp(16, 512)
+            }
+            Storage::Dense(_) => {
+                (crate::solver::knob("BK", 192000.0) as usize / row_bytes).clamp(32, 256)
+            }
         };
         rows.next_multiple_of(16)
     }
@@ -54,14 +58,18 @@ impl Features<'_> {
         products + 6.0 * rows * models
     }
 
-    /// A pass over `rows` for `models` models.
-    pub(crate) fn pass<T: Real>(&self, rows: Range<usize>, models: usize) -> Pass<'_, T> {
+    /// A pass for `models` models over one in so many rows, taken in runs that are spread evenly.
+    pub(crate) fn pass<T: Real>(&self, models: usize, one_in: usize) -> Pass<'_, T> {
+        let least_blocks = if one_in > 1 { 64 * one_in } else { 4 };
+        let block_rows = self
+            .block_rows::<T>(models)
+            .min((self.rows() / least_blocks).max(1).next_multiple_of(16));
         Pass {
             x: *self,
-            cycles: self.pass_cycles(models) * rows.len() as f64 / self.rows().max(1) as f64,
+            cycles: self.pass_cycles(models) / one_in as f64,
             overhead: 2000.0 + 0.5 * (models * self.columns()) as f64,
-            block_rows: self.block_rows::<T>(models),
-            rows,
+            block_rows,
+            period: block_rows * one_in,
             precision: PhantomData,
         }
     }
@@ -113,7 +121,7 @@ impl Features<'_> {
             .iter()
             .flat_map(|model| model.intercepts.to_vec())
             .collect();
-        let pass = self.pass::<T>(0..self.rows(), intercepts.len());
+        let pass = self.pass::<T>(intercepts.len(), 1);
         let piece_rows = pass.split().piece_rows(self.rows());
 
         let mut out = Array2::zeros((self.rows(), outputs));
@@ -129,7 +137,7 @@ impl Features<'_> {
                 let (first, rows) = (piece * piece_rows, out.len() / outputs);
                 let mut out = out.chunks_exact_mut(outputs);
                 for rows in blocks(first..first + rows, pass.block_rows) {
-                    Block::new(self, rows.clone(), &mut scratch).score(
+                    Block::new(self, rows.clone(), pass.period, &mut scratch).score(
                         &packed,
                         &intercepts,
                         &mut scores,
@@ -152,7 +160,7 @@ impl Features<'_> {
     /// The sum of the rows, weighted by each row of `factors`: models × rows in, models × columns out.
     pub(crate) fn weighted_sums(&self, factors: ArrayView2<'_, f64>) -> Array2<f64> {
         let models = factors.nrows();
-        let (sums, _) = self.pass::<f64>(0..self.rows(), models).fold(
+        let (sums, _) = self.pass::<f64>(models, 1).fold(
             || (Coefficients::zeros(self, models), Panel::default()),
             |(sums, panel), rows, block| {
                 panel.reshape(models, rows.len());
@@ -175,10 +183,11 @@ impl Features<'_> {
 /// A planned visit to every block of some rows.
 pub(crate) struct Pass<'a, T> {
     x: Features<'a>,
-    rows: Range<usize>,
     cycles: f64,
     overhead: f64,
     block_rows: usize,
+    /// The rows from the start of one block to the start of the next.
+    period: usize,
     precision: PhantomData<T>,
 }
 
@@ -196,7 +205,7 @@ impl<T: Real> Pass<'_, T> {
     }
 
     fn split(&self) -> Split {
-        Split::new(self.cycles, self.overhead, 16)
+        Split::new(self.cycles, self.overhead, self.period)
     }
 
     /// Each task visits its blocks in order with a state of its own; the states are then merged.
@@ -219,16 +228,17 @@ impl<T: Real> Pass<'_, T> {
     ) -> State {
         let task = |piece| {
             let (mut scratch, mut state) = (Panel::default(), new_state());
-            for rows in blocks(piece, self.block_rows) {
+            for span in blocks(piece, self.period) {
+                let rows = span.start..span.end.min(span.start + self.block_rows);
                 visit(
                     &mut state,
                     rows.clone(),
-                    &Block::new(&self.x, rows, &mut scratch),
+                    &Block::new(&self.x, rows, self.period, &mut scratch),
                 );
             }
             finish(&mut state);
             state
         };
-        self.split().reduce(self.rows.clone(), &task, &merge)
+        self.split().reduce(0..self.x.rows(), &task, &merge)
     }
 }

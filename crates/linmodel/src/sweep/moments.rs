@@ -68,8 +68,8 @@ impl<'a, T: Real> MomentSums<'a, T> {
             .fold(self.weight, |total, weight| total + weight.wide());
         let shifts = self.shifts.line(0);
         match (block, &mut self.sums) {
-            (Block::Rows(rows), Sums::Dense(sums)) => {
-                of_rows(level(), *rows, weights, shifts, sums)
+            (Block::Rows(rows, ahead), Sums::Dense(sums)) => {
+                of_rows(level(), *rows, weights, shifts, *ahead, sums)
             }
             (Block::Columns(columns), Sums::Dense(sums)) => {
                 of_columns(level(), *columns, weights, shifts, sums);
@@ -162,7 +162,7 @@ impl Features<'_> {
         }
         let new_sums = || (MomentSums::new(self, &shifts), Panel::default());
         let pass = self
-            .pass::<f64>(0..self.rows(), 1)
+            .pass::<f64>(1, 1)
             .with_overhead(self.moments_overhead());
         let (sums, _) = pass.fold(
             new_sums,

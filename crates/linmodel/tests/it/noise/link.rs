@@ -43,7 +43,10 @@ fn a_saved_link_keeps_its_meaning_and_spelling() {
         epsilon = 1e-15
     );
     assert_eq!(link.predict(scores.view()).unwrap(), [0, 1]);
-    assert_eq!(link.decisions(scores.view()).unwrap().mapv(f64::signum), array![[-1.0], [1.0]]);
+    assert_eq!(
+        link.decisions(scores.view()).unwrap().mapv(f64::signum),
+        array![[-1.0], [1.0]]
+    );
 }
 
 #[test]
