@@ -1,6 +1,6 @@
 //! Reads a file as training would, and prints what it found and how long that took.
 //!
-//! `cargo run -p alphaloss-datasets --example read -- FILE [--label COL] [--labels FILE] [--regress] [--repeat N]`
+//! `cargo run -p alphaloss-datasets --example read -- FILE [--label COL] [--labels FILE] [--regress] [--repeat N] [--print]`
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -20,13 +20,14 @@ fn main() -> ExitCode {
 
 fn run() -> Result<(), Box<dyn Error>> {
     let mut path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../datasets/heart_scale").to_owned();
-    let (mut options, mut repeats) = (Options::default(), 1);
+    let (mut options, mut repeats, mut print) = (Options::default(), 1, false);
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         let mut value = || arguments.next().ok_or(format!("{argument} needs a value"));
         match &*argument {
             "--label" => options.label = Some(value()?),
             "--labels" => options.labels_file = Some(value()?.into()),
+            "--print" => print = true,
             "--regress" => options.task = Task::Numbers,
             "--repeat" => repeats = value()?.parse()?,
             _ => path = argument,
@@ -38,7 +39,20 @@ fn run() -> Result<(), Box<dyn Error>> {
         let start = Instant::now();
         let data = Dataset::read(Input::path(&path), &options)?;
         fastest = fastest.min(start.elapsed().as_secs_f64());
-        if repeat == repeats {
+        if print {
+            println!(
+                "{:?}\n{:?}",
+                data.encoding.feature_names(),
+                data.rows.target
+            );
+            data.rows
+                .matrix
+                .to_dense()
+                .rows()
+                .into_iter()
+                .for_each(|row| println!("{:?}", row.to_vec()));
+            break;
+        } else if repeat == repeats {
             let (rows, features) = data.rows.matrix.dim();
             println!("{}", data.layout);
             println!(

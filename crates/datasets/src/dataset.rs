@@ -1,7 +1,7 @@
 //! Reading a file to train on.
 
 use foldhash::HashSet;
-use ndarray::Array2;
+use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
 use crate::encoding::{self, Context, Field, Gaps, Indices, Inputs, Levels, Rule, Wish};
@@ -13,8 +13,8 @@ use crate::reader::{Parts, Reader};
 use crate::roles::{self, Labels, Roles};
 use crate::table::Column;
 use crate::{
-    Encoding, Error, Format, Input, Layout, LeftOut, Matrix, Note, Options, Origins, Result, Rows,
-    Task, limits,
+    Csr, Encoding, Error, Format, Input, Layout, LeftOut, Matrix, Note, Options, Origins, Result,
+    Rows, Task, limits,
 };
 
 /// A class with fewer rows cannot be in each of the usual five folds.
@@ -86,6 +86,7 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
         Matrix::Sparse(matrix) => {
             let indices = Indices::learn(matrix);
             indices.apply(matrix);
+            rows.matrix = std::mem::replace(matrix, Csr::empty(0)).dense_if_full();
             Inputs::Indices(indices)
         }
         Matrix::U8(array) if array.is_empty() => {
@@ -389,13 +390,20 @@ fn learn_columns(
 
 /// Every column of a finite array is a feature as it is; its mean serves gaps in later files.
 fn array_inputs<T: Element>(names: &Names, array: &Array2<T>) -> Inputs {
-    let share = 1.0 / array.nrows() as f64;
-    let means = array.fold_axis(ndarray::Axis(0), 0.0, |&mean, &value| {
-        mean + share * value.into()
-    });
+    let blocks: Vec<_> = array.axis_chunks_iter(Axis(0), 4096).collect();
+    let sums: Vec<_> = blocks
+        .par_iter()
+        .map(|block| block.fold_axis(Axis(0), 0.0, |&sum, &value| sum + value.into()))
+        .collect();
+    let means = sums
+        .into_iter()
+        .fold(Array1::<f64>::zeros(array.ncols()), |total, sum| {
+            total + sum
+        })
+        / array.nrows() as f64;
     let column = |((name, &fill), position): ((&String, &f64), usize)| {
         let gaps = Gaps {
-            fill: fill.clamp(f64::MIN, f64::MAX),
+            fill: if fill.is_finite() { fill } else { 0.0 },
             indicator: false,
         };
         encoding::Column {

@@ -122,7 +122,7 @@ impl Series<'_> {
                 {
                     builder.number(values[row].unwrap_or(0) as f64);
                 }
-                _ => builder.add(self.spelling(row), verbatim, Decimal::Point),
+                _ => builder.add(&self.spelling(row), verbatim, Decimal::Point),
             }
         }
         builder.finish()

@@ -177,6 +177,26 @@ impl Csr {
         Ok(())
     }
 
+    /// A dense matrix if that is no larger and can be had without holding a large one twice.
+    pub(crate) fn dense_if_full(self) -> Matrix {
+        const SMALL: usize = 4 << 20;
+        let shape = (self.indptr.len() - 1, self.columns);
+        let cells = shape.0.saturating_mul(shape.1);
+        let full = "every cell is stored";
+        match self.values {
+            Values::F32(values) if values.len() == cells => {
+                Matrix::F32(Array2::from_shape_vec(shape, values).expect(full))
+            }
+            Values::F64(values) if values.len() == cells => {
+                Matrix::F64(Array2::from_shape_vec(shape, values).expect(full))
+            }
+            _ if cells <= SMALL && 3 * self.indices.len() >= 2 * cells => {
+                Matrix::F64(Matrix::Sparse(self).to_dense())
+            }
+            _ => Matrix::Sparse(self),
+        }
+    }
+
     /// The given rows, with each column moved to `place(column)` or dropped.
     pub(crate) fn rebuild(
         &self,
@@ -223,7 +243,7 @@ impl Precision {
             for &value in block {
                 wide |= (f64::from(value as f32) != value) & !value.is_nan();
                 not_byte |=
-                    (value < 0.0) | (value > 255.0) | ((value + ROUND - ROUND - value).abs() > 0.0);
+                    ((value - 127.5).abs() > 127.5) | ((value + ROUND - ROUND - value).abs() > 0.0);
             }
             if wide {
                 return Self::F64;

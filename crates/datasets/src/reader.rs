@@ -131,11 +131,7 @@ impl<'a> Reader<'a> {
         if let Some(all) = &self.labels_file {
             let mut labels = Builder::new(table.len());
             for row in table.origins.seen() - table.len()..table.origins.seen() {
-                labels.add(
-                    all.text(row).into(),
-                    self.task == Task::Classes,
-                    Decimal::Point,
-                );
+                labels.add(all.text(row), self.task == Task::Classes, Decimal::Point);
             }
             table.columns.insert(self.features, Column::default());
             table.columns[self.features].push(labels.finish());

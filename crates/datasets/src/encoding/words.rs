@@ -1,13 +1,13 @@
 //! TF-IDF weights of words and of pairs of neighbouring words.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::char::is_combining_mark;
 
 use super::{Cache, require};
 use crate::Result;
-use crate::table::{Cells, Column};
+use crate::table::{Cells, Column, Interner, Texts};
 use crate::value::{number, spelling};
 
 /// Long numbers rarely repeat, but their length tells a short code from a telephone number.
@@ -40,9 +40,18 @@ pub struct Vocabulary {
 
 #[derive(Clone, Debug, Default)]
 struct Index {
-    words: HashMap<Box<str>, u32>,
+    words: Interner,
+    /// The term of each word.
+    terms: Vec<u32>,
     pairs: HashMap<u64, u32>,
     rarities: Vec<f64>,
+}
+
+fn rarities(rows: u64, frequencies: &[u64]) -> Vec<f64> {
+    frequencies
+        .iter()
+        .map(|&frequency| 1.0 + ((1.0 + rows as f64) / (1.0 + frequency as f64)).ln())
+        .collect()
 }
 
 fn pair(first: u32, second: u32) -> u64 {
@@ -55,6 +64,7 @@ pub(super) fn is_ideograph(c: char) -> bool {
 }
 
 /// Calls `visit` with each word in lower case, and with each emoji and sign that carries meaning.
+#[inline(always)]
 fn for_each_word(text: &str, buffer: &mut String, mut visit: impl FnMut(&str)) {
     if spelling::is_gap(text, false) {
         return;
@@ -64,68 +74,90 @@ fn for_each_word(text: &str, buffer: &mut String, mut visit: impl FnMut(&str)) {
     } else {
         *buffer = spelling::normalise(text).to_lowercase();
     }
-    let in_word = |c: char| {
-        c.is_ascii_alphanumeric()
-            || (!c.is_ascii() && (c.is_alphanumeric() || is_combining_mark(c)) && !is_ideograph(c))
-    };
-    let mut word = |word: &str| match word.len().checked_sub(LONG_NUMBERS[0].len()) {
-        Some(extra) if word.bytes().all(|byte| byte.is_ascii_digit()) => {
-            visit(LONG_NUMBERS[extra.min(LONG_NUMBERS.len() - 1)])
-        }
-        _ if word.is_empty() => {}
-        _ => visit(word),
-    };
-    let mut start = 0;
-    for (at, c) in buffer.char_indices() {
-        if in_word(c) || (c == '\'' && start < at && buffer[at + 1..].starts_with(in_word)) {
-            continue;
-        }
-        word(&buffer[start..at]);
-        start = at + c.len_utf8();
-        let sign = &buffer[at..start];
-        let is_emoji = matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}');
-        if c != ' '
-            && (is_ideograph(c) || is_emoji || "%&*+/=@".contains(c) || number::is_currency(sign))
-        {
-            word(sign);
+    let mut rest = buffer.as_str();
+    while let Some(first) = rest.chars().next() {
+        let length = word_length(rest);
+        let (word, later) = rest.split_at(length.max(first.len_utf8()));
+        rest = later.strip_prefix(' ').unwrap_or(later);
+        if length >= LONG_NUMBERS[0].len() && word.bytes().all(|byte| byte.is_ascii_digit()) {
+            visit(LONG_NUMBERS[(length - LONG_NUMBERS[0].len()).min(LONG_NUMBERS.len() - 1)]);
+        } else if length > 0 || is_sign(first) || number::is_currency(word) {
+            visit(word);
         }
     }
-    word(&buffer[start..]);
+}
+
+fn is_sign(c: char) -> bool {
+    matches!(c, '%' | '&' | '*' | '+' | '/' | '=' | '@' | '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}')
+        || is_ideograph(c)
+}
+
+/// The bytes of the word that the text starts with. An apostrophe between letters is part of it.
+#[inline(always)]
+fn word_length(text: &str) -> usize {
+    let in_word = |c: char| (c.is_alphanumeric() || is_combining_mark(c)) && !is_ideograph(c);
+    let mut at = 0;
+    loop {
+        at += text.as_bytes()[at..]
+            .iter()
+            .take_while(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'))
+            .count();
+        match text[at..].chars().next() {
+            Some('\'') if at > 0 && text[at + 1..].starts_with(in_word) => at += 1,
+            Some(c) if !c.is_ascii() && in_word(c) => at += c.len_utf8(),
+            _ => return at,
+        }
+    }
 }
 
 /// The words of one run of cells, numbered within the run.
-#[derive(Default)]
 struct Tokens {
-    words: HashMap<Box<str>, u32>,
-    /// The words of all rows, each row's followed by `END`.
-    sequence: Vec<u32>,
+    words: Texts,
+    /// The rows that hold each word.
+    frequencies: Vec<u64>,
+    /// Each row's distinct pairs.
+    pairs: Vec<u64>,
+    rows: u64,
 }
-
-const END: u32 = u32::MAX;
 
 impl Tokens {
     fn new(run: &Cells, counts: impl Fn(usize) -> bool) -> Self {
-        let (mut tokens, mut buffer) = (Self::default(), String::new());
+        let (mut words, mut buffer, mut in_row) = (Interner::default(), String::new(), Vec::new());
+        // For each word, its rows so far and the last of them.
+        let (mut seen, mut pairs, mut rows) = (Vec::new(), Vec::new(), 0);
         for row in (0..run.len()).filter(|&row| counts(row)) {
+            let mut previous = None;
+            rows += 1;
             for_each_word(&run.spelling(row), &mut buffer, |word| {
-                let next = tokens.words.len() as u32;
-                let id = tokens
-                    .words
-                    .get(word)
-                    .copied()
-                    .unwrap_or_else(|| *tokens.words.entry(word.into()).or_insert(next));
-                tokens.sequence.push(id);
+                let id = words.intern(word);
+                seen.resize(words.texts.len(), (0, 0));
+                let (frequency, last_row) = seen[id as usize];
+                seen[id as usize] = (frequency + u64::from(last_row != rows), rows);
+                in_row.extend(previous.replace(id).map(|previous| pair(previous, id)));
             });
-            tokens.sequence.push(END);
+            in_row.sort_unstable();
+            in_row.dedup();
+            pairs.append(&mut in_row);
         }
-        tokens
+        Self {
+            words: words.texts,
+            frequencies: seen.into_iter().map(|(frequency, _)| frequency).collect(),
+            pairs,
+            rows,
+        }
     }
 }
 
+/// A pair with both its words renumbered.
+fn renumber(key: u64, ids: &[u32]) -> u64 {
+    pair(ids[(key >> 32) as usize], ids[key as u32 as usize])
+}
+
 impl Vocabulary {
-    /// Takes every word, and every pair that two rows share. Rows of weight 0 do not count.
+    /// Takes every word, and every pair that two rows share, in order of first appearance. Rows of weight 0 do not count.
     pub(super) fn learn(column: &Column, weights: Option<&[f64]>) -> Self {
-        let (mut words, mut sequences) = (HashMap::<Box<str>, u32>::default(), Vec::new());
+        let (mut words, mut frequencies, mut pairs, mut rows) =
+            (Interner::default(), Vec::new(), Vec::new(), 0);
         // A few runs at a time, so that their own lists of words never take much memory.
         let runs: Vec<_> = column.runs().iter().enumerate().collect();
         for runs in runs.chunks(32) {
@@ -135,44 +167,28 @@ impl Vocabulary {
                 })
             };
             for tokens in runs.par_iter().map(tokenise).collect::<Vec<_>>() {
-                let mut ids = vec![0; tokens.words.len()];
-                for (word, local) in tokens.words {
-                    let next = words.len() as u32;
-                    ids[local as usize] = *words.entry(word).or_insert(next);
-                }
-                sequences.push((tokens.sequence, ids));
-            }
-        }
-        let mut words: Vec<_> = words.into_iter().collect();
-        words.par_sort_unstable();
-        let mut ranks = vec![0; words.len()];
-        words
-            .iter()
-            .zip(0..)
-            .for_each(|((_, id), rank)| ranks[*id as usize] = rank);
-
-        let (mut rows, mut frequencies, mut last_row) =
-            (0, vec![0; words.len()], vec![u64::MAX; words.len()]);
-        let (mut pairs, mut in_row, mut previous) = (Vec::new(), HashSet::default(), None);
-        for (sequence, ids) in sequences {
-            for local in sequence {
-                let Some(word) = ids.get(local as usize).map(|&id| ranks[id as usize]) else {
-                    (rows, previous) = (rows + 1, None);
-                    pairs.extend(in_row.drain());
-                    continue;
-                };
-                frequencies[word as usize] +=
-                    u64::from(std::mem::replace(&mut last_row[word as usize], rows) != rows);
-                in_row.extend(previous.replace(word).map(|previous| pair(previous, word)));
+                let ids: Vec<_> = tokens.words.iter().map(|word| words.intern(word)).collect();
+                frequencies.resize(words.texts.len(), 0);
+                ids.iter()
+                    .zip(tokens.frequencies)
+                    .for_each(|(&id, frequency)| frequencies[id as usize] += frequency);
+                pairs.extend(tokens.pairs.into_iter().map(|key| renumber(key, &ids)));
+                rows += tokens.rows;
             }
         }
         pairs.par_sort_unstable();
 
-        let mut terms: Vec<String> = words.into_iter().map(|(word, _)| word.into()).collect();
+        let mut terms: Vec<_> = words.texts.iter().map(str::to_owned).collect();
+        let mut index = Box::new(Index {
+            terms: (0..terms.len() as u32).collect(),
+            words,
+            ..Index::default()
+        });
         for repeats in pairs
-            .chunk_by(|a: &u64, b| a == b)
+            .chunk_by(|a, b| a == b)
             .filter(|repeats| repeats.len() > 1)
         {
+            index.pairs.insert(repeats[0], terms.len() as u32);
             terms.push(
                 [
                     &*terms[(repeats[0] >> 32) as usize],
@@ -182,11 +198,12 @@ impl Vocabulary {
             );
             frequencies.push(repeats.len() as u64);
         }
+        index.rarities = rarities(rows, &frequencies);
         Self {
             rows,
             terms,
             frequencies,
-            index: Cache::default(),
+            index: Cache(index.into()),
         }
     }
 
@@ -198,27 +215,18 @@ impl Vocabulary {
     fn index(&self) -> &Index {
         self.index.0.get_or_init(|| {
             let mut index = Box::<Index>::default();
-            index.words.reserve(
-                self.terms
-                    .iter()
-                    .take_while(|term| !term.contains(' '))
-                    .count(),
-            );
-            index
-                .pairs
-                .reserve(self.terms.len().saturating_sub(index.words.capacity()));
             for (term, id) in self.terms.iter().zip(0..) {
-                match term
-                    .split_once(' ')
-                    .and_then(|(first, second)| index.words.get(first).zip(index.words.get(second)))
-                {
-                    Some((&first, &second)) => index.pairs.insert(pair(first, second), id),
-                    None => index.words.insert(term.as_str().into(), id),
-                };
+                match term.split_once(' ').and_then(|(first, second)| {
+                    index.words.find(first).zip(index.words.find(second))
+                }) {
+                    Some((first, second)) => _ = index.pairs.insert(pair(first, second), id),
+                    None => {
+                        index.words.push(term);
+                        index.terms.push(id);
+                    }
+                }
             }
-            let rarity =
-                |&frequency: &u64| 1.0 + ((1.0 + self.rows as f64) / (1.0 + frequency as f64)).ln();
-            index.rarities = self.frequencies.iter().map(rarity).collect();
+            index.rarities = rarities(self.rows, &self.frequencies);
             index
         })
     }
@@ -230,8 +238,8 @@ impl Vocabulary {
             let mut previous = None;
             terms.clear();
             for_each_word(&cells.spelling(row), &mut buffer, |word| {
-                let id = index.words.get(word).copied();
-                terms.extend(id);
+                let id = index.words.find(word);
+                terms.extend(id.map(|id| index.terms[id as usize]));
                 terms.extend(
                     previous
                         .zip(id)

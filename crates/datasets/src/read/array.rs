@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 
 use ndarray::{Array2, ArrayView2, ShapeBuilder, s};
+use rayon::prelude::*;
 
 use super::frame::{batch_rows, push_rows};
 use super::stream::Stream;
@@ -201,10 +202,12 @@ impl<T: Element> Source for Array<'_, T> {
             (self.decode)(bytes, self.big_endian, values)
         })?;
         self.left -= rows;
-        let as_matrix = request.matrix_will_do
-            && values
+        let is_finite = |values: &[T]| {
+            values
                 .iter()
-                .fold(true, |finite, &value| finite & value.into().is_finite());
+                .fold(true, |finite, &value| finite & value.into().is_finite())
+        };
+        let as_matrix = request.matrix_will_do && values.par_chunks(1 << 16).all(is_finite);
         let array = Array2::from_shape_vec((rows, width).set_f(self.column_major), values)
             .expect("that many were read");
         if as_matrix {

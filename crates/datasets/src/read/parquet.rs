@@ -1,14 +1,16 @@
 //! Parquet files with flat columns.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::errors::ParquetError;
-use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 use rayon::prelude::*;
 
@@ -21,7 +23,14 @@ use crate::{Error, Format, Result, Series, limits};
 
 pub fn open(mut stream: Stream<'_>) -> Result<Opened<'_>> {
     let file: Box<dyn FileReader> = match stream.file {
-        Some(file) => Box::new(guarded(|| SerializedFileReader::new(file))?),
+        Some(file) => {
+            let shared = SharedFile {
+                size: file.metadata()?.len(),
+                file: Arc::new(Mutex::new(file)),
+                position: 0,
+            };
+            Box::new(guarded(|| SerializedFileReader::new(shared))?)
+        }
         None => {
             let mut bytes = Vec::new();
             stream.reader.read_to_end(&mut bytes)?;
@@ -53,6 +62,56 @@ pub fn open(mut stream: Stream<'_>) -> Result<Opened<'_>> {
         Layout::of(Some(Format::Parquet)),
         source,
     ))
+}
+
+/// A reader with a position of its own. Clones of a `File` share one, so threads would read each other's pages.
+#[derive(Clone)]
+struct SharedFile {
+    file: Arc<Mutex<File>>,
+    size: u64,
+    position: u64,
+}
+
+impl Read for SharedFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.position))?;
+        file.read(buffer)
+            .inspect(|&read| self.position += read as u64)
+    }
+}
+
+impl Length for SharedFile {
+    fn len(&self) -> u64 {
+        self.size
+    }
+}
+
+impl ChunkReader for SharedFile {
+    type T = BufReader<Self>;
+
+    fn get_read(&self, position: u64) -> Result<Self::T, ParquetError> {
+        Ok(BufReader::with_capacity(
+            1024,
+            Self {
+                position,
+                ..self.clone()
+            },
+        ))
+    }
+
+    fn get_bytes(&self, position: u64, length: usize) -> Result<bytes::Bytes, ParquetError> {
+        if position.saturating_add(length as u64) > self.size {
+            return Err(ParquetError::EOF("the file is cut short".into()));
+        }
+        let mut bytes = vec![0; length];
+        Self {
+            position,
+            ..self.clone()
+        }
+        .read_exact(&mut bytes)?;
+        Ok(bytes.into())
+    }
 }
 
 /// The decoder panics on some damaged files.

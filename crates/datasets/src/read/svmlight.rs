@@ -119,7 +119,7 @@ fn parse(bytes: &[u8], request: &Request) -> Result<Parsed, Fault> {
                 .map_err(|error| error.at(line_count))?;
             for (builder, wanted) in builders.iter_mut().zip(&request.columns) {
                 builder.add(
-                    [label, query, comment][wanted.index].trim_ascii().into(),
+                    [label, query, comment][wanted.index].trim_ascii(),
                     wanted.verbatim,
                     Decimal::Point,
                 );

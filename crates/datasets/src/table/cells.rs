@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use super::{Interner, Texts};
 
 use crate::error::Fault;
 use crate::matrix::Precision;
@@ -42,12 +42,6 @@ enum Packed {
     Doubles(Box<[f64]>),
 }
 
-#[derive(Clone, Debug, Default)]
-struct Texts {
-    joined: String,
-    ends: Vec<usize>,
-}
-
 #[derive(Clone, Debug)]
 pub struct Cells {
     packed: Packed,
@@ -68,14 +62,14 @@ impl Cells {
             if value.is_finite() {
                 builder.number(value)
             } else {
-                builder.text(number::spell(value).into())
+                builder.text(&number::spell(value))
             }
         }
         builder.finish()
     }
 
     fn pack(values: Vec<f64>, texts: Texts) -> Self {
-        let codes = texts.ends.len();
+        let codes = texts.len();
         let single = |&value: &f64| match value.is_nan() {
             true => f32::from_bits(NAN_32 | value.to_bits() as u32),
             false => value as f32,
@@ -156,17 +150,12 @@ impl Cells {
     }
 
     pub fn text(&self, code: usize) -> &str {
-        self.texts.as_ref().map_or("", |texts| {
-            &texts.joined[code
-                .checked_sub(1)
-                .map_or(0, |previous| texts.ends[previous])
-                ..texts.ends[code]]
-        })
+        self.texts.as_ref().map_or("", |texts| texts.get(code))
     }
 
     /// The distinct texts, in order of first appearance.
     pub fn texts(&self) -> impl ExactSizeIterator<Item = &str> {
-        (0..self.texts.as_ref().map_or(0, |texts| texts.ends.len())).map(|code| self.text(code))
+        (0..self.texts.as_ref().map_or(0, |texts| texts.len())).map(|code| self.text(code))
     }
 
     /// Each distinct text with its number of rows.
@@ -219,7 +208,7 @@ impl Cells {
         for row in rows {
             match self.get(row) {
                 Cell::Number(value) => builder.number(value),
-                Cell::Text(code) => builder.text(self.text(code).into()),
+                Cell::Text(code) => builder.text(self.text(code)),
             }
         }
         builder.finish()
@@ -244,18 +233,17 @@ fn unpack_double(value: f64) -> Cell {
     }
 }
 
-pub struct Builder<'a> {
+pub struct Builder {
     values: Vec<f64>,
-    codes: HashMap<Cow<'a, str>, u32>,
-    texts: Texts,
+    /// Boxed, so that the builders of many numeric columns lie close together.
+    interner: Option<Box<Interner>>,
 }
 
-impl<'a> Builder<'a> {
+impl Builder {
     pub fn new(rows: usize) -> Self {
         Self {
             values: Vec::with_capacity(rows),
-            codes: HashMap::default(),
-            texts: Texts::default(),
+            interner: None,
         }
     }
 
@@ -266,22 +254,18 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    pub fn text(&mut self, text: Cow<'a, str>) {
-        let code = *self.codes.entry(text).or_insert_with_key(|text| {
-            self.texts.joined.push_str(text);
-            self.texts.ends.push(self.texts.joined.len());
-            self.texts.ends.len() as u32 - 1
-        });
+    pub fn text(&mut self, text: &str) {
+        let code = self.interner.get_or_insert_default().intern(text);
         self.values.push(f64::from_bits(NAN_64 | u64::from(code)));
     }
 
     /// Adds a number if the text is a bare one and need not stay `verbatim`, and else the text.
     #[inline]
-    pub fn add(&mut self, text: Cow<'a, str>, verbatim: bool, decimal: Decimal) {
+    pub fn add(&mut self, text: &str, verbatim: bool, decimal: Decimal) {
         match if verbatim {
             None
         } else {
-            number::plain(&text, decimal)
+            number::plain(text, decimal)
         } {
             Some(value) => self.number(value),
             None => self.text(text),
@@ -289,6 +273,11 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(self) -> Cells {
-        Cells::pack(self.values, self.texts)
+        Cells::pack(
+            self.values,
+            self.interner
+                .map(|interner| interner.texts)
+                .unwrap_or_default(),
+        )
     }
 }

@@ -2,10 +2,12 @@
 
 mod cells;
 mod column;
+mod texts;
 
 pub use cells::{Builder, Cell, Cells};
 pub use column::Column;
 use rayon::prelude::*;
+pub use texts::{Interner, Texts};
 
 use crate::{Matrix, Origins};
 

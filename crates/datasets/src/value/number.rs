@@ -46,6 +46,9 @@ pub fn prefix(bytes: &[u8], mark: u8) -> Option<(f64, usize)> {
     let mut decimals = 0;
     if bytes.get(at) == Some(&mark) {
         at += 1;
+        if mark == b'.' && bytes[at..].first_chunk().is_some_and(all_digits) {
+            return long_prefix(bytes);
+        }
         decimals = take_digits(&mut at);
     }
     let exponent = matches!(bytes.get(at), Some(b'e' | b'E'));
@@ -59,10 +62,23 @@ pub fn prefix(bytes: &[u8], mark: u8) -> Option<(f64, usize)> {
     } else if whole + decimals == 0 || (decimals == 0 && !exponent) || mark != b'.' {
         None
     } else {
-        fast_float2::parse_partial::<f64, _>(bytes)
-            .ok()
-            .filter(|(value, _)| value.is_finite())
+        long_prefix(bytes)
     }
+}
+
+fn long_prefix(bytes: &[u8]) -> Option<(f64, usize)> {
+    fast_float2::parse_partial::<f64, _>(bytes)
+        .ok()
+        .filter(|(value, _)| value.is_finite())
+}
+
+#[inline(always)]
+fn all_digits(bytes: &[u8; 8]) -> bool {
+    const ONES: u64 = u64::MAX / 255;
+    let word = u64::from_le_bytes(*bytes);
+    (word.wrapping_sub(ONES * b'0' as u64) | word.wrapping_add(ONES * (0x7f - b'9') as u64))
+        & (ONES << 7)
+        == 0
 }
 
 /// The value of a text that is one bare number.

@@ -103,36 +103,68 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes the cell, less its quotes and surrounding spaces. `None` if a quote is still open at the end of the text.
-    #[inline]
+    #[inline(always)]
     pub fn cell(&mut self) -> Option<Cow<'a, str>> {
         let start = self.after_spaces(self.at);
         if self.byte(start) == b'"' && self.dialect.quotes != Quotes::None {
-            match self.closing_quote(start + 1) {
-                Some((close, escapes)) => {
-                    let end = if self.dialect.separator == b' ' {
-                        close + 1
-                    } else {
-                        self.after_spaces(close + 1)
-                    };
-                    // Text after the closing quote shows that the quotes were part of the cell.
-                    if self.ends_cell(end) {
-                        let inside = &self.text[start + 1..close];
-                        self.line += line_ends(inside.as_bytes());
-                        self.at = end;
-                        return Some(if escapes {
-                            trim(inside).replace("\"\"", "\"").into()
-                        } else {
-                            trim(inside).into()
-                        });
-                    }
-                }
-                None if self.dialect.quotes == Quotes::Standard => return None,
-                None => {}
+            // Most quoted cells hold no line end or quote, and need only one search.
+            let end = self.find(start + 1, b'"');
+            if self.byte(end) == b'"' && self.ends_cell(end + 1) {
+                self.at = end + 1;
+                return Some(trim(&self.text[start + 1..end]).into());
             }
+            return self.quoted_cell(start);
         }
-        let rest = &self.text.as_bytes()[start..];
-        self.at = start + memchr3(self.dialect.separator, b'\n', b'\r', rest).unwrap_or(rest.len());
-        Some(trim(&self.text[start..self.at]).into())
+        Some(self.plain_cell(start))
+    }
+
+    #[inline(always)]
+    fn plain_cell(&mut self, start: usize) -> Cow<'a, str> {
+        self.at = self.find(start, self.dialect.separator);
+        trim(&self.text[start..self.at]).into()
+    }
+
+    /// Where the next `byte` or line end is.
+    #[inline(always)]
+    fn find(&self, from: usize, byte: u8) -> usize {
+        let rest = &self.text.as_bytes()[from..];
+        // Most cells are too short to repay a call.
+        let near = rest.first_chunk::<16>().map_or(0, |chunk| {
+            let word = u128::from_le_bytes(*chunk);
+            let ones = u128::MAX / 255;
+            let zeros = |wanted: u8| {
+                let difference = word ^ (ones * u128::from(wanted));
+                difference.wrapping_sub(ones) & !difference
+            };
+            (zeros(byte) | zeros(b'\n') | zeros(b'\r')) & (ones << 7)
+        });
+        from + match near {
+            0 => memchr3(byte, b'\n', b'\r', rest).unwrap_or(rest.len()),
+            _ => near.trailing_zeros() as usize / 8,
+        }
+    }
+
+    fn quoted_cell(&mut self, start: usize) -> Option<Cow<'a, str>> {
+        let Some((close, escapes)) = self.closing_quote(start + 1) else {
+            return (self.dialect.quotes != Quotes::Standard).then(|| self.plain_cell(start));
+        };
+        let end = if self.dialect.separator == b' ' {
+            close + 1
+        } else {
+            self.after_spaces(close + 1)
+        };
+        // Text after the closing quote shows that the quotes were part of the cell.
+        if !self.ends_cell(end) {
+            return Some(self.plain_cell(start));
+        }
+        let inside = &self.text[start + 1..close];
+        self.line += line_ends(inside.as_bytes());
+        self.at = end;
+        Some(if escapes {
+            trim(inside).replace("\"\"", "\"").into()
+        } else {
+            trim(inside).into()
+        })
     }
 
     /// Where the quote closes, and whether doubled quotes come before.
@@ -185,6 +217,7 @@ impl<'a> Cursor<'a> {
 #[inline]
 fn trim(text: &str) -> &str {
     match text.as_bytes() {
+        [only] if only.is_ascii_graphic() => text,
         [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
         _ => text.trim_matches(|c: char| {
             c.is_whitespace() || c == '\0' || c == '\u{200b}' || c == '\u{feff}'

@@ -72,9 +72,7 @@ impl Parser {
                 Some(_) => {}
                 None => {
                     for line in trailing.drain(..) {
-                        builders
-                            .iter_mut()
-                            .for_each(|builder| builder.text("".into()));
+                        builders.iter_mut().for_each(|builder| builder.text(""));
                         lines.push(line);
                     }
                     start = cursor.clone();
@@ -106,11 +104,7 @@ impl Parser {
     }
 
     #[inline(always)]
-    fn record<'a>(
-        &self,
-        cursor: &mut Cursor<'a>,
-        builders: &mut [Builder<'a>],
-    ) -> Result<(), Error> {
+    fn record(&self, cursor: &mut Cursor<'_>, builders: &mut [Builder]) -> Result<(), Error> {
         // An unquoted cell cannot hold the separator, so there a decimal comma is no part of a number.
         let mark = Some(self.decimal.mark())
             .filter(|&mark| mark != self.dialect.separator)
@@ -126,10 +120,10 @@ impl Parser {
                     return Err(Error::UnclosedQuote);
                 };
                 for &(slot, verbatim) in &slots.others {
-                    builders[slot].add(cell.clone(), verbatim, self.decimal);
+                    builders[slot].add(&cell, verbatim, self.decimal);
                 }
                 if let Some(slot) = slots.parsed {
-                    builders[slot].add(cell, false, self.decimal);
+                    builders[slot].add(&cell, false, self.decimal);
                 }
             }
             if !cursor.step() {
