@@ -28,6 +28,11 @@ pub enum Form {
     SquaredHinge,
     /// `max(0, 1 - z)`.
     Hinge,
+    /// The hinge, with a parabola in its place where the margin is within `width / 2` of 1.
+    RoundedHinge {
+        /// The length of the curved part.
+        width: f64,
+    },
     /// Known only through [`MarginLoss::at`].
     Other,
 }

@@ -11,9 +11,10 @@ use crate::settings::Settings;
 use crate::shard::{Shard, ShardRisk, Target};
 use crate::solver::{Control, Penalty, Solver};
 use crate::summary::Summary;
+use crate::svm;
 
 /// The tolerance of the fits that only lead the way to a loss that is not convex.
-const WAYPOINT_TOL: f64 = 1e-2;
+pub(crate) const WAYPOINT_TOL: f64 = 1e-2;
 
 /// The most that `q = 1 - 1/α` rises from one fit to the next.
 const LARGEST_Q_STEP: f64 = 0.5;
@@ -83,6 +84,19 @@ impl<'a> Fitter<'a> {
             Target::Values(_) => &alpha_loss::Squared,
             Target::Classes { .. } => &*settings.loss,
         };
+        if self.folds.is_none() && let Some(solution) = svm::solve_dual(&self.problem, settings)? {
+            return Ok(vec![solution]);
+        }
+        let summaries = match loss.form() {
+            Form::Hinge => svm::narrow(settings, |stage| self.stage(&*stage.loss, stage, stage.tol))?,
+            _ => self.lead_to(loss, settings)?,
+        };
+        let models = self.solver.iter().flat_map(|(solver, _)| solver.models());
+        Ok(models.zip(summaries).map(|(model, summary)| Solution { model, summary }).collect())
+    }
+
+    /// Fits a smooth loss, by way of easier ones if it is not convex.
+    fn lead_to(&mut self, loss: &dyn MarginLoss, settings: &Settings) -> Result<Vec<Summary>> {
         if !loss.is_differentiable() {
             return Err(Error::Unsupported(
                 "this loss has no continuous slope, so it cannot be minimised by gradients",
@@ -121,15 +135,11 @@ impl<'a> Fitter<'a> {
                 .sum::<usize>();
             summary.passes += led.iter().map(|stage| stage[model].passes).sum::<usize>();
             tracing::debug!(model, ?summary, "fitted");
-        }
-        let models = self.solver.iter().flat_map(|(solver, _)| solver.models());
-        Ok(models
-            .zip(summaries)
-            .map(|(model, summary)| Solution { model, summary })
-            .collect())
-    }
+}
+Ok(summaries)
+}
 
-    fn stage(
+fn stage(
         &mut self,
         loss: &dyn MarginLoss,
         settings: &Settings,

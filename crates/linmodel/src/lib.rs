@@ -1,6 +1,7 @@
 //! Fast linear classifiers and rankers that stay accurate when labels are wrong.
 
 mod audit;
+pub mod boost;
 mod calibrate;
 mod classes;
 mod cross_fit;
@@ -10,12 +11,14 @@ mod features;
 mod fitter;
 mod folds;
 mod kernel;
+pub mod least_squares;
 mod link;
 pub mod metrics;
 mod model;
 mod parallel;
 mod problem;
 pub mod rank;
+mod scatter;
 mod select;
 mod separation;
 mod settings;
@@ -25,6 +28,7 @@ mod summary;
 mod svm;
 mod sweep;
 mod trainer;
+mod tuning;
 
 pub use audit::{Audit, AuditSummary, ClassAudit, Doubts, Verdict};
 pub use calibrate::{Calibration, Estimate, Reading};
@@ -45,3 +49,4 @@ pub use settings::{Scaling, Settings, Setup};
 pub use shard::Target;
 pub use summary::{Progress, Status, Stop, Summary};
 pub use trainer::{Classifier, Fit, Trainer};
+pub use tuning::Trial;

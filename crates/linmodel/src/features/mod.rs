@@ -2,10 +2,12 @@
 
 mod csr;
 mod selection;
+mod non_zeros;
 
 use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
 pub(crate) use csr::{ColumnIndex, Width, with_entries};
+pub(crate) use non_zeros::ColumnSample;
 pub use csr::{CsrIndices, CsrValues, CsrView};
 pub(crate) use selection::Selection;
 

@@ -54,6 +54,8 @@ pub(crate) fn margins<T: Real>(
             #[inline(always)] |z| alpha_terms::<T, _>(simd, q, gain, z)),
         Form::Squared | Form::SquaredHinge => rows.of_margins(simd, signs, scores,
             #[inline(always)] |z| square_terms::<T, _>(simd, form == Form::SquaredHinge, z)),
+        Form::RoundedHinge { width } => rows.of_margins(simd, signs, scores,
+            #[inline(always)] |z| rounded_hinge_terms::<T, _>(simd, width, z)),
         _ => rows.of_margins(simd, signs, scores,
             #[inline(always)] |z| scalar_terms::<T, _>(loss, z)),
     })
@@ -181,6 +183,23 @@ fn square_terms<T: Real, S: Simd>(simd: S, one_sided: bool, margin: Vector<T, S>
         excess * excess,
         excess + excess,
         past.select(zero, splat::<T, S>(simd, 2.0)),
+    ]
+}
+
+#[inline(always)]
+fn rounded_hinge_terms<T: Real, S: Simd>(
+    simd: S,
+    width: f64,
+    margin: Vector<T, S>,
+) -> Terms<T, S> {
+    let (zero, steepness) = (splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0 / width));
+    let shortfall = -margin + T::of(1.0) + T::of(0.5 * width);
+    let curved = shortfall.max(zero).min(T::of(width));
+    let pull = curved * steepness;
+    [
+        pull * curved.mul_add(T::of(-0.5), shortfall),
+        -pull,
+        curved.simd_eq(shortfall).select(steepness, zero),
     ]
 }
 

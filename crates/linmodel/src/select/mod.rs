@@ -33,7 +33,7 @@ pub enum Loss {
 
 impl Loss {
     /// The loss itself; with α still to choose, the first one to try.
-    fn function(&self) -> Arc<dyn MarginLoss> {
+    pub(crate) fn function(&self) -> Arc<dyn MarginLoss> {
         match self {
             Self::Auto => Arc::new(AlphaLoss::new(Alpha::ONE)),
             Self::Alpha(alpha) => Arc::new(AlphaLoss::new(*alpha)),
@@ -41,7 +41,7 @@ impl Loss {
         }
     }
 
-    fn alpha(&self) -> Option<Alpha> {
+    pub(crate) fn alpha(&self) -> Option<Alpha> {
         match self {
             Self::Auto => Some(Alpha::ONE),
             Self::Alpha(alpha) => Some(*alpha),

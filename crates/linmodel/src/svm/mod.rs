@@ -1,5 +1,148 @@
-//! Support vector machines.
+//! Support vector machines: the hinge and the squared hinge.
+//!
+//! Descent on the [`dual`] visits little more than the support vectors, and wins where they are few or
+//! the data is wide. Where it is slow, the gradient solver takes over, on a [`rounded`] hinge.
 
+mod dual;
 mod rounded;
+mod rows;
 
-pub(crate) use rounded::RoundedHinge;
+use std::ops::ControlFlow;
+
+use alpha_loss::Form;
+use ndarray::{Array1, Array2};
+use rayon::prelude::*;
+
+pub(crate) use rounded::{RoundedHinge, narrow};
+
+use self::dual::{Certificate, Dual, Geometry};
+use crate::error::{Error, Result};
+use crate::{LinearModel, Problem, Settings, Solution, Status, Stop, Summary, Target};
+
+fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name)
+        .ok()
+        .and_then(|v| v.parse().ok())
+        .unwrap_or(default)
+}
+
+/// How many passes' worth of rows the dual may visit, or `None` if it does not suit the problem.
+fn dual_passes(problem: &Problem, settings: &Settings) -> Option<f64> {
+    let tallness = problem.features().rows() as f64 / problem.space.varying.len().max(1) as f64;
+    let ridge = settings.l1_ratio == 0.0 && settings.c.is_finite();
+    match (settings.loss.form(), problem.target()) {
+        (Form::Hinge, Target::Classes { .. }) if ridge && tallness < knob("TALL", 100.0) => {
+            Some(knob("PASSES", 150.0))
+        }
+        (Form::SquaredHinge, Target::Classes { .. }) if ridge && tallness < knob("TALL", 30.0) => {
+            Some(knob("PASSES", 12.0))
+        }
+        _ => None,
+    }
+}
+
+/// The optimum, if descent on the dual suits the problem and finds it in good time.
+pub(crate) fn solve_dual(problem: &Problem, settings: &Settings) -> Result<Option<Solution>> {
+    let Some(passes) = dual_passes(problem, settings) else {
+        return Ok(None);
+    };
+    let (x, space, target) = (problem.features(), &problem.space, problem.target());
+    let mut stretches = vec![0.0; x.columns()];
+    for &column in &space.varying {
+        stretches[column as usize] = space.scales[column as usize].powi(-2);
+    }
+    let variances: Vec<f64> = (0..x.columns())
+        .map(|column| space.moments.variance(column))
+        .collect();
+    let geometry = Geometry::new(
+        x,
+        stretches,
+        space.intercept.then_some((&space.centres, &variances)),
+    );
+
+    let solve = |output: usize| {
+        let positive = output + usize::from(space.outputs == 1);
+        let sign = |row| {
+            if target.class_of(row) == positive {
+                1.0
+            } else {
+                -1.0
+            }
+        };
+        let rows = (0..x.rows()).map(|row| (sign(row), settings.c * problem.row_weight(row)));
+        let dual = Dual::new(&geometry, settings.loss.form() == Form::SquaredHinge, rows);
+        descend(dual, settings, x.rows(), passes)
+    };
+    let Some(solved) = rayon::scope(|_| {
+        (0..space.outputs)
+            .into_par_iter()
+            .map(solve)
+            .collect::<Result<Option<Vec<_>>>>()
+    })?
+    else {
+        return Ok(None);
+    };
+    let total = settings.c * space.moments.weight;
+    let certificates = || solved.iter().map(|(certificate, ..)| certificate);
+    let gap: f64 = certificates().map(|certificate| certificate.gap).sum();
+    let weights = Array2::from_shape_fn((space.outputs, x.columns()), |(output, column)| {
+        solved[output].0.weights[column]
+    });
+    let intercepts: Array1<f64> = certificates()
+        .map(|certificate| certificate.intercept)
+        .collect();
+    let summary = Summary {
+        stop: Stop::Converged,
+        iterations: solved
+            .iter()
+            .map(|&(_, stages, _)| stages)
+            .max()
+            .unwrap_or(0),
+        passes: solved.iter().map(|&(.., passes)| passes).max().unwrap_or(0),
+        objective: certificates()
+            .map(|certificate| certificate.objective)
+            .sum::<f64>()
+            / total,
+        // The gradient that would certify the same gap under this penalty; the hinge has none of its own.
+        gradient_norm: (2.0 * gap.max(0.0)).sqrt() / total,
+    };
+    Ok(Some(Solution {
+        model: LinearModel {
+            weights,
+            intercepts,
+        },
+        summary,
+    }))
+}
+
+/// The certificate of the optimum, with the stages and passes that it took.
+fn descend(
+    mut dual: Dual,
+    settings: &Settings,
+    rows: usize,
+    most_passes: f64,
+) -> Result<Option<(Certificate, usize, usize)>> {
+    for stage in 1..=settings.max_iterations {
+        dual.stage()?;
+        let certificate = dual.certify();
+        let status = Status {
+            passes: stage + dual.visits / rows,
+            relative_gap: certificate.gap / certificate.objective,
+        };
+        if knob("TRACE", 0.0) > 0.0 {
+            eprintln!("dual {status:?} {}", certificate.objective);
+        }
+        if let Some(ControlFlow::Break(())) =
+            settings.progress.as_ref().map(|progress| progress(status))
+        {
+            return Err(Error::Cancelled);
+        }
+        if status.relative_gap <= settings.tol.max(1e-12) {
+            return Ok(Some((certificate, stage, status.passes)));
+        }
+        if !status.relative_gap.is_finite() || status.passes as f64 > most_passes {
+            break;
+        }
+    }
+    Ok(None)
+}

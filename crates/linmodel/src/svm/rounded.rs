@@ -1,32 +1,101 @@
-//! The hinge with its corner rounded, for solvers that need a continuous slope.
+//! The hinge with its corner rounded, which lets the gradient solver approach the exact hinge.
 
-use alpha_loss::{MarginLoss, Taylor};
+use std::sync::Arc;
+
+use alpha_loss::{Form, MarginLoss, Taylor};
+
+use crate::error::Result;
+use crate::settings::Settings;
+use crate::summary::{Stop, Summary};
+
+const FIRST_WIDTH: f64 = 1.0;
+const NARROWING: f64 = 4.0;
+/// Narrower than this, rounding errors in the margins swamp the slopes.
+const LEAST_WIDTH: f64 = 1e-9;
+/// A mean loss this small is zero for all purposes.
+const NEGLIGIBLE: f64 = 1e-12;
+/// The least relative distance to the optimum that the widths above can certify.
+const LEAST_TOL: f64 = 1e-9;
 
 /// The hinge, with a parabola in its place where the margin is within `width / 2` of 1.
-/// It exceeds the hinge by at most `width / 8`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RoundedHinge {
     pub width: f64,
 }
 
 impl MarginLoss for RoundedHinge {
-    #[inline]
     fn at(&self, margin: f64) -> Taylor {
         let shortfall = 1.0 + 0.5 * self.width - margin;
-        let curved = shortfall.max(0.0).min(self.width);
-        let pull = curved * self.width.recip();
+        let curved = shortfall.clamp(0.0, self.width);
+        let pull = curved / self.width;
         Taylor {
             value: pull * (shortfall - 0.5 * curved),
             slope: -pull,
-            curvature: if curved == shortfall {
-                self.width.recip()
-            } else {
-                0.0
-            },
+            curvature: f64::from(curved == shortfall) / self.width,
         }
     }
 
     fn is_convex(&self) -> bool {
         true
     }
+
+    fn form(&self) -> Form {
+        Form::RoundedHinge { width: self.width }
+    }
+}
+
+/// Minimises the hinge objective of `settings` by calling `stage`, which goes on from its last models,
+/// with ever narrower corners.
+///
+/// The rounded optimum lies above the exact one and is convex in the width, so the line through two
+/// of its values bounds the exact optimum from below.
+pub(crate) fn narrow(
+    settings: &Settings,
+    mut stage: impl FnMut(&Settings) -> Result<Vec<Summary>>,
+) -> Result<Vec<Summary>> {
+    let tol = settings.tol.max(LEAST_TOL);
+    let rounded = |width, tol| Settings {
+        loss: Arc::new(RoundedHinge { width }),
+        tol,
+        ..settings.clone()
+    };
+    let (mut width, mut gap) = (FIRST_WIDTH, 0.1_f64);
+    let mut summaries = stage(&rounded(width, (gap / 30.0).max(tol / 3.0)))?;
+    while gap > 0.7 * tol
+        && summaries
+            .iter()
+            .all(|summary| summary.stop != Stop::IterationLimit)
+    {
+        if width < LEAST_WIDTH {
+            summaries
+                .iter_mut()
+                .for_each(|summary| summary.stop = Stop::Stalled);
+            break;
+        }
+        width /= NARROWING;
+        gap = (gap.min(0.1) / 100.0).max(tol / 3.0);
+        let narrower = stage(&rounded(width, gap))?;
+        for (summary, next) in summaries.iter_mut().zip(narrower) {
+            let slack = (summary.objective - next.objective) / (NARROWING - 1.0);
+            gap = gap.max(slack / next.objective.max(NEGLIGIBLE));
+            *summary = Summary {
+                iterations: summary.iterations + next.iterations,
+                passes: summary.passes + next.passes,
+                ..next
+            };
+        }
+        if super::knob("TRACE", 0.0) > 0.0 {
+            eprintln!("width {width:.1e} gap {gap:.1e} {:?}", summaries[0]);
+        }
+    }
+    // A stage of no steps measures the exact objective.
+    let exact = stage(&Settings {
+        max_iterations: 0,
+        ..settings.clone()
+    })?;
+    summaries
+        .iter_mut()
+        .zip(exact)
+        .for_each(|(summary, exact)| summary.objective = exact.objective);
+    Ok(summaries)
 }

@@ -5,39 +5,47 @@ use std::ops::Range;
 use alpha_loss::MarginLoss;
 
 use super::Query;
-use crate::rank::scatter;
+use crate::kernel::loss::{Derivative, margins};
+use crate::kernel::{level, padded, vectorized};
+use crate::scatter::scatter;
 
 /// Margins that go to the loss in one call.
 const BATCH: usize = 1024;
-/// A sample takes partners in runs of this length, which keeps the loops vectorised.
-const SAMPLED_RUN: usize = 8;
+/// Partners are handled this many at a time, and a sample takes them in runs of this length.
+const LANES: usize = 8;
 
 /// One row against a run of rows of lower grade, as positions in the task's span.
 struct Run {
     row: usize,
     partners: Range<usize>,
+    /// The row's weight, times the number of pairs that each of these stands for.
+    weight: f64,
 }
 
 /// Collects the pairs of any number of queries, so that short queries fill vectors too.
 pub(super) struct Listing<'a> {
     loss: &'a dyn MarginLoss,
+    wanted: Derivative,
     span: Query<'a>,
     runs: Vec<Run>,
-    margins: Vec<f64>,
-    weights: Vec<f64>,
+    pairs: usize,
+    margins: [f64; BATCH],
+    weights: [f64; BATCH],
     total: f64,
-    gradient: Vec<f64>,
+    derivatives: Vec<f64>,
 }
 
 impl<'a> Listing<'a> {
-    pub fn new(loss: &'a dyn MarginLoss, span: Query<'a>) -> Self {
+    pub fn new(loss: &'a dyn MarginLoss, wanted: Derivative, span: Query<'a>) -> Self {
         Self {
             loss,
-            gradient: vec![0.0; span.scores.len()],
+            wanted,
+            derivatives: vec![0.0; span.scores.len()],
             span,
             runs: Vec::new(),
-            margins: Vec::with_capacity(BATCH),
-            weights: Vec::with_capacity(BATCH),
+            pairs: 0,
+            margins: [0.0; BATCH],
+            weights: [0.0; BATCH],
             total: 0.0,
         }
     }
@@ -50,48 +58,99 @@ impl<'a> Listing<'a> {
         let end = first + self.span.places[row].lower as usize;
         let (skipped, length) = match stride {
             1 => (0, BATCH),
-            _ => ((scatter(key) * stride as f64) as usize, SAMPLED_RUN),
+            _ => ((scatter(key) * stride as f64) as usize, LANES),
         };
         let weight = self.span.weights[row] * stride as f64;
-        for start in (first + skipped * length..end).step_by(stride * length) {
+        let mut start = first + skipped * length;
+        while start < end {
             let partners = start..end.min(start + length);
-            if self.margins.len() + partners.len() > BATCH {
+            if self.pairs + partners.len() > BATCH {
                 self.flush();
             }
-            let score = self.span.scores[row];
-            self.margins.extend(
-                self.span.scores[partners.clone()]
-                    .iter()
-                    .map(|other| score - other),
-            );
-            self.weights.extend(
-                self.span.weights[partners.clone()]
-                    .iter()
-                    .map(|other| weight * other),
-            );
-            self.runs.push(Run { row, partners });
+            self.pairs += partners.len();
+            self.runs.push(Run {
+                row,
+                partners,
+                weight,
+            });
+            start += stride * length;
         }
     }
 
     fn flush(&mut self) {
-        self.total += crate::rank::weighted_slopes(self.loss, &mut self.margins, &self.weights);
-        let mut slopes = &self.margins[..];
-        for Run { row, partners } in self.runs.drain(..) {
-            let (of_run, rest) = slopes.split_at(partners.len());
-            self.gradient[partners]
-                .iter_mut()
-                .zip(of_run)
-                .for_each(|(sum, slope)| *sum -= slope);
-            self.gradient[row] += ndarray::aview1(of_run).sum();
-            slopes = rest;
-        }
-        self.margins.clear();
-        self.weights.clear();
+        vectorized(
+            #[inline(always)]
+            || self.gather(),
+        );
+        let length = padded::<f64>(self.pairs);
+        self.weights[self.pairs..length].fill(0.0);
+        let (signs, weights) = (&[1.0; BATCH][..length], &self.weights[..length]);
+        self.total += margins(
+            level(),
+            self.loss,
+            self.wanted,
+            signs,
+            weights,
+            &mut self.margins[..length],
+        )
+        .loss;
+        vectorized(
+            #[inline(always)]
+            || self.spread(),
+        );
+        self.runs.clear();
+        self.pairs = 0;
     }
 
-    /// The summed loss, and its gradient in the scores of the span.
+    #[inline(always)]
+    fn gather(&mut self) {
+        let mut at = 0;
+        for Run {
+            row,
+            partners,
+            weight,
+        } in &self.runs
+        {
+            let (score, batch) = (self.span.scores[*row], at..at + partners.len());
+            let others = self.span.scores[partners.clone()]
+                .iter()
+                .zip(&self.span.weights[partners.clone()]);
+            let pairs = self.margins[batch.clone()]
+                .iter_mut()
+                .zip(&mut self.weights[batch]);
+            for ((margin, product), (other_score, other_weight)) in pairs.zip(others) {
+                (*margin, *product) = (score - other_score, weight * other_weight);
+            }
+            at += partners.len();
+        }
+    }
+
+    #[inline(always)]
+    fn spread(&mut self) {
+        let sign = if self.wanted == Derivative::Slope {
+            -1.0
+        } else {
+            1.0
+        };
+        let mut rest = &self.margins[..];
+        for Run { row, partners, .. } in &self.runs {
+            let terms;
+            (terms, rest) = rest.split_at(partners.len());
+            self.derivatives[partners.clone()]
+                .iter_mut()
+                .zip(terms)
+                .for_each(|(sum, term)| *sum += sign * term);
+            let (vectors, last) = terms.as_chunks::<LANES>();
+            let sums = vectors.iter().fold([0.0; LANES], |sums, terms| {
+                std::array::from_fn(|lane| sums[lane] + terms[lane])
+            });
+            self.derivatives[*row] += sums.iter().sum::<f64>() + last.iter().sum::<f64>();
+        }
+    }
+
+    /// The summed loss, and its derivative in each score of the span.
     pub fn finish(mut self) -> (f64, Vec<f64>) {
         self.flush();
-        (self.total, self.gradient)
+        (self.total, self.derivatives)
     }
 }

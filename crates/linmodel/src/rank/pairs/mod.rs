@@ -5,14 +5,15 @@ mod sweeps;
 
 use std::ops::Range;
 
-use alpha_loss::{Form, MarginLoss};
+use alpha_loss::MarginLoss;
 use rayon::prelude::*;
 
 use self::listing::Listing;
 use self::sweeps::Sweep;
 use super::{Queries, expect_finite};
 use crate::Error;
-use crate::svm::RoundedHinge;
+use crate::kernel::loss::Derivative;
+use crate::shard::check_weights;
 
 /// Up to this many pairs in all, none is left out. See [`Pairs`].
 pub const EXACT_PAIRS: u64 = 1 << 24;
@@ -49,8 +50,7 @@ pub struct Pairs {
     groups: Vec<Group>,
     count: u64,
     total_weight: f64,
-    sampled_per_row: u64,
-    seed: u64,
+    limit: Limit,
 }
 
 /// Where a row stands among the grades of its query.
@@ -77,30 +77,26 @@ struct Query<'a> {
     places: &'a [Place],
 }
 
-/// A loss, and the quick way to sum it if there is one.
-#[derive(Clone, Copy)]
-pub(crate) struct PairLoss<'a> {
-    loss: &'a dyn MarginLoss,
-    sweep: Option<Sweep>,
+/// Above `exact` pairs in all, a sample keeps about as many, and no fewer than `per_row` for each row.
+#[derive(Clone, Copy, Debug)]
+struct Limit {
+    exact: u64,
+    per_row: u64,
 }
 
-impl<'a> PairLoss<'a> {
-    pub fn new(loss: &'a dyn MarginLoss) -> Self {
-        let sweep = match loss.form() {
-            Form::Hinge => Some(Sweep::Hinge),
-            Form::SquaredHinge => Some(Sweep::SquaredHinge),
-            Form::Alpha { q: -1.0, gain: 1.0 } => Some(Sweep::Exponential),
-            _ => None,
-        };
-        Self { loss, sweep }
-    }
+/// Enough to compare settings by, or to precondition with.
+const ROUGH: Limit = Limit {
+    exact: 1 << 18,
+    per_row: 16,
+};
 
-    pub fn rounded(loss: &'a RoundedHinge) -> Self {
-        Self {
-            loss,
-            sweep: Some(Sweep::RoundedHinge { width: loss.width }),
-        }
-    }
+/// What to sum over the pairs, and how.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    loss: &'a dyn MarginLoss,
+    wanted: Derivative,
+    sweep: Option<Sweep>,
+    limit: Limit,
 }
 
 /// Some whole queries, or every `parts`-th row of them from `part` on.
@@ -118,7 +114,8 @@ impl Pairs {
     /// If the lengths differ, a grade or weight is not usable, or there is no pair.
     pub fn new(grades: &[f64], queries: &Queries, weights: Option<&[f64]>) -> Result<Self, Error> {
         expect_finite("grades", grades, queries.rows())?;
-        let weights = crate::rank::row_weights(weights, queries.rows())?;
+        check_weights(queries.rows(), weights)?;
+        let weights = weights.map_or_else(|| vec![1.0; grades.len()], <[f64]>::to_vec);
         Some(Self::among(grades, queries, &weights))
             .filter(|pairs| pairs.count > 0)
             .ok_or(Error::NoPairs)
@@ -153,7 +150,7 @@ impl Pairs {
                 });
             }
         }
-        let pairs = Self {
+        Self {
             all_rows: grades.len(),
             weights: rows.iter().map(|&row| weights[row]).collect(),
             count: groups.iter().map(|group| group.pairs).sum(),
@@ -161,22 +158,17 @@ impl Pairs {
             places,
             groups,
             total_weight,
-            sampled_per_row: u64::MAX,
-            seed: 0,
-        };
-        pairs.sampled(EXACT_PAIRS, SAMPLED_PAIRS_PER_ROW, 0)
+            limit: Limit {
+                exact: EXACT_PAIRS,
+                per_row: SAMPLED_PAIRS_PER_ROW,
+            },
+        }
     }
 
-    /// Samples when there are more than `exact` pairs, keeping about as many, or `per_row`.
-    pub(crate) fn sampled(self, exact: u64, per_row: u64, seed: u64) -> Self {
-        let per_row = per_row.max(exact / self.rows.len().max(1) as u64);
+    /// Samples far sooner, for fits that only compare settings.
+    pub(crate) fn roughly(self) -> Self {
         Self {
-            sampled_per_row: if self.count > exact {
-                per_row
-            } else {
-                u64::MAX
-            },
-            seed,
+            limit: ROUGH,
             ..self
         }
     }
@@ -186,10 +178,27 @@ impl Pairs {
         self.count
     }
 
+    /// The summed weight of the pairs.
+    pub(crate) fn total_weight(&self) -> f64 {
+        self.total_weight
+    }
+
+    /// The rows of each query that holds a pair.
+    pub(crate) fn queries(&self) -> impl ExactSizeIterator<Item = &[usize]> {
+        self.groups
+            .iter()
+            .map(|group| &self.rows[group.span.clone()])
+    }
+
+    /// Each row that is in a pair, with its weight and the number of lower grades in its query.
+    pub(crate) fn members(&self) -> impl Iterator<Item = (usize, f64, u32)> {
+        (0..self.rows.len()).map(|at| (self.rows[at], self.weights[at], self.places[at].level))
+    }
+
     /// Whether [`Pairs::loss`] estimates this loss from a sample of the pairs.
     pub fn samples(&self, loss: &dyn MarginLoss) -> bool {
-        PairLoss::new(loss).sweep.is_none()
-            && self.groups.iter().any(|group| self.stride(group) > 1)
+        let job = self.slopes(loss);
+        self.groups.iter().any(|group| self.stride(job, group) > 1)
     }
 
     /// The mean over pairs of `loss(higher row's score - lower row's score)`, and its gradient
@@ -199,20 +208,53 @@ impl Pairs {
     /// If there is not one finite score for each row.
     pub fn loss(&self, loss: &dyn MarginLoss, scores: &[f64]) -> Result<(f64, Vec<f64>), Error> {
         expect_finite("scores", scores, self.all_rows)?;
-        let mut gradient = vec![0.0; scores.len()];
-        Ok((
-            self.evaluate(PairLoss::new(loss), scores, &mut gradient),
-            gradient,
-        ))
+        let mut gradient = scores.to_vec();
+        Ok((self.slopes_in_place(loss, &mut gradient), gradient))
     }
 
-    /// Returns the mean loss and overwrites `gradient`.
-    pub(crate) fn evaluate(&self, loss: PairLoss, scores: &[f64], gradient: &mut [f64]) -> f64 {
-        let scores: Vec<f64> = self.rows.iter().map(|&row| scores[row]).collect();
-        let tasks = self.tasks(loss);
+    /// Returns the mean loss, and replaces each score by the derivative in it.
+    pub(crate) fn slopes_in_place(&self, loss: &dyn MarginLoss, scores: &mut [f64]) -> f64 {
+        self.sum(self.slopes(loss), scores)
+    }
+
+    /// Replaces each score by an estimate of the second derivative in it, negative curvature left out.
+    pub(crate) fn curvatures_in_place(&self, loss: &dyn MarginLoss, scores: &mut [f64]) {
+        self.sum(
+            Job {
+                loss,
+                wanted: Derivative::Curvature,
+                sweep: None,
+                limit: ROUGH,
+            },
+            scores,
+        );
+    }
+
+    /// Roughly the processor cycles of [`Self::slopes_in_place`].
+    pub(crate) fn cycles(&self, loss: &dyn MarginLoss) -> f64 {
+        let job = self.slopes(loss);
+        let cycles = |group: &Group| match Self::sweep(job, group) {
+            Some(_) => 200.0 * group.span.len() as f64,
+            None => 8.0 * group.pairs as f64 / self.stride(job, group) as f64,
+        };
+        self.groups.iter().map(cycles).sum()
+    }
+
+    fn slopes<'a>(&self, loss: &'a dyn MarginLoss) -> Job<'a> {
+        Job {
+            loss,
+            wanted: Derivative::Slope,
+            sweep: Sweep::of(loss.form()),
+            limit: self.limit,
+        }
+    }
+
+    fn sum(&self, job: Job, gradient: &mut [f64]) -> f64 {
+        let scores: Vec<f64> = self.rows.iter().map(|&row| gradient[row]).collect();
+        let tasks = self.tasks(job);
         let sums: Vec<_> = tasks
             .par_iter()
-            .map(|task| self.run(task, loss, &scores))
+            .map(|task| self.run(task, job, &scores))
             .collect();
         gradient.fill(0.0);
         let scale = self.total_weight.recip();
@@ -226,12 +268,20 @@ impl Pairs {
         total / self.total_weight
     }
 
-    fn stride(&self, group: &Group) -> usize {
-        (group.pairs / group.span.len() as u64 / self.sampled_per_row).max(1) as usize
+    /// One pair in this many is visited.
+    fn stride(&self, job: Job, group: &Group) -> usize {
+        if job.sweep.is_some() || self.count <= job.limit.exact {
+            return 1;
+        }
+        let per_row = job
+            .limit
+            .per_row
+            .max(job.limit.exact / self.rows.len() as u64);
+        (group.pairs / group.span.len() as u64 / per_row).max(1) as usize
     }
 
-    fn sweep(loss: PairLoss, group: &Group) -> Option<Sweep> {
-        loss.sweep
+    fn sweep(job: Job, group: &Group) -> Option<Sweep> {
+        job.sweep
             .filter(|_| group.pairs > SWEEP_PAIRS_PER_ROW * group.span.len() as u64)
     }
 
@@ -240,13 +290,13 @@ impl Pairs {
     }
 
     /// The split depends on the data alone, so that the number of threads cannot change a sum.
-    fn tasks(&self, loss: PairLoss) -> Vec<Task> {
+    fn tasks(&self, job: Job) -> Vec<Task> {
         let mut tasks = Vec::new();
         let (mut first, mut pairs) = (0, 0);
         for (last, group) in self.groups.iter().enumerate() {
             pairs += group.pairs;
             if pairs >= TASK_PAIRS || last + 1 == self.groups.len() {
-                let parts = match loss.sweep {
+                let parts = match job.sweep {
                     Some(_) => 1,
                     None => (pairs / TASK_PAIRS).clamp(1, MAX_PARTS) as usize,
                 };
@@ -261,31 +311,31 @@ impl Pairs {
         tasks
     }
 
-    fn run(&self, task: &Task, loss: PairLoss, scores: &[f64]) -> (f64, Vec<f64>) {
+    fn run(&self, task: &Task, job: Job, scores: &[f64]) -> (f64, Vec<f64>) {
         let query = |span: &Range<usize>| Query {
             scores: &scores[span.clone()],
             weights: &self.weights[span.clone()],
             places: &self.places[span.clone()],
         };
         let (span, groups) = (self.span(task), &self.groups[task.groups.clone()]);
-        let mut listing = Listing::new(loss.loss, query(&span));
+        let mut listing = Listing::new(job.loss, job.wanted, query(&span));
         for group in groups
             .iter()
-            .filter(|group| Self::sweep(loss, group).is_none())
+            .filter(|group| Self::sweep(job, group).is_none())
         {
-            let stride = if loss.sweep.is_some() {
-                1
-            } else {
-                self.stride(group)
-            };
+            let stride = self.stride(job, group);
             for row in group.span.clone().skip(task.part).step_by(task.parts) {
-                let key = self.seed.rotate_left(32) ^ row as u64;
-                listing.add_row(group.span.start - span.start, row - span.start, stride, key);
+                listing.add_row(
+                    group.span.start - span.start,
+                    row - span.start,
+                    stride,
+                    row as u64,
+                );
             }
         }
         let (mut total, mut gradient) = listing.finish();
         for group in groups {
-            if let Some(sweep) = Self::sweep(loss, group) {
+            if let Some(sweep) = Self::sweep(job, group) {
                 let slopes = &mut gradient[group.span.start - span.start..][..group.span.len()];
                 total += sweep.add(&query(&group.span), slopes);
             }

@@ -1,5 +1,6 @@
 //! Sums over all pairs of a query in O(n log n), for the losses that allow it.
 
+use alpha_loss::Form;
 use rayon::prelude::*;
 
 use super::Query;
@@ -15,6 +16,16 @@ pub(super) enum Sweep {
 }
 
 impl Sweep {
+    pub fn of(form: Form) -> Option<Self> {
+        match form {
+            Form::Alpha { q: -1.0, gain: 1.0 } => Some(Self::Exponential),
+            Form::Hinge => Some(Self::Hinge),
+            Form::SquaredHinge => Some(Self::SquaredHinge),
+            Form::RoundedHinge { width } => Some(Self::RoundedHinge { width }),
+            _ => None,
+        }
+    }
+
     /// Returns the summed loss and adds its gradient in the scores to `gradient`.
     pub fn add(self, query: &Query, gradient: &mut [f64]) -> f64 {
         match self {

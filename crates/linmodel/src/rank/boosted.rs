@@ -1,0 +1,110 @@
+//! RankBoost.
+
+use super::Queries;
+use super::training::{RankFit, Training};
+use crate::boost::{Course, Rule, Run, Stumps, UNTUNED_ROUNDS};
+use crate::error::Result;
+use crate::{Features, Folds, Progress};
+
+/// Stumps boosted on the exponential loss of every pair, at the cost of one pass over the rows a round.
+///
+/// ```
+/// use linmodel::rank::{Queries, RankBoost};
+///
+/// let x = ndarray::array![[1.0], [5.0], [9.0]];
+/// let ranker = RankBoost { rounds: Some(10), ..RankBoost::default() };
+/// let scores = ranker.fit(&x, &[0.0, 2.0, 1.0], &Queries::single(3))?.model.scores(&x)?;
+/// assert!(scores[[0, 0]] < scores[[2, 0]] && scores[[2, 0]] < scores[[1, 0]]);
+/// # Ok::<(), linmodel::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct RankBoost<'a> {
+    /// The number of stumps. `None` chooses it by folds.
+    pub rounds: Option<usize>,
+    /// The share of each step that is taken: above 0 and at most 1.
+    pub learning_rate: f64,
+    /// A weight for each row; a pair weighs their product.
+    pub weights: Option<&'a [f64]>,
+    /// Cross-validates even if the rounds are given.
+    pub validate: bool,
+    /// How the rows are split for cross-validation. Without groups of its own it keeps queries whole.
+    pub folds: Folds<'a>,
+    /// Hears of each round, and can cancel.
+    pub progress: Option<Progress>,
+}
+
+impl Default for RankBoost<'_> {
+    fn default() -> Self {
+        Self {
+            rounds: None,
+            learning_rate: 1.0,
+            weights: None,
+            validate: false,
+            folds: Folds::default(),
+            progress: None,
+        }
+    }
+}
+
+impl RankBoost<'_> {
+    /// Learns to score the rows of each query in the order of their grades.
+    pub fn fit<'x>(
+        &self,
+        x: impl Into<Features<'x>>,
+        grades: &[f64],
+        queries: &Queries,
+    ) -> Result<RankFit<Stumps>> {
+        let x = x.into();
+        let training = Training::new(&x, grades, queries, self.weights)?;
+        let course = Course::new(
+            &x,
+            &training.weights,
+            self.rounds,
+            self.learning_rate,
+            self.progress.as_ref(),
+        )?;
+        let (mut rounds, mut out_of_fold, mut trials) =
+            (self.rounds.unwrap_or(UNTUNED_ROUNDS), None, Vec::new());
+        if (self.rounds.is_none() || self.validate)
+            && let Some(folds) = training.folds(&self.folds)?
+        {
+            let mut runs: Vec<Run> = folds
+                .pairs
+                .iter()
+                .map(|pairs| Run::new(Rule::Rank(pairs), x.rows()))
+                .collect();
+            let best = course.tune(&mut runs, None, &mut trials, |runs| {
+                let held_out = folds.of_row.iter().enumerate();
+                folds.judge(
+                    held_out
+                        .map(|(row, &fold)| runs[usize::from(fold)].scores[row])
+                        .collect(),
+                )
+            })?;
+            (rounds, out_of_fold) = (
+                best.setting,
+                Some((best.verdict.scores, folds.held_out.clone())),
+            );
+        }
+        let mut run = [Run::new(Rule::Rank(&training.pairs), x.rows())];
+        course.advance(&mut run, rounds)?;
+        let model = Stumps::new(x.columns(), &run);
+        let mut strengths = vec![0.0; x.columns()];
+        model
+            .steps()
+            .iter()
+            .for_each(|steps| strengths[steps.column] = steps.range());
+        Ok(RankFit {
+            model,
+            alpha: None,
+            c: None,
+            rounds: Some(run[0].stumps.len()),
+            pairs: training.pairs.count(),
+            sampled: false,
+            summary: None,
+            strengths,
+            out_of_fold,
+            trials,
+        })
+    }
+}

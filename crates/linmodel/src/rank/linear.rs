@@ -1,0 +1,289 @@
+//! Linear rankers: RankSVM, RankNet and pairwise α-loss.
+
+use std::sync::Arc;
+
+use alpha_loss::{Alpha, MarginLoss};
+
+use super::Queries;
+use super::fitter::PairFitter;
+use super::model::{LinearRanker, compressed, find_knees};
+use super::training::{Judged, RankFit, RankFolds, Training};
+use crate::error::Result;
+use crate::solver::Space;
+use crate::sweep::{Moments, Precision};
+use crate::tuning::{Best, Trial, Walk};
+use crate::{Features, Folds, Loss, Progress, Scaling, Settings};
+
+/// What an automatic α tries after 1.
+const LARGER_ALPHAS: [f64; 2] = [2.0, 4.0];
+/// Folds only compare settings, so they make do with a looser tolerance.
+const FOLD_TOL: f64 = 1e-3;
+
+/// The settings of a linear ranker, which minimises
+///
+/// `(Σ v l(w·xᵢ - w·xⱼ) + (r |s w|₁ + (1 - r) |s w|² / 2) / C) / Σ v`
+///
+/// over the [`Pairs`](super::Pairs) in which row `i` has the higher grade, with pair weights `v`.
+/// The hinge or squared hinge makes it RankSVM, and the logistic loss RankNet.
+///
+/// ```
+/// use linmodel::rank::{Metric, Queries, Ranker};
+///
+/// let x = ndarray::Array2::from_shape_fn((60, 1), |(row, _)| row as f64);
+/// let grades: Vec<f64> = (0..60).map(|row| f64::from(2 - row % 3)).collect();
+/// let queries = Queries::new(&(0..60).map(|row| row / 3).collect::<Vec<_>>());
+/// let scores = Ranker::default().fit(&x, &grades, &queries)?.model.scores(&x)?;
+/// let ndcg = Metric::ndcg(10).measure(&grades, &scores.column(0).to_vec(), &queries)?;
+/// assert_eq!(ndcg.mean(), Some(1.0));
+/// # Ok::<(), linmodel::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Ranker<'a> {
+    /// The loss `l`, or α-loss with α to be chosen.
+    pub loss: Loss,
+    /// [`Settings::c`], or `None` to choose it.
+    pub c: Option<f64>,
+    /// See [`Settings::l1_ratio`].
+    pub l1_ratio: f64,
+    /// See [`Settings::tol`].
+    pub tol: f64,
+    /// The scales `s`. Unless it is [`Scaling::None`], heavy-tailed columns are also compressed, as
+    /// [`LinearRanker`] describes, if the folds rank no worse for it.
+    pub scaling: Scaling,
+    /// A weight for each row; a pair weighs their product.
+    pub weights: Option<&'a [f64]>,
+    /// Cross-validates even with nothing to choose.
+    pub validate: bool,
+    /// How the rows are split for cross-validation. Without groups of its own it keeps queries whole.
+    pub folds: Folds<'a>,
+    /// Told of every pass; it can cancel.
+    pub progress: Option<Progress>,
+}
+
+impl Default for Ranker<'_> {
+    fn default() -> Self {
+        let Settings { l1_ratio, tol, .. } = Settings::default();
+        Self {
+            loss: Loss::Auto,
+            c: None,
+            l1_ratio,
+            tol,
+            scaling: Scaling::Auto,
+            weights: None,
+            validate: false,
+            folds: Folds::default(),
+            progress: None,
+        }
+    }
+}
+
+/// The columns as a ranker sees them.
+struct View<'a> {
+    x: Features<'a>,
+    knees: Option<&'a [f64]>,
+    space: Arc<Space>,
+}
+
+/// A cross-validated setting, and the folds' models at it.
+struct Tuned<'a> {
+    loss: Loss,
+    best: Best<f64, (Judged, PairFitter<'a>)>,
+    trials: Vec<Trial>,
+}
+
+impl<'a> View<'a> {
+    fn new(
+        x: Features<'a>,
+        mut moments: Moments,
+        knees: Option<&'a [f64]>,
+        scaling: &Scaling,
+    ) -> Result<Self> {
+        let mut scales = scaling.scales(&moments)?;
+        if let Some(knees) = knees {
+            // A given unit is that of the raw column.
+            let automatic = Scaling::Auto.scales(&moments)?;
+            (0..knees.len())
+                .filter(|&column| knees[column] > 0.0)
+                .for_each(|column| scales[column] = automatic[column]);
+        }
+        // An offset cancels in every pair.
+        moments.means.fill(0.0);
+        Ok(Self {
+            x,
+            knees,
+            space: Arc::new(Space::new(moments, scales, 1, false)),
+        })
+    }
+}
+
+impl Ranker<'_> {
+    /// Learns to score the rows of each query in the order of their grades.
+    pub fn fit<'x>(
+        &self,
+        x: impl Into<Features<'x>>,
+        grades: &[f64],
+        queries: &Queries,
+    ) -> Result<RankFit<LinearRanker>> {
+        self.fit_features(&x.into(), grades, queries)
+    }
+
+    fn fit_features(
+        &self,
+        x: &Features,
+        grades: &[f64],
+        queries: &Queries,
+    ) -> Result<RankFit<LinearRanker>> {
+        let training = Training::new(x, grades, queries, self.weights)?;
+        let (weights, pair_weight) = (&training.weights[..], training.pairs.total_weight());
+        let moments = x.checked_moments(Some(weights))?;
+        let knees = if self.scaling == Scaling::None {
+            None
+        } else {
+            find_knees(x, weights, &moments)?
+        };
+        let copy = knees.as_ref().map(|knees| compressed(x, knees));
+        let mut views = Vec::new();
+        if let Some(copy) = &copy {
+            let x = copy.features()?;
+            views.push(View::new(
+                x,
+                x.checked_moments(Some(weights))?,
+                knees.as_deref(),
+                &self.scaling,
+            )?);
+        }
+        views.push(View::new(*x, moments, None, &self.scaling)?);
+
+        let chooses = matches!(self.loss, Loss::Auto) || self.c.is_none() || views.len() > 1;
+        let folds = if chooses || self.validate {
+            training.folds(&self.folds)?
+        } else {
+            None
+        };
+        let tuned = folds
+            .as_ref()
+            .map(|folds| self.tune(&views, folds, pair_weight))
+            .transpose()?;
+        let (view, loss, c) = match &tuned {
+            Some((view, tuned)) => (*view, &tuned.loss, tuned.best.setting),
+            None => (&views[0], &self.loss, self.c.unwrap_or(1.0)),
+        };
+
+        let settings = self.settings(loss.function(), c, self.tol);
+        let mut fitter = PairFitter::new(
+            view.x,
+            &view.space,
+            std::slice::from_ref(&training.pairs),
+            pair_weight,
+        );
+        let summary = fitter.solve(&settings)?[0];
+        let weights = fitter.models()[0].weights.row(0).to_vec();
+        let strength = |(column, weight): (usize, &f64)| {
+            weight.abs() * view.space.moments.variance(column).sqrt()
+        };
+        let (alpha, knees) = (loss.alpha(), view.knees.map(<[f64]>::to_vec));
+        let (scores, trials) = tuned
+            .map(|(_, tuned)| (tuned.best.verdict.0.scores, tuned.trials))
+            .unzip();
+        Ok(RankFit {
+            strengths: weights.iter().enumerate().map(strength).collect(),
+            model: LinearRanker::new(weights, knees),
+            alpha,
+            c: Some(c),
+            rounds: None,
+            pairs: training.pairs.count(),
+            sampled: training.pairs.samples(&*settings.loss),
+            summary: Some(summary),
+            out_of_fold: scores.zip(folds.as_ref().map(|folds| folds.held_out.clone())),
+            trials: trials.unwrap_or_default(),
+        })
+    }
+
+    /// The view first, then α, each with its best C. The earlier choice stays unless clearly beaten.
+    fn tune<'v, 'a>(
+        &self,
+        views: &'v [View<'a>],
+        folds: &'a RankFolds,
+        pair_weight: f64,
+    ) -> Result<(&'v View<'a>, Tuned<'a>)> {
+        let start = |view: &View<'a>| {
+            let walk = Walk::new(
+                self.c,
+                &view.space.moments,
+                &view.space.scales,
+                pair_weight,
+                10.0,
+            );
+            let fitter = PairFitter::new(view.x, &view.space, &folds.pairs, pair_weight);
+            self.walk(view, folds, self.loss.clone(), walk, fitter)
+                .map(|tuned| (walk, tuned))
+        };
+        let (mut view, (mut walk, mut chosen)) = (&views[0], start(&views[0])?);
+        for other in &views[1..] {
+            let (other_walk, tuned) = start(other)?;
+            if tuned.beats(&chosen) {
+                (view, walk, chosen) = (other, other_walk, tuned);
+            }
+        }
+        if matches!(self.loss, Loss::Auto) {
+            let (mut fitter, mut last_cost) = (chosen.best.verdict.1.clone(), chosen.best.cost);
+            walk.first = chosen.best.setting;
+            for alpha in LARGER_ALPHAS.into_iter().flat_map(Alpha::new) {
+                let mut tuned = self.walk(view, folds, Loss::Alpha(alpha), walk, fitter)?;
+                chosen.trials.append(&mut tuned.trials);
+                if tuned.best.cost >= last_cost {
+                    break;
+                }
+                (fitter, last_cost, walk.first) = (
+                    tuned.best.verdict.1.clone(),
+                    tuned.best.cost,
+                    tuned.best.setting,
+                );
+                if tuned.beats(&chosen) {
+                    (chosen.loss, chosen.best) = (tuned.loss, tuned.best);
+                }
+            }
+        }
+        Ok((view, chosen))
+    }
+
+    fn walk<'a>(
+        &self,
+        view: &View,
+        folds: &RankFolds,
+        loss: Loss,
+        walk: Walk,
+        mut fitter: PairFitter<'a>,
+    ) -> Result<Tuned<'a>> {
+        let mut trials = Vec::new();
+        let best = walk.run(loss.alpha().map(Alpha::get), &mut trials, |c| {
+            fitter.solve(&self.settings(loss.function(), c, self.tol.max(FOLD_TOL)))?;
+            let models = fitter.models();
+            let scores = view.x.chosen_scores(
+                &models.iter().collect::<Vec<_>>(),
+                Some(&folds.of_row),
+                Precision::Double,
+            );
+            let (cost, judged) = folds.judge(scores.column(0).to_vec())?;
+            Ok((cost, (judged, fitter.clone())))
+        })?;
+        Ok(Tuned { loss, best, trials })
+    }
+
+    fn settings(&self, loss: Arc<dyn MarginLoss>, c: f64, tol: f64) -> Settings {
+        Settings {
+            loss,
+            c,
+            l1_ratio: self.l1_ratio,
+            tol,
+            progress: self.progress.clone(),
+            ..Settings::default()
+        }
+    }
+}
+
+impl Tuned<'_> {
+    fn beats(&self, other: &Self) -> bool {
+        self.best.verdict.0.clearly_beats(&other.best.verdict.0)
+    }
+}

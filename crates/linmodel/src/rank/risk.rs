@@ -1,0 +1,195 @@
+//! A pairwise loss of linear scores, in the form that the solver takes.
+
+use alpha_loss::{Form, MarginLoss};
+use ndarray::{Array2, Axis, aview1};
+use rayon::prelude::*;
+
+use super::Pairs;
+use crate::error::Result;
+use crate::features::Features;
+use crate::solver::{Curvature, CurvatureRequest, Evaluation, Point, Risk, Traits};
+use crate::svm::RoundedHinge;
+use crate::sweep::Precision;
+use crate::sweep::gram::GramSums;
+
+/// A narrow corner holds too few of a sample's pairs; the pairs around it stand in for them.
+const LEAST_CURVED_WIDTH: f64 = 0.25;
+/// A column filled less than this may be missed by a sample of rows.
+const RARE: f64 = 0.1;
+const GRAM_TASKS: usize = 2;
+
+/// For each model, the mean loss over its own pairs.
+pub(super) struct PairRisk<'a> {
+    pub x: Features<'a>,
+    pub pairs: &'a [Pairs],
+    pub loss: &'a dyn MarginLoss,
+}
+
+impl PairRisk<'_> {
+    /// Models × rows.
+    fn scores(&self, points: &[Point<'_>]) -> Array2<f64> {
+        let shape = (points.len(), self.x.columns());
+        self.x.scores(
+            Array2::from_shape_fn(shape, |(point, column)| points[point].values[column]).view(),
+        )
+    }
+
+    /// The Gram matrix of the rows less the mean of their query, which stands in for that of the pairs.
+    fn gram(
+        &self,
+        pairs: &Pairs,
+        curvatures: &[f64],
+        columns: &[u32],
+        rate: f64,
+    ) -> Option<Vec<f64>> {
+        let x = &self.x;
+        let zeros = vec![0.0; x.columns()];
+        let queries: Vec<&[usize]> = pairs.queries().collect();
+        let sum = |queries: &[&[usize]]| {
+            let dense_row = aview1(&zeros).insert_axis(Axis(0)).into();
+            let mut sums = GramSums::<f64>::new(&dense_row, columns, &zeros, f64::INFINITY);
+            let (mut mean, mut centred, mut owed) = (zeros.clone(), zeros.clone(), 0.5);
+            for rows in queries {
+                let total: f64 = rows.iter().map(|&row| curvatures[row]).sum();
+                let mut has_mean = false;
+                for &row in rows.iter().filter(|&&row| curvatures[row] > 0.0) {
+                    let chance = (rate * curvatures[row]).min(1.0);
+                    owed += chance;
+                    if owed < 1.0 {
+                        continue;
+                    }
+                    owed -= 1.0;
+                    if !std::mem::replace(&mut has_mean, true) {
+                        mean.fill(0.0);
+                        for &row in *rows {
+                            let share = curvatures[row] / total;
+                            x.for_each_in_row(row, |column, value| mean[column] += share * value);
+                        }
+                    }
+                    x.read_row(row, &mut centred);
+                    centred
+                        .iter_mut()
+                        .zip(&mean)
+                        .for_each(|(value, mean)| *value -= mean);
+                    sums.add(
+                        &aview1(&centred).insert_axis(Axis(0)).into(),
+                        0,
+                        &[curvatures[row] / chance],
+                    );
+                }
+            }
+            sums.flush();
+            sums
+        };
+        let parts: Vec<_> = queries
+            .par_chunks(queries.len().div_ceil(GRAM_TASKS))
+            .map(sum)
+            .collect();
+        parts
+            .into_iter()
+            .reduce(GramSums::merged)
+            .map(GramSums::finish)
+    }
+}
+
+impl Risk for PairRisk<'_> {
+    fn traits(&self) -> Traits {
+        Traits {
+            rows: self.x.rows(),
+            moments_cycles: self.pass_cycles(1),
+            bytes: self.x.stored() * self.x.value_bytes(),
+            shift_invariant: false,
+            rewards_any_margin: false,
+            negligible: 1e-12,
+        }
+    }
+
+    fn pass_cycles(&self, points: usize) -> f64 {
+        3.0 * self.x.pass_cycles(points) + points as f64 * self.pairs[0].cycles(self.loss)
+    }
+
+    fn evaluate(&self, points: &[Point<'_>], _: Precision) -> Result<Vec<Evaluation>> {
+        let mut lines = self.scores(points).into_raw_vec_and_offset().0;
+        let evaluate = |(line, point): (&mut [f64], &Point)| {
+            let loss = self.pairs[point.model].slopes_in_place(self.loss, line);
+            // Only a first step is sized by this, so the slopes may stand in for the curvatures.
+            let curvature = 0.5 * line.iter().map(|slope| slope.abs()).sum::<f64>();
+            (loss, curvature)
+        };
+        let totals: Vec<_> = lines
+            .par_chunks_mut(self.x.rows())
+            .zip(points)
+            .map(evaluate)
+            .collect();
+        let slopes = ndarray::aview1(&lines).into_shape_with_order((points.len(), self.x.rows()));
+        let gradients = self
+            .x
+            .weighted_sums(slopes.expect("one line of slopes for each point"));
+        let evaluation =
+            |((loss, curvature), gradient): ((f64, f64), ndarray::ArrayView1<f64>)| Evaluation {
+                loss,
+                gradient: gradient.iter().copied().chain([0.0]).collect(),
+                curvatures: vec![curvature],
+                mistakes: f64::NAN,
+            };
+        Ok(totals
+            .into_iter()
+            .zip(gradients.rows())
+            .map(evaluation)
+            .collect())
+    }
+
+    fn curvature(
+        &self,
+        point: &Point<'_>,
+        request: &CurvatureRequest<'_>,
+        _: Precision,
+    ) -> Result<Vec<Curvature>> {
+        let pairs = &self.pairs[point.model];
+        let mut curvatures = self
+            .scores(std::slice::from_ref(point))
+            .into_raw_vec_and_offset()
+            .0;
+        match self.loss.form() {
+            Form::RoundedHinge { width } => {
+                pairs.curvatures_in_place(
+                    &RoundedHinge {
+                        width: width.max(LEAST_CURVED_WIDTH),
+                    },
+                    &mut curvatures,
+                );
+            }
+            _ => pairs.curvatures_in_place(self.loss, &mut curvatures),
+        }
+        // A little of every row keeps the estimate from being empty.
+        let floor = 1e-3 * request.totals[0] / self.x.rows() as f64;
+        curvatures
+            .iter_mut()
+            .for_each(|curvature| *curvature += floor);
+        let moments = self.x.moments(Some(&curvatures));
+        let rate = request.sample_rows / moments.weight;
+        let gram = request
+            .gram_columns
+            .and_then(|columns| self.gram(pairs, &curvatures, columns, rate));
+        // These scatters include that between queries, so beside a Gram matrix they only guard rare columns.
+        let trust = |column| {
+            if gram.is_none() || moments.density(column) < RARE {
+                1.0
+            } else {
+                1e-8
+            }
+        };
+        let seconds = moments
+            .scatters
+            .iter()
+            .enumerate()
+            .map(|(column, scatter)| trust(column) * scatter)
+            .collect();
+        Ok(vec![Curvature {
+            total: moments.weight,
+            firsts: vec![0.0; self.x.columns()],
+            seconds,
+            gram,
+        }])
+    }
+}

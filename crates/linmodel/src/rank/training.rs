@@ -1,0 +1,153 @@
+//! What all rankers share: checked input, folds of whole queries, and the result.
+
+use alpha_loss::Alpha;
+
+use super::{Metric, Pairs, PerQuery, Queries};
+use crate::error::{Error, Result, expect_count};
+use crate::metrics::Truth;
+use crate::{Features, Folds, Summary, Trial};
+
+/// A ranking model, and how it came about.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RankFit<Model> {
+    /// Gives the scores.
+    pub model: Model,
+    /// The α of pairwise α-loss.
+    pub alpha: Option<Alpha>,
+    /// The C of a linear ranker.
+    pub c: Option<f64>,
+    /// The rounds that RankBoost ran.
+    pub rounds: Option<usize>,
+    /// The pairs of unequal grade within queries.
+    pub pairs: u64,
+    /// Whether the loss was taken over a sample of them.
+    pub sampled: bool,
+    /// How a linear ranker's fit to all the rows ended.
+    pub summary: Option<Summary>,
+    /// For each column, about how far it moves the scores: its weight times its standard deviation,
+    /// or the range of its steps.
+    pub strengths: Vec<f64>,
+    /// Scores from models that never saw the row, and the rows among which they can be compared: the
+    /// queries, or their parts if there were too few to hold out whole. `None` if no folds were fitted.
+    pub out_of_fold: Option<(Vec<f64>, Queries)>,
+    /// The held-out share of pairs in the wrong order, as a mean over queries, of each setting tried.
+    pub trials: Vec<Trial>,
+}
+
+/// Graded rows that hold at least one pair.
+pub(super) struct Training<'a> {
+    grades: &'a [f64],
+    queries: &'a Queries,
+    pub weights: Vec<f64>,
+    pub pairs: Pairs,
+}
+
+/// The pairs that each fold's model learns from, and the rows that judge it.
+pub(super) struct RankFolds<'a> {
+    grades: &'a [f64],
+    pub of_row: Vec<u8>,
+    pub pairs: Vec<Pairs>,
+    pub held_out: Queries,
+}
+
+/// Out-of-fold scores, and each held-out query's share of pairs in the right order.
+pub(super) struct Judged {
+    pub scores: Vec<f64>,
+    right: PerQuery,
+}
+
+impl<'a> Training<'a> {
+    pub fn new(
+        x: &Features,
+        grades: &'a [f64],
+        queries: &'a Queries,
+        weights: Option<&[f64]>,
+    ) -> Result<Self> {
+        expect_count("query ids", x.rows(), queries.rows())?;
+        let pairs = Pairs::new(grades, queries, weights)?;
+        // Rows that are in no pair have no say in scales or thresholds either.
+        let mut paired = vec![0.0; x.rows()];
+        pairs
+            .members()
+            .for_each(|(row, weight, _)| paired[row] = weight);
+        Ok(Self {
+            grades,
+            queries,
+            weights: paired,
+            pairs,
+        })
+    }
+
+    /// Holds out whole queries; or rows, if there are fewer queries than folds. `None` if some
+    /// model would have no pair to learn from, or none could be judged.
+    pub fn folds(&self, folds: &Folds) -> Result<Option<RankFolds<'a>>> {
+        let rows = self.grades.len();
+        let (mut query_of, mut above_lowest) = (vec![0; rows], vec![0; rows]);
+        for (query, members) in (0..).zip(self.queries.iter()) {
+            members.iter().for_each(|&row| query_of[row] = query);
+        }
+        self.pairs
+            .members()
+            .for_each(|(row, _, level)| above_lowest[row] = level.min(1));
+        let whole = (self.pairs.queries().len() >= folds.count.into()).then_some(&query_of[..]);
+        let folds = Folds {
+            groups: folds.groups.or(whole),
+            ..*folds
+        };
+        let of_row = match folds.assign(&Truth::new(&above_lowest, 2, Some(&self.weights))?) {
+            Err(Error::TooFewToCrossValidate) => return Ok(None),
+            assigned => assigned?,
+        };
+
+        let without = |fold| {
+            let kept = self
+                .weights
+                .iter()
+                .zip(&of_row)
+                .map(|(&weight, &of_row)| if of_row == fold { 0.0 } else { weight });
+            Pairs::among(self.grades, self.queries, &kept.collect::<Vec<_>>()).roughly()
+        };
+        let pairs: Vec<Pairs> = (0..=of_row.iter().copied().max().unwrap_or(0))
+            .map(without)
+            .collect();
+        let mut has_pairs = vec![false; self.queries.count()];
+        self.pairs
+            .members()
+            .for_each(|(row, ..)| has_pairs[query_of[row] as usize] = true);
+        let part = |row: usize| match (has_pairs[query_of[row] as usize], self.weights[row] > 0.0) {
+            (true, true) => (query_of[row], of_row[row], 0),
+            (true, false) => (query_of[row], 0, row + 1),
+            (false, _) => (query_of[row], 0, 0),
+        };
+        let held_out = Queries::new(&(0..rows).map(part).collect::<Vec<_>>());
+        let usable = pairs.iter().all(|pairs| pairs.count() > 0)
+            && Pairs::among(self.grades, &held_out, &self.weights).count() > 0;
+        Ok(usable.then_some(RankFolds {
+            grades: self.grades,
+            of_row,
+            pairs,
+            held_out,
+        }))
+    }
+}
+
+impl RankFolds<'_> {
+    /// The mean share of pairs in the wrong order.
+    pub fn judge(&self, scores: Vec<f64>) -> Result<(f64, Judged)> {
+        let right = Metric::Auc.measure(self.grades, &scores, &self.held_out)?;
+        Ok((1.0 - right.mean().unwrap_or(0.5), Judged { scores, right }))
+    }
+}
+
+impl Judged {
+    /// Whether the gain over `other`, query by query, exceeds its standard error.
+    pub fn clearly_beats(&self, other: &Self) -> bool {
+        let both = self.right.0.iter().zip(&other.right.0);
+        let gains: ndarray::Array1<f64> = both
+            .filter_map(|(&own, &other)| Some(own? - other?))
+            .collect();
+        let count = gains.len() as f64;
+        count > 1.0 && gains.sum() / count > gains.std(1.0) / count.sqrt()
+    }
+}
