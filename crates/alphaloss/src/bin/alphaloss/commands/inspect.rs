@@ -1,0 +1,155 @@
+//! `alphaloss inspect`
+
+use alphaloss::{Model, Predictor};
+use anyhow::{Result, bail};
+use datasets::encoding::{Column, Inputs, Rule};
+use ndarray::{Axis, aview1};
+use report::{percent, significant};
+use serde_json::json;
+
+use crate::args::Inspect;
+use crate::files::Output;
+use crate::sheet::Sheet;
+use crate::terminal;
+use crate::words::{self, Section, brief, count, first_few};
+
+/// Past this, a table is more likely a matrix than columns that anyone knows by name.
+const MOST_COLUMNS: usize = 100;
+
+pub fn run(args: &Inspect) -> Result<()> {
+    let model = Model::load(&args.model)?;
+    if args.weights {
+        return weights(&model);
+    }
+    if args.json {
+        let mut fields = words::model::json(&model);
+        let named = |column: &Column| json!({ "name": column.name, "position": column.position, "kind": kind(&column.rule) });
+        fields["columns"] = columns(&model).iter().map(named).collect();
+        return terminal::print_json(&fields);
+    }
+    let training = model.training();
+    let rates = model
+        .classes()
+        .iter()
+        .zip(&training.flip_rates)
+        .map(|(class, rate)| {
+            format!(
+                "{}: {}",
+                brief(class),
+                rate.map_or("too few rows to judge".into(), |rate| format!(
+                    "at most {}",
+                    percent(rate, 1)
+                ))
+            )
+        });
+    terminal::print(&[
+        words::model::method(&model, None),
+        Section::new(
+            "Trained on",
+            [format!(
+                "{}, {}",
+                count(training.rows, "row"),
+                count(model.encoding().features(), "feature")
+            )],
+        ),
+        Section::new("Label", [words::data::label(model.encoding(), None)]),
+        Section::new("Expects", expects(&model)),
+        Section::new("Flip rates", first_few(rates)),
+        words::model::strongest(&model, usize::MAX),
+    ])
+}
+
+fn columns(model: &Model) -> &[Column] {
+    match model.encoding().inputs() {
+        Inputs::Table { columns, .. } => columns,
+        Inputs::Indices(_) => &[],
+    }
+}
+
+fn expects(model: &Model) -> Vec<String> {
+    let (encoding, columns) = (model.encoding(), columns(model));
+    let opening = match (encoding.inputs(), encoding.image_shape()) {
+        (_, Some([height, width])) => return vec![format!("images of {height} × {width} pixels")],
+        (Inputs::Indices(_), _) => return vec!["numbered features, as in svmlight".into()],
+        (Inputs::Table { header: true, .. }, _) => {
+            format!("{}, by name", count(columns.len(), "column"))
+        }
+        (Inputs::Table { width, .. }, _) => {
+            format!("{} of {width}, by position", count(columns.len(), "column"))
+        }
+    };
+    let listed = columns.iter().filter(|_| columns.len() <= MOST_COLUMNS);
+    [opening]
+        .into_iter()
+        .chain(listed.map(|column| format!("{}: {}", brief(&column.name), describe(&column.rule))))
+        .collect()
+}
+
+fn kind(rule: &Rule) -> &'static str {
+    match rule {
+        Rule::Number { .. } => "number",
+        Rule::Boolean { .. } => "boolean",
+        Rule::Date { .. } => "date",
+        Rule::Category(_) => "category",
+        Rule::Words(_) => "text",
+    }
+}
+
+fn describe(rule: &Rule) -> String {
+    let detail = match rule {
+        Rule::Number { gaps, .. } | Rule::Boolean { gaps } => {
+            format!("a gap becomes {}", significant(gaps.fill, 5))
+        }
+        Rule::Date { .. } => "a gap becomes the mean date".into(),
+        Rule::Words(vocabulary) => count(vocabulary.terms().len(), "term"),
+        Rule::Category(levels) => first_few(levels.values().iter().map(|level| {
+            if level.is_empty() {
+                "a gap".into()
+            } else {
+                brief(level)
+            }
+        }))
+        .join(", "),
+    };
+    format!("{} ({detail})", kind(rule))
+}
+
+fn weights(model: &Model) -> Result<()> {
+    let (weights, knees) = match model.predictor() {
+        Predictor::Linear(linear) => (linear.weights.view(), None),
+        Predictor::Ranker(ranker) => (
+            aview1(ranker.weights()).insert_axis(Axis(0)),
+            ranker.knees(),
+        ),
+        _ => bail!("a boosted model has steps, not weights; the model file lists them"),
+    };
+    let mut header = vec!["feature".to_owned()];
+    match model.classes() {
+        classes @ [_, _, _, ..] => {
+            header.extend(classes.iter().map(|class| format!("weight_{class}")))
+        }
+        _ => header.push("weight".into()),
+    }
+    header.extend(knees.map(|_| "knee".into()));
+
+    let mut sheet = Sheet::new(Output::standard(), header);
+    if let Predictor::Linear(linear) = model.predictor() {
+        sheet.rows(1, &[], |_, cells| {
+            cells.text("(intercept)");
+            linear
+                .intercepts
+                .iter()
+                .for_each(|&intercept| cells.number(intercept));
+        })?;
+    }
+    let names = model.encoding().feature_names();
+    sheet.rows(names.len(), &[], |feature, cells| {
+        cells.text(&names[feature]);
+        weights
+            .column(feature)
+            .iter()
+            .chain(knees.map(|knees| &knees[feature]))
+            .for_each(|&number| cells.number(number));
+    })?;
+    sheet.finish()
+}

@@ -1,0 +1,66 @@
+//! The `alphaloss` command.
+
+mod args;
+mod commands;
+mod files;
+mod pages;
+mod sheet;
+mod terminal;
+mod words;
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use args::{Cli, Command};
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::tell("error", message(&error));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<()> {
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.into())
+            .build_global()?;
+    }
+    match cli.command {
+        Command::Train(args) => commands::train::run(&args),
+        Command::Predict(args) => commands::predict::run(&args),
+        Command::Evaluate(args) => commands::evaluate::run(&args),
+        Command::Audit(args) => commands::audit::run(&args),
+        Command::Inspect(args) => commands::inspect::run(&args),
+        Command::Export(args) => commands::export::run(&args),
+        Command::Completions { shell } => commands::completions(shell),
+    }
+}
+
+/// The reader has what it wanted, as `head` does, so there is nothing to report.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// The error and its causes, less those that it already quotes.
+fn message(error: &anyhow::Error) -> String {
+    error.chain().skip(1).map(|cause| cause.to_string()).fold(
+        error.to_string(),
+        |message, cause| {
+            if message.ends_with(&cause) {
+                message
+            } else {
+                format!("{message}: {cause}")
+            }
+        },
+    )
+}

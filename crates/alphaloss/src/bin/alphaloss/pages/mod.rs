@@ -1,0 +1,141 @@
+//! The HTML reports.
+
+mod doubts;
+mod model;
+mod quality;
+
+use alphaloss::{Evaluation, Model};
+use anyhow::Result;
+use datasets::Note;
+use report::Document;
+
+pub use quality::Outcomes;
+
+use crate::args::Source;
+use crate::commands::audit::Findings;
+use crate::commands::learning::Learnt;
+use crate::words::{self, Section};
+
+pub fn training(learnt: &Learnt) -> Result<Document> {
+    let (model, summary) = (&learnt.fit.model, &learnt.fit.summary);
+    let mut page = opening(
+        format!("Model of {}", words::data::label_name(model.encoding())),
+        learnt,
+    );
+    if let (Some(evaluation), Some(held_out)) = (&summary.cross_validation, &learnt.fit.held_out) {
+        let outcomes = Outcomes {
+            target: &learnt.data.rows.target,
+            weights: held_out.weights.as_deref(),
+            scores: held_out.scores.view(),
+        };
+        page.heading("Quality").paragraph("Each row was scored by a model that never saw it, and is measured against its label as given.");
+        page.facts(words::measures::figures(evaluation));
+        summary
+            .comparison
+            .iter()
+            .for_each(|comparison| highlight(&mut page, words::measures::did_it_help(comparison)));
+        summary.audit.iter().for_each(|audit| {
+            highlight(
+                &mut page,
+                words::labels::in_brief(audit, learnt.options.denoise),
+            )
+        });
+        quality::describe(&mut page, model, evaluation, &outcomes)?;
+    }
+    model::weights(&mut page, model);
+    summary
+        .tuning
+        .iter()
+        .for_each(|tuning| model::tuning(&mut page, model, tuning));
+    data(&mut page, learnt);
+    Ok(page)
+}
+
+pub fn evaluation(
+    model: &Model,
+    measured_on: &str,
+    evaluation: &Evaluation,
+    outcomes: &Outcomes,
+    notes: &[Note],
+) -> Result<Document> {
+    let mut page = Document::new(format!(
+        "Evaluation of the model of {}",
+        words::data::label_name(model.encoding())
+    ));
+    page.paragraph(sentence(words::model::method(model, None)));
+    page.heading("Quality")
+        .paragraph(format!("Measured {measured_on}."))
+        .facts(words::measures::figures(evaluation));
+    quality::describe(&mut page, model, evaluation, outcomes)?;
+    model::weights(&mut page, model);
+    if !notes.is_empty() {
+        page.heading("Notes on the data")
+            .list(notes.iter().map(Note::to_string));
+    }
+    Ok(page)
+}
+
+pub fn audit(learnt: &Learnt, findings: &Findings, source: &Source) -> Result<Document> {
+    let mut page = opening(
+        format!(
+            "Audit of {}",
+            words::data::label_name(&learnt.data.encoding)
+        ),
+        learnt,
+    );
+    doubts::summary(&mut page, findings);
+    doubts::rows(&mut page, findings, source)?;
+    data(&mut page, learnt);
+    Ok(page)
+}
+
+fn opening(title: String, learnt: &Learnt) -> Document {
+    let mut page = Document::new(title);
+    page.paragraph(format!(
+        "From {}. {}",
+        learnt.file,
+        sentence(learnt.method_section())
+    ));
+    for warning in &learnt.warnings {
+        highlight(&mut page, Section::new("Warning", [warning.clone()]));
+    }
+    page
+}
+
+fn data(page: &mut Document, learnt: &Learnt) {
+    let sections = learnt.data_sections();
+    let lines = sections.iter().flat_map(|section| {
+        section
+            .lines
+            .iter()
+            .map(|line| format!("{}: {line}", section.title))
+    });
+    let notes = learnt
+        .data
+        .notes
+        .iter()
+        .filter(|note| !words::data::is_omission(note))
+        .map(|note| format!("Note: {note}"));
+    page.heading("What was read").list(lines.chain(notes));
+}
+
+fn highlight(page: &mut Document, section: Section) {
+    if !section.lines.is_empty() {
+        page.note(section.title, sentence(section));
+    }
+}
+
+/// The lines of a section, run together.
+fn sentence(section: Section) -> String {
+    let text = section
+        .lines
+        .join("; ")
+        .replace(":; ", ": ")
+        .replace('`', "");
+    let first = text.chars().next().filter(char::is_ascii);
+    format!(
+        "{}{}.",
+        String::from_iter(first.map(|first| first.to_ascii_uppercase())),
+        &text[usize::from(first.is_some())..]
+    )
+}

@@ -1,0 +1,83 @@
+//! What was read.
+
+use datasets::{Dataset, Encoding, Note, Target};
+use report::thousands;
+use serde_json::{Value, json};
+
+use super::{Section, brief, count, first_few};
+
+/// Whether a note belongs in the summary, under what was left out, rather than on standard error.
+pub fn is_omission(note: &Note) -> bool {
+    matches!(
+        note,
+        Note::LeftOut { .. } | Note::Unlabelled { .. } | Note::TotalRow { .. }
+    )
+}
+
+pub fn sections(file: &str, data: &Dataset) -> [Section; 3] {
+    let (rows, features) = data.rows.matrix.dim();
+    let size = format!("{}, {}", count(rows, "row"), count(features, "feature"));
+    let omissions = data
+        .notes
+        .iter()
+        .filter(|note| is_omission(note))
+        .map(Note::to_string);
+    [
+        Section::new("Data", [format!("{file} ({})", data.layout), size]),
+        Section::new("Label", [label(&data.encoding, Some(&class_rows(data)))]),
+        Section::new(
+            "Left out",
+            omissions.map(|note| note.trim_start_matches("left out ").to_owned()),
+        ),
+    ]
+}
+
+pub fn label_name(encoding: &Encoding) -> String {
+    brief(encoding.label().map_or("label", |label| &label.name))
+}
+
+/// The label's name and classes, with their `rows` if those are known.
+pub fn label(encoding: &Encoding, rows: Option<&[usize]>) -> String {
+    let (name, classes) = (label_name(encoding), encoding.classes());
+    let listed = classes.iter().enumerate().map(|(id, class)| match rows {
+        Some(rows) => format!("{} ({})", brief(class), thousands(rows[id])),
+        None => brief(class),
+    });
+    let listed = first_few(listed).join(", ");
+    match classes {
+        [] => format!("{name}, a number"),
+        [_, positive] => format!(
+            "{name}: {listed}; the positive class is {}",
+            brief(positive)
+        ),
+        _ => format!("{name}: {listed}"),
+    }
+}
+
+pub fn json(file: &str, data: &Dataset) -> Value {
+    json!({
+        "file": file,
+        "layout": data.layout,
+        "rows": data.rows.matrix.dim().0,
+        "class_rows": class_rows(data),
+        "matrix_bytes": data.rows.matrix.bytes(),
+    })
+}
+
+/// Each note's fields, and its sentence.
+pub fn notes_json(notes: &[Note]) -> Value {
+    let with_message = |note: &Note| {
+        let mut fields = json!(note);
+        fields["message"] = note.to_string().into();
+        fields
+    };
+    notes.iter().map(with_message).collect()
+}
+
+fn class_rows(data: &Dataset) -> Vec<usize> {
+    let mut rows = vec![0; data.encoding.classes().len()];
+    if let Target::Classes(ids) = &data.rows.target {
+        ids.iter().for_each(|&id| rows[id as usize] += 1);
+    }
+    rows
+}

@@ -1,0 +1,103 @@
+//! What the audit says about the labels.
+
+use linmodel::{AuditSummary, ClassAudit, Verdict};
+use report::{percent, thousands};
+
+use super::{Section, brief, count, first_few};
+
+/// The training summary's line or two.
+pub fn in_brief(audit: &AuditSummary, denoised: bool) -> Section {
+    let looks = if audit.flagged == 1 { "looks" } else { "look" };
+    let finding = match audit.flagged {
+        0 => "none stands out as wrong".to_owned(),
+        flagged => format!(
+            "{} {looks} wrong, which `alphaloss audit` lists",
+            count(flagged, "label")
+        ),
+    };
+    let advice = match (denoised, audit.suggests_denoising()) {
+        (false, true) => {
+            Some("the evidence for flipped labels is strong: --denoise would model the true ones")
+        }
+        (true, _) if audit.flagged > 0 => {
+            Some("they count as mistakes in the quality above, which so understates it")
+        }
+        (_, false) if audit.flagged > 0 && audit.cannot_tell_from_overlap() => {
+            Some("but the data cannot tell wrong labels from classes that overlap")
+        }
+        _ => None,
+    };
+    Section::new(
+        "Wrong labels",
+        [finding].into_iter().chain(advice.map(String::from)),
+    )
+}
+
+pub fn flags(audit: &AuditSummary, rows: usize) -> Section {
+    let mut flagged = format!(
+        "{} of {} flagged as more likely wrong than right",
+        thousands(audit.flagged),
+        count(rows, "row")
+    );
+    if audit.flagged > 0 {
+        flagged += &format!(
+            "; about {} of those flags should be false",
+            about(audit.expected_false_flags)
+        );
+    }
+    Section::new(
+        "Flagged",
+        [
+            flagged,
+            format!(
+                "an estimated {} wrong labels in all, flagged or not",
+                about(audit.expected_wrong)
+            ),
+        ],
+    )
+}
+
+pub fn flip_rates(audit: &AuditSummary, classes: &[String]) -> Section {
+    let lines = audit
+        .classes
+        .iter()
+        .zip(classes)
+        .map(|(class, name)| format!("{}: {}", brief(name), flip_rate(class)));
+    let opening = "the share of each true class that has another label:".to_owned();
+    Section::new("Flip rates", [opening].into_iter().chain(first_few(lines)))
+}
+
+pub fn flip_rate(class: &ClassAudit) -> String {
+    match class.flip_rate {
+        Some(rate) => format!(
+            "at most {} (95% interval {} to {})",
+            percent(rate.value, 1),
+            percent(rate.low, 1),
+            percent(rate.high, 1)
+        ),
+        None => format!("too few rows to judge ({})", class.rows),
+    }
+}
+
+pub fn caution(audit: &AuditSummary, classes: &[String]) -> Section {
+    let overlapping = audit
+        .classes
+        .iter()
+        .zip(classes)
+        .filter(|(class, _)| class.verdict == Verdict::Overlaps);
+    let names: Vec<String> = overlapping.map(|(_, name)| brief(name)).collect();
+    let lines = (!names.is_empty()).then(|| {
+        [
+            format!(
+                "the data cannot tell label noise from overlap between classes for {}:",
+                first_few(names.into_iter()).join(", ")
+            ),
+            "few rows are near-certain, so a doubtful row may be merely unusual".to_owned(),
+        ]
+    });
+    Section::new("Caution", lines.into_iter().flatten())
+}
+
+pub fn about(rows: f64) -> String {
+    thousands(rows.round() as usize)
+}

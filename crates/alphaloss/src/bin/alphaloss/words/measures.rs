@@ -1,0 +1,175 @@
+//! How well a model did.
+
+use alphaloss::{ClassifierMeasures, Evaluation, RankerMeasures};
+use linmodel::{Comparison, Estimate};
+use report::{percent, significant};
+
+use super::{Section, amount, brief, count, first_few};
+
+/// The name and value of each measure, with the baseline beside the first.
+pub fn figures(evaluation: &Evaluation) -> Vec<(String, String)> {
+    let figures = match evaluation {
+        Evaluation::Classifier(measures) => vec![
+            ("accuracy", percent(measures.accuracy, 2)),
+            (
+                "majority-class baseline",
+                percent(measures.majority_accuracy, 2),
+            ),
+            ("balanced accuracy", percent(measures.balanced_accuracy, 2)),
+            ("log-loss", decimal(Some(measures.log_loss))),
+            ("AUC", decimal(measures.auc)),
+        ],
+        Evaluation::Regression(measures) => vec![
+            ("RMSE", significant(measures.rmse, 5)),
+            ("R²", decimal(measures.r2)),
+        ],
+        Evaluation::Ranker(measures) => {
+            let means = measures.measures.iter().map(|measure| {
+                (
+                    rank_name(&measure.name),
+                    decimal(measures.means[&measure.name]),
+                )
+            });
+            let mut figures: Vec<_> = means.collect();
+            figures.insert(
+                1,
+                (
+                    "random-order baseline".into(),
+                    decimal(measures.random_ndcg),
+                ),
+            );
+            return figures;
+        }
+    };
+    figures
+        .into_iter()
+        .map(|(name, value)| (name.into(), value))
+        .collect()
+}
+
+/// Why a measure is undefined, if one is.
+pub fn undefined(evaluation: &Evaluation) -> Option<String> {
+    match evaluation {
+        Evaluation::Classifier(measures) if measures.auc.is_none() => {
+            Some("AUC is undefined because the rows hold only one class".into())
+        }
+        Evaluation::Regression(measures) if measures.r2.is_none() => {
+            Some("R² is undefined because the label never varies".into())
+        }
+        _ => None,
+    }
+}
+
+pub fn quality(opening: String, evaluation: &Evaluation) -> Section {
+    let figures = figures(evaluation);
+    let width = figures
+        .iter()
+        .map(|(name, _)| name.chars().count())
+        .max()
+        .unwrap_or(0);
+    let lines = figures
+        .iter()
+        .map(|(name, value)| format!("{name:width$}  {value}"));
+    Section::new(
+        "Quality",
+        [opening]
+            .into_iter()
+            .chain(lines)
+            .chain(undefined(evaluation)),
+    )
+}
+
+/// The detail behind the figures: a classifier's classes, or a ranker's rules.
+pub fn detail(evaluation: &Evaluation) -> Section {
+    match evaluation {
+        Evaluation::Classifier(measures) => Section::new("Classes", per_class(measures)),
+        Evaluation::Ranker(measures) => Section::new("Rules", rules(measures)),
+        Evaluation::Regression(_) => Section::new("", []),
+    }
+}
+
+fn per_class(measures: &ClassifierMeasures) -> Vec<String> {
+    first_few(measures.per_class.iter().map(|class| {
+        let rows = format!(
+            "{} {}",
+            amount(class.rows),
+            if class.rows == 1.0 { "row" } else { "rows" }
+        );
+        format!(
+            "{}: {rows}, precision {}, recall {}",
+            brief(&class.class),
+            share(class.precision),
+            share(class.recall)
+        )
+    }))
+}
+
+pub fn rules(measures: &RankerMeasures) -> impl Iterator<Item = String> {
+    measures.measures.iter().map(|measure| {
+        format!(
+            "{}: {} ({} of {})",
+            rank_name(&measure.name),
+            measure.rules,
+            measure.queries_left_out,
+            count(measures.queries, "query")
+        )
+    })
+}
+
+pub fn did_it_help(comparison: &Comparison) -> Section {
+    let (log_loss, accuracy) = (comparison.log_loss_gain, comparison.accuracy_gain);
+    if log_loss.low == log_loss.high && accuracy.value == 0.0 {
+        return Section::new("Did it help?", ["no need: nothing clearly beat plain logistic regression out of fold, so this is that model".into()]);
+    }
+    let verdict = match log_loss.high < 0.0 {
+        _ if comparison.helped() => "yes, it beats",
+        true => "no, it is behind",
+        false => "it is level with",
+    };
+    let signed = |Estimate { value, low, high }, factor: f64, digits: usize| {
+        let [value, first, second] = [value, low, high].map(|end| factor * end + 0.0);
+        (
+            format!("{value:+.digits$}"),
+            format!(
+                "95% interval {:+.digits$} to {:+.digits$}",
+                first.min(second),
+                first.max(second)
+            ),
+        )
+    };
+    let (log_loss, accuracy) = (signed(log_loss, -1.0, 4), signed(accuracy, 100.0, 2));
+    Section::new(
+        "Did it help?",
+        [
+            format!("{verdict} plain logistic regression, out of fold and on the labels as given:"),
+            format!(
+                "log-loss {} from {} ({})",
+                log_loss.0,
+                decimal(Some(comparison.baseline_log_loss)),
+                log_loss.1
+            ),
+            format!(
+                "accuracy {} points from {} ({})",
+                accuracy.0,
+                percent(comparison.baseline_accuracy, 2),
+                accuracy.1
+            ),
+        ],
+    )
+}
+
+pub fn share(value: Option<f64>) -> String {
+    value.map_or("undefined".into(), |value| percent(value, 1))
+}
+
+fn decimal(value: Option<f64>) -> String {
+    value.map_or("undefined".into(), |value| format!("{value:.4}"))
+}
+
+fn rank_name(key: &str) -> String {
+    if key == "kendall_tau" {
+        "Kendall's τ".into()
+    } else {
+        key.to_uppercase()
+    }
+}

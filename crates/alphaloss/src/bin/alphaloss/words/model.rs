@@ -1,0 +1,154 @@
+//! What a model is, and what it has learnt.
+
+use alphaloss::{Boost, Choice, Effect, Loss, Model, Options, Predictor, Summary, Task};
+use linmodel::Stop;
+use report::significant;
+use serde_json::{Value, json};
+
+use super::{Section, brief, count};
+
+/// The method and its settings. `options`, where known, tell which of them were chosen.
+pub fn method(model: &Model, tuned_with: Option<&Options>) -> Section {
+    let training = model.training();
+    let mut settings = vec![name(model).to_owned()];
+    let mut chosen = Vec::new();
+    let mut add = |name, shown: Option<String>, open: fn(&Options) -> bool| {
+        chosen.extend((shown.is_some() && tuned_with.is_some_and(open)).then_some(name));
+        settings.extend(shown);
+    };
+    let shown =
+        |name, value: Option<Choice>| Some(format!("{name} = {}", significant(value?.fixed()?, 3)));
+    add("α", shown("α", training.alpha), |options| {
+        options.alpha == Choice::Auto
+    });
+    add("C", shown("C", training.c), |options| {
+        options.c == Choice::Auto
+    });
+    add(
+        "rounds",
+        training.rounds.map(|rounds| count(rounds, "round")),
+        |options| options.rounds.is_none(),
+    );
+    settings.extend((training.l1_ratio > 0.0).then(|| format!("L1 ratio {}", training.l1_ratio)));
+    settings.extend((!training.scale && training.c.is_some()).then(|| "unscaled".into()));
+
+    let mut line = settings.join(", ");
+    if !chosen.is_empty() {
+        line += &format!(" ({} chosen by cross-validation)", chosen.join(" and "));
+    }
+    let reading = match (training.denoise, training.balanced) {
+        (false, false) => None,
+        (true, false) => Some("probabilities describe the true labels, not the given ones"),
+        (false, true) => Some("probabilities assume that the classes are equally common"),
+        (true, true) => Some(
+            "probabilities describe the true labels, and assume that the classes are equally common",
+        ),
+    };
+    Section::new("Model", [line].into_iter().chain(reading.map(String::from)))
+}
+
+fn name(model: &Model) -> &'static str {
+    let training = model.training();
+    match (model.task(), training.boost, training.loss) {
+        (Task::Regress, ..) => "least-squares regression",
+        (_, Some(Boost::AdaBoost), _) => "AdaBoost on stumps",
+        (_, Some(Boost::LogitBoost), _) => "LogitBoost on stumps",
+        (_, Some(Boost::Alpha), _) => "α-loss boosting on stumps",
+        (_, Some(Boost::RankBoost), _) => "RankBoost on stumps",
+        (Task::Rank, _, Some(Loss::Alpha)) => "linear ranker with pairwise α-loss",
+        (Task::Rank, _, Some(Loss::Logistic)) => "linear RankNet",
+        (Task::Rank, _, Some(Loss::Hinge)) => "RankSVM",
+        (Task::Rank, _, Some(Loss::SquaredHinge)) => "RankSVM with a squared hinge",
+        (Task::Rank, _, Some(Loss::Exponential)) => "linear ranker with pairwise exponential loss",
+        (Task::Rank, ..) => "ranker",
+        (_, _, Some(Loss::Alpha)) => "linear classifier with α-loss",
+        (_, _, Some(Loss::Logistic)) => "logistic regression",
+        (_, _, Some(Loss::Hinge)) => "linear SVM",
+        (_, _, Some(Loss::SquaredHinge)) => "linear SVM with a squared hinge",
+        (_, _, Some(Loss::Exponential)) => "linear classifier with exponential loss",
+        (_, _, Some(Loss::Squared)) => "least-squares classifier",
+        (_, _, Some(Loss::Lda)) => "linear discriminant analysis",
+        (_, _, None) => "classifier",
+    }
+}
+
+/// What the size of an effect means.
+pub fn effect_meaning(model: &Model) -> String {
+    match (model.predictor(), model.classes()) {
+        (Predictor::Stumps(_), _) => "the most that each feature can move a score".into(),
+        (_, [_, positive]) => format!(
+            "the change in score for one standard deviation; + favours {}",
+            brief(positive)
+        ),
+        (_, [_, _, ..]) => "the change in a class's score for one standard deviation".into(),
+        _ => "the change in score for one standard deviation".into(),
+    }
+}
+
+pub fn effect_size(effect: &Effect) -> String {
+    format!(
+        "{}{}",
+        if effect.effect > 0.0 { "+" } else { "" },
+        significant(effect.effect, 3)
+    )
+}
+
+pub fn effect_name(model: &Model, effect: &Effect) -> String {
+    let name = brief(&model.encoding().feature_name(effect.feature));
+    effect.class.map_or(name.clone(), |class| {
+        format!("{name} → {}", brief(&model.classes()[class]))
+    })
+}
+
+pub fn strongest(model: &Model, most: usize) -> Section {
+    let effects = || model.training().strongest.iter().take(most);
+    let width = effects().map(|effect| effect_size(effect).len()).max();
+    let lines = effects().map(|effect| {
+        format!(
+            "{:<1$}  {2}",
+            effect_size(effect),
+            width.unwrap_or(0),
+            effect_name(model, effect)
+        )
+    });
+    let opening = width.map_or("none: every weight is zero".into(), |_| {
+        effect_meaning(model) + ":"
+    });
+    Section::new("Strongest", [opening].into_iter().chain(lines))
+}
+
+/// What a user must know before trusting the fit.
+pub fn warnings(model: &Model, options: &Options, summary: &Summary) -> Vec<String> {
+    let stop = summary.solver.filter(|solver| !solver.converged()).map(|solver| match solver.stop {
+        Stop::Separable { column: Some(column) } => format!(
+            "some rows are separable by {:?} alone, so without a penalty its weight grows for ever; a finite -C cures this",
+            brief(&model.encoding().feature_name(column))
+        ),
+        Stop::Separable { column: None } => solver.stop.to_string(),
+        stop => format!("the solver {stop}; the gradient's length is still {}", significant(solver.gradient_norm, 3)),
+    });
+    let training = model.training();
+    let open = (training.c.is_some() && options.c == Choice::Auto)
+        || (training.alpha.is_some() && options.alpha == Choice::Auto)
+        || (training.rounds.is_some() && options.rounds.is_none());
+    let untuned = ((open || options.denoise) && summary.cross_validation.is_none()).then(|| {
+        "there are too few rows to cross-validate, so nothing was tuned or calibrated".to_owned()
+    });
+    stop.into_iter().chain(untuned).collect()
+}
+
+/// The training record, with names in place of indices.
+pub fn json(model: &Model) -> Value {
+    let (encoding, training) = (model.encoding(), model.training());
+    let named = |effect: &Effect| {
+        let class = effect.class.map(|class| &model.classes()[class]);
+        json!({ "feature": encoding.feature_name(effect.feature), "effect": effect.effect, "class": class })
+    };
+    let mut fields = json!(training);
+    fields["strongest"] = training.strongest.iter().map(named).collect();
+    fields["task"] = json!(model.task());
+    fields["label"] = json!(encoding.label().map(|label| &label.name));
+    fields["classes"] = json!(model.classes());
+    fields["features"] = encoding.features().into();
+    fields
+}

@@ -1,0 +1,48 @@
+//! The part of a model that turns features into scores.
+
+use linmodel::boost::Stumps;
+use linmodel::rank::LinearRanker;
+use linmodel::{Features, LinearModel};
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+/// A sum of one function of each feature.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Predictor {
+    /// Weights and intercepts, in the units of the input.
+    Linear(LinearModel),
+    /// Weights on features whose heavy tails are compressed.
+    Ranker(LinearRanker),
+    /// Boosted decision stumps.
+    Stumps(Stumps),
+}
+
+impl Predictor {
+    /// The number of features that it takes.
+    pub fn features(&self) -> usize {
+        match self {
+            Self::Linear(linear) => linear.weights.ncols(),
+            Self::Ranker(ranker) => ranker.weights().len(),
+            Self::Stumps(stumps) => stumps.columns(),
+        }
+    }
+
+    /// The scores of a row of zeros, one for each output.
+    pub fn intercepts(&self) -> Vec<f64> {
+        match self {
+            Self::Linear(linear) => linear.intercepts.to_vec(),
+            Self::Ranker(_) => vec![0.0],
+            Self::Stumps(stumps) => stumps.intercepts().to_vec(),
+        }
+    }
+
+    pub(crate) fn scores(&self, x: Features<'_>) -> linmodel::Result<Array2<f64>> {
+        match self {
+            Self::Linear(linear) => linear.scores(x),
+            Self::Ranker(ranker) => ranker.scores(x),
+            Self::Stumps(stumps) => stumps.scores(x),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The graph's inputs, and the encoding that turns them into features.
+
+use std::collections::BTreeMap;
+
+use datasets::Encoding;
+use datasets::encoding::{Column, GAPS, Gaps, Inputs, Levels, Rule};
+
+use super::graph::{Graph, Value};
+use super::proto::Element;
+use crate::{Error, Result};
+
+/// Tensors that stand for the features.
+#[derive(Default)]
+pub struct Sources {
+    /// Rows × numbers with their gaps filled, and the feature that each column is.
+    pub numbers: Option<(Value, Vec<usize>)>,
+    /// Rows × indicators of gaps, and the feature that each column is.
+    pub gaps: Option<(Value, Vec<usize>)>,
+    /// Rows × 1 level numbers, and the features of the levels. An unseen level is one past the last.
+    pub categories: Vec<(Value, std::ops::Range<usize>)>,
+}
+
+/// A table with names or categories gets an input for each column; anything else gets one matrix.
+pub fn declare(graph: &mut Graph, encoding: &Encoding) -> Result<Sources> {
+    let Inputs::Table {
+        header,
+        width,
+        columns,
+    } = encoding.inputs()
+    else {
+        let matrix = graph.input("features", Element::Double, encoding.features());
+        return Ok(Sources {
+            numbers: Some((matrix, (0..encoding.features()).collect())),
+            ..Sources::default()
+        });
+    };
+    let elements = columns.iter().map(element).collect::<Result<Vec<_>>>()?;
+    let (mut sources, mut numeric, mut numeric_inputs) =
+        (Sources::default(), Vec::new(), Vec::new());
+    let one_matrix = !header && columns.iter().all(|column| column.rule.gaps().is_some());
+    let named = columns.iter().zip(elements).filter(|_| !one_matrix);
+    let inputs: Vec<Value> = named
+        .map(|(column, element)| graph.input(&column.name, element, 1))
+        .collect();
+
+    let mut first = 0;
+    for (index, column) in columns.iter().enumerate() {
+        let features = first..first + column.rule.features();
+        first = features.end;
+        if let Rule::Category(levels) = &column.rule {
+            sources.categories.push((
+                graph.look_up(&inputs[index], spellings(levels), features.len() as i64),
+                features,
+            ));
+        } else {
+            numeric.extend(column.rule.gaps().map(|gaps| (features.start, gaps)));
+            numeric_inputs.extend(inputs.get(index));
+        }
+    }
+
+    if one_matrix {
+        let labels: Vec<usize> = encoding
+            .label()
+            .into_iter()
+            .chain(encoding.query())
+            .map(|field| field.position)
+            .collect();
+        let kept: Vec<usize> = (1..=*width)
+            .filter(|position| !labels.contains(position))
+            .collect();
+        let matrix = graph.input("features", Element::Double, kept.len());
+        let used = graph.columns(
+            &matrix,
+            columns
+                .iter()
+                .map(|column| kept.partition_point(|&position| position < column.position)),
+        );
+        fill_gaps(graph, &used, &numeric, &mut sources);
+    } else if !numeric.is_empty() {
+        let joined = graph.apply_with("Concat", &numeric_inputs, &[("axis", 1)]);
+        fill_gaps(graph, &joined, &numeric, &mut sources);
+    }
+    Ok(sources)
+}
+
+fn element(column: &Column) -> Result<Element> {
+    let (what, remedy) = match column.rule {
+        Rule::Number { .. } | Rule::Boolean { .. } => return Ok(Element::Double),
+        Rule::Category(_) => return Ok(Element::Text),
+        Rule::Date { .. } => (
+            "the dates",
+            "train on numbers made from them, or without the column (--ignore)",
+        ),
+        Rule::Words(_) => (
+            "the words",
+            "score with `alphaloss predict` or the Python package, or train without the column (--ignore)",
+        ),
+    };
+    Err(Error::NotInOnnx {
+        what: format!("how {what} in column {:?} are read", column.name),
+        remedy,
+    })
+}
+
+/// `columns` has the first feature and the rule for gaps of each column of `raw`, where NaN is a gap.
+fn fill_gaps(graph: &mut Graph, raw: &Value, columns: &[(usize, Gaps)], sources: &mut Sources) {
+    let is_gap = graph.apply("IsNaN", &[raw]);
+    let fills = graph.list(
+        &columns
+            .iter()
+            .map(|(_, gaps)| gaps.fill)
+            .collect::<Vec<_>>(),
+    );
+    sources.numbers = Some((
+        graph.apply("Where", &[&is_gap, &fills, raw]),
+        columns.iter().map(|&(feature, _)| feature).collect(),
+    ));
+
+    let flagged = columns
+        .iter()
+        .enumerate()
+        .filter(|(_, (_, gaps))| gaps.indicator);
+    let (places, features): (Vec<usize>, Vec<usize>) = flagged
+        .map(|(place, (feature, _))| (place, feature + 1))
+        .unzip();
+    if !places.is_empty() {
+        let indicators = graph.columns(&is_gap, places);
+        sources.gaps = Some((graph.as_numbers(&indicators), features));
+    }
+}
+
+/// ONNX compares texts exactly, so each level is listed in the usual spellings that the encoding takes for it.
+fn spellings(levels: &Levels) -> BTreeMap<String, i64> {
+    let cased = levels.values().iter().flat_map(|value| {
+        let lower = value.to_lowercase();
+        let title = lower.split_inclusive([' ', '-']).map(capitalised).collect();
+        [
+            value.clone(),
+            value.to_uppercase(),
+            capitalised(&lower),
+            title,
+            lower,
+        ]
+    });
+    let ended = cased.flat_map(|text| {
+        [
+            format!("{text}."),
+            format!("{text}.0"),
+            text.trim_end_matches(".0").to_owned(),
+            text,
+        ]
+    });
+    let known = ended
+        .chain(GAPS.map(String::from))
+        .filter_map(|text| Some((i64::from(levels.find(&text)?), text)));
+    known
+        .flat_map(|(level, text)| {
+            [format!(" {text}"), format!("{text} "), text].map(|padded| (padded, level))
+        })
+        .collect()
+}
+
+fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
+}

@@ -1,0 +1,61 @@
+//! A classifier's link as ONNX operators.
+
+use linmodel::{Link, LinkForm};
+use ndarray::Array2;
+
+use super::graph::{Graph, Value};
+use super::proto::Element;
+
+pub fn add_outputs(graph: &mut Graph, link: &Link, classes: &[String], scores: &Value) {
+    let probabilities = probabilities(graph, link, scores);
+    let likeliest = graph.apply_with("ArgMax", &[&probabilities], &[("axis", 1), ("keepdims", 0)]);
+    let names = graph.texts(classes);
+    let prediction = graph.apply("Gather", &[&names, &likeliest]);
+    graph.output("prediction", &prediction, Element::Text, None);
+    graph.output(
+        "probabilities",
+        &probabilities,
+        Element::Double,
+        Some(classes.len()),
+    );
+}
+
+fn probabilities(graph: &mut Graph, link: &Link, scores: &Value) -> Value {
+    match link.form() {
+        LinkForm::Linear { floor } => {
+            let steps: [(&str, &[f64]); 4] = [
+                ("Mul", &[-0.5, 0.5]),
+                ("Add", &[0.5]),
+                ("Max", &[*floor]),
+                ("Min", &[1.0 - floor]),
+            ];
+            steps
+                .into_iter()
+                .fold(scores.clone(), |value, (operator, numbers)| {
+                    graph.with_list(operator, &value, numbers)
+                })
+        }
+        LinkForm::Softmax {
+            scale,
+            offsets,
+            mixing,
+        } => {
+            let scales = if link.outputs() == 1 {
+                vec![0.0, *scale]
+            } else {
+                vec![*scale]
+            };
+            let scaled = graph.with_list("Mul", scores, &scales);
+            let logits = graph.with_list("Add", &scaled, offsets);
+            let chances = graph.apply_with("Softmax", &[&logits], &[("axis", 1)]);
+            let Some(mixing) = mixing else { return chances };
+            let mixing = Array2::from_shape_fn((offsets.len(), offsets.len()), |(class, label)| {
+                mixing[class][label]
+            });
+            let mixed = graph.times(&chances, mixing.view());
+            let across = graph.indices([1]);
+            let totals = graph.apply("ReduceSum", &[&mixed, &across]);
+            graph.apply("Div", &[&mixed, &totals])
+        }
+    }
+}

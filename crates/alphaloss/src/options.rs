@@ -1,0 +1,244 @@
+//! The training options, with the defaults that the command and Python share.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::{Error, Result};
+
+/// How to train. The default is α-loss with α and C chosen by cross-validation.
+///
+/// Options that contradict each other, or that the method would ignore, are refused.
+///
+/// ```
+/// use alphaloss::{Choice, Loss, Options};
+///
+/// let svm = Options { loss: Some(Loss::Hinge), c: Choice::Fixed(1.0), ..Options::default() };
+/// assert!(svm.check().is_ok());
+/// assert!(Options { alpha: Choice::Fixed(2.0), ..svm }.check().is_err());
+/// ```
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    /// What the model is for.
+    pub task: Task,
+    /// The loss of a linear model. The default is α-loss, or squared error for regression.
+    pub loss: Option<Loss>,
+    /// Boosts decision stumps instead of fitting a linear model.
+    pub boost: Option<Boost>,
+    /// The parameter of α-loss.
+    pub alpha: Choice,
+    /// The inverse strength of the penalty, as in scikit-learn and LIBLINEAR.
+    #[serde(alias = "C")]
+    pub c: Choice,
+    /// From 0 for an L2 penalty to 1 for L1.
+    pub l1_ratio: f64,
+    /// The relative distance to the optimal objective that the solver aims for.
+    pub tol: f64,
+    /// Whether the penalty measures each column by its spread, not in its own units.
+    pub scale: bool,
+    /// The labels may be wrong: probabilities and predictions are to describe the true ones.
+    pub denoise: bool,
+    /// Gives each class the same total weight.
+    pub balanced: bool,
+    /// The rounds of boosting. The default is chosen by cross-validation.
+    pub rounds: Option<usize>,
+    /// Measures the model out of fold, and audits the labels, even if nothing is to be chosen.
+    pub cross_validate: bool,
+    /// The number of folds of cross-validation: at least 2.
+    pub folds: u8,
+    /// Fixes the folds, and any sampling.
+    pub seed: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            task: Task::Classify,
+            loss: None,
+            boost: None,
+            alpha: Choice::Auto,
+            c: Choice::Auto,
+            l1_ratio: 0.0,
+            tol: linmodel::Settings::default().tol,
+            scale: true,
+            denoise: false,
+            balanced: false,
+            rounds: None,
+            cross_validate: false,
+            folds: linmodel::Folds::default().count,
+            seed: 0,
+        }
+    }
+}
+
+impl Options {
+    /// Refuses a combination that makes no sense, with the reason. [`train`](crate::train) calls it too.
+    pub fn check(&self) -> Result<()> {
+        let (loss, fixed_alpha) = (self.linear_loss(), self.alpha != Choice::Auto);
+        let (ranks, regresses) = (self.task == Task::Rank, self.task == Task::Regress);
+        let boosts = self.boost.is_some();
+        #[rustfmt::skip]
+        let conflicts = [
+            (boosts && self.loss.is_some(), "--boost and --loss exclude each other: each booster has its own loss"),
+            (boosts && regresses, "--boost cannot be used with --regress: the boosters classify or rank"),
+            (boosts && (self.c != Choice::Auto || self.l1_ratio != 0.0), "-C and --l1-ratio do not apply to --boost, which has no penalty; --rounds limits it"),
+            (!boosts && self.rounds.is_some(), "--rounds counts rounds of boosting, so it needs --boost"),
+            (boosts && ranks && self.boost != Some(Boost::RankBoost), "only --boost rankboost can be used with --rank: the other boosters classify"),
+            (!ranks && self.boost == Some(Boost::RankBoost), "--boost rankboost learns an order, so it needs --rank"),
+            (regresses && loss != Some(Loss::Squared), "--regress fits squared error; any other --loss needs classes or an order"),
+            (ranks && matches!(loss, Some(Loss::Squared | Loss::Lda)), "--rank needs a loss that rewards a wider margin, which squared and lda do not; --regress fits the grades themselves"),
+            (fixed_alpha && !self.uses_alpha(), "--alpha is the parameter of α-loss, so it applies only to --loss alpha and --boost alpha"),
+            (loss == Some(Loss::Lda) && self.l1_ratio != 0.0, "--l1-ratio does not apply to --loss lda, where -C shrinks the covariance; --loss squared takes it"),
+            (self.denoise && (ranks || regresses), "--denoise models flips between classes, so it cannot be used with --rank or --regress"),
+            (self.balanced && (ranks || regresses), "--balanced weighs classes, so it cannot be used with --rank or --regress"),
+            (self.folds < 2, "--folds must be at least 2: one to learn from and one to hold out"),
+            (self.c == Choice::Fixed(f64::INFINITY) && self.l1_ratio != 0.0, "--l1-ratio shapes the penalty, but -C inf removes it"),
+        ];
+        match conflicts.into_iter().find(|&(found, _)| found) {
+            Some((_, reason)) => Err(Error::Conflict(reason)),
+            None => Ok(()),
+        }
+    }
+
+    /// The loss, given or by default; `None` for a booster.
+    pub(crate) fn linear_loss(&self) -> Option<Loss> {
+        let default = if self.task == Task::Regress {
+            Loss::Squared
+        } else {
+            Loss::Alpha
+        };
+        self.boost.is_none().then(|| self.loss.unwrap_or(default))
+    }
+
+    fn uses_alpha(&self) -> bool {
+        self.linear_loss() == Some(Loss::Alpha) || self.boost == Some(Boost::Alpha)
+    }
+}
+
+/// What a model is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    /// Tell classes apart.
+    Classify,
+    /// Order the rows of each query by their grades.
+    Rank,
+    /// Predict a number.
+    Regress,
+}
+
+/// The loss of a linear model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Loss {
+    /// α-loss, which above α = 1 gives up on rows that look mislabelled.
+    Alpha,
+    /// Logistic regression; RankNet when ranking.
+    Logistic,
+    /// The support vector machine; RankSVM when ranking.
+    Hinge,
+    /// The support vector machine with a squared hinge.
+    SquaredHinge,
+    /// AdaBoost's loss, on a linear model.
+    Exponential,
+    /// Least squares.
+    Squared,
+    /// Linear discriminant analysis.
+    Lda,
+}
+
+/// A way of boosting decision stumps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum), value(rename_all = "lower"))]
+#[serde(rename_all = "lowercase")]
+pub enum Boost {
+    /// Votes under exponential weights.
+    AdaBoost,
+    /// Newton steps on log-loss.
+    LogitBoost,
+    /// Votes under the weights of α-loss, which resist wrong labels.
+    Alpha,
+    /// AdaBoost on pairs of rows, for ranking.
+    RankBoost,
+}
+
+/// A number that the user fixes or leaves to cross-validation.
+///
+/// In text and JSON it is `auto`, `inf` or a positive number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Choice {
+    /// Chosen by cross-validation.
+    Auto,
+    /// Above zero, and possibly infinite.
+    Fixed(f64),
+}
+
+impl Choice {
+    /// The number, if it is fixed.
+    pub fn fixed(self) -> Option<f64> {
+        match self {
+            Self::Auto => None,
+            Self::Fixed(value) => Some(value),
+        }
+    }
+
+    fn positive(value: f64) -> Option<Self> {
+        (value > 0.0).then_some(Self::Fixed(value))
+    }
+}
+
+impl FromStr for Choice {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text.eq_ignore_ascii_case("auto") {
+            return Ok(Self::Auto);
+        }
+        text.parse()
+            .ok()
+            .and_then(Self::positive)
+            .ok_or_else(|| Error::BadChoice(text.into()))
+    }
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => f.write_str("auto"),
+            Self::Fixed(value) => value.fmt(f),
+        }
+    }
+}
+
+impl Serialize for Choice {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.fixed() {
+            Some(value) if value.is_finite() => serializer.serialize_f64(value),
+            _ => serializer.collect_str(self),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Choice {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(
+            untagged,
+            expecting = "expected a positive number, \"inf\" or \"auto\""
+        )]
+        enum Written {
+            Number(f64),
+            Word(String),
+        }
+        let choice = match Written::deserialize(deserializer)? {
+            Written::Number(value) => {
+                Self::positive(value).ok_or_else(|| Error::BadChoice(value.to_string()))
+            }
+            Written::Word(word) => word.parse(),
+        };
+        choice.map_err(de::Error::custom)
+    }
+}

@@ -1,0 +1,116 @@
+//! What training hands back.
+
+use linmodel::{AuditSummary, Comparison, Doubts};
+use ndarray::Array2;
+use serde::Serialize;
+
+use super::Chosen;
+use crate::{Evaluation, Model};
+
+/// A model, and what training found out on the way.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Fit {
+    /// The model. [`Model::training`] has the chosen settings.
+    pub model: Model,
+    /// The findings in a few numbers.
+    pub summary: Summary,
+    /// The findings row by row, if there was cross-validation.
+    pub held_out: Option<HeldOut>,
+}
+
+/// How training went. A part that does not apply to the method, or that needs folds when none were fitted, is `None`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How the fit of a linear model to all the rows ended.
+    pub solver: Option<linmodel::Summary>,
+    /// The measures out of fold, against the labels as given.
+    pub cross_validation: Option<Evaluation>,
+    /// The chosen model against plain logistic regression.
+    pub comparison: Option<Comparison>,
+    /// How many labels look wrong.
+    pub audit: Option<AuditSummary>,
+    /// The settings that were tried.
+    pub tuning: Option<Tuning>,
+    /// A ranker's queries.
+    pub queries: Option<usize>,
+    /// Its pairs of rows in one query with unequal grades.
+    pub pairs: Option<u64>,
+    /// Whether the loss was taken over a sample of those pairs.
+    pub pairs_sampled: Option<bool>,
+}
+
+/// What models that never saw a row made of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct HeldOut {
+    /// Rows × outputs.
+    pub scores: Array2<f64>,
+    /// The weight of each row in the measures; 0 for one that was never held out, whose scores mean nothing.
+    pub weights: Option<Vec<f64>>,
+    /// A classifier's doubts about each label.
+    pub doubts: Option<Doubts>,
+}
+
+/// The tuning curve.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// What the trials vary besides α: `C` or `rounds`.
+    pub setting: &'static str,
+    /// What their cost is, out of fold.
+    pub cost: &'static str,
+    /// Every setting tried.
+    pub trials: Vec<Trial>,
+}
+
+/// One point of the tuning curve.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// α, if the loss has one.
+    pub alpha: Option<f64>,
+    /// C, or the number of rounds.
+    pub setting: f64,
+    /// Lower is better.
+    pub cost: f64,
+}
+
+impl From<linmodel::Trial> for Trial {
+    fn from(
+        linmodel::Trial {
+            alpha,
+            setting,
+            cost,
+            ..
+        }: linmodel::Trial,
+    ) -> Self {
+        Self {
+            alpha,
+            setting,
+            cost,
+        }
+    }
+}
+
+impl Tuning {
+    /// `None` unless there was a choice.
+    pub(super) fn of(
+        chosen: Chosen,
+        cost: &'static str,
+        trials: impl IntoIterator<Item = impl Into<Trial>>,
+    ) -> Option<Self> {
+        let trials: Vec<Trial> = trials.into_iter().map(Into::into).collect();
+        let setting = if chosen.rounds.is_some() {
+            "rounds"
+        } else {
+            "C"
+        };
+        (trials.len() > 1).then_some(Self {
+            setting,
+            cost,
+            trials,
+        })
+    }
+}

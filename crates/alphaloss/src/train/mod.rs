@@ -1,0 +1,199 @@
+//! Hands the options to the right trainer, and gathers what comes back into one model and summary.
+
+mod classify;
+mod effects;
+mod fit;
+mod rank;
+mod regress;
+
+use std::sync::Arc;
+
+use alpha_loss::{Alpha, Exponential, Hinge, Logistic, Squared, SquaredHinge};
+use datasets::encoding::{Column, Inputs, Rule};
+use datasets::{Encoding, FeatureKind};
+use linmodel::{Folds, Link, Progress, Scaling, Setup, Target};
+
+pub use fit::{Fit, HeldOut, Summary, Trial, Tuning};
+
+use crate::{
+    Choice, Effect, Error, Examples, Loss, Model, Options, Predictor, Result, Task, Training,
+};
+
+/// The unit of a word in the penalty: that of an indicator, whose standard deviation is at most a half.
+const WORD_UNIT: f64 = 0.5;
+
+/// Trains a model on `examples`, whose features `encoding` describes.
+///
+/// With every setting fixed and a loss that has an inverse link, this is one fit and nothing more.
+/// `progress` hears of every pass over the data and can cancel. The work runs on the current rayon pool.
+///
+/// ```
+/// use alphaloss::{Choice, Examples, Options, train};
+/// use datasets::Encoding;
+/// use linmodel::Target;
+///
+/// let x = ndarray::array![[0.1, 1.0], [0.3, 0.8], [0.9, 0.2], [1.0, 0.3]];
+/// let examples = Examples::new(&x, Target::Classes { ids: &[0, 0, 1, 1], count: 2 });
+/// let encoding = Encoding::plain(2).with_classes(vec!["ham".into(), "spam".into()])?;
+/// let options = Options { alpha: Choice::Fixed(2.0), c: Choice::Fixed(10.0), ..Options::default() };
+/// let model = train(encoding, &examples, &options, None)?.model;
+/// assert_eq!(model.link()?.predict(model.scores(&x)?.view())?, [0, 0, 1, 1]);
+/// # Ok::<(), alphaloss::Error>(())
+/// ```
+pub fn train(
+    encoding: Encoding,
+    examples: &Examples<'_>,
+    options: &Options,
+    progress: Option<Progress>,
+) -> Result<Fit> {
+    options.check()?;
+    if examples.features.columns() != encoding.features() {
+        return Err(Error::Mismatch("it has another number of features"));
+    }
+    let job = Job {
+        encoding: &encoding,
+        examples,
+        options,
+        progress,
+    };
+    let outcome = match (options.task, examples.target, encoding.classes().len()) {
+        (Task::Classify, Target::Classes { ids, count }, classes) if count == classes => {
+            classify::fit(&job, ids)
+        }
+        (Task::Classify, ..) => Err(Error::Mismatch(
+            "a classifier needs labels among the encoding's classes",
+        )),
+        (Task::Rank, Target::Values(grades), 0) => rank::fit(&job, grades),
+        (Task::Regress, Target::Values(targets), 0) => regress::fit(&job, targets),
+        _ => Err(Error::Mismatch(
+            "ranking and regression need labels that are numbers, not classes",
+        )),
+    };
+    let Outcome {
+        predictor,
+        link,
+        chosen,
+        strongest,
+        summary,
+        held_out,
+    } = outcome.map_err(|error| match error {
+        Error::Fit(linmodel::Error::ColumnTooLarge { column }) => {
+            Error::FeatureTooLarge(encoding.feature_name(column))
+        }
+        error => error,
+    })?;
+
+    let audited = summary.audit.iter().flat_map(|audit| &audit.classes);
+    let training = Training {
+        loss: options.linear_loss(),
+        boost: options.boost,
+        alpha: chosen.alpha.map(|alpha| Choice::Fixed(alpha.get())),
+        c: chosen.c.map(Choice::Fixed),
+        rounds: chosen.rounds,
+        l1_ratio: options.l1_ratio,
+        scale: options.scale,
+        balanced: options.balanced,
+        denoise: options.denoise,
+        seed: options.seed,
+        rows: examples.features.rows(),
+        flip_rates: audited
+            .map(|class| class.flip_rate.map(|rate| rate.value))
+            .collect(),
+        strongest,
+    };
+    Ok(Fit {
+        model: Model::new(options.task, training, encoding, predictor, link),
+        summary,
+        held_out,
+    })
+}
+
+/// One call of [`train`], in the terms that the trainers share.
+struct Job<'a, 'data> {
+    encoding: &'a Encoding,
+    examples: &'a Examples<'data>,
+    options: &'a Options,
+    progress: Option<Progress>,
+}
+
+/// What every trainer hands back.
+struct Outcome {
+    predictor: Predictor,
+    link: Option<Link>,
+    chosen: Chosen,
+    strongest: Vec<Effect>,
+    summary: Summary,
+    held_out: Option<HeldOut>,
+}
+
+/// The settings that a trainer may choose for itself, as far as it has them.
+#[derive(Clone, Copy, Default)]
+struct Chosen {
+    alpha: Option<Alpha>,
+    c: Option<f64>,
+    rounds: Option<usize>,
+}
+
+impl<'data> Job<'_, 'data> {
+    fn alpha(&self) -> Result<Option<Alpha>> {
+        Ok(self.options.alpha.fixed().map(Alpha::new).transpose()?)
+    }
+
+    fn margin_loss(&self) -> Result<linmodel::Loss> {
+        Ok(linmodel::Loss::Other(match self.options.loss {
+            None | Some(Loss::Alpha) => {
+                return Ok(self
+                    .alpha()?
+                    .map_or(linmodel::Loss::Auto, linmodel::Loss::Alpha));
+            }
+            Some(Loss::Logistic) => Arc::new(Logistic),
+            Some(Loss::Hinge) => Arc::new(Hinge),
+            Some(Loss::SquaredHinge) => Arc::new(SquaredHinge),
+            Some(Loss::Exponential) => Arc::new(Exponential),
+            Some(Loss::Squared | Loss::Lda) => Arc::new(Squared),
+        }))
+    }
+
+    /// Words keep their units, since scaling each by its spread would undo their TF-IDF weights.
+    fn scaling(&self) -> Scaling {
+        let is_text = |column: &Column| matches!(column.rule, Rule::Words(_));
+        match self.encoding.inputs() {
+            _ if !self.options.scale => Scaling::None,
+            Inputs::Table { columns, .. } if columns.iter().any(is_text) => {
+                let kinds = self.encoding.feature_kinds().into_iter();
+                Scaling::Given(
+                    kinds
+                        .map(|kind| (kind == FeatureKind::Word).then_some(WORD_UNIT))
+                        .collect(),
+                )
+            }
+            _ => Scaling::Auto,
+        }
+    }
+
+    fn setup(&self) -> Setup<'data> {
+        Setup {
+            weights: self.examples.weights,
+            balanced: self.options.balanced,
+            scaling: self.scaling(),
+            ..Setup::default()
+        }
+    }
+
+    /// Rows of one query are related, so they stay together whatever the task.
+    fn folds(&self) -> Folds<'data> {
+        let Examples {
+            groups,
+            queries,
+            folds,
+            ..
+        } = *self.examples;
+        let groups = groups.or(queries.filter(|_| self.options.task != Task::Rank));
+        Folds {
+            count: self.options.folds,
+            groups,
+            given: folds,
+            seed: self.options.seed,
+        }
+    }
+}

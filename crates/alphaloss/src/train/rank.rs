@@ -1,0 +1,93 @@
+//! The linear rankers and RankBoost.
+
+use linmodel::rank::{Queries, RankBoost, RankFit, Ranker};
+use ndarray::{Array1, Axis};
+
+use super::{Chosen, HeldOut, Job, Outcome, Summary, Tuning, effects};
+use crate::{Effect, Evaluation, Predictor, Result};
+
+pub(super) fn fit(job: &Job, grades: &[f64]) -> Result<Outcome> {
+    let (options, x, weights) = (job.options, job.examples.features, job.examples.weights);
+    let queries = job
+        .examples
+        .queries
+        .map_or_else(|| Queries::single(x.rows()), Queries::new);
+    let (validate, folds, progress) = (options.cross_validate, job.folds(), job.progress.clone());
+    if options.boost.is_some() {
+        let trainer = RankBoost {
+            rounds: options.rounds,
+            weights,
+            validate,
+            folds,
+            progress,
+            ..RankBoost::default()
+        };
+        let fit = trainer.fit(x, grades, &queries)?;
+        return outcome(
+            grades,
+            &queries,
+            effects::of_stumps(&fit.model),
+            fit,
+            Predictor::Stumps,
+        );
+    }
+    let trainer = Ranker {
+        loss: job.margin_loss()?,
+        c: options.c.fixed(),
+        l1_ratio: options.l1_ratio,
+        tol: options.tol,
+        scaling: job.scaling(),
+        weights,
+        validate,
+        folds,
+        progress,
+    };
+    let fit = trainer.fit(x, grades, &queries)?;
+    outcome(
+        grades,
+        &queries,
+        effects::of_ranker(fit.model.weights(), &fit.strengths),
+        fit,
+        Predictor::Ranker,
+    )
+}
+
+fn outcome<M>(
+    grades: &[f64],
+    queries: &Queries,
+    strongest: Vec<Effect>,
+    fit: RankFit<M>,
+    predictor: fn(M) -> Predictor,
+) -> Result<Outcome> {
+    let chosen = Chosen {
+        alpha: fit.alpha,
+        c: fit.c,
+        rounds: fit.rounds,
+    };
+    let measures = fit
+        .out_of_fold
+        .as_ref()
+        .map(|(scores, queries)| Evaluation::of_ranker(grades, scores, queries, &[]));
+    let summary = Summary {
+        solver: fit.summary,
+        cross_validation: measures.transpose()?,
+        tuning: Tuning::of(chosen, "share of pairs in the wrong order", fit.trials),
+        queries: Some(queries.count()),
+        pairs: Some(fit.pairs),
+        pairs_sampled: Some(fit.sampled),
+        ..Summary::default()
+    };
+    let held_out = fit.out_of_fold.map(|(scores, _)| HeldOut {
+        scores: Array1::from(scores).insert_axis(Axis(1)),
+        weights: None,
+        doubts: None,
+    });
+    Ok(Outcome {
+        predictor: predictor(fit.model),
+        link: None,
+        chosen,
+        strongest,
+        summary,
+        held_out,
+    })
+}
