@@ -63,6 +63,7 @@ impl<'a> Batches<'a> {
                 columns,
                 ..
             } => {
+                hints.header = true;
                 hints.names.extend(
                     columns
                         .iter()
@@ -72,7 +73,7 @@ impl<'a> Batches<'a> {
             }
             Inputs::Table { width, .. } => hints.width = Some(*width),
             Inputs::Indices(indices) => {
-                (hints.svmlight, hints.width) = (true, Some(indices.features()))
+                (hints.svmlight, hints.width) = (indices.features() > 1, Some(indices.features()))
             }
         }
         let opened = read::open(input, options, &hints)?;

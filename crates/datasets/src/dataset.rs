@@ -12,6 +12,7 @@ use crate::read::{self, Opened, Request, Wanted};
 use crate::reader::{Parts, Reader};
 use crate::roles::{self, Labels, Roles};
 use crate::table::Column;
+use crate::value::number::{self, Written};
 use crate::{
     Csr, Encoding, Error, Format, Input, Layout, LeftOut, Matrix, Note, Options, Origins, Result,
     Rows, Task, limits,
@@ -72,7 +73,7 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
         if options.task == Task::Classes {
             let name = reader.label_name();
             classes = Some(
-                learn_classes(name, labels, options, &layout, &mut notes)
+                learn_classes(name, labels, options, &layout, &rows.origins, &mut notes)
                     .map_err(|error| error.in_column(name))?,
             );
         }
@@ -279,6 +280,7 @@ fn learn_classes(
     labels: &Column,
     options: &Options,
     layout: &Layout,
+    origins: &Origins,
     notes: &mut Vec<Note>,
 ) -> Result<Levels> {
     let learnt = Levels::learn(
@@ -305,6 +307,27 @@ fn learn_classes(
             });
         }
         _ => {}
+    }
+    let is_word = |&(class, _): &(&String, &usize)| {
+        number::written(class, layout.decimal) == Written::NotANumber
+    };
+    let words: Vec<_> = classes
+        .values()
+        .iter()
+        .zip(&learnt.rows)
+        .filter(is_word)
+        .collect();
+    let word_rows: usize = words.iter().map(|&(_, rows)| rows).sum();
+    if !options.exact_spelling
+        && (1..RARE_CLASS).contains(&word_rows)
+        && rows >= 10 * word_rows
+        && classes.values().len() >= words.len() + 2
+    {
+        let stray = words[0].0;
+        let row = (0..rows)
+            .find(|&row| labels.text(row) == stray)
+            .unwrap_or(0);
+        return Err(origins.locate(Error::StrayLabel(stray.clone()).at(row), name));
     }
     notes.extend(learnt.notes);
     let rare = classes

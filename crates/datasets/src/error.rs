@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::note::{list, quote};
+use crate::note::{count, list, quote};
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -54,7 +54,7 @@ pub enum Error {
     )]
     UnclosedQuote,
     #[error(
-        "this row has {found} cells but the table has {expected} columns; mend the row, or set --separator, --quotes or --skip-lines"
+        "this row has {} but the table has {}; mend the row, or set --separator, --quotes or --skip-lines", count(*.found, "cell"), count(*.expected, "column")
     )]
     RowLength { expected: usize, found: usize },
     #[error(
@@ -86,6 +86,12 @@ pub enum Error {
         "this file holds no labels; give them with --labels FILE, or name their column with --label"
     )]
     NoLabels,
+    #[error(
+        "this row looks like units rather than data; remove it, or pass --header yes to read it as data"
+    )]
+    UnitsRow,
+    #[error("{} is no number, unlike nearly all other labels; mend or empty it, or pass --exact-spelling if it is a class", quote(.0))]
+    StrayLabel(String),
     #[error("every label is missing")]
     AllUnlabelled,
     #[error("{rows} images or rows, but {labels} labels; the two files do not belong together")]
@@ -149,9 +155,12 @@ impl fmt::Display for Place {
             self.file.clone(),
             self.line.map(|line| format!("line {line}")),
             self.row.map(|row| format!("row {row}")),
-            self.column
-                .as_ref()
-                .map(|name| format!("column {}", quote(name))),
+            self.column.as_ref().map(|name| {
+                match name.strip_prefix("column ").map(str::parse::<usize>) {
+                    Some(Ok(_)) => name.clone(),
+                    _ => format!("column {}", quote(name)),
+                }
+            }),
         ];
         f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }

@@ -159,7 +159,7 @@ impl fmt::Display for Note {
 /// The most items that a message lists.
 pub(crate) const LISTED: usize = 12;
 
-fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 

@@ -74,30 +74,72 @@ fn dense<T: Element>(placed: &Placed<'_>, runs: Vec<Vec<Cells>>, width: usize) -
         .iter()
         .filter_map(|run| rest.split_off_mut(..run[0].len() * width))
         .collect();
-    runs.into_par_iter().zip(slabs).for_each(|(run, slab)| {
-        for (&(rule, first), cells) in placed.iter().zip(&run) {
-            rule.emit(cells, |row, feature, value| {
-                slab[row * width + first + feature] = T::narrow(value)
+    in_groups(
+        runs.into_iter().zip(slabs),
+        |(run, _)| run,
+        |group| {
+            group.into_par_iter().for_each(|(run, slab)| {
+                for (&(rule, first), cells) in placed.iter().zip(&run) {
+                    rule.emit(cells, |row, feature, value| {
+                        slab[row * width + first + feature] = T::narrow(value)
+                    });
+                }
             });
-        }
-    });
+        },
+    );
     T::matrix(Array2::from_shape_vec((rows, width), values).expect("the length is the product"))
 }
 
 fn sparse(placed: &Placed<'_>, runs: Vec<Vec<Cells>>, width: usize) -> Result<Csr> {
-    let (mut matrix, mut runs) = (Csr::empty(width), runs.into_iter().peekable());
-    // A few runs at a time, so that the matrix is never held twice.
-    while runs.peek().is_some() {
-        let some: Vec<_> = runs.by_ref().take(16).collect();
-        matrix.append(
-            some.into_par_iter()
-                .map_init(Vec::new, |entries, run| {
-                    sparse_run(placed, &run, width, entries)
-                })
-                .collect(),
-        )?;
+    let (mut matrix, mut result) = (Csr::empty(width), Ok(()));
+    in_groups(
+        runs.into_iter(),
+        |run| run,
+        |group| {
+            let parts = group.into_par_iter().map_init(Vec::new, |entries, run| {
+                sparse_run(placed, &run, width, entries)
+            });
+            if result.is_ok() {
+                result = matrix.append(parts.collect());
+            }
+        },
+    );
+    result.map(|()| matrix)
+}
+
+/// Hands the runs over a few megabytes at a time, so that the matrix takes the memory that they free.
+fn in_groups<T>(
+    items: impl Iterator<Item = T>,
+    run: impl Fn(&T) -> &Vec<Cells>,
+    mut encode: impl FnMut(Vec<T>),
+) {
+    const GROUP_BYTES: usize = 8 << 20;
+    let (mut group, mut bytes) = (Vec::new(), 0);
+    for item in items {
+        if bytes >= GROUP_BYTES && group.len() >= 2 * rayon::current_num_threads() {
+            encode(std::mem::take(&mut group));
+            release_freed_memory();
+            bytes = 0;
+        }
+        bytes += run(&item)
+            .iter()
+            .map(|cells| 8 * cells.len() + 4 * cells.texts().map(str::len).sum::<usize>())
+            .sum::<usize>();
+        group.push(item);
     }
-    Ok(matrix)
+    encode(group);
+}
+
+/// glibc keeps small freed blocks to itself, which would double the peak for a table of numbers.
+fn release_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        // SAFETY: this is glibc's signature, and the function only returns free pages to the system.
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
 }
 
 /// The entries come column by column, and a counting sort puts them in rows.

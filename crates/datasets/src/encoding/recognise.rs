@@ -96,7 +96,12 @@ impl Learner<'_> {
         let looks_numeric = numbers >= 9 * others
             || (numbers > others && (examples.len() <= 3 || self.has_fractions()));
         let is_pure = others + lettered == 0;
-        if numbers > 0 && (is_pure || (looks_numeric && !has_few_values(self.column, FEW_VALUES))) {
+        let has_levels = || {
+            let has_slips =
+                (1..=2).contains(&others) && (numbers >= 9 * others || self.has_fractions());
+            !has_slips && has_few_values(self.column, FEW_VALUES)
+        };
+        if numbers > 0 && (is_pure || (looks_numeric && !has_levels())) {
             self.values(Rule::Number {
                 gaps,
                 unit: survey.unit().to_owned(),

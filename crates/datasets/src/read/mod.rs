@@ -82,6 +82,8 @@ impl fmt::Display for Layout {
 pub struct Hints<'a> {
     /// Names that the header should hold.
     pub names: Vec<&'a str>,
+    /// The training file had a header.
+    pub header: bool,
     /// The number of columns, if the training file had no header.
     pub width: Option<usize>,
     pub decimal: Option<Decimal>,

@@ -22,6 +22,7 @@ static UNAMBIGUOUS: Patterns = Patterns::new(|| {
         "%Y/%m/%d",
         "%Y.%m.%d",
         "%d.%m.%Y",
+        "%d.%m.%y",
         "%d %B %Y",
         "%d-%B-%Y",
         "%d-%B-%y",
@@ -79,11 +80,12 @@ fn first_match(text: &str, patterns: &Patterns) -> Option<f64> {
     patterns.iter().find_map(|pattern| {
         let mut parsed = Parsed::new();
         let rest = parse_and_remainder(&mut parsed, text, pattern.iter()).ok()?;
-        // `%Y` takes any number of digits, which would make a date of the version 1.2.3.
+        // Fields take any number of digits, which would make a date of the version 1.2.3.
+        let is_version = text.len() < 8 && text.contains('.');
         let date = parsed
             .to_naive_date()
             .ok()
-            .filter(|date| date.year() >= 1000)?;
+            .filter(|date| date.year() >= 1000 && !is_version)?;
         let days = date.signed_duration_since(NaiveDate::default()).num_days() as f64;
         Some(if rest.is_empty() {
             days

@@ -8,14 +8,14 @@ use super::number;
 use crate::Decimal;
 
 /// What programs write for a missing value. Letter case counts, so that `Na` and `Nan` stay names.
-pub const GAPS: [&str; 13] = [
-    "", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "#N/A", "<NA>", "NaT", "\\N",
+pub const GAPS: [&str; 17] = [
+    "", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "<NA>", "NaT", "\\N", "#N/A",
+    "#DIV/0!", "#VALUE!", "#NUM!", "#REF!",
 ];
 
 /// Further gaps in a column of numbers, booleans or dates, where both lists match in any letter case.
-pub const GAPS_AMONG_NUMBERS: [&str; 16] = [
+pub const GAPS_AMONG_NUMBERS: [&str; 11] = [
     "none", "nil", "missing", "unknown", "n.a.", "-nan", "-", "--", "\u{2013}", "\u{2014}", ".",
-    "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NULL!",
 ];
 
 pub fn is_gap(text: &str, exact: bool) -> bool {

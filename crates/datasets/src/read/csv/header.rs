@@ -1,5 +1,7 @@
 //! Where the table starts, and whether with names.
 
+use std::borrow::Cow;
+
 use foldhash::HashSet;
 
 use super::sniff::{Record, Sample};
@@ -44,7 +46,7 @@ pub fn find(
     }
     let mut named = options.header;
     if named != Some(false) && !known.is_empty() {
-        // Names that are numbers could be data, so they count only at the top.
+        // The row below the guess must match more than one name, since a value can equal a name.
         let candidates = if options.skip_lines.is_some() {
             1
         } else {
@@ -67,7 +69,7 @@ pub fn find(
     let named = named.unwrap_or_else(|| {
         names_above_values(top, body)
             || counts_columns(top, body)
-            || (hints.width.is_none() && never_recurs(top, body))
+            || (hints.width.is_none() && unlike_the_rest(top, body))
     });
 
     // Columns at the end that are empty throughout come from trailing separators.
@@ -232,9 +234,29 @@ fn recurs(column: usize, cell: &str, body: &[Record<'_>]) -> bool {
 }
 
 /// In a table of words only, names are the row that has nothing in common with the others.
-fn never_recurs(top: &Record<'_>, body: &[Record<'_>]) -> bool {
-    top.cells
+fn unlike_the_rest(top: &Record<'_>, body: &[Record<'_>]) -> bool {
+    // A rare class may not recur, but the sentence beside it gives it away.
+    let is_sentence =
+        |cell: &&Cow<'_, str>| cell.split(' ').nth(5).is_some() && !cell.ends_with(['?', ':']);
+    2 * top.cells.iter().filter(is_sentence).count() < top.cells.len()
+        && top
+            .cells
+            .iter()
+            .enumerate()
+            .all(|(column, cell)| !is_value(cell) && !recurs(column, cell, body))
+}
+
+/// Whether the row below the names has words or dashes above the values, and nothing else.
+pub fn has_units_row(body: &[Record<'_>]) -> bool {
+    let [top, body @ ..] = body else { return false };
+    let mut filled = top
+        .cells
         .iter()
         .enumerate()
-        .all(|(column, cell)| !is_value(cell) && !recurs(column, cell, body))
+        .filter(|(_, cell)| !cell.is_empty())
+        .peekable();
+    filled.peek().is_some()
+        && filled.all(|(column, cell)| {
+            !is_value(cell) && !spelling::is_gap(cell, false) && holds_values(column, body)
+        })
 }

@@ -44,7 +44,8 @@ pub fn open<'a>(
         (text, skipped) = (split_line(text).1, skipped + 1);
     }
 
-    let is_word = |name: &&&str| number::plain(name, Decimal::Point).is_none();
+    // A number is a position, unless it comes from a model.
+    let is_word = |name: &&&str| hints.header || number::plain(name, Decimal::Point).is_none();
     let known = hints
         .names
         .iter()
@@ -65,6 +66,14 @@ pub fn open<'a>(
     let header::Header { names, first } = header::find(&sample, options, hints, &known);
     let top = &sample.records[first];
     let (start, lines) = if names.given { top.end } else { top.start };
+    if names.given
+        && options.header.is_none()
+        && header::has_units_row(&sample.records[first + 1..])
+    {
+        return Err(
+            Error::UnitsRow.at_line((skipped + sample.records[first + 1].start.1 + 1) as u64)
+        );
+    }
     let dialect = sample.dialect;
     let decimal = match options.decimal {
         None => sniff::decimal(&text[start..], dialect, hints.decimal)?,

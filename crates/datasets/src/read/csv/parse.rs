@@ -64,9 +64,10 @@ impl Parser {
         let mut cursor = Cursor::new(text, self.dialect);
         let mut start = cursor.clone();
         while !cursor.is_done() {
-            let line = cursor.line as u32;
+            let (at, line) = (cursor.at, cursor.line as u32);
             match cursor.blank() {
-                Some(Blank::Separators) if 2 * (cursor.at - start.at) >= self.slots.len() => {
+                // Far too few separators make an empty line rather than a row of gaps.
+                Some(Blank::Separators) if 2 * (cursor.at - at) >= self.slots.len() => {
                     trailing.push(line)
                 }
                 Some(_) => {}

@@ -143,9 +143,18 @@ impl<'a> Sample<'a> {
             .filter(|separator| *separator == b',' || occurs(separator))
             .map(with)
             .collect();
-        if candidates.iter().all(|sample| sample.width == 1) && !text.contains('"') {
+        if candidates
+            .iter()
+            .all(|sample| sample.width == 1 && named(sample) == Some(0))
+        {
             let is_table = |sample: &Self| {
-                sample.regularity >= 0.9 && sample.records.last().is_some_and(has_number)
+                let irregular = sample
+                    .records
+                    .iter()
+                    .filter(|record| record.cells.len() != sample.width)
+                    .count();
+                irregular <= 1 + sample.records.len() / 10
+                    && sample.records.last().is_some_and(has_number)
             };
             candidates.extend(Some(with(b' ')).filter(is_table));
         }

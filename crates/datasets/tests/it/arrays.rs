@@ -1,0 +1,108 @@
+//! IDX and npy.
+
+use datasets::{Images, MnistPart};
+
+use crate::{assert_refused, path, read};
+
+fn images(images: &str, labels: &str) -> datasets::Result<Images> {
+    let folder = path("cases/idx-bad-download");
+    Images::read(folder.join(images), folder.join(labels))
+}
+
+#[test]
+fn the_content_decides_whether_idx_is_unpacked() {
+    for file in [
+        "images-idx3-ubyte",
+        "images-idx3-ubyte.gz",
+        "already-unpacked-idx3-ubyte.gz",
+        "still-packed.idx3-ubyte",
+    ] {
+        let Images { pixels, labels } = images(file, "labels-idx1-ubyte.gz").unwrap();
+        assert_eq!(
+            (pixels.dim(), pixels.mapv(u32::from).sum(), &labels[..5]),
+            ((60, 64), 254_916, &[1, 1, 0, 2, 1][..])
+        );
+    }
+}
+
+#[test]
+fn bad_downloads_are_refused() {
+    let (good_images, good_labels) = ("images-idx3-ubyte", "labels-idx1-ubyte");
+    for (file, cause) in [
+        ("web-page-idx3-ubyte.gz", "HTML page"),
+        ("empty-idx3-ubyte", "is empty"),
+        ("cut-short-idx3-ubyte", "3856 bytes but 2000"),
+        ("cut-short-idx3-ubyte.gz", "gzip stream is incomplete"),
+    ] {
+        assert_refused(images(file, good_labels), &[file, cause]);
+    }
+    assert_refused(
+        images(good_images, "fewer-labels-idx1-ubyte"),
+        &["60 images", "50 labels"],
+    );
+    assert_refused(images(good_labels, good_images), &["swapped"]);
+    assert_refused(
+        read([0, 0, 8, 3, 255, 0, 0, 0, 0, 0, 0, 28, 0, 0, 0, 28, 7]),
+        &["promises 3354101022736 bytes"],
+    );
+}
+
+#[test]
+fn the_shipped_digits_are_all_there() {
+    for (part, counts) in [
+        (MnistPart::Train, [6742, 6265]),
+        (MnistPart::Test, [1135, 1028]),
+    ] {
+        let images = Images::mnist(path("../../../datasets/mnist-1-7"), part).unwrap();
+        assert_eq!(
+            [1, 7].map(|digit| images.of_classes(&[digit]).unwrap().pixels.dim()),
+            counts.map(|count| (count, 784))
+        );
+    }
+}
+
+#[cfg(feature = "npy")]
+#[test]
+fn npy_of_every_type_and_order_reads_the_same() {
+    use datasets::{Dataset, Input, Matrix, Options, Target};
+    use ndarray::array;
+
+    let options = Options {
+        labels_file: Some(path("files/labels.npy")),
+        ..Options::default()
+    };
+    let train =
+        |name: &str| Dataset::read(Input::path(&path(&format!("files/{name}.npy"))), &options);
+    for name in ["u8", "i16-big", "i64", "f32", "fortran"] {
+        let data = train(name).unwrap();
+        assert_eq!(
+            data.rows.matrix.to_dense(),
+            array![[1., 2., 3.], [4., 5., 7.], [9., 8., 0.], [2., 2., 1.]],
+            "{name}"
+        );
+        assert_eq!(matches!(data.rows.matrix, Matrix::U8(_)), name == "u8");
+        assert_eq!(data.encoding.classes(), ["bête", "chat"]);
+        assert_eq!(data.rows.target, Target::Classes(vec![1, 0, 1, 0]));
+    }
+    assert_eq!(
+        train("gap").unwrap().rows.matrix.to_dense().row(1),
+        array![4., 1., 5., 7.]
+    );
+    let encoding = train("u8").unwrap().encoding;
+    assert_eq!(
+        crate::score(&encoding, Input::path(&path("files/gap.npy")))
+            .unwrap()
+            .0
+            .row(1),
+        array![4., 5., 7.]
+    );
+    assert_eq!(
+        crate::score_text(&encoding, "5,6,8\n").unwrap(),
+        array![[5., 6., 8.]]
+    );
+    assert_refused(train("objects"), &["objects"]);
+    assert_refused(
+        Dataset::read(Input::path(&path("files/u8.npy")), &Options::default()),
+        &["--labels"],
+    );
+}
