@@ -3,18 +3,13 @@
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
-use crate::calibrate::{FlipModel, Row, RowBelief, ScoreQuery, ScoreSums, Scored};
+use crate::calibrate::{FlipModel, Flips, Row, RowBelief, ScoreQuery, ScoreSums, Scored};
 use crate::link::argmax;
 use crate::metrics::Truth;
 use crate::{Calibration, Estimate, Result};
 
 /// A class with fewer rows is not judged: no model learns enough of it to overrule its labels.
 const FEWEST_ROWS: f64 = 10.0;
-/// The probability from which the scores leave little doubt of a row's class.
-const NEAR_CERTAIN: f64 = 0.95;
-/// Flips show as a plateau of wrong labels among near-certain rows, so they are told from overlap
-/// only if at least this share of a class is near-certain.
-const PLATEAU_SHARE: f64 = 0.5;
 
 /// Each row's chance of having a wrong label, in the order of the rows.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,7 +36,7 @@ impl Doubts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    /// Most of the class is near-certain, so its flip rate is measured.
+    /// A third or more of the class is near-certain, so its flip rate is measured.
     Measured,
     /// The class overlaps others, and the data cannot tell flips from that. The rate is only an upper bound.
     Overlaps,
@@ -57,7 +52,7 @@ pub struct ClassAudit {
     pub rows: usize,
     /// How many of those are flagged.
     pub flagged: usize,
-    /// The rows whose scores give this class a probability above 0.95, whatever their label.
+    /// The rows whose scores give this class a probability above 0.95 (more for a dominant class), whatever their label.
     pub near_certain: usize,
     /// An upper bound on the share of this true class that has another label. `None` with too few rows.
     pub flip_rate: Option<Estimate>,
@@ -114,9 +109,10 @@ pub struct Audit {
 /// Judges rows one at a time, averaging flip models by how well the data supports each.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Auditor {
-    /// Each model with its posterior probability. The remainder belongs to "no label is wrong".
-    models: Vec<(f64, FlipModel)>,
+    /// Each model with, for each class, the probability that the model holds and that class's flips are real.
+    models: Vec<(Vec<f64>, FlipModel)>,
     judged: Vec<bool>,
+    near_certain: Vec<f64>,
 }
 
 /// The sums that a tally keeps for each class.
@@ -124,8 +120,7 @@ const EXPECTED_WRONG: usize = 0;
 const FLAGGED: usize = 1;
 const FALSE_FLAGS: usize = 2;
 const CERTAIN_ROWS: usize = 3;
-const EXPECTED_ROWS: usize = 4;
-const SUMS: usize = 5;
+const SUMS: usize = 4;
 
 impl Auditor {
     pub(crate) fn classes(&self) -> usize {
@@ -135,12 +130,11 @@ impl Auditor {
     /// The chance that the row's label is wrong, and the likeliest other class. `belief` is left as the last model's.
     fn judge(&self, row: &Row, belief: &mut RowBelief, others: &mut [f64]) -> (f64, usize) {
         others.fill(0.0);
-        for (share, model) in &self.models {
+        for (shares, model) in &self.models {
             model.believe(row.scores, row.label, belief);
-            others
-                .iter_mut()
-                .zip(&belief.posterior)
-                .for_each(|(other, chance)| *other += share * chance);
+            for ((other, share), chance) in others.iter_mut().zip(shares).zip(&belief.posterior) {
+                *other += share * chance;
+            }
         }
         others[row.label] = 0.0;
         let p_wrong = if self.judged[row.label] {
@@ -166,9 +160,12 @@ impl Auditor {
                 of_label[FLAGGED] += 1.0;
                 of_label[FALSE_FLAGS] += 1.0 - p_wrong;
             }
-            for (of_class, &chance) in sums.chunks_mut(SUMS).zip(&belief.prior) {
-                of_class[CERTAIN_ROWS] += f64::from(chance > NEAR_CERTAIN);
-                of_class[EXPECTED_ROWS] += chance;
+            for ((of_class, chance), threshold) in sums
+                .chunks_mut(SUMS)
+                .zip(&belief.prior)
+                .zip(&self.near_certain)
+            {
+                of_class[CERTAIN_ROWS] += f64::from(chance > threshold);
             }
         }
         sums
@@ -210,20 +207,24 @@ impl Calibration {
 
     pub(crate) fn auditor(&self) -> Auditor {
         const NEGLIGIBLE: f64 = 1e-3;
-        let support = |cost: f64| (self.cost() - cost).exp();
-        let with_flips = &self.fits[1..];
-        let flipped: f64 = with_flips.iter().map(|fit| support(fit.cost)).sum();
-        let total = flipped + support(self.cost_without_flips());
-        let mut models: Vec<_> = with_flips
-            .iter()
-            .map(|fit| (support(fit.cost) / total, fit.model.clone()))
-            .collect();
-        // The last model has a rate for every class. It always stays, so that every row gets its place in the order.
-        let per_class = models
-            .pop()
-            .map(|(share, model)| (share.max(NEGLIGIBLE * NEGLIGIBLE), model));
-        models.retain(|(share, _)| *share > NEGLIGIBLE * flipped / total);
-        models.extend(per_class);
+        // Even odds of flips: asking for an audit is not a claim that there are any.
+        let costs = self.fits.iter().map(|fit| fit.cost_given(0.0));
+        // Useless scores fit "one true class, and the rest are flips", so they must first beat having no scores.
+        let no_signal = self.census.entropy();
+        let least = costs.clone().fold(no_signal, f64::min);
+        let supports: Vec<f64> = costs.map(|cost| (least - cost).exp()).collect();
+        let total = supports.iter().sum::<f64>() + (least - no_signal).exp();
+        let mut models = Vec::new();
+        for (fit, support) in self.fits.iter().zip(supports).skip(1) {
+            // The model with a rate for every class always stays, so that every row gets its place in the order.
+            if support > NEGLIGIBLE || fit.flips == Flips::PerClass {
+                let share = (support / total).max(NEGLIGIBLE * NEGLIGIBLE);
+                models.push((
+                    self.trust(fit).iter().map(|trust| share * trust).collect(),
+                    fit.model.clone(),
+                ));
+            }
+        }
         let judged = self
             .census
             .rows
@@ -233,6 +234,7 @@ impl Calibration {
         Auditor {
             models,
             judged: judged.collect(),
+            near_certain: self.census.near_certain(),
         }
     }
 
@@ -252,7 +254,7 @@ impl Calibration {
                     flip_rate: auditor.judged[class].then_some(rate),
                     verdict: if !auditor.judged[class] {
                         Verdict::TooFewRows
-                    } else if sums[CERTAIN_ROWS] >= PLATEAU_SHARE * sums[EXPECTED_ROWS] {
+                    } else if !self.overlaps(class) {
                         Verdict::Measured
                     } else {
                         Verdict::Overlaps

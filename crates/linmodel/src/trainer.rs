@@ -6,8 +6,9 @@ use std::sync::Arc;
 use alpha_loss::MarginLoss;
 
 use crate::classes::Classes;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::features::Features;
+use crate::link::{Link, argmax};
 use crate::model::LinearModel;
 use crate::problem::Problem;
 use crate::settings::{Scaling, Settings, Setup};
@@ -26,6 +27,7 @@ use crate::summary::{Status, Summary};
 ///     .fit(&x, &["ham", "ham", "spam", "spam"])?;
 /// assert!(fit.summary.converged());
 /// assert_eq!(fit.model.predict(&ndarray::array![[0.8, 0.1]])?, ["spam"]);
+/// assert!(fit.model.predict_proba(&x)?[[3, 1]] > 0.5);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
@@ -122,10 +124,12 @@ impl<'a> Trainer<'a> {
         };
         let x: Features<'_> = x.into();
         let solution = Problem::new(x, target, &self.setup)?.fit(&self.settings, self.start)?;
+        let link = Link::of_loss(&*self.settings.loss, classes.labels().len());
         Ok(Fit {
             model: Classifier {
                 classes,
                 linear: solution.model,
+                link,
             },
             summary: solution.summary,
         })
@@ -146,6 +150,7 @@ pub struct Fit<L> {
 pub struct Classifier<L> {
     classes: Classes<L>,
     linear: LinearModel,
+    link: Option<Link>,
 }
 
 impl<L: Clone> Classifier<L> {
@@ -159,17 +164,21 @@ impl<L: Clone> Classifier<L> {
         &self.linear
     }
 
+    /// The probability of each class (rows × classes) by the loss's inverse link.
+    ///
+    /// For a loss that has none, and for calibrated probabilities, use [`crate::AutoTrainer`].
+    pub fn predict_proba<'a>(&self, x: impl Into<Features<'a>>) -> Result<ndarray::Array2<f64>> {
+        let link = self.link.as_ref().ok_or(Error::Unsupported(
+            "this loss has no inverse link; AutoTrainer calibrates its scores",
+        ))?;
+        link.probabilities(self.linear.scores(x)?.view())
+    }
+
     /// The label with the best score for each row.
     pub fn predict<'a>(&self, x: impl Into<Features<'a>>) -> Result<Vec<L>> {
         let best = |scores: ndarray::ArrayView1<'_, f64>| match scores.len() {
             1 => usize::from(scores[0] > 0.0),
-            _ => (1..scores.len()).fold(0, |best, class| {
-                if scores[class] > scores[best] {
-                    class
-                } else {
-                    best
-                }
-            }),
+            _ => argmax(scores),
         };
         Ok(self
             .linear

@@ -89,6 +89,32 @@ impl Census {
         }
     }
 
+    /// The observations that count in out-of-fold sums.
+    pub(crate) fn observations(&self) -> f64 {
+        self.weight() * self.evidence_per_weight()
+    }
+
+    /// For each class, the probability above which scores leave little doubt of it: 0.95, or more
+    /// for a class so common that a row needs no evidence to get there.
+    pub(crate) fn near_certain(&self) -> Vec<f64> {
+        let total: f64 = self.weights.iter().sum();
+        self.weights
+            .iter()
+            .map(|weight| 1.0 - ((1.0 - weight / total) / 5.0).min(0.05))
+            .collect()
+    }
+
+    /// The log-loss of knowing only how common each class is, in nats of evidence.
+    pub(crate) fn entropy(&self) -> f64 {
+        let total = self.weight();
+        let terms: Vec<f64> = self
+            .weights
+            .iter()
+            .map(|weight| weight * (total / weight).ln())
+            .collect();
+        self.learnable_sum(&terms) * self.evidence_per_weight()
+    }
+
     /// The observations of each class, and at least half of one.
     pub(crate) fn smoothed_counts(&self) -> Vec<f64> {
         let per_weight = self.evidence_per_weight();

@@ -102,38 +102,53 @@ impl FlipModel {
         *likelihood = joint * per_total;
     }
 
-    /// The link to the true classes, with the odds of each multiplied by its factor.
-    pub(super) fn true_link(&self, factors: &[f64]) -> Result<Link> {
-        let offsets = self
-            .plain_offsets()
-            .zip(factors)
-            .map(|(offset, factor)| offset + factor.ln())
-            .collect();
-        LinkForm::Softmax {
-            scale: self.scale,
-            offsets,
-            mixing: None,
-        }
-        .try_into()
+    /// `P(outcome | true class)` when only the share `1 - trust` of the class's flips is kept.
+    fn kept(&self, trust: &[f64], class: usize, outcome: usize) -> f64 {
+        trust[class] * f64::from(class == outcome)
+            + (1.0 - trust[class]) * self.transition(class, outcome)
     }
 
-    /// The link to the labels as given, with the odds of each multiplied by its factor, which is at most 1.
-    pub(super) fn label_link(&self, factors: &[f64]) -> Result<Link> {
-        if !self.has_flips() {
-            return self.true_link(factors);
-        }
-        let row = |class| {
-            factors
+    /// The size of each class once the share `trust` of each true class's flips is undone.
+    pub(super) fn class_counts(&self, true_counts: &[f64], trust: &[f64]) -> Vec<f64> {
+        let count = |outcome| {
+            true_counts
                 .iter()
                 .enumerate()
-                .map(|(label, factor)| factor * self.transition(class, label))
+                .map(|(class, count)| count * self.kept(trust, class, outcome))
+                .sum()
+        };
+        (0..self.classes()).map(count).collect()
+    }
+
+    /// The link that undoes the share `trust` of each class's flips, and multiplies each class's odds by at most 1.
+    pub(super) fn link(&self, trust: &[f64], odds: &[f64]) -> Result<Link> {
+        let (scale, classes) = (self.scale, 0..self.classes());
+        if classes
+            .clone()
+            .all(|class| self.rates[class] == 0.0 || trust[class] == 1.0)
+        {
+            let offsets = self
+                .plain_offsets()
+                .zip(odds)
+                .map(|(offset, odds)| offset + odds.ln())
+                .collect();
+            return LinkForm::Softmax {
+                scale,
+                offsets,
+                mixing: None,
+            }
+            .try_into();
+        }
+        let row = |class| {
+            odds.iter()
+                .enumerate()
+                .map(|(outcome, odds)| (odds * self.kept(trust, class, outcome)).min(1.0))
                 .collect()
         };
-        let mixing = Some((0..self.classes()).map(row).collect());
         LinkForm::Softmax {
-            scale: self.scale,
+            scale,
             offsets: self.plain_offsets().collect(),
-            mixing,
+            mixing: Some(classes.map(row).collect()),
         }
         .try_into()
     }

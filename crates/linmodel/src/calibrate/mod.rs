@@ -9,7 +9,6 @@ mod flip_model;
 mod newton;
 mod sums;
 
-use alpha_loss::{logit, sigmoid};
 use ndarray::ArrayView2;
 use serde::Serialize;
 
@@ -19,6 +18,7 @@ pub(crate) use newton::{Fitted, Flips};
 pub use sums::ScoreQuery;
 pub(crate) use sums::{Row, ScoreSums, Scored};
 
+use crate::link::argmax;
 use crate::metrics::Truth;
 use crate::{Error, Link, Result};
 use newton::Fitter;
@@ -70,6 +70,8 @@ pub struct Calibration {
     pub(crate) own: Option<(Link, f64)>,
     /// From [`Flips::None`] to [`Flips::PerClass`].
     pub(crate) fits: Vec<Fitted>,
+    /// The share of each true class that the scores make near-certain.
+    certain_shares: Vec<f64>,
 }
 
 impl Calibration {
@@ -111,105 +113,157 @@ impl Calibration {
             location: &location,
         };
         let plain = fitter.fit(Flips::None, &fitter.first_guess())?;
-        let one_sided = if census.classes() == 2 {
-            &[Flips::Only(0), Flips::Only(1)][..]
-        } else {
-            &[]
-        };
-        let mut fits = vec![plain];
-        for &flips in [Flips::Shared].iter().chain(one_sided) {
-            fits.push(fitter.fit(flips, &fits[0].model)?);
+        let mut fits = vec![fitter.fit(Flips::Shared, &plain.model)?];
+        if census.classes() == 2 {
+            fits.push(fitter.fit(Flips::Only(0), &plain.model)?);
+            fits.push(fitter.fit(Flips::Only(1), &plain.model)?);
         }
-        fits.push(fitter.fit(Flips::PerClass, &cheapest(&fits[1..]).model)?);
+        let per_class = fitter.fit(Flips::PerClass, &cheapest(&fits, |fit| fit.cost).model)?;
+        let (rates, worst) = (&per_class.model.rates, argmax(&per_class.model.rates));
+        let stands_out = |(class, rate): (usize, &f64)| class == worst || 2.0 * rate < rates[worst];
+        if census.classes() > 2 && rates.iter().enumerate().all(stands_out) {
+            fits.push(fitter.fit(Flips::Only(worst), &per_class.model)?);
+        }
+        let certainty = sums.sum(&ScoreQuery::Certainty(
+            per_class.model.clone(),
+            census.near_certain(),
+        ))?;
         Ok(Self {
             census: census.clone(),
             own: own.map(own_cost).transpose()?,
-            fits,
+            fits: [plain].into_iter().chain(fits).chain([per_class]).collect(),
+            certain_shares: certainty.chunks(2).map(|sums| sums[0] / sums[1]).collect(),
         })
     }
 
     /// The link for `reading`.
     pub fn link(&self, reading: Reading) -> Result<Link> {
-        let best = cheapest(&self.fits);
-        let observed = self.census.smoothed_counts();
-        let counts = if reading.denoise && best.flips != Flips::None {
-            &best.true_counts
-        } else {
-            &observed
-        };
-        // A class without rows has no share to make equal.
-        let shares: Vec<f64> = counts
-            .iter()
-            .zip(&self.census.rows)
-            .map(|(&count, &rows)| {
-                if rows > 0.0 {
-                    count.max(0.5)
-                } else {
-                    f64::INFINITY
-                }
-            })
-            .collect();
-        let rarest = shares.iter().copied().fold(f64::INFINITY, f64::min);
-        let factors: Vec<f64> = shares
-            .iter()
-            .map(|&share| {
-                if reading.balanced && share.is_finite() {
-                    rarest / share
-                } else {
-                    1.0
-                }
-            })
-            .collect();
-        let own = self.own.as_ref().filter(|(_, cost)| *cost <= best.cost);
+        if reading.denoise
+            && let Some(fit) = self.best_for_truth()
+        {
+            let trust = self.trust(fit);
+            return fit.model.link(
+                &trust,
+                &self.odds(&fit.model.class_counts(&fit.true_counts, &trust), reading),
+            );
+        }
+        let (fit, odds) = (
+            self.best_for_labels(),
+            self.odds(&self.census.smoothed_counts(), reading),
+        );
+        let own = self.own.as_ref().filter(|(_, cost)| *cost <= fit.cost);
         match own.and_then(|(link, _)| {
             if reading.balanced {
-                link.with_odds(&factors)
+                link.with_odds(&odds)
             } else {
                 Some(link.clone())
             }
         }) {
             Some(link) => Ok(link),
-            None if reading.denoise => best.model.true_link(&factors),
-            None => best.model.label_link(&factors),
+            None => fit.model.link(&vec![0.0; odds.len()], &odds),
         }
+    }
+
+    /// The factors, at most 1, on the odds of classes with these `counts`.
+    fn odds(&self, counts: &[f64], reading: Reading) -> Vec<f64> {
+        let present = |class: &usize| reading.balanced && self.census.rows[*class] > 0.0;
+        let count = |class: usize| counts[class].max(0.5);
+        let rarest = (0..counts.len())
+            .filter(present)
+            .map(count)
+            .fold(f64::INFINITY, f64::min);
+        (0..counts.len())
+            .map(|class| {
+                if present(&class) {
+                    rarest / count(class)
+                } else {
+                    1.0
+                }
+            })
+            .collect()
     }
 
     /// For each true class, the share of its rows that have another label.
     ///
     /// These are upper bounds: classes that overlap, or that the model separates badly, look like flipped ones.
     pub fn flip_rates(&self) -> Vec<Estimate> {
-        let Fitted {
-            model, rate_errors, ..
-        } = &self.fits[self.fits.len() - 1];
-        let estimate = |(&value, error): (&f64, &f64)| Estimate {
-            value,
-            low: sigmoid(logit(value) - Z_95 * error),
-            high: sigmoid(logit(value) + Z_95 * error),
-        };
-        model.rates.iter().zip(rate_errors).map(estimate).collect()
+        self.fits[self.fits.len() - 1].rates()
     }
 
     /// The natural logarithm of the Bayes factor for flips against none. Above 5 it is strong.
     pub fn evidence_for_flips(&self) -> f64 {
-        self.cost_without_flips() - cheapest(&self.fits[1..]).cost
+        self.own_cost().min(self.fits[0].cost) - cheapest(&self.fits[1..], |fit| fit.cost).cost
     }
 
-    pub(crate) fn cost_without_flips(&self) -> f64 {
-        self.own
-            .as_ref()
-            .map_or(f64::INFINITY, |(_, cost)| *cost)
-            .min(self.fits[0].cost)
+    /// Whether too little of a class is near-certain for its flips to show as a plateau of wrong labels.
+    pub(crate) fn overlaps(&self, class: usize) -> bool {
+        self.certain_shares[class] < 1.0 / 3.0
+    }
+
+    /// For each class, the share of its fitted flips to take as real; the rest count as overlap.
+    ///
+    /// The real rate lies between a floor and the fitted one, and the middle of that range is taken. The floor is twice
+    /// the lower end of the class's interval or, if the class overlaps, of the lowest class's.
+    pub(crate) fn trust(&self, fit: &Fitted) -> Vec<f64> {
+        let (rates, odds) = (fit.rates(), |rate: f64| rate / (1.0 - rate));
+        let learnable = rates
+            .iter()
+            .zip(&self.census.learnable)
+            .filter(|(_, learnable)| **learnable);
+        let lowest = learnable.map(|(rate, _)| rate.low).fold(1.0, f64::min);
+        let trust = |(class, rate): (usize, &Estimate)| {
+            let floor = 2.0
+                * odds(if self.overlaps(class) {
+                    lowest
+                } else {
+                    rate.low
+                });
+            if floor >= odds(rate.value) {
+                1.0
+            } else {
+                (1.0 + floor / odds(rate.value)) / 2.0
+            }
+        };
+        rates.iter().enumerate().map(trust).collect()
     }
 
     /// The log-loss of the best link plus the price of its parameters, in nats of evidence.
     pub(crate) fn cost(&self) -> f64 {
-        self.cost_without_flips().min(cheapest(&self.fits).cost)
+        self.own_cost().min(self.best_for_labels().cost)
+    }
+
+    pub(crate) fn own_cost(&self) -> f64 {
+        self.own.as_ref().map_or(f64::INFINITY, |(_, cost)| *cost)
+    }
+
+    /// The best fitted model of the labels as given. Of two classes, neither may be silenced by a rate above ½
+    /// that could be mere overlap.
+    pub(crate) fn best_for_labels(&self) -> &Fitted {
+        let silences = |fit: &Fitted| {
+            self.census.classes() == 2
+                && (0..2).any(|class| fit.model.rates[class] >= 0.5 && self.overlaps(class))
+        };
+        cheapest(&self.fits, |fit| {
+            if silences(fit) {
+                f64::INFINITY
+            } else {
+                fit.cost
+            }
+        })
+    }
+
+    /// The best model for someone who says that labels are flipped, unless even then
+    /// it has no flips, or the scores tell next to nothing about the labels.
+    pub(crate) fn best_for_truth(&self) -> Option<&Fitted> {
+        const USERS_WORD: f64 = 3.0;
+        Some(cheapest(&self.fits, |fit| fit.cost_given(USERS_WORD)))
+            .filter(|fit| fit.flips != Flips::None && fit.cost < self.census.entropy() + USERS_WORD)
     }
 }
 
-pub(crate) fn cheapest(fits: &[Fitted]) -> &Fitted {
+fn cheapest(fits: &[Fitted], cost: impl Fn(&Fitted) -> f64) -> &Fitted {
     fits.iter().fold(
         &fits[0],
-        |best, fit| if fit.cost < best.cost { fit } else { best },
+        |best, fit| if cost(fit) < cost(best) { fit } else { best },
     )
 }

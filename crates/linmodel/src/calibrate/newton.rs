@@ -11,11 +11,12 @@ use super::census::Census;
 use super::derivatives::Derivatives;
 use super::flip_model::FlipModel;
 use super::sums::{Location, ScoreQuery, ScoreSums};
+use super::{Estimate, Z_95};
 use crate::Result;
 
 /// The prior on `ln(scale * spread)` is normal. It keeps the scale finite when scores separate the classes.
 const TYPICAL_LOGIT_SPREAD: f64 = 2.0;
-const LOG_SCALE_DEVIATION: f64 = 1.5;
+const LOG_SCALE_DEVIATION: f64 = 1.0;
 /// The prior on an offset is normal, about the logarithm of the class's share.
 const OFFSET_DEVIATION: f64 = 2.5;
 /// The prior on a flip rate is Beta(1, this).
@@ -69,9 +70,40 @@ pub(crate) struct Fitted {
     /// Minus the log of the marginal likelihood, by Laplace's approximation: fit plus the price of the parameters.
     pub(crate) cost: f64,
     /// The standard error of the logit of each rate.
-    pub(crate) rate_errors: Vec<f64>,
+    rate_errors: Vec<f64>,
     /// The expected observations of each true class, if the model has flips.
     pub(crate) true_counts: Vec<f64>,
+}
+
+impl Fitted {
+    /// The rate of each class.
+    pub(super) fn rates(&self) -> Vec<Estimate> {
+        let estimate = |(class, &value): (usize, &f64)| {
+            let margin = Z_95
+                * self
+                    .flips
+                    .rate_of(class)
+                    .map_or(0.0, |rate| self.rate_errors[rate]);
+            Estimate {
+                value,
+                low: sigmoid(logit(value) - margin),
+                high: sigmoid(logit(value) + margin),
+            }
+        };
+        self.model.rates.iter().enumerate().map(estimate).collect()
+    }
+
+    /// The cost with prior log-odds added: `belief` for there being flips at all, and some for a shared rate,
+    /// which is the safest guess since it leaves the predictions alone.
+    pub(crate) fn cost_given(&self, belief: f64) -> f64 {
+        const FOR_SHARED_RATE: f64 = 2.5;
+        self.cost
+            + match self.flips {
+                Flips::None => belief,
+                Flips::Shared => 0.0,
+                Flips::Only(_) | Flips::PerClass => FOR_SHARED_RATE,
+            }
+    }
 }
 
 /// A model with the negative log-posterior and its derivatives, by `ln scale`, the offsets and the rates' logits.
@@ -232,7 +264,7 @@ impl Fitter<'_> {
 }
 
 fn learns_destinations(flips: Flips, model: &FlipModel) -> bool {
-    flips == Flips::PerClass && model.classes() > 2
+    matches!(flips, Flips::Only(_) | Flips::PerClass) && model.classes() > 2
 }
 
 /// The expected flips of each class to each other label, with the prior's added: one step of EM.
@@ -302,13 +334,14 @@ fn conclude(flips: Flips, Point { model, at }: Point, curvature: Option<Llt<f64>
             model,
         };
     };
+    // The floor keeps a nearly singular Hessian from passing for a posterior wider than the prior.
     let mut cost = at.value
         + factor
             .L()
             .diagonal()
             .column_vector()
             .iter()
-            .map(|pivot| pivot.ln() - TAU.ln() / 2.0)
+            .map(|pivot| pivot.max(OFFSET_DEVIATION.recip()).ln() - TAU.ln() / 2.0)
             .sum::<f64>();
     if learns_destinations(flips, &model) {
         let others = (model.classes() - 1) as f64;

@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use super::derivatives::Derivatives;
-use super::flip_model::{FlipModel, LARGEST_SCORE};
+use super::flip_model::{FlipModel, LARGEST_SCORE, RowBelief};
 use crate::audit::Auditor;
 use crate::error::expect_count;
 use crate::link::{CYCLES_PER_CLASS, class_scores, outputs_for};
@@ -32,6 +32,8 @@ pub enum ScoreQuery {
     LogLoss(Link),
     /// The weighted log-loss under a flip model, and its derivatives.
     Derivatives(FlipModel),
+    /// For each true class, its expected weight among rows where its probability is above a threshold, and among all.
+    Certainty(FlipModel, Vec<f64>),
     /// The totals behind an audit's summary.
     Doubts(Auditor),
 }
@@ -165,6 +167,22 @@ impl ScoreSums for Scored<'_> {
                 expect_count("classes", classes, model.classes())?;
                 self.add_blocks(Derivatives::length(model), |range| {
                     Derivatives::of_rows(model, self.rows(range)).into_sums()
+                })
+            }
+            ScoreQuery::Certainty(model, thresholds) => {
+                expect_count("classes", classes, model.classes())?;
+                self.add_blocks(2 * classes, |range| {
+                    let (mut sums, mut belief) = (vec![0.0; 2 * classes], RowBelief::new(classes));
+                    for row in self.rows(range) {
+                        model.believe(row.scores, row.label, &mut belief);
+                        for ((sums, chance), threshold) in
+                            sums.chunks_mut(2).zip(&belief.prior).zip(thresholds)
+                        {
+                            sums[0] += row.weight * chance * f64::from(chance > threshold);
+                            sums[1] += row.weight * chance;
+                        }
+                    }
+                    sums
                 })
             }
             ScoreQuery::Doubts(auditor) => {

@@ -36,8 +36,7 @@ impl Comparison {
         let gain = |first: usize| {
             let value = mean(first + 1);
             let variance = (mean(first + 2) - value * value).max(0.0);
-            let margin =
-                Z_95 * (variance / (census.weight() * census.evidence_per_weight())).sqrt();
+            let margin = Z_95 * (variance / census.observations()).sqrt();
             Estimate {
                 value,
                 low: value - margin,

@@ -1,6 +1,6 @@
 //! The side of selection that touches rows. Only models, links and sums cross to the side that decides.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use super::comparison;
@@ -106,6 +106,10 @@ impl<'a> HeldOutRows<'a> {
 
     fn scored(&self, slot: usize) -> Result<Scored<'_>> {
         Scored::new(self.truth, self.scores[slot].view(), &self.learnable)
+    }
+
+    pub(super) fn scores(&self, slot: usize) -> ArrayView2<'_, f64> {
+        self.scores[slot].view()
     }
 
     pub(super) fn into_scores(mut self, slot: usize) -> Array2<f64> {

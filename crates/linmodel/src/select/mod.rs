@@ -13,6 +13,7 @@ pub use comparison::Comparison;
 pub use held_out::{HeldOutRows, Request};
 pub use search::Candidate;
 
+use self::search::Choice;
 use crate::metrics::{Quality, Truth};
 use crate::{
     Audit, Error, Features, Folds, LinearModel, Link, Problem, Progress, Reading, Result, Settings,
@@ -220,19 +221,24 @@ impl AutoTrainer<'_> {
         let folds = self.folds.assign(&truth)?;
         let mut rows = HeldOutRows::new(problem.features(), truth, &folds)?;
         let choice = search::choose(self, problem, &folds, &mut |request| rows.answer(request))?;
-        let scores = rows.into_scores(choice.slot);
+        let Choice {
+            chosen,
+            judge,
+            candidates,
+            comparison,
+        } = choice;
         let link = |denoise| {
-            choice.calibration.link(Reading {
+            chosen.calibration.link(Reading {
                 denoise,
                 balanced: self.setup.balanced,
             })
         };
         if calibrates {
             *plan = Plan {
-                loss: choice.loss,
-                c: choice.c,
-                start: Some(choice.start),
                 link: link(self.denoise)?,
+                loss: chosen.loss.clone(),
+                c: chosen.c,
+                start: Some(chosen.start.clone()),
             };
         }
         let as_given = if self.denoise {
@@ -240,11 +246,13 @@ impl AutoTrainer<'_> {
         } else {
             &plan.link
         };
+        let audit = judge.calibration.audit(&truth, rows.scores(*judge.slot))?;
+        let scores = rows.into_scores(*chosen.slot);
         Ok(Validation {
-            candidates: choice.candidates,
+            candidates,
             quality: Quality::of(&truth, scores.view(), as_given)?,
-            comparison: choice.comparison,
-            audit: choice.calibration.audit(&truth, scores.view())?,
+            comparison,
+            audit,
             scores,
         })
     }

@@ -1,9 +1,11 @@
 //! The walk over α and C. It sees the rows only through sums.
 //!
-//! A setting's cost is the out-of-fold log-loss of the given labels under its best link, in nats, with the price of
-//! that link's parameters. C moves in half decades for as long as the cost falls, and α doubles for as long as it does.
+//! A setting's cost is the out-of-fold log-loss of the given labels under its best fitted link, in nats, with the
+//! price of that link's parameters. C moves in half decades for as long as the cost falls, first at α = 1 and then,
+//! if that shows signs of flips, at larger α. Each fit starts from the one before.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use alpha_loss::Alpha;
 use serde::Serialize;
@@ -12,20 +14,24 @@ use super::held_out::{Ask, Request, SLOTS};
 use super::{AutoTrainer, Comparison, Loss};
 use crate::calibrate::{Census, ScoreQuery, ScoreSums, Z_95};
 use crate::sweep::Precision;
-use crate::{Calibration, CrossFit, Error, LinearModel, Link, Problem, Reading, Result, Solution};
+use crate::{
+    Calibration, CrossFit, Error, LinearModel, Link, Problem, Reading, Result, Settings, Solution,
+};
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name)
-        .ok()
-        .and_then(|v| v.parse().ok())
-        .unwrap_or(default)
-}
-
-const LARGER_ALPHAS: [f64; 3] = [2.0, 4.0, 8.0];
+const LOGISTIC: Loss = Loss::Alpha(Alpha::ONE);
+/// The cost changes so slowly with α that a finer ladder gains nothing measurable.
+const LARGER_ALPHAS: [f64; 2] = [3.0, 8.0];
 /// How far C may move from its first value, in half decades.
-const FARTHEST_STEP: i32 = 10;
-/// The deviation of a weak prior on that distance, which ends the walk where the cost is flat.
-const STEP_DEVIATION: f64 = 6.0;
+const FARTHEST_STEP: i32 = 12;
+/// The deviations of a prior on that distance. It is firmer downwards, where a small table can buy a trace of
+/// log-loss by predicting its largest class throughout.
+const STEP_DEVIATIONS: (f64, f64) = (1.5, 6.0);
+/// The nats by which a fitted link may trail plain logistic regression, whose C does its calibrating for free.
+const HANDICAP: f64 = 2.0;
+/// The folds need only rank the settings, which takes less than the final fit.
+const FOLD_SLACK: f64 = 5.0;
+const LOOSEST_FOLD_TOL: f64 = 1e-2;
+const FOLD_ITERATIONS: usize = 300;
 
 /// One point of the tuning curve.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -37,55 +43,53 @@ pub struct Candidate {
     pub c: f64,
     /// The mean out-of-fold log-loss of the given labels under the best link, plus the price of its parameters.
     pub criterion: f64,
-    /// Whether this is the one used. A larger α is not, unless it is clearly better than α = 1.
+    /// Whether this is the one used. Near-ties go to α = 1 and to a moderate C.
     pub chosen: bool,
 }
 
 pub(super) struct Choice {
-    pub(super) loss: Loss,
-    pub(super) c: f64,
-    /// The mean of the folds' models.
-    pub(super) start: LinearModel,
-    /// Where the rows keep its scores.
-    pub(super) slot: usize,
-    pub(super) calibration: Calibration,
+    pub(super) chosen: Rc<Trial>,
+    /// The best setting under a fitted link. It judges the labels even when plain logistic regression is chosen.
+    pub(super) judge: Rc<Trial>,
     pub(super) candidates: Vec<Candidate>,
     pub(super) comparison: Option<Comparison>,
 }
 
 /// A cross-validated setting.
-#[derive(Clone)]
-struct Trial {
-    loss: Loss,
+pub(super) struct Trial {
+    pub(super) loss: Loss,
+    pub(super) c: f64,
+    /// The mean of the folds' models.
+    pub(super) start: LinearModel,
+    /// Where the rows keep its scores, for as long as it lives.
+    pub(super) slot: Rc<usize>,
+    pub(super) calibration: Calibration,
     step: i32,
-    slot: usize,
-    start: LinearModel,
-    calibration: Calibration,
+    /// The cost under the best fitted link.
     cost: f64,
-    /// The cost under the loss's own link.
+    /// The cost without one, if this is logistic regression; otherwise infinite.
     plain_cost: f64,
 }
 
-struct Search<'a, 'p> {
+struct Search<'a> {
     trainer: &'a AutoTrainer<'a>,
-    problem: &'a Problem<'p>,
+    problem: &'a Problem<'a>,
+    path: CrossFit<'a>,
     ask: RefCell<&'a mut Ask<'a>>,
+    slots: [Rc<usize>; SLOTS],
     census: Census,
     /// Each fold's C is this much larger, so that its penalty weighs the same per row as the final model's.
     /// Their scores then have the same scale, and the link carries over.
     fold_factor: f64,
     first_c: f64,
     /// Logistic regression at the C of least log-loss.
-    baseline: Option<Trial>,
-    /// The best of the losses already walked, and the best of the present one.
-    champion: Option<Trial>,
-    leader: Option<Trial>,
+    baseline: Option<Rc<Trial>>,
     candidates: Vec<Candidate>,
 }
 
 pub(super) fn choose<'a>(
     trainer: &'a AutoTrainer<'a>,
-    problem: &'a Problem,
+    problem: &'a Problem<'a>,
     folds: &[u8],
     ask: &'a mut Ask<'a>,
 ) -> Result<Choice> {
@@ -97,133 +101,116 @@ pub(super) fn choose<'a>(
     let mut search = Search {
         trainer,
         problem,
+        path: CrossFit::new(problem, folds)?,
         ask: RefCell::new(ask),
+        slots: std::array::from_fn(Rc::new),
         first_c: trainer
             .c
             .unwrap_or_else(|| first_c(problem, &census, trainer.l1_ratio)),
         fold_factor: fold_count as f64 / (fold_count - 1) as f64,
         census,
         baseline: None,
-        champion: None,
-        leader: None,
         candidates: Vec::new(),
     };
-    search.run(CrossFit::new(problem, folds)?)
+    let judge = search.best_fitted()?;
+    search.conclude(judge)
 }
 
-impl<'p> Search<'_, 'p> {
-    fn run(&mut self, mut path: CrossFit<'p>) -> Result<Choice> {
-        let logistic = Loss::Alpha(Alpha::ONE);
-        let chosen = match &self.trainer.loss {
-            Loss::Auto => {
-                let mut best = self.walk(&logistic, 0, &mut path)?;
-                let mut last = best.clone();
-                for alpha in LARGER_ALPHAS.into_iter().flat_map(Alpha::new) {
-                    self.champion = Some(best.clone());
-                    let next = self.walk(
-                        &Loss::Alpha(alpha),
-                        last.step + knob("UP", 0.0) as i32,
-                        &mut path,
-                    )?;
-                    if next.cost >= last.cost && knob("ALL", 0.0) == 0.0 {
-                        break;
-                    }
-                    if next.cost < best.cost
-                        && (best.loss.alpha() != Some(Alpha::ONE)
-                            || self.clearly_better(&next, &best)?)
-                    {
-                        best = next.clone();
-                    }
-                    last = next;
-                }
-                best
-            }
-            loss if self.trainer.compares() && loss.alpha() != Some(Alpha::ONE) => {
-                let step = self.walk(&logistic, 0, &mut path)?.step;
-                self.candidates.clear();
-                self.walk(loss, step, &mut path)?
-            }
-            loss => self.walk(loss, 0, &mut path)?,
-        };
-        self.conclude(chosen)
-    }
-
-    /// The best C for one loss: up from `from` while that helps, and otherwise down. Leaves `path` at the best.
-    fn walk(&mut self, loss: &Loss, from: i32, path: &mut CrossFit<'p>) -> Result<Trial> {
-        let mut best = self.try_setting(loss, from, path)?;
-        self.note_baseline(&best);
-        let (mut best_cost_step, mut plain_step) = (from, from);
-        let directions = if self.trainer.c.is_some() {
-            &[][..]
-        } else {
-            &[1, -1]
-        };
-        for &direction in directions {
-            let mut edge = from;
-            let mut walker = None;
-            // With L1, a small C leaves no weights at all and the cost is flat.
-            let mut empty = direction > 0 && best.start.weights.iter().all(|&weight| weight == 0.0);
-            while (best_cost_step == edge
-                || loss.alpha() == Some(Alpha::ONE) && plain_step == edge
-                || empty)
-                && (edge + direction).abs() <= FARTHEST_STEP
-            {
-                edge += direction;
-                self.leader = Some(best.clone());
-                let moving: &mut CrossFit = walker.get_or_insert_with(|| path.clone());
-                let trial = self.try_setting(loss, edge, moving)?;
-                empty &= trial.start.weights.iter().all(|&weight| weight == 0.0);
-                if self.note_baseline(&trial) {
-                    plain_step = edge;
-                }
-                if trial.cost < best.cost {
-                    (best, best_cost_step) = (trial, edge);
-                    path.clone_from(moving);
+impl Search<'_> {
+    fn best_fitted(&mut self) -> Result<Rc<Trial>> {
+        let loss = &self.trainer.loss;
+        if loss.alpha() != Some(Alpha::ONE) {
+            let step = if self.trainer.compares() {
+                self.walk(&LOGISTIC, 0)?.step
+            } else {
+                0
+            };
+            self.candidates.clear();
+            return self.walk(loss, step);
+        }
+        let mut best = self.walk(&LOGISTIC, 0)?;
+        if matches!(loss, Loss::Auto) && best.calibration.best_for_truth().is_some() {
+            // A bounded loss pulls less hard, so its best C is larger.
+            let [robust, very_robust] =
+                LARGER_ALPHAS.map(|alpha| Loss::Alpha(Alpha::new(alpha).unwrap_or(Alpha::ONE)));
+            let trial = self.walk(&robust, best.step + 1)?;
+            if self.clearly_better(&trial, &best)? {
+                best = trial;
+                let probe = self.try_setting(&very_robust, best.step)?;
+                if probe.cost < best.cost {
+                    best = self.walk_from(probe, &[1])?;
                 }
             }
         }
-        self.leader = None;
         Ok(best)
     }
 
-    /// Keeps `trial` as the baseline if it is the best logistic regression so far.
-    fn note_baseline(&mut self, trial: &Trial) -> bool {
-        let better = trial.loss.alpha() == Some(Alpha::ONE)
-            && self
-                .baseline
-                .as_ref()
-                .is_none_or(|baseline| trial.plain_cost < baseline.plain_cost);
-        if better {
-            self.baseline = Some(trial.clone());
+    /// The best C for one loss, looking up from `step` and, if that does not help, down.
+    fn walk(&mut self, loss: &Loss, step: i32) -> Result<Rc<Trial>> {
+        let first = self.try_setting(loss, step)?;
+        self.walk_from(first, &[1, -1])
+    }
+
+    fn walk_from(&mut self, mut best: Rc<Trial>, directions: &[i32]) -> Result<Rc<Trial>> {
+        if self.trainer.c.is_some() {
+            return Ok(best);
         }
-        better
+        // The fitted and the plain cost at each step, in ascending order of C.
+        let (mut lowest, mut costs) = (best.step, vec![[best.cost, best.plain_cost]]);
+        // With L1, a small C leaves no weights at all and the cost is flat.
+        let mut empty = best.is_empty();
+        for &direction in directions {
+            loop {
+                let edge: Vec<_> = if direction > 0 {
+                    costs.iter().rev().take(3).collect()
+                } else {
+                    costs.iter().take(3).collect()
+                };
+                let step = if direction > 0 {
+                    lowest + costs.len() as i32
+                } else {
+                    lowest - 1
+                };
+                let promising = (0..2).any(|kind| {
+                    promises_more(&edge.iter().map(|costs| costs[kind]).collect::<Vec<_>>())
+                });
+                if !(promising || empty && direction > 0) || step.abs() > FARTHEST_STEP {
+                    break;
+                }
+                let trial = self.try_setting(&best.loss, step)?;
+                costs.insert(
+                    if direction > 0 { costs.len() } else { 0 },
+                    [trial.cost, trial.plain_cost],
+                );
+                (lowest, empty) = (lowest.min(step), trial.is_empty());
+                if trial.cost < best.cost {
+                    best = trial;
+                }
+            }
+        }
+        Ok(best)
     }
 
-    fn c_at(&self, step: i32) -> f64 {
-        self.first_c * 10f64.powf(f64::from(step) / 2.0)
-    }
-
-    fn try_setting(&mut self, loss: &Loss, step: i32, path: &mut CrossFit<'p>) -> Result<Trial> {
-        let c = self.c_at(step);
-        let mut settings = self.trainer.settings(loss, c * self.fold_factor);
-        settings.tol = settings.tol.max(knob("FOLDTOL", 1e-4));
-        let t0 = std::time::Instant::now();
-        let solutions = path.solve(&settings)?;
-        let t1 = t0.elapsed();
-        let passes = solutions.iter().map(|s| s.summary.passes).max();
+    fn try_setting(&mut self, loss: &Loss, step: i32) -> Result<Rc<Trial>> {
+        let c = self
+            .trainer
+            .c
+            .unwrap_or(self.first_c * 10f64.powf(f64::from(step) / 2.0));
+        let settings = Settings {
+            tol: (FOLD_SLACK * self.trainer.tol).min(LOOSEST_FOLD_TOL),
+            max_iterations: FOLD_ITERATIONS,
+            ..self.trainer.settings(loss, c * self.fold_factor)
+        };
+        let solutions = self.path.solve(&settings)?;
         let start = mean_model(&solutions);
-
-        let kept = [&self.baseline, &self.champion, &self.leader];
-        let slot = (0..SLOTS)
-            .find(|&slot| {
-                kept.iter()
-                    .copied()
-                    .flatten()
-                    .all(|trial| trial.slot != slot)
-            })
-            .unwrap_or(0);
+        let slot = self
+            .slots
+            .iter()
+            .min_by_key(|slot| Rc::strong_count(slot))
+            .unwrap_or(&self.slots[0])
+            .clone();
         self.request(&Request::Score {
-            slot,
+            slot: *slot,
             single: self.problem.precision(settings.tol, solutions.len()) == Precision::Single,
             models: solutions
                 .into_iter()
@@ -231,47 +218,60 @@ impl<'p> Search<'_, 'p> {
                 .collect(),
             learnable: self.census.learnable.clone(),
         })?;
-        let own = Link::of_loss(&*settings.loss, self.census.classes());
-        // A balanced model's own link assumes equal priors, and the labels are judged with theirs.
-        let own = if self.trainer.setup.balanced {
-            own.and_then(|link| link.with_odds(&self.census.smoothed_counts()))
-        } else {
-            own
-        };
-        let calibration = Calibration::from_sums(&Slot { search: self, slot }, &self.census, own)?;
-
-        let prior = (f64::from(step) / STEP_DEVIATION).powi(2) / 2.0;
-        let plain_cost = prior
-            + calibration
-                .own
-                .as_ref()
-                .map_or(f64::INFINITY, |(_, cost)| *cost);
-        let criterion =
-            calibration.cost() / (self.census.weight() * self.census.evidence_per_weight());
-        if knob("TRACE", 0.0) > 0.0 {
-            eprintln!(
-                "a {:?} step {step} c {c:.4} passes {passes:?} {t1:.1?} link {:.1?} plain {plain_cost:.1} {:.1?} {:.3?}",
-                loss.alpha().map(Alpha::get),
-                t0.elapsed() - t1,
-                calibration.fits.iter().map(|f| f.cost).collect::<Vec<_>>(),
-                &calibration.fits.last().unwrap().model.rates[..2]
-            );
+        let mut own = Link::of_loss(&*settings.loss, self.census.classes());
+        if self.trainer.setup.balanced {
+            // A balanced model's own link assumes equal priors, but the labels are judged with theirs.
+            own = own.and_then(|link| link.with_odds(&self.census.smoothed_counts()));
         }
+        let calibration = Calibration::from_sums(
+            &Slot {
+                search: self,
+                slot: *slot,
+            },
+            &self.census,
+            own,
+        )?;
+
+        let (fitted, plain) = (calibration.best_for_labels().cost, calibration.own_cost());
+        let criterion = calibration.cost() / self.census.observations();
         self.candidates.push(Candidate {
             alpha: loss.alpha().map(Alpha::get),
             c,
             criterion,
             chosen: false,
         });
-        Ok(Trial {
+        let prior = (f64::from(step)
+            / if step < 0 {
+                STEP_DEVIATIONS.0
+            } else {
+                STEP_DEVIATIONS.1
+            })
+        .powi(2)
+            / 2.0;
+        let plain_cost = if loss.alpha() == Some(Alpha::ONE) {
+            prior + plain
+        } else {
+            f64::INFINITY
+        };
+        let trial = Rc::new(Trial {
             loss: loss.clone(),
-            step,
-            slot,
+            c,
             start,
-            cost: prior + calibration.cost(),
-            plain_cost,
+            slot,
             calibration,
-        })
+            step,
+            cost: prior + fitted,
+            plain_cost,
+        });
+        if plain_cost
+            < self
+                .baseline
+                .as_ref()
+                .map_or(f64::INFINITY, |baseline| baseline.plain_cost)
+        {
+            self.baseline = Some(trial.clone());
+        }
+        Ok(trial)
     }
 
     fn request(&self, request: &Request) -> Result<Vec<f64>> {
@@ -279,64 +279,81 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn compare(&self, trial: &Trial, other: &Trial, other_link: Link) -> Result<Comparison> {
+        let link = trial.calibration.link(Reading::default())?;
         let sums = self.request(&Request::Compare([
-            (other.slot, other_link),
-            (trial.slot, trial.calibration.link(Reading::default())?),
+            (*other.slot, other_link),
+            (*trial.slot, link),
         ]))?;
-        Ok(Comparison::from_sums(
-            &sums,
-            &self.census,
-            self.c_at(other.step),
-        ))
+        Ok(Comparison::from_sums(&sums, &self.census, other.c))
     }
 
-    /// Whether `trial` costs less than `other` by a standard error of their difference.
+    /// Whether `trial` costs less than `other` by half a standard error of their difference.
     fn clearly_better(&self, trial: &Trial, other: &Trial) -> Result<bool> {
         let gain = self
             .compare(trial, other, other.calibration.link(Reading::default())?)?
             .log_loss_gain;
-        let error = (gain.high - gain.value) / Z_95
-            * self.census.weight()
-            * self.census.evidence_per_weight();
-        Ok(other.cost - trial.cost > knob("Z", 1.0) * error)
+        let error = (gain.high - gain.value) / Z_95 * self.census.observations();
+        Ok(other.cost - trial.cost > error / 2.0)
     }
 
-    fn conclude(&mut self, chosen: Trial) -> Result<Choice> {
+    fn conclude(mut self, judge: Rc<Trial>) -> Result<Choice> {
+        let denoises = self.trainer.denoise && judge.calibration.best_for_truth().is_some();
+        let may_be_plain = self.trainer.loss.alpha() == Some(Alpha::ONE) && !denoises;
+        let plain = self
+            .baseline
+            .as_ref()
+            .filter(|baseline| may_be_plain && baseline.plain_cost + HANDICAP <= judge.cost);
+        let chosen = plain.unwrap_or(&judge).clone();
+
         let baseline = self.baseline.as_ref().filter(|_| self.trainer.compares());
-        let plain =
+        let baseline =
             baseline.and_then(|baseline| Some((baseline, baseline.calibration.own.clone()?.0)));
-        let comparison = plain
+        let comparison = baseline
             .map(|(baseline, link)| self.compare(&chosen, baseline, link))
             .transpose()?;
-        let (alpha, c) = (chosen.loss.alpha().map(Alpha::get), self.c_at(chosen.step));
-        let mut candidates = std::mem::take(&mut self.candidates);
-        candidates
-            .iter_mut()
-            .for_each(|candidate| candidate.chosen = (candidate.alpha, candidate.c) == (alpha, c));
-        candidates.sort_by(|a, b| {
-            a.alpha
-                .unwrap_or(0.0)
-                .total_cmp(&b.alpha.unwrap_or(0.0))
-                .then(a.c.total_cmp(&b.c))
+        for candidate in &mut self.candidates {
+            candidate.chosen =
+                (candidate.alpha, candidate.c) == (chosen.loss.alpha().map(Alpha::get), chosen.c);
+        }
+        self.candidates.sort_by(|a, b| {
+            (a.alpha, a.c)
+                .partial_cmp(&(b.alpha, b.c))
+                .unwrap_or(std::cmp::Ordering::Equal)
         });
         Ok(Choice {
-            loss: chosen.loss,
-            c,
-            start: chosen.start,
-            slot: chosen.slot,
-            calibration: chosen.calibration,
-            candidates,
+            chosen,
+            judge,
+            candidates: self.candidates,
             comparison,
         })
     }
 }
 
-struct Slot<'s, 'a, 'p> {
-    search: &'s Search<'a, 'p>,
+impl Trial {
+    fn is_empty(&self) -> bool {
+        self.start.weights.iter().all(|&weight| weight == 0.0)
+    }
+}
+
+/// Whether one more step is likely to gain anything that matters, given the costs from the outermost step inwards.
+fn promises_more(costs: &[f64]) -> bool {
+    let expected_gain = match *costs {
+        [last, before, earlier] if earlier - before > before - last && before > last => {
+            (before - last).powi(2) / (earlier - before)
+        }
+        [last, before, ..] => before - last,
+        _ => return true,
+    };
+    // Less is lost in the solver's tolerance, or in chance.
+    expected_gain > 1e-4 * costs[0] + (0.005 * costs[0]).min(0.25)
+}
+
+struct Slot<'s, 'a> {
+    search: &'s Search<'a>,
     slot: usize,
 }
 
-impl ScoreSums for Slot<'_, '_, '_> {
+impl ScoreSums for Slot<'_, '_> {
     fn sum(&self, query: &ScoreQuery) -> Result<Vec<f64>> {
         self.search
             .request(&Request::Sums(self.slot, query.clone()))
@@ -362,8 +379,8 @@ fn first_c(problem: &Problem, census: &Census, l1_ratio: f64) -> f64 {
         .iter()
         .map(|variance| variance.min(20.0 * median))
         .sum();
-    let observations = census.weight() * census.evidence_per_weight();
-    let for_l2 = knob("FIRST", 0.5) / row_variance;
+    let observations = census.observations();
+    let for_l2 = 0.5 / row_variance;
     // An L1 penalty of 1/C just silences a column whose gradient is noise.
     let for_l1 = (variances.len() as f64 / (row_variance * observations)).sqrt();
     let c = census.evidence_per_weight() * ((1.0 - l1_ratio) * for_l2 + l1_ratio * for_l1);

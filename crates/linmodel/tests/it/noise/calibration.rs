@@ -83,7 +83,7 @@ fn clean_small_samples_keep_the_own_link_and_raise_no_flags() {
                 )
                 .unwrap()
                 .summary;
-            calibration.link(DENOISE).unwrap() == Link::logistic(classes)
+            calibration.link(Reading::default()).unwrap() == Link::logistic(classes)
                 && summary.flagged == 0
                 && summary.cannot_tell_from_overlap()
         };
