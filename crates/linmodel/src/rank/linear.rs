@@ -47,9 +47,10 @@ pub struct Ranker<'a> {
     pub l1_ratio: f64,
     /// See [`Settings::tol`].
     pub tol: f64,
-    /// The scales `s`. Unless it is [`Scaling::None`], heavy-tailed columns are also compressed, as
-    /// [`LinearRanker`] describes, if the folds rank no worse for it.
-    pub scaling: Scaling,
+    /// The scales `s`. Unless it is [`Scaling::None`], two more things are evened out. A query's weight
+/// is in proportion to the root of its pairs', and heavy-tailed columns are compressed, as
+/// [`LinearRanker`] describes, if the folds clearly rank better for it.
+pub scaling: Scaling,
     /// A weight for each row; a pair weighs their product.
     pub weights: Option<&'a [f64]>,
     /// Cross-validates even with nothing to choose.
@@ -133,8 +134,10 @@ impl Ranker<'_> {
         grades: &[f64],
         queries: &Queries,
     ) -> Result<RankFit<LinearRanker>> {
-        let training = Training::new(x, grades, queries, self.weights)?;
-        let (weights, pair_weight) = (&training.weights[..], training.pairs.total_weight());
+        let mut training = Training::new(x, grades, queries, self.weights)?;
+        let pair_weight = training.pairs.total_weight();
+if self.scaling != Scaling::None { training.even_out_queries(); }
+let weights = &training.weights[..];
         let moments = x.checked_moments(Some(weights))?;
         let knees = if self.scaling == Scaling::None {
             None
@@ -142,7 +145,7 @@ impl Ranker<'_> {
             find_knees(x, weights, &moments)?
         };
         let copy = knees.as_ref().map(|knees| compressed(x, knees));
-        let mut views = Vec::new();
+        let mut views = vec![View::new(*x, moments, None, &self.scaling)?];
         if let Some(copy) = &copy {
             let x = copy.features()?;
             views.push(View::new(
@@ -152,7 +155,7 @@ impl Ranker<'_> {
                 &self.scaling,
             )?);
         }
-        views.push(View::new(*x, moments, None, &self.scaling)?);
+        
 
         let chooses = matches!(self.loss, Loss::Auto) || self.c.is_none() || views.len() > 1;
         let folds = if chooses || self.validate {

@@ -79,6 +79,15 @@ impl<'a> Training<'a> {
         })
     }
 
+    /// Divides the weight of each pair by the root of its query's. A query's pairs grow as the square
+    /// of its rows and its evidence does not, so a few long queries would otherwise decide the model.
+    pub fn even_out_queries(&mut self) {
+        for (rows, weight) in self.pairs.queries().zip(self.pairs.query_weights()) {
+            rows.iter().for_each(|&row| self.weights[row] /= weight.sqrt().sqrt());
+        }
+        self.pairs = Pairs::among(self.grades, self.queries, &self.weights);
+    }
+
     /// Holds out whole queries; or rows, if there are fewer queries than folds. `None` if some
     /// model would have no pair to learn from, or none could be judged.
     pub fn folds(&self, folds: &Folds) -> Result<Option<RankFolds<'a>>> {

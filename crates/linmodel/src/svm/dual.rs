@@ -13,6 +13,7 @@ use rand_chacha::ChaCha8Rng;
 use super::rows::Rows;
 use crate::error::Result;
 use crate::features::{Features, Selection};
+use crate::kernel::Panel;
 use crate::kernel::vector::dot;
 
 /// The augmentation, as a share of a row's mean squared length.
@@ -27,9 +28,9 @@ const PREFETCH_ROWS: usize = 4;
 
 /// What the problems of all classes share.
 pub(super) struct Geometry<'a> {
-    pub x: Features<'a>,
+    x: Features<'a>,
     /// The inverse of each column's factor in the penalty.
-    pub stretches: Vec<f64>,
+    stretches: Panel<f64>,
     /// `stretches · centres`.
     pulled_centres: Vec<f64>,
     centres: Vec<f64>,
@@ -45,15 +46,15 @@ impl<'a> Geometry<'a> {
     pub fn new(x: Features<'a>, stretches: Vec<f64>, centres: Option<(&[f64], &[f64])>) -> Self {
         let zeros = vec![0.0; x.columns()];
         let (centres, variances) = centres.unwrap_or((&zeros, &zeros));
-        let pulled_centres: Vec<f64> = stretches.iter().zip(centres).map(|(a, b)| a * b).collect();
+        let mut aligned = Panel::zeros(1, x.columns());
+aligned.line_mut(0)[..x.columns()].copy_from_slice(&stretches);
+let pulled_centres: Vec<f64> = stretches.iter().zip(centres).map(|(a, b)| a * b).collect();
         Self {
             along_centres: scores(&x, &pulled_centres),
             centre_length: dot(centres, &pulled_centres),
             augmentation: AUGMENTATION * dot(&stretches, variances),
             centres: centres.to_vec(),
-            x,
-            stretches,
-            pulled_centres,
+            x, stretches: aligned, pulled_centres,
         }
     }
 }
@@ -92,7 +93,7 @@ pub(super) struct Dual<'a> {
     squared: bool,
     variables: Vec<Variable>,
     /// `stretches · Σ aᵢ yᵢ xᵢ`: the weights before centring.
-    sums: Vec<f64>,
+    sums: Panel<f64>,
     /// `sums · centres`.
     sums_along_centres: f64,
     /// `Σ aᵢ yᵢ`.
@@ -123,7 +124,7 @@ impl<'a> Dual<'a> {
             geometry,
             squared,
             variables: rows.zip(&geometry.along_centres).map(variable).collect(),
-            sums: vec![0.0; geometry.x.columns()],
+            sums: Panel::zeros(1, geometry.x.columns()),
             sums_along_centres: 0.0,
             imbalance: 0.0,
             intercept: 0.0,
@@ -239,16 +240,15 @@ impl<'a> Dual<'a> {
         let (geometry, mut variable) = (self.geometry, self.variables[index]);
         let (bound, ridge) = self.bound_and_ridge(&variable);
         let centring = geometry.centre_length - variable.along_centres + geometry.augmentation;
-        let score = rows.dot(row, &self.sums) - self.sums_along_centres
+        let score = rows.dot(row, self.sums.line(0)) - self.sums_along_centres
             + self.imbalance * centring
             + self.intercept;
         let gradient = variable.sign * score - 1.0 + ridge * variable.multiplier;
         let violation = self.violation(&variable, gradient);
-        if violation > 0.0 {
-            if variable.curvature.is_nan() {
+        if violation > 0.0 { let stretches = geometry.stretches.line(0); if variable.curvature.is_nan() {
                 let mut length = centring - variable.along_centres;
                 rows.features().for_each_non_zero(row, |column, value| {
-                    length += geometry.stretches[column] * value * value
+                    length += stretches[column] * value * value
                 });
                 variable.curvature = length.max(f64::MIN_POSITIVE) + ridge;
             }
@@ -256,7 +256,7 @@ impl<'a> Dual<'a> {
                 .max(0.0)
                 .min(bound);
             let step = variable.sign * (multiplier - variable.multiplier);
-            rows.add(row, step, &geometry.stretches, &mut self.sums);
+            rows.add(row, step, stretches, self.sums.line_mut(0));
             self.sums_along_centres += step * variable.along_centres;
             self.imbalance += step;
             self.variables[index] = Variable {
@@ -270,16 +270,16 @@ impl<'a> Dual<'a> {
     /// Scores every row.
     pub fn certify(&mut self) -> Certificate {
         let geometry = self.geometry;
-        let centred = self.sums.iter().zip(&geometry.pulled_centres);
+        let centred = self.sums.line(0).iter().zip(&geometry.pulled_centres);
         let weights: Vec<f64> = centred
             .map(|(sum, centre)| sum - self.imbalance * centre)
             .collect();
         let intercept = self.intercept - dot(&weights, &geometry.centres);
         let penalties = weights
             .iter()
-            .zip(&geometry.stretches)
+            .zip(geometry.stretches.line(0))
             .filter(|&(_, &stretch)| stretch > 0.0);
-        let mut objective = penalties
+        let penalty: f64 = penalties
             .map(|(weight, stretch)| 0.5 * weight * weight / stretch)
             .sum();
         // The rows' gaps hold for this intercept. The best one, taken to lie within the margin,
@@ -289,23 +289,39 @@ impl<'a> Dual<'a> {
         } else {
             0.0
         };
-        for (row, score) in scores(&geometry.x, &weights).into_iter().enumerate() {
+        let (mut objective, mut largest_miss) = (penalty, 0.0_f64);
+        let scores = scores(&geometry.x, &weights);
+        for (row, score) in scores.iter().enumerate() {
             let variable = self.variables[row];
             if variable.cost > 0.0 {
-                let (multiplier, ridge) = (variable.multiplier, self.bound_and_ridge(&variable).1);
+                let (multiplier, (bound, ridge)) = (variable.multiplier, self.bound_and_ridge(&variable));
                 let shortfall = 1.0 - variable.sign * (score + intercept);
-                let loss =
-                    variable.cost * shortfall.max(0.0) * if self.squared { shortfall } else { 1.0 };
+                let loss = variable.cost * shortfall.max(0.0) * if self.squared { shortfall } else { 1.0 };
                 objective += loss;
                 gap += loss - multiplier * (shortfall - 0.5 * ridge * multiplier);
                 self.variables[row].gradient = ridge * multiplier - shortfall;
+                if multiplier < bound {
+                    largest_miss = largest_miss.max(shortfall);
+                }
             }
         }
-        Certificate {
-            weights,
-            intercept,
-            objective,
-            gap,
+        let mut best = Certificate { weights, intercept, objective, gap };
+        if !self.squared && largest_miss < 0.5 {
+            // Near a hard margin the slightest miss is costly, and a longer model that has none is better.
+            let factor = 1.0 / (1.0 - largest_miss);
+            let rows = self.variables.iter().zip(&scores);
+            let losses = rows.map(|(row, score)| row.cost * (1.0 - factor * row.sign * (score + intercept)).max(0.0));
+            let gain = objective - factor * factor * penalty - losses.sum::<f64>();
+            if gain > 0.0 {
+                best.weights.iter_mut().for_each(|weight| *weight *= factor);
+                (best.intercept, best.objective, best.gap) = (factor * intercept, objective - gain, gap - gain);
+            }
         }
+        best
+    }
+
+    /// The rows that the weights are made of.
+    pub fn support_vectors(&self) -> usize {
+        self.variables.iter().filter(|variable| variable.multiplier > 0.0).count()
     }
 }

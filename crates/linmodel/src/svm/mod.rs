@@ -26,24 +26,43 @@ fn knob(name: &str, default: f64) -> f64 {
         .unwrap_or(default)
 }
 
-/// How many passes' worth of rows the dual may visit, or `None` if it does not suit the problem.
-fn dual_passes(problem: &Problem, settings: &Settings) -> Option<f64> {
-    let tallness = problem.features().rows() as f64 / problem.space.varying.len().max(1) as f64;
-    let ridge = settings.l1_ratio == 0.0 && settings.c.is_finite();
-    match (settings.loss.form(), problem.target()) {
-        (Form::Hinge, Target::Classes { .. }) if ridge && tallness < knob("TALL", 100.0) => {
-            Some(knob("PASSES", 150.0))
-        }
-        (Form::SquaredHinge, Target::Classes { .. }) if ridge && tallness < knob("TALL", 30.0) => {
-            Some(knob("PASSES", 12.0))
-        }
-        _ => None,
-    }
+/// Beyond this many rows for each column, support vectors outnumber the columns on all but the easiest data.
+const TALLEST: usize = 50;
+/// The gradient solver has a Hessian, and beats the dual on hard problems, up to about this width.
+const WIDEST_HESSIAN: usize = 4096;
+/// A column this many deviations from zero loses too many digits in centring after the fact.
+const LARGEST_OFFSET: f64 = 1e4;
+
+/// When the dual gives way to the gradient solver.
+#[derive(Clone, Copy)]
+struct Patience {
+    passes: usize,
+    support_vectors: usize,
+}
+
+/// `None` if the dual does not suit the problem at all.
+fn patience(problem: &Problem, settings: &Settings) -> Option<Patience> {
+    let (x, space, form) = (problem.features(), &problem.space, settings.loss.form());
+    let (rows, columns) = (x.rows(), space.varying.len());
+    let near_zero = |&column: &u32| space.centres[column as usize].abs() <= LARGEST_OFFSET * space.moments.variance(column as usize).sqrt();
+    let suits = matches!((form, problem.target()), (Form::Hinge | Form::SquaredHinge, Target::Classes { .. }))
+        && settings.l1_ratio == 0.0
+        && settings.c.is_finite()
+        && rows <= TALLEST * columns
+        && space.varying.iter().all(near_zero);
+    let patience = if rows <= columns || (columns > WIDEST_HESSIAN && form == Form::Hinge) {
+        Patience { passes: 1000, support_vectors: rows }
+    } else if columns <= WIDEST_HESSIAN {
+        Patience { passes: if form == Form::Hinge { 100 } else { 15 }, support_vectors: columns }
+    } else {
+        return None;
+    };
+    suits.then_some(patience)
 }
 
 /// The optimum, if descent on the dual suits the problem and finds it in good time.
 pub(crate) fn solve_dual(problem: &Problem, settings: &Settings) -> Result<Option<Solution>> {
-    let Some(passes) = dual_passes(problem, settings) else {
+    let Some(patience) = patience(problem, settings) else {
         return Ok(None);
     };
     let (x, space, target) = (problem.features(), &problem.space, problem.target());
@@ -71,7 +90,7 @@ pub(crate) fn solve_dual(problem: &Problem, settings: &Settings) -> Result<Optio
         };
         let rows = (0..x.rows()).map(|row| (sign(row), settings.c * problem.row_weight(row)));
         let dual = Dual::new(&geometry, settings.loss.form() == Form::SquaredHinge, rows);
-        descend(dual, settings, x.rows(), passes)
+        descend(dual, settings, x.rows(), patience)
     };
     let Some(solved) = rayon::scope(|_| {
         (0..space.outputs)
@@ -120,10 +139,11 @@ fn descend(
     mut dual: Dual,
     settings: &Settings,
     rows: usize,
-    most_passes: f64,
+    patience: Patience,
 ) -> Result<Option<(Certificate, usize, usize)>> {
     for stage in 1..=settings.max_iterations {
         dual.stage()?;
+if dual.support_vectors() > patience.support_vectors { break; }
         let certificate = dual.certify();
         let status = Status {
             passes: stage + dual.visits / rows,
@@ -140,7 +160,7 @@ fn descend(
         if status.relative_gap <= settings.tol.max(1e-12) {
             return Ok(Some((certificate, stage, status.passes)));
         }
-        if !status.relative_gap.is_finite() || status.passes as f64 > most_passes {
+        if !status.relative_gap.is_finite() || status.passes > patience.passes {
             break;
         }
     }

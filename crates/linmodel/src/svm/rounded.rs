@@ -54,13 +54,14 @@ pub(crate) fn narrow(
     mut stage: impl FnMut(&Settings) -> Result<Vec<Summary>>,
 ) -> Result<Vec<Summary>> {
     let tol = settings.tol.max(LEAST_TOL);
-    let rounded = |width, tol| Settings {
+    let share = super::knob("SHARE", 0.03);
+let rounded = |width, tol| Settings {
         loss: Arc::new(RoundedHinge { width }),
         tol,
         ..settings.clone()
     };
     let (mut width, mut gap) = (FIRST_WIDTH, 0.1_f64);
-    let mut summaries = stage(&rounded(width, (gap / 30.0).max(tol / 3.0)))?;
+    let mut summaries = stage(&rounded(width, (gap / 30.0).max(tol * share)))?;
     while gap > 0.7 * tol
         && summaries
             .iter()
@@ -73,7 +74,7 @@ pub(crate) fn narrow(
             break;
         }
         width /= NARROWING;
-        gap = (gap.min(0.1) / 100.0).max(tol / 3.0);
+        gap = (gap.min(0.1) / super::knob("DIV", 100.0)).max(tol * share);
         let narrower = stage(&rounded(width, gap))?;
         for (summary, next) in summaries.iter_mut().zip(narrower) {
             let slack = (summary.objective - next.objective) / (NARROWING - 1.0);

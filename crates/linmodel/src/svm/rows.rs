@@ -1,10 +1,13 @@
 //! Products with one row at a time, in any order.
 
-use crate::features::{ColumnIndex, Features, Storage, Stored, with_entries, with_view};
-use crate::kernel::vectorized;
+use fearless_simd::{dispatch, f64x8, prelude::*};
 
-/// Independent sums in a dense product, enough to fill the widest vectors four times.
-const LANES: usize = 32;
+use crate::features::{ColumnIndex, Features, Storage, Stored, with_entries, with_view};
+use crate::kernel::{Ahead, level, vectorized};
+
+/// Values in one step of a dense product: four vectors, to hide the latency of addition.
+const STEP: usize = 32;
+const PREFETCH_BYTES: usize = 512;
 
 /// A matrix whose rows are slices.
 #[derive(Clone, Copy)]
@@ -78,39 +81,32 @@ impl<'a> Rows<'a> {
 }
 
 fn dense_dot(values: &[impl Stored], weights: &[f64]) -> f64 {
-    vectorized(
-        #[inline(always)]
-        || {
-            let ((values, last_values), (weights, last_weights)) =
-                (values.as_chunks::<LANES>(), weights.as_chunks::<LANES>());
-            let mut sums = [0.0; LANES];
-            for (values, weights) in values.iter().zip(weights) {
-                for lane in 0..LANES {
-                    sums[lane] += values[lane].wide() * weights[lane];
-                }
-            }
-            for ((sum, value), weight) in sums.iter_mut().zip(last_values).zip(last_weights) {
-                *sum += value.wide() * weight;
-            }
-            for half in [16, 8, 4, 2, 1] {
-                for lane in 0..half {
-                    sums[lane] += sums[lane + half];
-                }
-            }
-            sums[0]
-        },
-    )
+    dispatch!(level(), simd => dense_dot_in(simd, values, &weights[..values.len()]))
+}
+
+#[inline(always)]
+fn dense_dot_in<S: Simd>(simd: S, values: &[impl Stored], weights: &[f64]) -> f64 {
+    let (values, last_values) = values.as_chunks::<STEP>();
+    let (weights, last_weights) = weights.as_chunks::<STEP>();
+    let mut sums = [f64x8::splat(simd, 0.0); STEP / 8];
+    for (values, weights) in values.iter().zip(weights) {
+        for (vector, sum) in sums.iter_mut().enumerate() {
+            let mut wide = [0.0; 8];
+            wide.iter_mut().zip(&values[8 * vector..]).for_each(|(wide, value)| *wide = value.wide());
+            let weights = f64x8::from_slice(simd, &weights[8 * vector..][..8]);
+            *sum = f64x8::from_slice(simd, &wide).mul_add(weights, *sum);
+        }
+    }
+    let rest: f64 = last_values.iter().zip(last_weights).map(|(value, weight)| value.wide() * weight).sum();
+    ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum() + rest
 }
 
 /// Asks for the first few cache lines; the hardware follows on from there.
 #[inline(always)]
 pub(super) fn prefetch<T>(values: &[T]) {
-    for _value in values.iter().step_by(64 / size_of::<T>()).take(8) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has SSE, and a prefetch has no effect but on the cache.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(_value).cast());
-        }
-    }
+    let values = &values[..values.len().min(PREFETCH_BYTES / size_of::<T>())];
+    // A turn asks for two lines.
+    let turns = size_of_val(values) / 128 + 1;
+    let mut prefetcher = Ahead::new(values.as_ptr(), values.len()).over(turns);
+    (0..turns).for_each(|_| prefetcher.turn());
 }

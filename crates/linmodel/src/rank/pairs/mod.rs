@@ -65,8 +65,7 @@ struct Place {
 /// A query that has pairs.
 #[derive(Clone, Debug)]
 struct Group {
-    span: Range<usize>,
-    pairs: u64,
+    span: Range<usize>, pairs: u64, weight: f64,
 }
 
 /// The rows of one query, or of several in a row, by rising grade.
@@ -124,12 +123,12 @@ impl Pairs {
     /// For checked input. There may be no pair.
     pub(crate) fn among(grades: &[f64], queries: &Queries, weights: &[f64]) -> Self {
         let (mut rows, mut places, mut groups) = (Vec::new(), Vec::new(), Vec::new());
-        let mut total_weight = 0.0;
+        
         for query in queries.iter() {
             let start = rows.len();
             rows.extend(query.iter().filter(|&&row| weights[row] > 0.0));
             rows[start..].sort_by(|&a: &usize, &b| grades[a].total_cmp(&grades[b]));
-            let (mut pairs, mut lower_weight) = (0, 0.0);
+            let (mut pairs, mut pair_weight, mut lower_weight) = (0, 0.0, 0.0);
             for (level, equals) in
                 (0..).zip(rows[start..].chunk_by(|&a, &b| grades[a] == grades[b]))
             {
@@ -137,7 +136,7 @@ impl Pairs {
                 places.extend(std::iter::repeat_n(Place { level, lower }, equals.len()));
                 let weight: f64 = equals.iter().map(|&row| weights[row]).sum();
                 pairs += u64::from(lower) * equals.len() as u64;
-                total_weight += lower_weight * weight;
+                pair_weight += lower_weight * weight;
                 lower_weight += weight;
             }
             if pairs == 0 {
@@ -145,8 +144,7 @@ impl Pairs {
                 places.truncate(start);
             } else {
                 groups.push(Group {
-                    span: start..rows.len(),
-                    pairs,
+                    span: start..rows.len(), pairs, weight: pair_weight,
                 });
             }
         }
@@ -154,10 +152,7 @@ impl Pairs {
             all_rows: grades.len(),
             weights: rows.iter().map(|&row| weights[row]).collect(),
             count: groups.iter().map(|group| group.pairs).sum(),
-            rows,
-            places,
-            groups,
-            total_weight,
+            total_weight: groups.iter().map(|group| group.weight).sum(), rows, places, groups,
             limit: Limit {
                 exact: EXACT_PAIRS,
                 per_row: SAMPLED_PAIRS_PER_ROW,
@@ -190,7 +185,10 @@ impl Pairs {
             .map(|group| &self.rows[group.span.clone()])
     }
 
-    /// Each row that is in a pair, with its weight and the number of lower grades in its query.
+    /// The summed weight of the pairs in each of [`Self::queries`].
+ pub(crate) fn query_weights(&self) -> impl Iterator<Item = f64> { self.groups.iter().map(|group| group.weight) }
+
+/// Each row that is in a pair, with its weight and the number of lower grades in its query.
     pub(crate) fn members(&self) -> impl Iterator<Item = (usize, f64, u32)> {
         (0..self.rows.len()).map(|at| (self.rows[at], self.weights[at], self.places[at].level))
     }
