@@ -11,8 +11,11 @@ use crate::error::{Result, expect_setting};
 /// Full columns are stored this many abreast: their histograms fit in the first cache together,
 /// and a repeated bin does not wait for its own last addition.
 pub(super) const TILE: usize = 8;
-/// A column with fewer non-zeros than this lists their rows instead.
-const SPARSE_DENSITY: f64 = 0.3;
+/// A column with fewer non-zeros than this lists their rows instead. Lists jump about among the rows,
+/// so they pay less once those outgrow the second cache.
+const fn listed_density(rows: usize) -> f64 {
+    if rows <= 1 << 16 { 0.65 } else { 0.25 }
+}
 /// Rows that are binned, and stored, together.
 const BLOCK: usize = 2048;
 /// Blocks of rows that one task adds to a histogram.
@@ -55,7 +58,7 @@ impl AddAssign for Pull {
 
 pub(super) type Histogram = [Pull; MAX_BINS];
 
-/// A mostly empty column. Its rows outside the bin of zero are listed by bin, in fours.
+/// A column of many zeros. Its rows outside the bin of zero are listed by bin, in fours.
 pub(super) struct Listed {
     pub column: usize,
     zero_bin: u8,
@@ -103,7 +106,7 @@ impl Binned {
         let mut home = |column: usize| {
             if cuts.of(column).is_empty() {
                 Home::Constant
-            } else if cuts.densities[column] >= SPARSE_DENSITY {
+            } else if cuts.densities[column] >= listed_density(x.rows()) {
                 tiled.push(column);
                 Home::Tiled {
                     slot: tiled.len() as u32 - 1,

@@ -14,7 +14,7 @@ use crate::{Calibration, Features, Folds, Link, Progress, Reading};
 /// Further folds are left unfitted once this many rows, and rows of each class, are held out.
 const ENOUGH_HELD_OUT: (usize, usize) = (2000, 200);
 /// What an automatic α tries, in this order.
-const ALPHAS: [f64; 3] = [1.0, 2.0, 4.0];
+const ALPHAS: [f64; 3] = [1.0, 4.0, 16.0];
 /// The evidence, in nats, that a larger α must bring.
 const EVIDENCE_FOR_ALPHA: f64 = 1.0;
 

@@ -48,9 +48,9 @@ pub struct Ranker<'a> {
     /// See [`Settings::tol`].
     pub tol: f64,
     /// The scales `s`. Unless it is [`Scaling::None`], two more things are evened out. A query's weight
-/// is in proportion to the root of its pairs', and heavy-tailed columns are compressed, as
-/// [`LinearRanker`] describes, if the folds clearly rank better for it.
-pub scaling: Scaling,
+    /// is in proportion to the root of its pairs', and heavy-tailed columns are compressed, as
+    /// [`LinearRanker`] describes, if the folds clearly rank better for it.
+    pub scaling: Scaling,
     /// A weight for each row; a pair weighs their product.
     pub weights: Option<&'a [f64]>,
     /// Cross-validates even with nothing to choose.
@@ -136,8 +136,10 @@ impl Ranker<'_> {
     ) -> Result<RankFit<LinearRanker>> {
         let mut training = Training::new(x, grades, queries, self.weights)?;
         let pair_weight = training.pairs.total_weight();
-if self.scaling != Scaling::None { training.even_out_queries(); }
-let weights = &training.weights[..];
+        if self.scaling != Scaling::None {
+            training.even_out_queries();
+        }
+        let weights = &training.weights[..];
         let moments = x.checked_moments(Some(weights))?;
         let knees = if self.scaling == Scaling::None {
             None
@@ -155,7 +157,6 @@ let weights = &training.weights[..];
                 &self.scaling,
             )?);
         }
-        
 
         let chooses = matches!(self.loss, Loss::Auto) || self.c.is_none() || views.len() > 1;
         let folds = if chooses || self.validate {

@@ -83,7 +83,8 @@ impl<'a> Training<'a> {
     /// of its rows and its evidence does not, so a few long queries would otherwise decide the model.
     pub fn even_out_queries(&mut self) {
         for (rows, weight) in self.pairs.queries().zip(self.pairs.query_weights()) {
-            rows.iter().for_each(|&row| self.weights[row] /= weight.sqrt().sqrt());
+            rows.iter()
+                .for_each(|&row| self.weights[row] /= weight.sqrt().sqrt());
         }
         self.pairs = Pairs::among(self.grades, self.queries, &self.weights);
     }

@@ -47,14 +47,16 @@ impl<'a> Geometry<'a> {
         let zeros = vec![0.0; x.columns()];
         let (centres, variances) = centres.unwrap_or((&zeros, &zeros));
         let mut aligned = Panel::zeros(1, x.columns());
-aligned.line_mut(0)[..x.columns()].copy_from_slice(&stretches);
-let pulled_centres: Vec<f64> = stretches.iter().zip(centres).map(|(a, b)| a * b).collect();
+        aligned.line_mut(0)[..x.columns()].copy_from_slice(&stretches);
+        let pulled_centres: Vec<f64> = stretches.iter().zip(centres).map(|(a, b)| a * b).collect();
         Self {
             along_centres: scores(&x, &pulled_centres),
             centre_length: dot(centres, &pulled_centres),
             augmentation: AUGMENTATION * dot(&stretches, variances),
             centres: centres.to_vec(),
-            x, stretches: aligned, pulled_centres,
+            x,
+            stretches: aligned,
+            pulled_centres,
         }
     }
 }
@@ -245,7 +247,9 @@ impl<'a> Dual<'a> {
             + self.intercept;
         let gradient = variable.sign * score - 1.0 + ridge * variable.multiplier;
         let violation = self.violation(&variable, gradient);
-        if violation > 0.0 { let stretches = geometry.stretches.line(0); if variable.curvature.is_nan() {
+        if violation > 0.0 {
+            let stretches = geometry.stretches.line(0);
+            if variable.curvature.is_nan() {
                 let mut length = centring - variable.along_centres;
                 rows.features().for_each_non_zero(row, |column, value| {
                     length += stretches[column] * value * value
@@ -294,9 +298,11 @@ impl<'a> Dual<'a> {
         for (row, score) in scores.iter().enumerate() {
             let variable = self.variables[row];
             if variable.cost > 0.0 {
-                let (multiplier, (bound, ridge)) = (variable.multiplier, self.bound_and_ridge(&variable));
+                let (multiplier, (bound, ridge)) =
+                    (variable.multiplier, self.bound_and_ridge(&variable));
                 let shortfall = 1.0 - variable.sign * (score + intercept);
-                let loss = variable.cost * shortfall.max(0.0) * if self.squared { shortfall } else { 1.0 };
+                let loss =
+                    variable.cost * shortfall.max(0.0) * if self.squared { shortfall } else { 1.0 };
                 objective += loss;
                 gap += loss - multiplier * (shortfall - 0.5 * ridge * multiplier);
                 self.variables[row].gradient = ridge * multiplier - shortfall;
@@ -305,16 +311,24 @@ impl<'a> Dual<'a> {
                 }
             }
         }
-        let mut best = Certificate { weights, intercept, objective, gap };
+        let mut best = Certificate {
+            weights,
+            intercept,
+            objective,
+            gap,
+        };
         if !self.squared && largest_miss < 0.5 {
             // Near a hard margin the slightest miss is costly, and a longer model that has none is better.
             let factor = 1.0 / (1.0 - largest_miss);
             let rows = self.variables.iter().zip(&scores);
-            let losses = rows.map(|(row, score)| row.cost * (1.0 - factor * row.sign * (score + intercept)).max(0.0));
+            let losses = rows.map(|(row, score)| {
+                row.cost * (1.0 - factor * row.sign * (score + intercept)).max(0.0)
+            });
             let gain = objective - factor * factor * penalty - losses.sum::<f64>();
             if gain > 0.0 {
                 best.weights.iter_mut().for_each(|weight| *weight *= factor);
-                (best.intercept, best.objective, best.gap) = (factor * intercept, objective - gain, gap - gain);
+                (best.intercept, best.objective, best.gap) =
+                    (factor * intercept, objective - gain, gap - gain);
             }
         }
         best
@@ -322,6 +336,9 @@ impl<'a> Dual<'a> {
 
     /// The rows that the weights are made of.
     pub fn support_vectors(&self) -> usize {
-        self.variables.iter().filter(|variable| variable.multiplier > 0.0).count()
+        self.variables
+            .iter()
+            .filter(|variable| variable.multiplier > 0.0)
+            .count()
     }
 }

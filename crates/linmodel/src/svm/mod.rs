@@ -19,13 +19,6 @@ use self::dual::{Certificate, Dual, Geometry};
 use crate::error::{Error, Result};
 use crate::{LinearModel, Problem, Settings, Solution, Status, Stop, Summary, Target};
 
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name)
-        .ok()
-        .and_then(|v| v.parse().ok())
-        .unwrap_or(default)
-}
-
 /// Beyond this many rows for each column, support vectors outnumber the columns on all but the easiest data.
 const TALLEST: usize = 50;
 /// The gradient solver has a Hessian, and beats the dual on hard problems, up to about this width.
@@ -44,16 +37,27 @@ struct Patience {
 fn patience(problem: &Problem, settings: &Settings) -> Option<Patience> {
     let (x, space, form) = (problem.features(), &problem.space, settings.loss.form());
     let (rows, columns) = (x.rows(), space.varying.len());
-    let near_zero = |&column: &u32| space.centres[column as usize].abs() <= LARGEST_OFFSET * space.moments.variance(column as usize).sqrt();
-    let suits = matches!((form, problem.target()), (Form::Hinge | Form::SquaredHinge, Target::Classes { .. }))
-        && settings.l1_ratio == 0.0
+    let near_zero = |&column: &u32| {
+        space.centres[column as usize].abs()
+            <= LARGEST_OFFSET * space.moments.variance(column as usize).sqrt()
+    };
+    let suits = matches!(
+        (form, problem.target()),
+        (Form::Hinge | Form::SquaredHinge, Target::Classes { .. })
+    ) && settings.l1_ratio == 0.0
         && settings.c.is_finite()
         && rows <= TALLEST * columns
         && space.varying.iter().all(near_zero);
     let patience = if rows <= columns || (columns > WIDEST_HESSIAN && form == Form::Hinge) {
-        Patience { passes: 1000, support_vectors: rows }
+        Patience {
+            passes: 1000,
+            support_vectors: rows,
+        }
     } else if columns <= WIDEST_HESSIAN {
-        Patience { passes: if form == Form::Hinge { 100 } else { 15 }, support_vectors: columns }
+        Patience {
+            passes: if form == Form::Hinge { 100 } else { 15 },
+            support_vectors: columns,
+        }
     } else {
         return None;
     };
@@ -143,15 +147,14 @@ fn descend(
 ) -> Result<Option<(Certificate, usize, usize)>> {
     for stage in 1..=settings.max_iterations {
         dual.stage()?;
-if dual.support_vectors() > patience.support_vectors { break; }
+        if dual.support_vectors() > patience.support_vectors {
+            break;
+        }
         let certificate = dual.certify();
         let status = Status {
             passes: stage + dual.visits / rows,
             relative_gap: certificate.gap / certificate.objective,
         };
-        if knob("TRACE", 0.0) > 0.0 {
-            eprintln!("dual {status:?} {}", certificate.objective);
-        }
         if let Some(ControlFlow::Break(())) =
             settings.progress.as_ref().map(|progress| progress(status))
         {

@@ -10,6 +10,8 @@ use crate::summary::{Stop, Summary};
 
 const FIRST_WIDTH: f64 = 1.0;
 const NARROWING: f64 = 4.0;
+/// A stage's share of the tolerance. Beside a narrow corner the solver underrates its distance.
+const STAGE_SHARE: f64 = 0.03;
 /// Narrower than this, rounding errors in the margins swamp the slopes.
 const LEAST_WIDTH: f64 = 1e-9;
 /// A mean loss this small is zero for all purposes.
@@ -54,14 +56,14 @@ pub(crate) fn narrow(
     mut stage: impl FnMut(&Settings) -> Result<Vec<Summary>>,
 ) -> Result<Vec<Summary>> {
     let tol = settings.tol.max(LEAST_TOL);
-    let share = super::knob("SHARE", 0.03);
-let rounded = |width, tol| Settings {
+
+    let rounded = |width, tol| Settings {
         loss: Arc::new(RoundedHinge { width }),
         tol,
         ..settings.clone()
     };
     let (mut width, mut gap) = (FIRST_WIDTH, 0.1_f64);
-    let mut summaries = stage(&rounded(width, (gap / 30.0).max(tol * share)))?;
+    let mut summaries = stage(&rounded(width, (gap / 30.0).max(tol * STAGE_SHARE)))?;
     while gap > 0.7 * tol
         && summaries
             .iter()
@@ -74,7 +76,7 @@ let rounded = |width, tol| Settings {
             break;
         }
         width /= NARROWING;
-        gap = (gap.min(0.1) / super::knob("DIV", 100.0)).max(tol * share);
+        gap = (gap.min(0.1) / 100.0).max(tol * STAGE_SHARE);
         let narrower = stage(&rounded(width, gap))?;
         for (summary, next) in summaries.iter_mut().zip(narrower) {
             let slack = (summary.objective - next.objective) / (NARROWING - 1.0);
@@ -84,9 +86,6 @@ let rounded = |width, tol| Settings {
                 passes: summary.passes + next.passes,
                 ..next
             };
-        }
-        if super::knob("TRACE", 0.0) > 0.0 {
-            eprintln!("width {width:.1e} gap {gap:.1e} {:?}", summaries[0]);
         }
     }
     // A stage of no steps measures the exact objective.

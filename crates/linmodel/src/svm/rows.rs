@@ -92,12 +92,18 @@ fn dense_dot_in<S: Simd>(simd: S, values: &[impl Stored], weights: &[f64]) -> f6
     for (values, weights) in values.iter().zip(weights) {
         for (vector, sum) in sums.iter_mut().enumerate() {
             let mut wide = [0.0; 8];
-            wide.iter_mut().zip(&values[8 * vector..]).for_each(|(wide, value)| *wide = value.wide());
+            wide.iter_mut()
+                .zip(&values[8 * vector..])
+                .for_each(|(wide, value)| *wide = value.wide());
             let weights = f64x8::from_slice(simd, &weights[8 * vector..][..8]);
             *sum = f64x8::from_slice(simd, &wide).mul_add(weights, *sum);
         }
     }
-    let rest: f64 = last_values.iter().zip(last_weights).map(|(value, weight)| value.wide() * weight).sum();
+    let rest: f64 = last_values
+        .iter()
+        .zip(last_weights)
+        .map(|(value, weight)| value.wide() * weight)
+        .sum();
     ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum() + rest
 }
 

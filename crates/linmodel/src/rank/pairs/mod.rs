@@ -65,7 +65,9 @@ struct Place {
 /// A query that has pairs.
 #[derive(Clone, Debug)]
 struct Group {
-    span: Range<usize>, pairs: u64, weight: f64,
+    span: Range<usize>,
+    pairs: u64,
+    weight: f64,
 }
 
 /// The rows of one query, or of several in a row, by rising grade.
@@ -123,7 +125,7 @@ impl Pairs {
     /// For checked input. There may be no pair.
     pub(crate) fn among(grades: &[f64], queries: &Queries, weights: &[f64]) -> Self {
         let (mut rows, mut places, mut groups) = (Vec::new(), Vec::new(), Vec::new());
-        
+
         for query in queries.iter() {
             let start = rows.len();
             rows.extend(query.iter().filter(|&&row| weights[row] > 0.0));
@@ -144,7 +146,9 @@ impl Pairs {
                 places.truncate(start);
             } else {
                 groups.push(Group {
-                    span: start..rows.len(), pairs, weight: pair_weight,
+                    span: start..rows.len(),
+                    pairs,
+                    weight: pair_weight,
                 });
             }
         }
@@ -152,7 +156,10 @@ impl Pairs {
             all_rows: grades.len(),
             weights: rows.iter().map(|&row| weights[row]).collect(),
             count: groups.iter().map(|group| group.pairs).sum(),
-            total_weight: groups.iter().map(|group| group.weight).sum(), rows, places, groups,
+            total_weight: groups.iter().map(|group| group.weight).sum(),
+            rows,
+            places,
+            groups,
             limit: Limit {
                 exact: EXACT_PAIRS,
                 per_row: SAMPLED_PAIRS_PER_ROW,
@@ -186,9 +193,11 @@ impl Pairs {
     }
 
     /// The summed weight of the pairs in each of [`Self::queries`].
- pub(crate) fn query_weights(&self) -> impl Iterator<Item = f64> { self.groups.iter().map(|group| group.weight) }
+    pub(crate) fn query_weights(&self) -> impl Iterator<Item = f64> {
+        self.groups.iter().map(|group| group.weight)
+    }
 
-/// Each row that is in a pair, with its weight and the number of lower grades in its query.
+    /// Each row that is in a pair, with its weight and the number of lower grades in its query.
     pub(crate) fn members(&self) -> impl Iterator<Item = (usize, f64, u32)> {
         (0..self.rows.len()).map(|at| (self.rows[at], self.weights[at], self.places[at].level))
     }
