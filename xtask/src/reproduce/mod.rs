@@ -6,6 +6,7 @@
 // The experiments.
 mod adversarial;
 mod budget;
+mod classifiers;
 mod converged;
 mod errata;
 mod flips;
@@ -15,11 +16,13 @@ mod imbalance;
 mod landscape;
 mod learning_curves;
 mod losses;
+mod rankers;
 mod verdict;
 
 // What they share.
 mod alphas;
 mod comparison;
+mod contest;
 mod descent;
 mod digits;
 mod estimate;

@@ -10,8 +10,11 @@ use super::descent::Descent;
 use super::digits::Digits;
 use super::study::{Study, stage};
 use super::verdict::Verdict;
-use super::{adversarial, budget, comparison, converged, errata, flips, generalisation, gradients};
-use super::{imbalance, landscape, learning_curves, losses, paper};
+use super::{
+    adversarial, budget, classifiers, comparison, converged, errata, flips, generalisation,
+    gradients,
+};
+use super::{imbalance, landscape, learning_curves, losses, paper, rankers};
 
 #[derive(Serialize)]
 pub struct Results {
@@ -27,6 +30,8 @@ pub struct Results {
     flips: flips::Flips,
     imbalance: imbalance::Imbalance,
     adversarial: adversarial::Adversarial,
+    classifiers: classifiers::Classifiers,
+    rankers: rankers::Rankers,
     generalisation: generalisation::Generalisation,
     landscapes: landscape::Landscapes,
     gradients: gradients::Gradients,
@@ -59,6 +64,8 @@ impl Results {
             flips: stage("Wrong labels", || flips::run(study, digits))?,
             imbalance: stage("A rare class", || imbalance::run(study, digits))?,
             adversarial: stage("Adversarial images", || adversarial::run(study, digits))?,
+            classifiers: stage("Losses and boosters", || classifiers::run(study, digits))?,
+            rankers: stage("Rankers", || rankers::run(study))?,
             generalisation: stage("Theorem 2's rate", || generalisation::run(study))?,
             landscapes: stage("Risk landscapes", || Ok(landscape::run(study)))?,
             errata: stage("Errata", errata::run)?,
@@ -83,6 +90,10 @@ impl Results {
         self.flips.write(&mut page);
         self.imbalance.write(&mut page);
         self.adversarial.write(&mut page);
+
+        page.heading("The classical methods");
+        self.classifiers.write(&mut page);
+        self.rankers.write(&mut page);
 
         page.heading("The theory, measured");
         self.generalisation.write(&mut page);

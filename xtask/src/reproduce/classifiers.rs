@@ -1,0 +1,125 @@
+//! Every loss and every booster, on the same clean and flipped images.
+
+use std::sync::Arc;
+
+use alpha_loss::{Deviance, Exponential, Hinge, Logistic, MarginLoss, Squared, SquaredHinge};
+use anyhow::Result;
+use linmodel::boost::{Booster, Method};
+use linmodel::least_squares::Lda;
+use linmodel::metrics::Truth;
+use report::{Document, percent};
+use serde::Serialize;
+
+use super::alphas;
+use super::contest::Contest;
+use super::digits::{Digits, Flipped, Split};
+use super::fitting::{Fitter, Tuned, listed};
+use super::scoring::accuracy;
+use super::study::Study;
+
+const FLIP_RATE: f64 = 0.2;
+const CS: [f64; 5] = [0.0001, 0.001, 0.01, 0.1, 1.0];
+const ROUNDS: usize = 300;
+
+#[derive(Serialize)]
+pub struct Classifiers {
+    flip_rate: f64,
+    linear: Contest,
+    boosted: Contest,
+}
+
+enum Linear {
+    Loss(Arc<dyn MarginLoss>),
+    Discriminant,
+}
+
+pub fn run(study: &Study, digits: &Digits) -> Result<Classifiers> {
+    let linear = [
+        ("hinge (SVM)", Linear::Loss(Arc::new(Hinge))),
+        ("squared hinge", Linear::Loss(Arc::new(SquaredHinge))),
+        ("squared", Linear::Loss(Arc::new(Squared))),
+        ("LDA", Linear::Discriminant),
+        ("exponential", Linear::Loss(Arc::new(Exponential))),
+        ("logistic", Linear::Loss(Arc::new(Logistic))),
+        ("deviance", Linear::Loss(Arc::new(Deviance))),
+        ("α = 2", Linear::Loss(Arc::new(alphas::loss(2.0)))),
+        ("α = 8", Linear::Loss(Arc::new(alphas::loss(8.0)))),
+    ];
+    let boosters = [
+        ("AdaBoost", Method::AdaBoost),
+        ("LogitBoost", Method::LogitBoost),
+        (
+            "α-boosting, α = 2",
+            Method::Alpha(Some(alphas::loss(2.0).alpha())),
+        ),
+        (
+            "α-boosting, α = 8",
+            Method::Alpha(Some(alphas::loss(8.0).alpha())),
+        ),
+    ];
+    let split = |seed, flip_rate| -> Result<Split> {
+        let mut split = digits.split(seed)?;
+        split.training.flip(Flipped::BothClasses, flip_rate, seed)?;
+        Ok(split)
+    };
+    Ok(Classifiers {
+        flip_rate: FLIP_RATE,
+        linear: Contest::hold(study, &linear, FLIP_RATE, split, |method, split| {
+            fit_linear(study, method, split)
+        })?,
+        boosted: Contest::hold(study, &boosters, FLIP_RATE, split, |&method, split| {
+            boost(method, split)
+        })?,
+    })
+}
+
+fn fit_linear(
+    study: &Study,
+    method: &Linear,
+    Split {
+        training,
+        validation,
+        test,
+    }: &Split,
+) -> Result<f64> {
+    match method {
+        Linear::Loss(loss) => {
+            let path = Fitter::new(study, training)?.path(loss.clone(), &CS)?;
+            Tuned::choose(path, &CS, validation)?.accuracy(test)
+        }
+        Linear::Discriminant => {
+            let fit = Lda::default().fit(&training.pixels, &training.classes, 2)?;
+            accuracy(fit.model.scores(&test.pixels)?.column(0), &test.classes)
+        }
+    }
+}
+
+fn boost(method: Method, Split { training, test, .. }: &Split) -> Result<f64> {
+    let booster = Booster {
+        rounds: Some(ROUNDS),
+        calibrate: false,
+        ..Booster::new(method)
+    };
+    let fit = booster.fit(&training.pixels, &Truth::new(&training.classes, 2, None)?)?;
+    accuracy(fit.stumps.scores(&test.pixels)?.column(0), &test.classes)
+}
+
+impl Classifiers {
+    pub fn write(&self, page: &mut Document) {
+        let flipped = format!("{} flipped", percent(FLIP_RATE, 0));
+        page.subheading("Losses and boosters")
+            .paragraph(format!(
+                "Each method gets the same images, first with their labels and then with {} of each \
+                 class flipped. The linear models are trained as in (d), with C chosen from {} on \
+                 rightly labelled validation images; LDA chooses its shrinkage by folds of the \
+                 training set. The boosters take {ROUNDS} rounds of decision \
+                 stumps, with no early stopping. Figures are test accuracy in percent, as means of \
+                 {} seeds with 95% intervals; the highest mean of a column is bold.",
+                percent(FLIP_RATE, 0),
+                listed(&CS),
+                self.linear.seeds,
+            ))
+            .table(self.linear.table(["Method", "Clean", &flipped]).caption("Linear models"))
+            .table(self.boosted.table(["Booster", "Clean", &flipped]).caption("Boosted stumps"));
+    }
+}
