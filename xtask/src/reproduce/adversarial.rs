@@ -34,38 +34,39 @@ struct Curve {
 }
 
 pub fn run(study: &Study, digits: &Digits) -> Result<Adversarial> {
-    let settings: Vec<_> = ALPHAS
-        .iter()
-        .flat_map(|&alpha| CS.map(|c| (alpha, c)))
-        .collect();
-    let mut runs = vec![Vec::new(); settings.len()];
-    for seed in study.seeds() {
+    let by_split = study.on_each_split(|seed| {
         let split = digits.split(seed)?;
-        let models = side_by_side(
-            &Fitter::new(study, &split.training)?
-                .grid(&ALPHAS, &CS)?
-                .concat(),
-        )?;
-        let by_change = CHANGES
-            .iter()
-            .map(|&change| worst_scores(&models, &split.test, change));
-        let by_change = by_change.collect::<Result<Vec<_>>>()?;
-        for (model, runs) in runs.iter_mut().enumerate() {
-            let accuracies = by_change
-                .iter()
-                .map(|scores| accuracy(scores.column(model), &split.test.classes));
-            runs.push(accuracies.collect::<Result<_>>()?);
+        let models = Fitter::new(study, &split.training)?.grid(&ALPHAS, &CS)?;
+        worst_accuracies(&models.concat(), &split.test)
+    })?;
+    let settings = ALPHAS.iter().flat_map(|&alpha| CS.map(|c| (alpha, c)));
+    let curve = |(model, (alpha, c)): (usize, _)| {
+        let runs: Vec<_> = by_split.iter().map(|run| run.row(model).to_vec()).collect();
+        Curve {
+            alpha,
+            c,
+            test_accuracy: across_runs(&runs),
         }
-    }
-    let curve = |((alpha, c), runs): (_, Vec<_>)| Curve {
-        alpha,
-        c,
-        test_accuracy: across_runs(&runs),
     };
     Ok(Adversarial {
         grey_levels: CHANGES,
-        curves: settings.into_iter().zip(runs).map(curve).collect(),
+        curves: settings.enumerate().map(curve).collect(),
     })
+}
+
+/// As models × `CHANGES`.
+fn worst_accuracies(models: &[LinearModel], test: &Sample) -> Result<Array2<f64>> {
+    let (mut accuracies, models) = (
+        Array2::zeros((models.len(), CHANGES.len())),
+        side_by_side(models)?,
+    );
+    for (place, change) in CHANGES.into_iter().enumerate() {
+        let scores = worst_scores(&models, test, change)?;
+        for (model, scores) in scores.columns().into_iter().enumerate() {
+            accuracies[[model, place]] = accuracy(scores, &test.classes)?;
+        }
+    }
+    Ok(accuracies)
 }
 
 /// Each row's worst score under each model, as rows × models.
@@ -99,21 +100,27 @@ fn worst_scores(models: &LinearModel, sample: &Sample, change: u8) -> Result<Arr
 impl Adversarial {
     pub fn write(&self, page: &mut Document) {
         let with_c = |c| self.curves.iter().filter(move |curve| curve.c == c);
-        let span = |c| {
-            let accuracies = || with_c(c).map(|curve| curve.test_accuracy[QUOTED].mean);
-            let ends = [
-                accuracies().fold(1.0, f64::min),
-                accuracies().fold(0.0, f64::max),
-            ];
-            ends.map(|end| report::percent(end, 1)).join(" to ")
+        let quoted = |c| {
+            let in_words = |one: &Curve| {
+                format!(
+                    "{} at {}",
+                    one.test_accuracy[QUOTED].rounded(),
+                    alphas::name(one.alpha)
+                )
+            };
+            let curves = with_c(c).filter(|curve| [1.0, 2.0, 8.0].contains(&curve.alpha));
+            format!(
+                "With C = {c}: {}.",
+                curves.map(in_words).collect::<Vec<_>>().join(", ")
+            )
         };
         page.heading("Adversarial images").paragraph(format!(
             "The paper asks whether α > 1 resists adversarial examples. For a linear model the worst \
              change of a given size is known exactly: move every pixel as far as is allowed, within \
-             0 to 255, in the direction that hurts. When pixels may move by {} grey levels, \
-             accuracy over these values of α runs from {} at C = {}, and from {} at C = {}.",
-            CHANGES[QUOTED], span(CS[0]), CS[0], span(CS[1]), CS[1],
-        ));
+             0 to 255, in the direction that hurts. The penalty matters too, so every α is trained \
+             at the same two values of C. When pixels may move by {} grey levels, the accuracy left is:",
+            CHANGES[QUOTED],
+        )).list(CS.map(quoted));
         for c in CS {
             let line = |one: &Curve| {
                 let points = CHANGES

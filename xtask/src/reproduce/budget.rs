@@ -125,10 +125,19 @@ impl Budget {
         .table(table(&self.equal_rates).caption("(b) Rate 1 for every α"))
         .table(table(&self.tuned_rates).caption("(c) The rate tuned on validation"))
         .table(grid.caption("The validation accuracies from which (c) chose"));
+        let misses = self.papers_rates.iter().zip(&paper::TABLE);
+        let miss = misses.map(|(row, printed)| (row.test_accuracy - printed.accuracy).abs());
+        let mut remarks = format!(
+            "Table (a) differs from the paper's by up to {:.1} points.",
+            100.0 * miss.fold(0.0, f64::max)
+        );
         let highest = RATES[RATES.len() - 1];
         if self.tuned_rates.iter().any(|row| row.rate == Some(highest)) {
-            page.paragraph(format!("The choice reaches {highest}, the top of the grid, so a higher rate might do better still."));
+            remarks += &format!(
+                " In (c) the choice reaches {highest}, the top of the grid, so a higher rate might do better still."
+            );
         }
+        page.paragraph(remarks);
         Ok(())
     }
 }

@@ -22,30 +22,27 @@ struct Entry {
 
 impl Contest {
     /// `data` takes a seed and a share of wrong labels, and `score` trains and tests one method.
-    pub fn hold<Method, Data>(
+    pub fn hold<Method: Sync, Data>(
         study: &Study,
         methods: &[(&'static str, Method)],
         wrong_share: f64,
-        data: impl Fn(u64, f64) -> Result<Data>,
-        score: impl Fn(&Method, &Data) -> Result<f64>,
+        data: impl Fn(u64, f64) -> Result<Data> + Sync,
+        score: impl Fn(&Method, &Data) -> Result<f64> + Sync,
     ) -> Result<Self> {
-        let seeds = study.seeds();
         let scores = |wrong_share| -> Result<Vec<Estimate>> {
-            let run = |&seed| {
+            let runs = study.on_each_split(|seed| {
                 let data = data(seed, wrong_share)?;
                 methods
                     .iter()
                     .map(|(_, method)| score(method, &data))
                     .collect()
-            };
-            Ok(across_runs(
-                &seeds.iter().map(run).collect::<Result<Vec<_>>>()?,
-            ))
+            })?;
+            Ok(across_runs(&runs))
         };
         let both = scores(0.0)?.into_iter().zip(scores(wrong_share)?);
         let entry = |(&(name, _), (clean, noisy))| Entry { name, clean, noisy };
         Ok(Self {
-            seeds: seeds.len(),
+            seeds: study.splits(),
             methods: methods.iter().zip(both).map(entry).collect(),
         })
     }

@@ -43,16 +43,20 @@ struct Setting {
 
 pub fn run(study: &Study, digits: &Digits) -> Result<Flips> {
     let setting = |flipped: Flipped, flip_rate| -> Result<Setting> {
-        let (mut by_alpha, mut by_default, mut denoising) = (Vec::new(), Vec::new(), Vec::new());
-        for seed in study.seeds() {
+        let runs = study.on_each_split(|seed| {
             let mut split = digits.split(seed)?;
             split.training.flip(flipped, flip_rate, seed)?;
             let tuned =
                 Fitter::new(study, &split.training)?.tune(&ALPHAS, &CS, &split.validation)?;
-            by_alpha.push(test_accuracies(&tuned, &split.test)?);
-            by_default.push(automatic(&split, false, seed)?);
-            denoising.push(automatic(&split, true, seed)?);
-        }
+            let by_alpha = test_accuracies(&tuned, &split.test)?;
+            Ok((
+                by_alpha,
+                automatic(&split, false, seed)?,
+                automatic(&split, true, seed)?,
+            ))
+        })?;
+        let (by_alpha, by_default, denoising): (Vec<_>, Vec<_>, Vec<_>) =
+            runs.into_iter().collect();
         Ok(Setting {
             flip_rate,
             by_alpha: across_runs(&by_alpha),
@@ -69,7 +73,7 @@ pub fn run(study: &Study, digits: &Digits) -> Result<Flips> {
     Ok(Flips {
         alphas: ALPHAS,
         pair: digits.pair,
-        seeds: study.seeds().len(),
+        seeds: study.splits(),
         clean: setting(Flipped::BothClasses, 0.0)?,
         both_classes: by_rate(Flipped::BothClasses)?,
         one_class: by_rate(Flipped::OneClass)?,
@@ -177,15 +181,15 @@ impl Flips {
         Plot::new(title, x, Axis::new("test accuracy").percent())
             .all_series(fixed)
             .series(
-                line("automatic", &|setting| setting.automatic)
-                    .colour(3)
-                    .dashed(),
-            )
-            .series(
                 line("automatic, denoising", &|setting| {
                     setting.automatic_denoising
                 })
                 .colour(2),
+            )
+            .series(
+                line("automatic", &|setting| setting.automatic)
+                    .colour(3)
+                    .dashed(),
             )
     }
 }

@@ -125,3 +125,26 @@ impl Gradients {
             .figure(plot("Variance of the gradient", "variance over rows", |at| at.variance));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    #[test]
+    fn the_moments_are_those_worked_by_hand() {
+        // At θ = 0, log-loss has the row gradients (-½, 0) and (0, ½).
+        let rows = UnitRows {
+            x: array![[1.0, 0.0], [0.0, 1.0]],
+            classes: vec![1, 0],
+        };
+        let origin = LinearModel {
+            weights: array![[0.0, 0.0]],
+            intercepts: array![0.0],
+        };
+        let found = moments(&alphas::loss(1.0), &[origin.clone(), origin], &rows).unwrap();
+        assert!((found.size.mean - 0.125f64.sqrt()).abs() < 1e-6);
+        assert!((found.variance.mean - 0.125).abs() < 1e-6);
+    }
+}

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::alphas;
 use super::digits::{Digits, Sample, Split};
 use super::estimate::{Estimate, across_runs, curve};
-use super::fitting::{Fitter, Tuned, listed, test_accuracies};
+use super::fitting::{Fitter, Tuned, listed};
 use super::scoring::accuracies;
 use super::study::Study;
 
@@ -36,8 +36,7 @@ struct Setting {
 
 pub fn run(study: &Study, digits: &Digits) -> Result<Imbalance> {
     let setting = |ratio| -> Result<Setting> {
-        let (mut plain, mut penalised, mut weighted) = (Vec::new(), Vec::new(), Vec::new());
-        for seed in study.seeds() {
+        let runs = study.on_each_split(|seed| {
             let Split {
                 training,
                 validation,
@@ -46,18 +45,19 @@ pub fn run(study: &Study, digits: &Digits) -> Result<Imbalance> {
             let training = thin(&training, ratio);
             let paths = Fitter::new(study, &training)?.grid(&ALPHAS, &CS)?;
             let firsts: Vec<_> = paths.iter().map(|path| path[0].clone()).collect();
-            penalised.push(accuracies(&firsts, &test.pixels, &test.classes)?);
+            let penalised = accuracies(&firsts, &test.pixels, &test.classes)?;
             let tuned = paths
                 .into_iter()
                 .map(|path| Tuned::choose(path, &CS, &validation)?.accuracy(&test));
-            plain.push(tuned.collect::<Result<_>>()?);
+            let plain = tuned.collect::<Result<Vec<_>>>()?;
             let tuned = Fitter::with_class_weights(study, &training, true)?.tune(
                 &[1.0],
                 &CS,
                 &validation,
             )?;
-            weighted.extend(test_accuracies(&tuned, &test)?);
-        }
+            Ok((plain, penalised, tuned[0].accuracy(&test)?))
+        })?;
+        let (plain, penalised, weighted): (Vec<_>, Vec<_>, Vec<_>) = runs.into_iter().collect();
         Ok(Setting {
             ratio,
             balanced_accuracy: across_runs(&plain),

@@ -74,11 +74,7 @@ pub fn run(options: &Options) -> Result<()> {
         .unwrap_or_else(|| root.join(SHIPPED_IMAGES));
     let pair = options.digits.unwrap_or(paper::DIGITS);
     let digits = stage("Reading the images", || Digits::read(&folder, pair))?;
-    let study = Study {
-        seed: options.seed,
-        is_quick: options.quick,
-        unconverged_fits: 0.into(),
-    };
+    let study = Study::new(options.seed, options.quick);
 
     let results = Results::measure(&study, &digits)?;
     let page = results.page()?;

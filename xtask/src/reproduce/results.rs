@@ -83,7 +83,8 @@ impl Results {
 
         page.heading("Table I");
         self.budget.write(&mut page)?;
-        self.converged.write(&mut page);
+        self.converged
+            .write(&mut page, self.training_validation_test_rows[2]);
         self.learning_curves.write(&mut page, self.budget.steps);
 
         page.heading("Where α matters");

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use ndarray_rand::rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 
 pub struct Study {
     pub seed: u64,
@@ -16,6 +17,14 @@ pub struct Study {
 }
 
 impl Study {
+    pub fn new(seed: u64, is_quick: bool) -> Self {
+        Self {
+            seed,
+            is_quick,
+            unconverged_fits: AtomicUsize::new(0),
+        }
+    }
+
     /// How many of an experiment's `full` repeats to run.
     pub fn repeats(&self, full: usize) -> usize {
         if self.is_quick {
@@ -36,10 +45,16 @@ impl Study {
         self.random(repeat).next_u64()
     }
 
-    /// A seed for each split on which the converged experiments are repeated.
-    pub fn seeds(&self) -> Vec<u64> {
-        (0..self.repeats(5))
-            .map(|repeat| self.seed_of(repeat))
+    /// How many splits the converged experiments are repeated on.
+    pub fn splits(&self) -> usize {
+        self.repeats(5)
+    }
+
+    /// Runs `job` with the seed of each split, in parallel.
+    pub fn on_each_split<T: Send>(&self, job: impl Fn(u64) -> Result<T> + Sync) -> Result<Vec<T>> {
+        (0..self.splits())
+            .into_par_iter()
+            .map(|repeat| job(self.seed_of(repeat)))
             .collect()
     }
 }
