@@ -171,6 +171,8 @@ fn weights_equal_repeats_on_given_folds() {
         let labels: Vec<u32> = rows.iter().map(|&row| sample.given[row]).collect();
         let folds: Vec<u8> = rows.iter().map(|row| (row % 3) as u8).collect();
         let trainer = AutoTrainer {
+            // Above α = 1, two routes may end in different local minima.
+            loss: Loss::Alpha(Alpha::ONE),
             tol: 1e-13,
             setup: Setup {
                 weights,
