@@ -2,18 +2,16 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::encoding::{self, Column, Field, Findings, Gaps, Indices, Inputs, Rule};
-use crate::names::Names;
-use crate::read::{self, Opened, Request, Wanted};
+use crate::encoding::{self, Column, Findings, Inputs, Rule};
+use crate::locate::locate;
+use crate::read::{self, Request, Wanted};
 use crate::reader::{Parts, Reader};
 use crate::roles::{self, Labels, Roles};
 use crate::table::{self, Cell};
 use crate::{
-    DateOrder, Encoding, Error, Format, Input, Layout, Matrix, Note, Options, Origins, Result,
-    Rows, Task,
+    DateOrder, Encoding, Error, Input, Layout, Matrix, Note, Options, Origins, Result, Rows, Task,
 };
 
 /// The rows of an input under a given [`Encoding`], a few megabytes at a time. No batch is empty.
@@ -242,146 +240,4 @@ fn first_gap(column: &table::Column) -> Option<usize> {
         .enumerate()
         .find(|(_, run)| run.texts().len() > 0)?;
     Some(column.start(at) + run.position(|cell| matches!(cell, Cell::Text(_)))?)
-}
-
-/// The columns to encode and the index of each in the input. Also fills in the roles that the encoding remembers.
-fn locate<'a>(
-    encoding: &'a Encoding,
-    opened: &Opened<'_>,
-    options: &Options,
-    labelled: bool,
-    roles: &mut Roles,
-) -> Result<(Cow<'a, [Column]>, Vec<usize>)> {
-    let names = &opened.names;
-    let needs_label = labelled && roles.labels == Labels::None;
-    let refuse = |reason: &str| Err(Error::InvalidArgument(reason.into()));
-    match (
-        &encoding.inputs,
-        opened.layout.format == Some(Format::Svmlight),
-    ) {
-        (Inputs::Table { .. }, true) => {
-            refuse("this is svmlight, but the model was trained on a table or an array")
-        }
-        (Inputs::Indices(Indices::List(_)), false) => {
-            refuse("the model was trained on svmlight, and this is not svmlight")
-        }
-        (Inputs::Indices(_), true) => {
-            if needs_label {
-                roles.labels = Labels::Column(0);
-            }
-            roles.query = roles.query.or(opened.query.filter(|_| labelled));
-            Ok(Default::default())
-        }
-        (Inputs::Indices(Indices::Range { count, .. }), false) => {
-            let indices: Vec<_> = (0..names.all.len())
-                .filter(|&index| !roles.claims(index))
-                .collect();
-            if indices.len() != *count {
-                return Err(Error::ColumnCount {
-                    expected: *count,
-                    found: indices.len(),
-                });
-            }
-            let rule = Rule::Number {
-                gaps: Gaps {
-                    fill: 0.0,
-                    indicator: false,
-                },
-                unit: String::new(),
-            };
-            let column = |&index: &usize| Column {
-                name: names.all[index].clone(),
-                position: index + 1,
-                rule: rule.clone(),
-            };
-            Ok((indices.iter().map(column).collect(), indices))
-        }
-        (
-            Inputs::Table {
-                header,
-                width,
-                columns,
-            },
-            false,
-        ) => {
-            let by_name = *header && (names.given || options.header != Some(false));
-            // A table known by position may lack its label, or have one that the training file lacked.
-            let (added, removed) = match (
-                names.all.len() as isize - *width as isize,
-                &encoding.label,
-                roles.label(),
-            ) {
-                _ if by_name => (None, None),
-                (0, ..) => (None, None),
-                (-1, Some(label), _) => (None, Some(label.position - 1)),
-                (1, None, Some(label)) => (Some(label), None),
-                _ => {
-                    return Err(Error::ColumnCount {
-                        expected: *width,
-                        found: names.all.len(),
-                    });
-                }
-            };
-            let find = |name: &str, position: usize| match position - 1 {
-                _ if by_name => find_by_name(names, name, encoding, columns),
-                index if removed == Some(index) => Err(Error::NoLabels),
-                index => Ok(index + usize::from(added.is_some_and(|at| at <= index))
-                    - usize::from(removed.is_some_and(|at| at < index))),
-            };
-            let indices = columns
-                .iter()
-                .map(|column| find(&column.name, column.position))
-                .collect::<Result<Vec<_>>>()?;
-            let mut taken = HashSet::default();
-            if let Some(second) = indices.iter().position(|&index| !taken.insert(index)) {
-                // Two names that differ only in style found the same column, so one of them is not there.
-                let absent = columns.iter().zip(&indices).find(|&(column, &index)| {
-                    index == indices[second] && names.all[index] != column.name
-                });
-                return Err(names.missing(
-                    &absent.map_or(&columns[second], |(column, _)| column).name,
-                    |index| !taken.contains(&index),
-                ));
-            }
-            let find_field = |field: &Option<Field>| {
-                field
-                    .as_ref()
-                    .map(|field| find(&field.name, field.position))
-                    .transpose()
-            };
-            if needs_label {
-                roles.labels = find_field(&encoding.label)?.map_or(Labels::None, Labels::Column);
-            }
-            if labelled && roles.query.is_none() {
-                roles.query = find_field(&encoding.query)?;
-            }
-            Ok((columns.into(), indices))
-        }
-    }
-}
-
-fn find_by_name(
-    names: &Names,
-    name: &str,
-    encoding: &Encoding,
-    columns: &[Column],
-) -> Result<usize> {
-    if !names.given {
-        let remedy =
-            "add one, or pass --header no if the columns stand as they did in the training file";
-        return Err(Error::NoHeader {
-            name: name.to_owned(),
-            remedy,
-        });
-    }
-    names.find(name)?.ok_or_else(|| {
-        let known = columns
-            .iter()
-            .map(|column| &column.name)
-            .chain(encoding.label.iter().map(|label| &label.name));
-        let taken: HashSet<_> = known
-            .filter_map(|name| names.find(name).ok().flatten())
-            .collect();
-        names.missing(name, |index| !taken.contains(&index))
-    })
 }

@@ -4,22 +4,16 @@ use foldhash::HashSet;
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
-use crate::encoding::{self, Context, Field, Gaps, Indices, Inputs, Levels, Rule, Wish};
+use crate::encoding::{self, Context, Field, Gaps, Indices, Inputs, Rule, Wish};
 use crate::matrix::Element;
 use crate::names::Names;
-use crate::note::LISTED;
-use crate::read::{self, Opened, Request, Wanted};
+use crate::read::{self, Request, Wanted};
 use crate::reader::{Parts, Reader};
-use crate::roles::{self, Labels, Roles};
 use crate::table::Column;
-use crate::value::number::{self, Written};
 use crate::{
-    Csr, Encoding, Error, Format, Input, Layout, LeftOut, Matrix, Note, Options, Origins, Result,
-    Rows, Task, limits,
+    Csr, Encoding, Error, Input, Layout, LeftOut, Matrix, Note, Options, Origins, Result, Rows,
+    Task, classes, limits, roles,
 };
-
-/// A class with fewer rows cannot be in each of the usual five folds.
-const RARE_CLASS: usize = 5;
 
 /// Training data, and the encoding that was learnt from it.
 #[derive(Clone, Debug)]
@@ -44,8 +38,8 @@ impl Dataset {
 fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
     let opened = read::open(input, options, &roles::hints(options))?;
     let mut notes = Vec::new();
-    let roles = choose_roles(&opened, options, &mut notes)?;
-    let features = choose_features(&opened, &roles, options)?;
+    let roles = roles::choose_roles(&opened, options, &mut notes)?;
+    let mut features = roles::choose_features(&opened, &roles, options)?;
     let request = Request {
         columns: features
             .iter()
@@ -59,12 +53,20 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
             .all(|&(_, wish)| matches!(wish, Wish::None | Wish::Use)),
         whole: true,
     };
+    let context = Context {
+        decimal: opened.layout.decimal,
+        date_order: options.date_order,
+        exact: options.exact_spelling,
+        header: opened.names.given,
+        weights: None,
+        only_column: features.len() == 1,
+    };
     let mut reader = Reader::new(opened, roles, request, options.task, options.exact_spelling)?;
     let Parts {
         features: columns,
         labels,
         mut rows,
-    } = read_all(&mut reader, options.task)?;
+    } = read_all(&mut reader, options.task, &mut features, &context)?;
     notes.extend(reader.notes());
 
     let (names, layout) = (&reader.opened.names, reader.opened.layout.clone());
@@ -73,7 +75,7 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
         if options.task == Task::Classes {
             let name = reader.label_name();
             classes = Some(
-                learn_classes(name, labels, options, &layout, &rows.origins, &mut notes)
+                classes::learn(name, labels, options, &layout, &rows.origins, &mut notes)
                     .map_err(|error| error.in_column(name))?,
             );
         }
@@ -91,18 +93,7 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
             Inputs::Indices(indices)
         }
         Matrix::U8(array) if array.is_empty() => {
-            let Options {
-                date_order,
-                exact_spelling: exact,
-                ..
-            } = *options;
-            let context = Context {
-                decimal: layout.decimal,
-                date_order,
-                exact,
-                weights,
-                only_column: features.len() == 1,
-            };
+            let context = Context { weights, ..context };
             let (columns, cells) = learn_columns(
                 names,
                 &features,
@@ -161,95 +152,34 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
     })
 }
 
-fn choose_roles(opened: &Opened<'_>, options: &Options, notes: &mut Vec<Note>) -> Result<Roles> {
-    let names = &opened.names;
-    let mut roles = Roles::new(names, options)?;
-    roles.query = roles.query.or(opened.query);
-    if options.task == Task::Unlabelled {
-        roles.labels = Labels::None;
-    } else if roles.labels == Labels::None {
-        let label = match opened.layout.format {
-            Some(Format::Idx | Format::Npy) => return Err(Error::NoLabels),
-            Some(Format::Svmlight) => 0,
-            _ => {
-                let taken = [
-                    names.select_all(&options.ignore)?,
-                    names.select_all(&options.text)?,
-                ]
-                .concat();
-                let named = ["label", "target", "class", "y"]
-                    .into_iter()
-                    .filter_map(|name| names.find(name).ok().flatten());
-                let label = named
-                    .chain((0..names.all.len()).rev())
-                    .find(|index| !roles.claims(*index) && !taken.contains(index));
-                let label = label.ok_or(Error::NoLabels)?;
-                notes.push(Note::LabelChosen {
-                    column: names.all[label].clone(),
-                });
-                label
-            }
-        };
-        roles.labels = Labels::Column(label);
-    }
-    Ok(roles)
-}
-
-/// The index of each column that may give features, and what the user said of it.
-fn choose_features(
-    opened: &Opened<'_>,
-    roles: &Roles,
-    options: &Options,
-) -> Result<Vec<(usize, Wish)>> {
-    let names = &opened.names;
-    let lists = [
-        (&options.use_anyway, Some(Wish::Use)),
-        (&options.categorical, Some(Wish::Category)),
-        (&options.text, Some(Wish::Text)),
-        (&options.ignore, None),
-    ];
-    if opened.layout.format == Some(Format::Svmlight) {
-        return match lists.iter().all(|(list, _)| list.is_empty()) {
-            true => Ok(Vec::new()),
-            false => Err(Error::InvalidArgument(
-                "svmlight has no columns for --ignore, --use, --text or --categorical".into(),
-            )),
-        };
-    }
-    let mut wishes: Vec<_> = (0..names.all.len())
-        .map(|index| (!roles.claims(index)).then_some(Wish::None))
-        .collect();
-    for (list, wish) in lists {
-        for index in names.select_all(list)? {
-            if roles.label() == Some(index) {
-                let reason = "this is the label, so it can be neither a feature nor ignored";
-                return Err(Error::InvalidArgument(reason.into()).in_column(&names.all[index]));
-            }
-            wishes[index] = wish;
-        }
-    }
-    let features: Vec<_> = wishes
-        .into_iter()
-        .enumerate()
-        .filter_map(|(index, wish)| Some((index, wish?)))
-        .collect();
-    if names.given {
-        // Scoring could not tell two columns of one name apart.
-        features
-            .iter()
-            .try_for_each(|&(index, _)| names.find(&names.all[index]).map(drop))?;
-    }
-    Ok(features)
-}
-
-fn read_all(reader: &mut Reader<'_>, task: Task) -> Result<Parts> {
+fn read_all(
+    reader: &mut Reader<'_>,
+    task: Task,
+    features: &mut [(usize, Wish)],
+    context: &Context<'_>,
+) -> Result<Parts> {
     let mut table = reader.table(Origins::default());
     let (mut spellings, mut runs_seen) = (HashSet::<String>::default(), 0);
-    while reader.read(&mut table)? {
+    let (mut more, mut sampled) = (true, false);
+    while more {
+        more = reader.read(&mut table)?;
+        let sample_is_new =
+            table.len() >= encoding::SAMPLE_ROWS && !std::mem::replace(&mut sampled, true);
+        for (column, (_, wish)) in table.columns.iter_mut().zip(&mut *features) {
+            if sample_is_new
+                && *wish == Wish::None
+                && encoding::starts_as_identifier(column, context)
+            {
+                *wish = Wish::Identifier;
+            }
+            if *wish == Wish::Identifier {
+                *column = Column::default();
+            }
+        }
         // A wrong choice of label shows long before a large file is read.
         if let Some(labels) = reader
             .labels_so_far(&table)
-            .filter(|_| task == Task::Classes)
+            .filter(|_| more && task == Task::Classes)
         {
             spellings.extend(
                 labels.runs()[runs_seen..]
@@ -273,87 +203,6 @@ fn read_all(reader: &mut Reader<'_>, task: Task) -> Result<Parts> {
     } else {
         Ok(parts)
     }
-}
-
-fn learn_classes(
-    name: &str,
-    labels: &Column,
-    options: &Options,
-    layout: &Layout,
-    origins: &Origins,
-    notes: &mut Vec<Note>,
-) -> Result<Levels> {
-    let learnt = Levels::learn(
-        name,
-        &labels.counts(),
-        options.exact_spelling,
-        layout.decimal.unwrap_or_default(),
-    );
-    let (mut classes, rows) = (learnt.levels, labels.len());
-    match classes.values() {
-        [class] => {
-            return Err(Error::OneClass {
-                class: class.clone(),
-                rows,
-            });
-        }
-        all if all.len() > limits::CLASSES
-            || (all.len() > 5 && all.len() == rows)
-            || (all.len() > 20 && 2 * all.len() > rows) =>
-        {
-            return Err(Error::TooManyClasses {
-                distinct: all.len(),
-                rows,
-            });
-        }
-        _ => {}
-    }
-    let is_word = |&(class, _): &(&String, &usize)| {
-        number::written(class, layout.decimal) == Written::NotANumber
-    };
-    let words: Vec<_> = classes
-        .values()
-        .iter()
-        .zip(&learnt.rows)
-        .filter(is_word)
-        .collect();
-    let word_rows: usize = words.iter().map(|&(_, rows)| rows).sum();
-    if !options.exact_spelling
-        && (1..RARE_CLASS).contains(&word_rows)
-        && rows >= 10 * word_rows
-        && classes.values().len() >= words.len() + 2
-    {
-        let stray = words[0].0;
-        let row = (0..rows)
-            .find(|&row| labels.text(row) == stray)
-            .unwrap_or(0);
-        return Err(origins.locate(Error::StrayLabel(stray.clone()).at(row), name));
-    }
-    notes.extend(learnt.notes);
-    let rare = classes
-        .values()
-        .iter()
-        .zip(learnt.rows)
-        .filter(|&(_, rows)| rows < RARE_CLASS);
-    notes.extend(rare.take(LISTED).map(|(class, rows)| Note::RareClass {
-        class: class.clone(),
-        rows,
-    }));
-    if let Some(positive) = &options.positive {
-        let unknown = || Error::UnknownClass {
-            value: positive.clone(),
-            classes: classes.values().to_vec(),
-        };
-        let class = classes.find(positive.trim()).ok_or_else(unknown)?;
-        if classes.values().len() > 2 {
-            return Err(Error::InvalidArgument(format!(
-                "--positive needs two classes, but there are {}",
-                classes.values().len()
-            )));
-        }
-        classes.move_to_end(class);
-    }
-    Ok(classes)
 }
 
 /// The columns that give features, and their resolved cells.

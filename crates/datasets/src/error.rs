@@ -94,8 +94,14 @@ pub enum Error {
     StrayLabel(String),
     #[error("every label is missing")]
     AllUnlabelled,
-    #[error("{rows} images or rows, but {labels} labels; the two files do not belong together")]
-    LabelCount { rows: usize, labels: usize },
+    #[error(
+        "{rows} images or rows, but {labels} labels in {labels_file}; the two files do not belong together"
+    )]
+    LabelCount {
+        rows: usize,
+        labels: usize,
+        labels_file: String,
+    },
     #[error("this file holds labels and {labels} holds the data; the two are probably swapped")]
     Swapped { labels: String },
     #[error("all {rows} rows have the class {}; training needs at least two classes", quote(.class))]

@@ -29,13 +29,16 @@
 //! The cargo features `npy` and `parquet` add those two formats.
 
 mod batches;
+mod classes;
 mod dataset;
 pub mod encoding;
 mod error;
 mod frame;
 mod images;
 pub mod limits;
+mod locate;
 mod matrix;
+mod memory;
 mod names;
 mod noise;
 mod note;

@@ -3,7 +3,7 @@
 use crate::{Error, Result};
 
 /// Columns in a table, or values in one row of an array.
-pub const COLUMNS: usize = 1_000_000;
+pub const COLUMNS: usize = 500_000;
 /// Classes in the labels.
 pub const CLASSES: usize = 10_000;
 /// The highest feature index in svmlight, and the most features that an encoding can have.

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, Axis};
 
-use crate::{Result, limits};
+use crate::{Result, limits, memory};
 
 /// One row for each data row and one column for each feature. Every value is finite.
 #[derive(Clone, Debug, PartialEq)]
@@ -161,6 +161,12 @@ impl Csr {
             self.indptr
                 .extend(part.indptr[1..].iter().map(|end| stored as u32 + end));
             stored += part.indices.len();
+        }
+        let more = stored - self.indices.len();
+        memory::reserve(&mut self.indices, more);
+        match &mut self.values {
+            Values::F32(values) => memory::reserve(values, more),
+            Values::F64(values) => memory::reserve(values, more),
         }
         rayon::join(
             || {

@@ -109,10 +109,13 @@ impl<'a> Reader<'a> {
             more = self.opened.source.read(&self.request, &mut rest)?;
             rows += rest.len();
         }
-        if more || rows == labels {
-            Ok(more)
-        } else {
-            Err(Error::LabelCount { rows, labels })
+        match &self.roles.labels {
+            Labels::File(path) if !more && rows != labels => Err(Error::LabelCount {
+                rows,
+                labels,
+                labels_file: Input::path(path).name(),
+            }),
+            _ => Ok(more),
         }
     }
 

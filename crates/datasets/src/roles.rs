@@ -1,10 +1,11 @@
-//! The columns that are not features.
+//! What each column is for.
 
 use std::path::PathBuf;
 
+use crate::encoding::Wish;
 use crate::names::Names;
-use crate::read::Hints;
-use crate::{Error, Options, Result};
+use crate::read::{Hints, Opened};
+use crate::{Error, Format, Note, Options, Result, Task};
 
 /// Where the labels are.
 #[derive(Clone, PartialEq)]
@@ -91,4 +92,90 @@ pub fn hints(options: &Options) -> Hints<'_> {
         names: single.chain(lists).map(String::as_str).collect(),
         ..Hints::default()
     }
+}
+
+/// The roles for training, where the label has a default.
+pub fn choose_roles(
+    opened: &Opened<'_>,
+    options: &Options,
+    notes: &mut Vec<Note>,
+) -> Result<Roles> {
+    let names = &opened.names;
+    let mut roles = Roles::new(names, options)?;
+    roles.query = roles.query.or(opened.query);
+    if options.task == Task::Unlabelled {
+        roles.labels = Labels::None;
+    } else if roles.labels == Labels::None {
+        let label = match opened.layout.format {
+            Some(Format::Idx | Format::Npy) => return Err(Error::NoLabels),
+            Some(Format::Svmlight) => 0,
+            _ => {
+                let taken = [
+                    names.select_all(&options.ignore)?,
+                    names.select_all(&options.text)?,
+                ]
+                .concat();
+                let named = ["label", "target", "class", "y"]
+                    .into_iter()
+                    .filter_map(|name| names.find(name).ok().flatten());
+                let label = named
+                    .chain((0..names.all.len()).rev())
+                    .find(|index| !roles.claims(*index) && !taken.contains(index));
+                let label = label.ok_or(Error::NoLabels)?;
+                notes.push(Note::LabelChosen {
+                    column: names.all[label].clone(),
+                });
+                label
+            }
+        };
+        roles.labels = Labels::Column(label);
+    }
+    Ok(roles)
+}
+
+/// The index of each column that may give features, and what the user said of it.
+pub fn choose_features(
+    opened: &Opened<'_>,
+    roles: &Roles,
+    options: &Options,
+) -> Result<Vec<(usize, Wish)>> {
+    let names = &opened.names;
+    let lists = [
+        (&options.use_anyway, Some(Wish::Use)),
+        (&options.categorical, Some(Wish::Category)),
+        (&options.text, Some(Wish::Text)),
+        (&options.ignore, None),
+    ];
+    if opened.layout.format == Some(Format::Svmlight) {
+        return match lists.iter().all(|(list, _)| list.is_empty()) {
+            true => Ok(Vec::new()),
+            false => Err(Error::InvalidArgument(
+                "svmlight has no columns for --ignore, --use, --text or --categorical".into(),
+            )),
+        };
+    }
+    let mut wishes: Vec<_> = (0..names.all.len())
+        .map(|index| (!roles.claims(index)).then_some(Wish::None))
+        .collect();
+    for (list, wish) in lists {
+        for index in names.select_all(list)? {
+            if roles.label() == Some(index) {
+                let reason = "this is the label, so it can be neither a feature nor ignored";
+                return Err(Error::InvalidArgument(reason.into()).in_column(&names.all[index]));
+            }
+            wishes[index] = wish;
+        }
+    }
+    let features: Vec<_> = wishes
+        .into_iter()
+        .enumerate()
+        .filter_map(|(index, wish)| Some((index, wish?)))
+        .collect();
+    if names.given {
+        // Scoring could not tell two columns of one name apart.
+        features
+            .iter()
+            .try_for_each(|&(index, _)| names.find(&names.all[index]).map(drop))?;
+    }
+    Ok(features)
 }

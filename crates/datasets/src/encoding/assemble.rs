@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::Rule;
 use crate::matrix::{Element, Precision};
 use crate::table::{Cells, Column};
-use crate::{Csr, Matrix, Result, Values, limits};
+use crate::{Csr, Matrix, Result, Values, limits, memory};
 
 /// Each rule with its first feature.
 type Placed<'a> = [(&'a Rule, usize)];
@@ -69,6 +69,7 @@ fn precision(rule: &Rule, column: &Column) -> Precision {
 fn dense<T: Element>(placed: &Placed<'_>, runs: Vec<Vec<Cells>>, width: usize) -> Matrix {
     let rows = runs.iter().map(|run| run[0].len()).sum();
     let mut values = vec![T::default(); rows * width];
+    memory::prefer_huge_pages(&values);
     let mut rest = &mut values[..];
     let slabs: Vec<_> = runs
         .iter()
@@ -118,7 +119,7 @@ fn in_groups<T>(
     for item in items {
         if bytes >= GROUP_BYTES && group.len() >= 2 * rayon::current_num_threads() {
             encode(std::mem::take(&mut group));
-            release_freed_memory();
+            memory::release_freed();
             bytes = 0;
         }
         bytes += run(&item)
@@ -128,18 +129,6 @@ fn in_groups<T>(
         group.push(item);
     }
     encode(group);
-}
-
-/// glibc keeps small freed blocks to itself, which would double the peak for a table of numbers.
-fn release_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    {
-        // SAFETY: this is glibc's signature, and the function only returns free pages to the system.
-        unsafe extern "C" {
-            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
-        }
-        malloc_trim(0);
-    }
 }
 
 /// The entries come column by column, and a counting sort puts them in rows.

@@ -20,7 +20,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub(crate) use self::assemble::assemble;
 pub use self::indices::Indices;
 pub use self::levels::Levels;
-pub(crate) use self::recognise::{Context, Wish, learn};
+pub(crate) use self::recognise::{Context, SAMPLE_ROWS, Wish, learn, starts_as_identifier};
 pub(crate) use self::resolve::{Findings, resolve};
 pub use self::rule::{Cycle, Gaps, Rule};
 pub use self::words::Vocabulary;

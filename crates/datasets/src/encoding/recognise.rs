@@ -7,7 +7,8 @@ use super::survey::{Survey, has_few_values};
 use super::words::is_ideograph;
 use super::{Cycle, Gaps, Levels, Rule, Vocabulary, resolve};
 use crate::error::Fault;
-use crate::table::{Cell, Column};
+use crate::names::unnamed;
+use crate::table::Column;
 use crate::value::date::{self, Reading};
 use crate::value::spelling::{is_gap, normalise};
 use crate::{DateOrder, Decimal, LeftOut, Note};
@@ -17,7 +18,7 @@ const FEW_VALUES: usize = 12;
 /// Fewer rows than this cannot show that a column never repeats.
 const IDENTIFIER_ROWS: usize = 10;
 /// The rows in which repeats are counted.
-const SAMPLE_ROWS: usize = 100_000;
+pub const SAMPLE_ROWS: usize = 100_000;
 /// Cells with this many words on average are sentences rather than names.
 const SENTENCE_WORDS: usize = 6;
 
@@ -25,6 +26,7 @@ pub struct Context<'a> {
     pub decimal: Option<Decimal>,
     pub date_order: Option<DateOrder>,
     pub exact: bool,
+    pub header: bool,
     pub weights: Option<&'a [f64]>,
     /// There is no other column to learn from.
     pub only_column: bool,
@@ -37,6 +39,8 @@ pub enum Wish {
     Use,
     Text,
     Category,
+    /// Not a wish, but what the first rows showed.
+    Identifier,
 }
 
 type Outcome = Result<Result<Rule, LeftOut>, Fault>;
@@ -49,6 +53,12 @@ pub fn learn(
     context: &Context<'_>,
     notes: &mut Vec<Note>,
 ) -> Outcome {
+    let kind = match wish {
+        Wish::Text => Kind::Sentences,
+        Wish::Category => Kind::Category,
+        Wish::Identifier => Kind::Identifier,
+        Wish::None | Wish::Use => recognise(name, column, wish, context, notes),
+    };
     let mut learner = Learner {
         name,
         column,
@@ -56,10 +66,158 @@ pub fn learn(
         context,
         notes,
     };
-    match wish {
-        Wish::Text => Ok(learner.words()),
-        Wish::Category => learner.category(),
-        Wish::None | Wish::Use => learner.recognise(),
+    match kind {
+        Kind::Values(rule) => learner.values(rule),
+        Kind::Sentences => Ok(learner.words()),
+        Kind::Category => learner.category(),
+        Kind::Identifier => Ok(Err(LeftOut::Identifier)),
+    }
+}
+
+/// Whether the first `SAMPLE_ROWS` rows show a column of names or codes, so that the others need not be held.
+pub fn starts_as_identifier(column: &Column, context: &Context<'_>) -> bool {
+    2 * column.texts().count() >= SAMPLE_ROWS
+        && matches!(
+            recognise(
+                "",
+                &column.head(SAMPLE_ROWS),
+                Wish::None,
+                context,
+                &mut Vec::new()
+            ),
+            Kind::Identifier
+        )
+}
+
+enum Kind {
+    /// Numbers, booleans or dates, under a rule that still lacks its statistics.
+    Values(Rule),
+    Sentences,
+    Category,
+    Identifier,
+}
+
+fn recognise(
+    name: &str,
+    column: &Column,
+    wish: Wish,
+    context: &Context<'_>,
+    notes: &mut Vec<Note>,
+) -> Kind {
+    let survey = Survey::new(column, context.decimal);
+    if let Some(rule) = rule_for_values(column, &survey, context) {
+        return Kind::Values(rule);
+    }
+    let sample = sample(column);
+    let mut counts = sample.counts();
+    counts.retain(|(text, _)| !is_gap(text, context.exact));
+    let (distinct, rows) = (
+        counts.len(),
+        counts.iter().map(|(_, rows)| rows).sum::<usize>(),
+    );
+    let words = |text: &str| {
+        text.split_whitespace().count() + text.chars().filter(|&c| is_ideograph(c)).count() / 2
+    };
+    let needed = if context.only_column {
+        2
+    } else {
+        SENTENCE_WORDS
+    };
+    let varied = distinct > FEW_VALUES && distinct >= (rows / 2).min(1000);
+    if varied && counts.iter().map(|(text, _)| words(text)).sum::<usize>() >= needed * distinct {
+        notes.push(Note::ReadAsText {
+            column: name.to_owned(),
+        });
+        Kind::Sentences
+    } else if wish == Wish::None && rows >= IDENTIFIER_ROWS && 100 * distinct >= 95 * rows {
+        Kind::Identifier
+    } else {
+        if let Some(example) = survey
+            .examples
+            .first()
+            .filter(|_| survey.numbers > survey.words)
+        {
+            notes.push(Note::ReadAsCategory {
+                column: name.to_owned(),
+                example: example.clone(),
+            });
+        }
+        Kind::Category
+    }
+}
+
+/// A column that is nearly all of one kind is of that kind, and the odd cell will be an error.
+fn rule_for_values(column: &Column, survey: &Survey, context: &Context<'_>) -> Option<Rule> {
+    let Survey {
+        numbers,
+        lettered,
+        booleans,
+        words,
+        ref examples,
+        ..
+    } = *survey;
+    let gaps = Gaps {
+        fill: 0.0,
+        indicator: false,
+    };
+    let others = words + booleans;
+    let looks_numeric = || {
+        numbers >= 9 * others
+            || (numbers > others && (examples.len() <= 3 || has_fractions(column)))
+    };
+    let has_slips =
+        || (1..=2).contains(&others) && (numbers >= 9 * others || has_fractions(column));
+    let dates = || {
+        examples
+            .iter()
+            .filter(|word| date::read(word, None) != Reading::NotADate)
+            .count()
+    };
+    if numbers > 0
+        && (others + lettered == 0
+            || (looks_numeric() && (has_slips() || !has_few_values(column, FEW_VALUES))))
+    {
+        Some(Rule::Number {
+            gaps,
+            unit: survey.unit().to_owned(),
+        })
+    } else if booleans > 0 && words == 0 && numbers == 0 {
+        Some(Rule::Boolean { gaps })
+    } else if words > numbers && 5 * dates() >= (4 * examples.len()).max(1) {
+        Some(Rule::Date {
+            gaps,
+            order: context.date_order.or_else(|| proven_date_order(column)),
+            cycles: Vec::new(),
+        })
+    } else {
+        None
+    }
+}
+
+fn has_fractions(column: &Column) -> bool {
+    column.numbers().any(|value| value.fract() != 0.0)
+}
+
+fn proven_date_order(column: &Column) -> Option<DateOrder> {
+    let ends_with_year = |text: &&str| {
+        text.bytes()
+            .take(3)
+            .any(|byte| byte == b'/' || byte == b'-')
+    };
+    column
+        .texts()
+        .filter(ends_with_year)
+        .find_map(|text| match date::read(text, None) {
+            Reading::Days(_, order) => order,
+            _ => None,
+        })
+}
+
+fn sample(column: &Column) -> Cow<'_, Column> {
+    if column.len() > SAMPLE_ROWS {
+        Cow::Owned(column.head(SAMPLE_ROWS))
+    } else {
+        Cow::Borrowed(column)
     }
 }
 
@@ -72,85 +230,6 @@ struct Learner<'a> {
 }
 
 impl Learner<'_> {
-    fn recognise(&mut self) -> Outcome {
-        let survey = Survey::new(self.column, self.context.decimal);
-        let Survey {
-            numbers,
-            lettered,
-            booleans,
-            words,
-            ref examples,
-            ..
-        } = survey;
-        let gaps = Gaps {
-            fill: 0.0,
-            indicator: false,
-        };
-        let dates = examples
-            .iter()
-            .filter(|word| date::read(word, None) != Reading::NotADate)
-            .count();
-
-        // A column that is nearly all of one kind is of that kind, and the odd cell is an error.
-        let others = words + booleans;
-        let looks_numeric = numbers >= 9 * others
-            || (numbers > others && (examples.len() <= 3 || self.has_fractions()));
-        let is_pure = others + lettered == 0;
-        let has_levels = || {
-            let has_slips =
-                (1..=2).contains(&others) && (numbers >= 9 * others || self.has_fractions());
-            !has_slips && has_few_values(self.column, FEW_VALUES)
-        };
-        if numbers > 0 && (is_pure || (looks_numeric && !has_levels())) {
-            self.values(Rule::Number {
-                gaps,
-                unit: survey.unit().to_owned(),
-            })
-        } else if booleans > 0 && words == 0 && numbers == 0 {
-            self.values(Rule::Boolean { gaps })
-        } else if words > numbers && dates > 0 && 5 * dates >= 4 * examples.len() {
-            let order = self.context.date_order.or_else(|| self.proven_date_order());
-            self.values(Rule::Date {
-                gaps,
-                order,
-                cycles: Vec::new(),
-            })
-        } else {
-            let outcome = self.texts()?;
-            if let (Ok(Rule::Category(_)), Some(example), true) =
-                (&outcome, examples.first(), numbers > others)
-            {
-                self.notes.push(Note::ReadAsCategory {
-                    column: self.name.to_owned(),
-                    example: example.clone(),
-                });
-            }
-            Ok(outcome)
-        }
-    }
-
-    fn has_fractions(&self) -> bool {
-        self.column.runs().iter().any(|run| {
-            run.position(|cell| matches!(cell, Cell::Number(value) if value.fract() != 0.0))
-                .is_some()
-        })
-    }
-
-    fn proven_date_order(&self) -> Option<DateOrder> {
-        let ends_with_year = |text: &&str| {
-            text.bytes()
-                .take(3)
-                .any(|byte| byte == b'/' || byte == b'-')
-        };
-        self.column
-            .texts()
-            .filter(ends_with_year)
-            .find_map(|text| match date::read(text, None) {
-                Reading::Days(_, order) => order,
-                _ => None,
-            })
-    }
-
     /// Completes the rule for numbers, booleans or dates.
     fn values(&mut self, rule: Rule) -> Outcome {
         resolve(&rule, self.column, self.context.decimal, None)?;
@@ -179,7 +258,7 @@ impl Learner<'_> {
                     gaps,
                     order,
                     cycles: cycles
-                        .filter(|&cycle| cycle != Cycle::Day || self.has_fractions())
+                        .filter(|&cycle| cycle != Cycle::Day || has_fractions(self.column))
                         .collect(),
                 }
             }
@@ -187,23 +266,15 @@ impl Learner<'_> {
         }))
     }
 
-    fn sample(&self) -> Cow<'_, Column> {
-        if self.column.len() > SAMPLE_ROWS {
-            Cow::Owned(self.column.head(SAMPLE_ROWS))
-        } else {
-            Cow::Borrowed(self.column)
-        }
-    }
-
     /// Whole numbers that rarely repeat are identifiers if they are named so, or if they count the rows.
     fn numbers_identify(&mut self, statistics: &Statistics) -> bool {
         let rows = self.column.len() - statistics.gaps;
         let span = statistics.highest - statistics.lowest + 1.0;
-        if rows < IDENTIFIER_ROWS || span < 0.9 * rows as f64 || self.has_fractions() {
+        if rows < IDENTIFIER_ROWS || span < 0.9 * rows as f64 || has_fractions(self.column) {
             return false;
         }
         let distinct_share = || {
-            let sample = self.sample();
+            let sample = sample(self.column);
             let gaps: usize = sample
                 .runs()
                 .iter()
@@ -212,19 +283,14 @@ impl Learner<'_> {
                 .sum();
             (sample.counts().len() - usize::from(gaps > 0)) as f64 / (sample.len() - gaps) as f64
         };
-        if (is_named_like_identifier(self.name) && distinct_share() >= 0.9)
-            || (span == rows as f64 && distinct_share() == 1.0)
-        {
+        // pandas writes its row labels first, under no name.
+        let named =
+            is_named_like_identifier(self.name) || (self.context.header && self.name == unnamed(0));
+        if (named && distinct_share() >= 0.9) || (span == rows as f64 && distinct_share() == 1.0) {
             return true;
         }
-        let numbers = || {
-            self.column
-                .runs()
-                .iter()
-                .flat_map(|run| (0..run.len()).map(|row| run.get(row)))
-                .filter_map(Cell::number)
-        };
-        let sorted = numbers().is_sorted_by(|a, b| a < b) || numbers().is_sorted_by(|a, b| a > b);
+        let sorted = self.column.numbers().is_sorted_by(|a, b| a < b)
+            || self.column.numbers().is_sorted_by(|a, b| a > b);
         // Measurements that lie this close together would repeat.
         let crowded = 5.0 * span <= (rows as f64).powi(2) && span <= 1000.0 * rows as f64;
         if sorted && !crowded {
@@ -233,38 +299,6 @@ impl Learner<'_> {
             });
         }
         sorted && crowded
-    }
-
-    /// Tells sentences, identifiers and categories apart.
-    fn texts(&mut self) -> Outcome {
-        let sample = self.sample();
-        let mut counts = sample.counts();
-        counts.retain(|(text, _)| !is_gap(text, self.context.exact));
-        let (distinct, rows) = (
-            counts.len(),
-            counts.iter().map(|(_, rows)| rows).sum::<usize>(),
-        );
-        let words = |text: &str| {
-            text.split_whitespace().count() + text.chars().filter(|&c| is_ideograph(c)).count() / 2
-        };
-        let needed = if self.context.only_column {
-            2
-        } else {
-            SENTENCE_WORDS
-        };
-        let varied = distinct > FEW_VALUES && distinct >= (rows / 2).min(1000);
-        if varied && counts.iter().map(|(text, _)| words(text)).sum::<usize>() >= needed * distinct
-        {
-            self.notes.push(Note::ReadAsText {
-                column: self.name.to_owned(),
-            });
-            Ok(self.words())
-        } else if self.wish == Wish::None && rows >= IDENTIFIER_ROWS && 100 * distinct >= 95 * rows
-        {
-            Ok(Err(LeftOut::Identifier))
-        } else {
-            self.category()
-        }
     }
 
     fn words(&self) -> Result<Rule, LeftOut> {
@@ -311,10 +345,26 @@ fn is_named_like_identifier(name: &str) -> bool {
         .collect();
     // `order number` names a thing, and `number of orders` counts them.
     let last = [
-        "id", "uid", "key", "no", "nr", "number", "code", "index", "idx", "row", "rowid", "userid",
-        "phone",
+        "id", "uid", "key", "no", "nr", "number", "code", "index", "idx", "row", "phone",
     ];
+    let things = [
+        "account",
+        "client",
+        "customer",
+        "order",
+        "passenger",
+        "patient",
+        "record",
+        "row",
+        "user",
+    ];
+    let names_a_thing = |word: &&str| {
+        last.contains(word)
+            || word
+                .strip_suffix("id")
+                .is_some_and(|thing| things.contains(&thing))
+    };
     camel_case
-        || matches!(words[..], ["id" | "unnamed", ..])
-        || words.last().is_some_and(|word| last.contains(word))
+        || matches!(words[..], ["id" | "unnamed", ..] | ["index", "level", _])
+        || words.last().is_some_and(names_a_thing)
 }

@@ -11,7 +11,7 @@ use super::{Layout, Opened, Request, Source, unsupported};
 use crate::matrix::Element;
 use crate::names::Names;
 use crate::table::Table;
-use crate::{Error, Format, Result, Series, limits};
+use crate::{Error, Format, Result, Series, limits, memory};
 
 pub struct Header {
     pub format: Format,
@@ -78,6 +78,7 @@ impl<'a> Payload<'a> {
         let count = rows.checked_mul(self.width).ok_or_else(too_large)?;
         let mut values = Vec::new();
         values.try_reserve_exact(count).map_err(|_| too_large())?;
+        memory::prefer_huge_pages(&values);
         let mut buffer = Vec::new();
         while values.len() < count {
             let wanted = (count - values.len()).min((128 << 10) / size) * size;

@@ -16,16 +16,6 @@ pub enum Cell {
     Text(usize),
 }
 
-impl Cell {
-    pub fn number(self) -> Option<f64> {
-        if let Self::Number(value) = self {
-            Some(value)
-        } else {
-            None
-        }
-    }
-}
-
 pub const VERBATIM: &str = "a verbatim column holds only texts";
 
 /// The index of a text travels as the payload of a NaN.

@@ -51,6 +51,21 @@ impl Column {
         self.runs.iter().flat_map(Cells::texts)
     }
 
+    /// The numbers, in row order.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        let cells = self
+            .runs
+            .iter()
+            .flat_map(|run| (0..run.len()).map(|row| run.get(row)));
+        cells.filter_map(|cell| {
+            if let Cell::Number(value) = cell {
+                Some(value)
+            } else {
+                None
+            }
+        })
+    }
+
     /// Each distinct value with its number of rows, in no order.
     pub fn counts(&self) -> Vec<(Cow<'_, str>, usize)> {
         let (mut texts, mut numbers) = (

@@ -38,7 +38,7 @@ fn bad_downloads_are_refused() {
     }
     assert_refused(
         images(good_images, "fewer-labels-idx1-ubyte"),
-        &["60 images", "50 labels"],
+        &["60 images", "50 labels", "fewer-labels-idx1-ubyte"],
     );
     assert_refused(images(good_labels, good_images), &["swapped"]);
     assert_refused(

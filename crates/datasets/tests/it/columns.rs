@@ -160,6 +160,12 @@ fn identifiers_are_left_out_and_measurements_are_not() {
     assert!(is_left_out("x", |row| (500 + 3 * row).to_string()));
     assert!(is_left_out("orderId", |row| (row * 7919 % 10007).to_string()));
     assert!(is_left_out("x", |row| format!("T-{row}")));
+    for name in ["", "__index_level_0__", "CUSTOMERID"] {
+        assert!(
+            is_left_out(name, |row| (row * 7919 % 10007).to_string()),
+            "{name:?}"
+        );
+    }
     assert!(!is_left_out("paid", |row| (row * 7919 % 10007).to_string()));
     assert!(!is_left_out("salary", |row| (row * row * 100).to_string()));
     assert!(!is_left_out("x", |row| format!("{row}.5")));

@@ -108,13 +108,13 @@ fn numbers_agree_with_the_standard_library() {
 fn threads_blocks_and_batches_change_nothing() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
     let mut row = |row: usize| {
-        let size = if row % 97 == 0 {
+        let size = if row.is_multiple_of(97) {
             String::new()
         } else {
             rng.random::<f64>().to_string()
         };
         // The last column looks numeric for several blocks.
-        let rooms = if row > 30_000 && row % 3 == 0 {
+        let rooms = if row > 30_000 && row.is_multiple_of(3) {
             "many".to_owned()
         } else {
             (row % 3).to_string()
@@ -166,6 +166,39 @@ fn threads_blocks_and_batches_change_nothing() {
         &["line 60002", "\"size\""],
     );
     assert_refused(read(late), &["line 60002", "\"size\""]);
+}
+
+#[test]
+fn a_long_file_drops_identifiers_and_unlabelled_rows() {
+    let row = |row: usize| format!("k{row},{},{}\n", row % 5, ["a", "b", ""][row % 3]);
+    let data = read(format!(
+        "code,x,label\n{}",
+        (0..300_000).map(row).collect::<String>()
+    ))
+    .unwrap();
+    crate::assert_noted(&data.notes, &["identifiers", "code"]);
+    let expected = (0..300_000)
+        .filter(|row| row % 3 < 2)
+        .map(|row| f64::from(row % 5));
+    assert!(data.rows.matrix.to_dense().into_iter().eq(expected));
+}
+
+#[test]
+fn cells_and_runs_of_gaps_may_outgrow_a_block() {
+    let (cell, gaps) = ("line\n".repeat(200_000), ",\n".repeat(200_000));
+    let encoding = read("x,label\n1,a\n3,b\n").unwrap().encoding;
+    let text = format!(
+        "x,note\n{}5,\"{cell}\"\n{gaps}7,\n{gaps}",
+        "1,a\n".repeat(99)
+    );
+    let expected = [vec![1.0; 99], vec![5.0], vec![2.0; 200_000], vec![7.0]].concat();
+    assert!(
+        score(&encoding, Input::Bytes(text.as_bytes()))
+            .unwrap()
+            .0
+            .into_iter()
+            .eq(expected)
+    );
 }
 
 #[test]

@@ -5,6 +5,8 @@ mod header;
 mod parse;
 mod sniff;
 
+use std::ops::Range;
+
 use self::cursor::Dialect;
 use self::parse::Parser;
 use self::sniff::Sample;
@@ -14,6 +16,9 @@ use crate::table::{Cells, Table};
 use crate::value::number;
 use crate::value::spelling::name_key;
 use crate::{Decimal, Error, Format, Note, Options, Result, limits};
+
+/// The most rows of bare separators in one run.
+const BLANK_RUN: usize = 4096;
 
 pub fn open<'a>(
     mut blocks: Blocks<'a>,
@@ -97,6 +102,7 @@ pub fn open<'a>(
         width: names.all.len(),
         line,
         unfinished: Vec::new(),
+        tried: 0,
         blank_rows: Vec::new(),
         total_row: None,
     };
@@ -112,8 +118,10 @@ struct Csv<'a> {
     line: u64,
     /// A record that the end of a block cut inside quotes.
     unfinished: Vec<u8>,
+    /// Its length when it was last parsed.
+    tried: usize,
     /// The lines of bare separators since the last row.
-    blank_rows: Vec<u64>,
+    blank_rows: Vec<Range<u64>>,
     total_row: Option<u64>,
 }
 
@@ -128,19 +136,24 @@ impl Source for Csv<'_> {
             let mut bytes = block.bytes();
             if !self.unfinished.is_empty() {
                 self.unfinished.extend(bytes);
+                // Waiting for it to double keeps the time linear when a quote never closes.
+                if self.unfinished.len() < 2 * self.tried && !block.last {
+                    continue;
+                }
                 bytes = &self.unfinished;
                 parsed = parser.parse(bytes, block.last);
             }
             let parsed = parsed.map_err(|fault| fault.counting_from_line(self.line))?;
             if !parsed.lines.is_empty() {
-                for blank_rows in std::mem::take(&mut self.blank_rows).chunks(4096) {
-                    table.push(vec![
-                        Cells::from_numbers(vec![f64::NAN; blank_rows.len()]);
-                        request.columns.len()
-                    ]);
-                    blank_rows
-                        .iter()
-                        .for_each(|&line| table.origins.push(1, Some(line)));
+                for lines in self.blank_rows.drain(..) {
+                    for line in lines.clone().step_by(BLANK_RUN) {
+                        let rows = BLANK_RUN.min((lines.end - line) as usize);
+                        table.push(vec![
+                            Cells::from_numbers(vec![f64::NAN; rows]);
+                            request.columns.len()
+                        ]);
+                        table.origins.push(rows, Some(line));
+                    }
                 }
                 table.push(parsed.columns);
                 parsed
@@ -148,16 +161,21 @@ impl Source for Csv<'_> {
                     .iter()
                     .for_each(|&line| table.origins.push(1, Some(self.line + u64::from(line))));
             }
-            self.blank_rows.extend(
-                parsed
-                    .trailing
-                    .iter()
-                    .map(|&line| self.line + u64::from(line)),
-            );
+            for line in parsed
+                .trailing
+                .iter()
+                .map(|&line| self.line + u64::from(line))
+            {
+                match self.blank_rows.last_mut() {
+                    Some(lines) if lines.end == line => lines.end += 1,
+                    _ => self.blank_rows.push(line..line + 1),
+                }
+            }
             self.line += parsed.end.1 as u64;
             self.total_row = parsed.total_row.then_some(self.line);
             self.unfinished = bytes[parsed.end.0..].to_vec();
-            if self.unfinished.len() > limits::LINE_BYTES {
+            self.tried = self.unfinished.len();
+            if self.tried > limits::LINE_BYTES {
                 return Err(Error::UnclosedQuote.at_line(self.line));
             }
         }
