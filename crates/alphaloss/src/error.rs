@@ -58,7 +58,7 @@ pub enum Error {
     )]
     NewerModel(u64),
 
-    #[error("the model is damaged ({0}); copy it again, or train it again")]
+    #[error("the file is damaged or incomplete ({0}); copy it again, or train it again")]
     DamagedModel(String),
 
     #[error("ONNX cannot express {what}; {remedy}")]

@@ -1,16 +1,13 @@
 //! Outputs that never harm an input and never stay half written.
 
-use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use alphaloss::AtomicFile;
 use anyhow::{Context, Result, bail, ensure};
 use same_file::Handle;
 
-/// The exit status that shells give a command ended by Ctrl-C.
-const INTERRUPTED: i32 = 130;
+use crate::interrupt;
 
 /// Hands out the outputs of one command, and refuses any that would replace a file it already uses.
 pub struct Outputs {
@@ -47,7 +44,7 @@ impl Outputs {
             "{name} is named for two outputs; give each its own file"
         );
 
-        let mut unfinished = unfinished();
+        let mut unfinished = interrupt::unfinished_files();
         let file = AtomicFile::create(path).with_context(|| format!("cannot write {name}"))?;
         if let Some(temporary) = file.temporary_path() {
             unfinished.push(temporary.into());
@@ -136,19 +133,4 @@ fn resolved(path: &Path) -> PathBuf {
         .ok()
         .or_else(in_its_folder)
         .unwrap_or_else(|| path.into())
-}
-
-/// The temporary files to remove if a signal ends the command.
-fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
-    static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    static HANDLER: Once = Once::new();
-    HANDLER.call_once(|| {
-        // This declines when a signal is being ignored, as under nohup, which must go on ignoring it.
-        _ = ctrlc::try_set_handler(|| {
-            let paths = unfinished();
-            paths.iter().for_each(|path| _ = fs::remove_file(path));
-            std::process::exit(INTERRUPTED);
-        });
-    });
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }

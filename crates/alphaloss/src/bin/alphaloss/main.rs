@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod files;
+mod interrupt;
 mod pages;
 mod sheet;
 mod terminal;

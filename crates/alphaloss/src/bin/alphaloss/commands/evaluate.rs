@@ -42,7 +42,7 @@ pub fn run(args: &Evaluate) -> Result<()> {
         .evaluate(args, &model)
         .with_context(|| format!("cannot evaluate on {file}"))?;
     let rows = scored.scores.nrows();
-    let mut opening = format!("on {} of {file}", words::count(rows, "row"));
+    let mut opening = format!("on {}", words::count(rows, "row"));
     opening.extend(
         args.decision
             .threshold
@@ -56,7 +56,15 @@ pub fn run(args: &Evaluate) -> Result<()> {
             scores: scored.scores.view(),
         };
         report_file.write(
-            pages::evaluation(&model, &opening, &evaluation, &outcomes, &scored.notes)?.to_html(),
+            pages::evaluation(
+                &model,
+                &file,
+                &opening,
+                &evaluation,
+                &outcomes,
+                &scored.notes,
+            )?
+            .to_html(),
         )?;
         report_file.finish()?;
     }

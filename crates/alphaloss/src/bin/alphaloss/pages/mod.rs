@@ -18,10 +18,7 @@ use crate::words::{self, Section};
 
 pub fn training(learnt: &Learnt) -> Result<Document> {
     let (model, summary) = (&learnt.fit.model, &learnt.fit.summary);
-    let mut page = opening(
-        format!("Model of {}", words::data::label_name(model.encoding())),
-        learnt,
-    );
+    let mut page = opening("Training on", learnt);
     if let (Some(evaluation), Some(held_out)) = (&summary.cross_validation, &learnt.fit.held_out) {
         let outcomes = Outcomes {
             target: &learnt.data.rows.target,
@@ -53,15 +50,13 @@ pub fn training(learnt: &Learnt) -> Result<Document> {
 
 pub fn evaluation(
     model: &Model,
+    file: &str,
     measured_on: &str,
     evaluation: &Evaluation,
     outcomes: &Outcomes,
     notes: &[Note],
 ) -> Result<Document> {
-    let mut page = Document::new(format!(
-        "Evaluation of the model of {}",
-        words::data::label_name(model.encoding())
-    ));
+    let mut page = Document::new(format!("Evaluation on {}", without_folders(file)));
     page.paragraph(sentence(words::model::method(model, None)));
     page.heading("Quality")
         .paragraph(format!("Measured {measured_on}."))
@@ -76,26 +71,21 @@ pub fn evaluation(
 }
 
 pub fn audit(learnt: &Learnt, findings: &Findings, source: &Source) -> Result<Document> {
-    let mut page = opening(
-        format!(
-            "Audit of {}",
-            words::data::label_name(&learnt.data.encoding)
-        ),
-        learnt,
-    );
+    let mut page = opening("Audit of", learnt);
     doubts::summary(&mut page, findings);
     doubts::rows(&mut page, findings, source)?;
     data(&mut page, learnt);
     Ok(page)
 }
 
-fn opening(title: String, learnt: &Learnt) -> Document {
-    let mut page = Document::new(title);
-    page.paragraph(format!(
-        "From {}. {}",
-        learnt.file,
-        sentence(learnt.method_section())
-    ));
+/// A page gets passed on, so it does not tell where the file was kept.
+fn without_folders(file: &str) -> &str {
+    file.rsplit(std::path::is_separator).next().unwrap_or(file)
+}
+
+fn opening(action: &str, learnt: &Learnt) -> Document {
+    let mut page = Document::new(format!("{action} {}", without_folders(&learnt.file)));
+    page.paragraph(sentence(learnt.method_section()));
     for warning in &learnt.warnings {
         highlight(&mut page, Section::new("Warning", [warning.clone()]));
     }
@@ -103,7 +93,7 @@ fn opening(title: String, learnt: &Learnt) -> Document {
 }
 
 fn data(page: &mut Document, learnt: &Learnt) {
-    let sections = learnt.data_sections();
+    let sections = words::data::sections(without_folders(&learnt.file), &learnt.data);
     let lines = sections.iter().flat_map(|section| {
         section
             .lines

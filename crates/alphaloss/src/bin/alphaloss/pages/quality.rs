@@ -122,7 +122,10 @@ fn curves(
     drawn.truncate(MOST_CURVES);
     drawn.sort_unstable();
     let caption = match classes.len() {
-        2 => format!("For {}, as the threshold moves.", brief(&classes[1].class)),
+        2 => format!(
+            "For class {}, as the threshold moves.",
+            brief(&classes[1].class)
+        ),
         ..=MOST_CURVES => "Each class against the rest.".into(),
         _ => format!("The {MOST_CURVES} largest classes, each against the rest."),
     };
@@ -173,7 +176,7 @@ fn curves(
 
 fn reliability(classes: &[String], measures: &ClassifierMeasures) -> Plot {
     let followed = if let [_, positive] = classes {
-        brief(positive)
+        format!("class {}", brief(positive))
     } else {
         "the likeliest class".into()
     };

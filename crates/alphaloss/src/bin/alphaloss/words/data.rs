@@ -32,7 +32,7 @@ pub fn sections(file: &str, data: &Dataset) -> [Section; 3] {
     ]
 }
 
-pub fn label_name(encoding: &Encoding) -> String {
+fn label_name(encoding: &Encoding) -> String {
     brief(encoding.label().map_or("label", |label| &label.name))
 }
 

@@ -50,7 +50,7 @@ pub fn flags(audit: &AuditSummary, rows: usize) -> Section {
         [
             flagged,
             format!(
-                "an estimated {} wrong labels in all, flagged or not",
+                "wrong labels in all, flagged or not: about {}",
                 about(audit.expected_wrong)
             ),
         ],
@@ -89,10 +89,11 @@ pub fn caution(audit: &AuditSummary, classes: &[String]) -> Section {
     let lines = (!names.is_empty()).then(|| {
         [
             format!(
-                "the data cannot tell label noise from overlap between classes for {}:",
+                "the data cannot tell label noise from overlap for these classes: {}",
                 first_few(names.into_iter()).join(", ")
             ),
-            "few rows are near-certain, so a doubtful row may be merely unusual".to_owned(),
+            "few of their rows are near-certain, so a doubtful row may be merely unusual"
+                .to_owned(),
         ]
     });
     Section::new("Caution", lines.into_iter().flatten())

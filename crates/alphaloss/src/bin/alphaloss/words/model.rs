@@ -77,7 +77,7 @@ pub fn effect_meaning(model: &Model) -> String {
     match (model.predictor(), model.classes()) {
         (Predictor::Stumps(_), _) => "the most that each feature can move a score".into(),
         (_, [_, positive]) => format!(
-            "the change in score for one standard deviation; + favours {}",
+            "the change in score for one standard deviation; + favours class {}",
             brief(positive)
         ),
         (_, [_, _, ..]) => "the change in a class's score for one standard deviation".into(),

@@ -1,0 +1,10 @@
+//! The command as users run it, and the model file.
+
+mod audit;
+mod cases;
+mod manual;
+mod methods;
+mod model_file;
+mod safety;
+mod sandbox;
+mod usage;
