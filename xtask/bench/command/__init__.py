@@ -1,0 +1,1 @@
+"""The `alphaloss` command, from file to file."""
