@@ -36,7 +36,7 @@ FIRST_PEER_SECONDS = 120.0
 
 
 class Threads(NamedTuple):
-    """The threads of NumPy's BLAS and of every other pool, the peer's `n_jobs` and what runs them."""
+    """The threads of NumPy's BLAS and of other pools, the peer's `n_jobs` and what runs them."""
 
     numpy: int = 1
     others: int = 1
@@ -86,14 +86,19 @@ class Result(Generic[S]):
     def cells(self, target: float) -> list[str]:
         """The cells under `HEADER`."""
         ours, peer = self.ours, self.peer
-        ratio = verdict(peer.seconds / ours.seconds, target) if peer else "-"
         return [
             *([peer.name, milliseconds(peer.seconds)] if peer else ["none", "-"]),
             milliseconds(ours.seconds),
             f"{ours.excess:.0e}",
-            ratio if ours.excess <= PASSING_EXCESS else "missed: not at the optimum",
+            self.ratio(ours, target),
             f"{target:g}×",
         ]
+
+    def ratio(self, ours: Run[S], target: float) -> str:
+        """How many times faster than the peer a run of ours is."""
+        if not ours.excess <= PASSING_EXCESS:
+            return "missed: not at the optimum"
+        return verdict(self.peer.seconds / ours.seconds, target) if self.peer else "-"
 
 
 def race(

@@ -3,6 +3,7 @@
 mod bench;
 mod python;
 mod reproduce;
+mod test;
 
 use std::path::Path;
 
@@ -15,12 +16,14 @@ enum Task {
     /// Run the paper's experiments and write a report to target/reproduce.
     Reproduce(reproduce::Options),
     Bench(bench::Options),
+    Test(test::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Reproduce(options) => reproduce::run(&options),
         Task::Bench(options) => bench::run(options),
+        Task::Test(options) => test::run(options),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Rust errors as Python exceptions.
 
 use std::error::Error;
+use std::fmt::Display;
 use std::io;
 
 use pyo3::exceptions::PyValueError;
@@ -10,6 +11,11 @@ use pyo3::prelude::*;
 pub struct Failure(Box<dyn Error + Send + Sync>);
 
 pub type Result<T> = std::result::Result<T, Failure>;
+
+/// A `ValueError`.
+pub fn invalid(message: String) -> Failure {
+    PyValueError::new_err(message).into()
+}
 
 impl<E: Error + Send + Sync + 'static> From<E> for Failure {
     fn from(error: E) -> Self {
@@ -27,7 +33,27 @@ impl From<Failure> for PyErr {
         let mut causes = std::iter::successors(Some(&*error), |&cause| cause.source());
         match causes.find_map(|cause| cause.downcast_ref::<io::Error>()) {
             Some(cause) => io::Error::new(cause.kind(), error.to_string()).into(),
-            None => PyValueError::new_err(error.to_string()),
+            None => PyValueError::new_err(for_python(&error)),
         }
     }
+}
+
+/// A message with the estimators' parameters in place of the command's options.
+pub fn for_python(message: &impl Display) -> String {
+    const SPELLINGS: [(&str, &str); 12] = [
+        ("--alpha", "alpha"),
+        ("--boost ", "method "),
+        ("--categorical", r#"columns={name: "categorical"}"#),
+        ("--denoise", "denoise"),
+        ("--folds", "cv"),
+        ("--ignore", r#"columns={name: "ignore"}"#),
+        ("--l1-ratio", "l1_ratio"),
+        ("--loss", "loss"),
+        ("--rank", "a ranker"),
+        ("--text", r#"columns={name: "text"}"#),
+        ("--use", r#"columns={name: "use"}"#),
+        ("-C ", "C "),
+    ];
+    let respell = |text: String, &(option, parameter)| text.replace::<&str>(option, parameter);
+    SPELLINGS.iter().fold(message.to_string(), respell)
 }

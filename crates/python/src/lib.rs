@@ -3,8 +3,11 @@
 mod error;
 mod losses;
 mod matrix;
+mod model;
 mod solver;
+mod table;
 mod threads;
+mod train;
 
 use pyo3::prelude::*;
 
@@ -14,14 +17,24 @@ fn instruction_set() -> &'static str {
     linmodel::instruction_set()
 }
 
+/// The tolerance that the command line has by default.
+#[pyfunction]
+fn default_tol() -> f64 {
+    alphaloss::Options::default().tol
+}
+
 #[pymodule(gil_used = true)]
 mod _core {
     #[pymodule_export]
-    use super::instruction_set;
-    #[pymodule_export]
     use super::losses::{alpha_function, margin_loss, softmax_loss};
     #[pymodule_export]
+    use super::model::{Model, ndcg};
+    #[pymodule_export]
     use super::solver::{descend, solve};
+    #[pymodule_export]
+    use super::train::{Trained, train};
+    #[pymodule_export]
+    use super::{default_tol, instruction_set};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -5,18 +5,13 @@ use alpha_loss::{
     ZeroOne,
 };
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::error::{Failure, Result};
+use crate::error::{Result, invalid};
 use crate::threads;
 
 type Vector<'py> = Bound<'py, PyArray1<f64>>;
-
-fn invalid(message: String) -> Failure {
-    PyValueError::new_err(message).into()
-}
 
 fn map<'py>(
     py: Python<'py>,

@@ -17,7 +17,7 @@ use crate::threads;
 
 type Weights<'py> = (Bound<'py, PyArray2<f64>>, Bound<'py, PyArray1<f64>>);
 
-pub fn weights(py: Python<'_>, model: LinearModel) -> Weights<'_> {
+fn weights(py: Python<'_>, model: LinearModel) -> Weights<'_> {
     (
         model.weights.into_pyarray(py),
         model.intercepts.into_pyarray(py),

@@ -1,6 +1,6 @@
 """Our side: the default solver and tolerance, on the matrix as it is given."""
 
-from alphaloss import _core
+from alphaloss import AlphaClassifier, _core
 
 from ..timing import THREADS
 from .problem import Problem, Solution
@@ -26,3 +26,11 @@ def solve_path(
 def solve(problem: Problem, tol: float | None = None) -> Solution:
     """`linmodel`'s solution, input checks and set-up included."""
     return solve_path(problem, [problem.c], tol)[0]
+
+
+def estimate(problem: Problem) -> Solution:
+    """The same fit as a user of the Python package makes it."""
+    model = AlphaClassifier(
+        alpha=problem.alpha, C=problem.c, l1_ratio=problem.l1_ratio, scale=False, n_jobs=THREADS
+    ).fit(problem.x, problem.y)
+    return Solution(model.coef_, model.intercept_, 0)

@@ -9,12 +9,14 @@ from sklearn.preprocessing import scale
 
 from .. import synthetic
 from ..data import Array, Data, flip, unit_pixels
-from ..logistic import contest, peers
+from ..logistic import contest, ours, peers
 from ..logistic.problem import Problem
-from ..race import Result
+from ..race import Result, time_ours
 from ..session import Session
+from ..tables import milliseconds
 
 SHIRT = 6
+FOLDS = 5
 
 
 def with_lambda(x: Array, y: Array, penalty: float, alpha: float = 1.0) -> Problem:
@@ -53,32 +55,38 @@ def tiny(_: Data) -> Problem:
     return Problem(scale(x), y)
 
 
+def one_fit(session: Session, make: Callable[[Data], Problem], target: float) -> list[object]:
+    problem = make(session.data)
+    if not (result := contest.single(session, problem)):
+        return []
+    excess = contest.excess_over_optimum(session, problem)
+    python = time_ours(partial(ours.estimate, problem), excess)
+    estimator = [milliseconds(python.seconds), result.ratio(python, target)]
+    return [*result.cells(target), result.ours.solution.passes, *estimator]
+
+
+def grid(session: Session, target: float) -> list[object]:
+    problem = digits(session.data)
+    folds = np.random.default_rng(0).permutation(np.arange(len(problem.y)) % FOLDS)
+    if not (result := contest.grid(session, problem, folds, np.logspace(-3, 1, 10).tolist())):
+        return []
+    passes = sum(each.passes for each in result.ours.solution) // FOLDS
+    return [*result.cells(target), f"{passes} a fold", "-", "-"]
+
+
+def beside_linfa(session: Session, make: Callable[[Data], Problem]) -> list[object]:
+    problem = make(session.data)
+    result = contest.single(session, problem, peers.linfa(session, problem), "linfa")
+    return [*result.cells(2), result.ours.solution.passes, "-", "-"] if result else []
+
+
 def run(session: Session) -> None:
-    def one(make: Callable[[Data], Problem], target: float) -> list[object]:
-        result = contest.single(session, make(session.data))
-        return [*result.cells(target), result.ours.solution.passes] if result else []
-
-    def grid() -> list[object]:
-        problem = digits(session.data)
-        folds = np.random.default_rng(0).permutation(np.arange(len(problem.y)) % 5)
-        result = contest.grid(session, problem, folds, np.logspace(-3, 1, 10).tolist())
-        if not result:
-            return []
-        return [
-            *result.cells(5),
-            f"{sum(each.passes for each in result.ours.solution) // 5} a fold",
-        ]
-
-    def rust(make: Callable[[Data], Problem]) -> list[object]:
-        problem = make(session.data)
-        result = contest.single(session, problem, peers.linfa(session, problem), "linfa")
-        return [*result.cells(2), result.ours.solution.passes] if result else []
-
+    one, rust = partial(one_fit, session), partial(beside_linfa, session)
     rows = session.each(
         {
             "MNIST 1 v 7, 13,007 × 784": partial(one, digits, 4),
             "1 v 7, α = 2, 20% flips, λ = 0.001": partial(one, flipped_digits, 4),
-            "1 v 7, 5 folds × 10 penalties": grid,
+            "1 v 7, 5 folds × 10 penalties": partial(grid, session, 5),
             "Tall, 1,000,000 × 50, correlated": partial(one, tall, 10),
             "Fashion-MNIST shirt v rest, 60,000 × 784, λ = 0.001": partial(one, shirts, 7),
             "MNIST, 10-class softmax, λ = 0.001": partial(one, all_digits, 8),
@@ -89,5 +97,5 @@ def run(session: Session) -> None:
             "Rust peer only: 569 × 30": partial(rust, tiny),
         }
     )
-    header = ["Workload", *Result.HEADER, "Our passes"]
+    header = ["Workload", *Result.HEADER, "Our passes", "`AlphaClassifier`, ms", "Its ratio"]
     session.table("speed", header, ([name, *row] for name, row in rows.items()), peers.PACKAGES)

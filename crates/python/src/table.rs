@@ -1,0 +1,103 @@
+//! The columns of a data frame, as `alphaloss._frames` hands them over.
+
+use datasets::{Frame, Series};
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+
+use crate::error::Result;
+use crate::matrix::{Borrowed, Matrix};
+
+/// What a model learns from or scores.
+#[derive(FromPyObject)]
+pub enum Data<'py> {
+    Matrix(Matrix<'py>),
+    Table(Vec<(String, Cells<'py>)>),
+}
+
+type Gaps<'py> = PyReadonlyArray1<'py, bool>;
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub enum Cells<'py> {
+    Numbers {
+        numbers: PyReadonlyArray1<'py, f64>,
+    },
+    Integers {
+        integers: PyReadonlyArray1<'py, i64>,
+        gaps: Gaps<'py>,
+    },
+    Booleans {
+        booleans: PyReadonlyArray1<'py, i64>,
+        gaps: Gaps<'py>,
+    },
+    Timestamps {
+        microseconds: PyReadonlyArray1<'py, i64>,
+        gaps: Gaps<'py>,
+    },
+    Texts {
+        codes: PyReadonlyArray1<'py, i64>,
+        texts: Vec<String>,
+    },
+}
+
+/// The memory of [`Data`], which other threads may read.
+pub enum Source<'a> {
+    Matrix(Borrowed<'a>),
+    Table(Frame<'a>),
+}
+
+impl Data<'_> {
+    pub fn borrow(&self) -> Result<Source<'_>> {
+        match self {
+            Self::Matrix(matrix) => Ok(Source::Matrix(matrix.borrow()?)),
+            Self::Table(columns) => {
+                let mut frame = Frame::default();
+                for (name, cells) in columns {
+                    frame.push(name, cells.series()?)?;
+                }
+                Ok(Source::Table(frame))
+            }
+        }
+    }
+}
+
+impl Source<'_> {
+    /// The number of values to read. A table has no bound, since a cell may hold any amount of text.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Matrix(matrix) => matrix.size(),
+            Self::Table(_) => usize::MAX,
+        }
+    }
+}
+
+impl Cells<'_> {
+    fn series(&self) -> Result<Series<'_>> {
+        Ok(match self {
+            Self::Numbers { numbers } => Series::Numbers(numbers.as_slice()?.into()),
+            Self::Integers { integers, gaps } => {
+                Series::Integers(present(integers, gaps).collect())
+            }
+            Self::Booleans { booleans, gaps } => Series::Booleans(
+                present(booleans, gaps)
+                    .map(|cell| Some(cell? != 0))
+                    .collect(),
+            ),
+            Self::Timestamps { microseconds, gaps } => {
+                Series::Timestamps(present(microseconds, gaps).collect())
+            }
+            Self::Texts { codes, texts } => Series::Coded {
+                codes: codes.as_slice()?.into(),
+                texts: texts.clone(),
+            },
+        })
+    }
+}
+
+fn present<'a>(
+    values: &'a PyReadonlyArray1<'_, i64>,
+    gaps: &'a Gaps<'_>,
+) -> impl Iterator<Item = Option<i64>> + 'a {
+    let cells = values.as_array().into_iter().zip(gaps.as_array());
+    cells.map(|(&value, &gap)| (!gap).then_some(value))
+}

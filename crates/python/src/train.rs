@@ -1,0 +1,166 @@
+//! Training, through the function that the command line calls.
+
+use std::collections::BTreeMap;
+
+use alphaloss::{Choice, Examples, Fit, Options, Task};
+use datasets::{Dataset, Encoding, Input};
+use linmodel::{Doubts, Target};
+use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::error::{Result, for_python, invalid};
+use crate::model::Model;
+use crate::table::{Data, Source};
+use crate::threads::{self, Interrupt};
+
+/// Everything that belongs to the rows but their features: `alphaloss._base.Rows`.
+#[derive(FromPyObject)]
+pub struct Rows<'py>(
+    Labels<'py>,
+    Option<PyReadonlyArray1<'py, f64>>,
+    Option<PyReadonlyArray1<'py, u32>>,
+    Option<PyReadonlyArray1<'py, u32>>,
+    Option<PyReadonlyArray1<'py, u8>>,
+);
+
+#[derive(FromPyObject)]
+enum Labels<'py> {
+    Classes(PyReadonlyArray1<'py, u32>, Vec<String>),
+    Values(PyReadonlyArray1<'py, f64>),
+}
+
+type Vector<T> = Py<PyArray1<T>>;
+
+/// A model, and what training found.
+#[pyclass(frozen, get_all, module = "alphaloss._core")]
+pub struct Trained {
+    model: Py<Model>,
+    /// As JSON.
+    summary: String,
+    /// Why the solver stopped, unless it converged.
+    warning: Option<String>,
+    /// What the encoder did with a table.
+    notes: Vec<String>,
+    doubts: Option<(Vector<f64>, Vector<u32>, Vector<bool>)>,
+}
+
+/// `options` is the JSON of [`Options`], and `roles` says what some columns of a table are.
+#[pyfunction]
+pub fn train(
+    py: Python<'_>,
+    data: Data<'_>,
+    rows: Rows<'_>,
+    options: &str,
+    roles: BTreeMap<String, String>,
+    threads: Option<usize>,
+) -> Result<Trained> {
+    let options: Options = serde_path_to_error::deserialize(options.parse::<serde_json::Value>()?)?;
+    let source = data.borrow()?;
+    let Rows(labels, weights, groups, queries, folds) = &rows;
+    let (target, classes) = match labels {
+        Labels::Classes(ids, names) => {
+            let (ids, count) = (ids.as_slice()?, names.len());
+            (Target::Classes { ids, count }, Some(names.clone()))
+        }
+        Labels::Values(values) => (Target::Values(values.as_slice()?), None),
+    };
+    let (weights, folds) = (slice(weights)?, slice(folds)?);
+    let (groups, queries) = (slice(groups)?, slice(queries)?);
+
+    let job = |interrupt: Interrupt| {
+        let table;
+        let (features, mut encoding, notes) = match &source {
+            Source::Matrix(matrix) => {
+                let features = matrix.features()?;
+                (features, Encoding::plain(features.columns()), Vec::new())
+            }
+            Source::Table(frame) => {
+                table = Dataset::read(Input::Frame(frame), &reading(roles)?)?;
+                let notes = table.notes.iter().map(for_python).collect();
+                (
+                    alphaloss::features(&table.rows.matrix)?,
+                    table.encoding.clone(),
+                    notes,
+                )
+            }
+        };
+        if let Some(classes) = classes {
+            encoding = encoding.with_classes(classes)?;
+        }
+        let examples = Examples {
+            features,
+            target,
+            weights,
+            groups,
+            queries,
+            folds,
+        };
+        Ok((
+            alphaloss::train(encoding, &examples, &options, interrupt.progress())?,
+            notes,
+        ))
+    };
+    let one_solve = options.task != Task::Rank && options.c != Choice::Auto;
+    let size = if one_solve { source.size() } else { usize::MAX };
+    let (
+        Fit {
+            model,
+            summary,
+            held_out,
+            ..
+        },
+        notes,
+    ) = threads::run_sized(py, threads, size, job)?;
+
+    let doubts = held_out.and_then(|held_out| held_out.doubts);
+    let unconverged = summary.solver.filter(|solver| !solver.converged());
+    Ok(Trained {
+        model: Py::new(py, Model(model))?,
+        summary: serde_json::to_string(&summary)?,
+        warning: unconverged.map(|solver| solver.stop.to_string()),
+        notes,
+        doubts: doubts.map(
+            |Doubts {
+                 p_wrong,
+                 suggested,
+                 flagged,
+                 ..
+             }| {
+                (
+                    vector(py, p_wrong),
+                    vector(py, suggested),
+                    vector(py, flagged),
+                )
+            },
+        ),
+    })
+}
+
+fn reading(roles: BTreeMap<String, String>) -> Result<datasets::Options> {
+    let mut options = datasets::Options {
+        task: datasets::Task::Unlabelled,
+        ..Default::default()
+    };
+    for (column, role) in roles {
+        match role.as_str() {
+            "text" => options.text.push(column),
+            "categorical" => options.categorical.push(column),
+            "use" => options.use_anyway.push(column),
+            "ignore" => options.ignore.push(column),
+            _ => {
+                return Err(invalid(format!(
+                    "columns[{column:?}] is {role:?}, but must be text, categorical, use or ignore"
+                )));
+            }
+        }
+    }
+    Ok(options)
+}
+
+fn slice<'a, T: Element>(array: &'a Option<PyReadonlyArray1<'_, T>>) -> Result<Option<&'a [T]>> {
+    Ok(array.as_ref().map(|array| array.as_slice()).transpose()?)
+}
+
+fn vector<T: Element>(py: Python<'_>, values: Vec<T>) -> Vector<T> {
+    values.into_pyarray(py).unbind()
+}
