@@ -5,7 +5,7 @@ use std::sync::Arc;
 use alpha_loss::{Alpha, AlphaLoss};
 use ndarray::Array2;
 
-use crate::error::{Error, Result, expect_count};
+use crate::error::{Result, expect_count};
 use crate::fitter::Fitter;
 use crate::problem::{Problem, Solution};
 use crate::settings::Settings;
@@ -16,6 +16,7 @@ use crate::summary::Summary;
 /// Clone it to branch a path. The penalty's units and the balancing of classes come from all rows.
 #[derive(Clone)]
 pub struct CrossFit<'a> {
+    problem: Problem<'a>,
     fitter: Fitter<'a>,
     folds: Arc<[u8]>,
 }
@@ -25,13 +26,12 @@ impl<'a> CrossFit<'a> {
     pub fn new(problem: &Problem<'a>, folds: &[u8]) -> Result<Self> {
         expect_count("fold numbers", problem.features().rows(), folds.len())?;
         let folds = Arc::<[u8]>::from(folds);
-        let fitter = Fitter::new(problem, Some(folds.clone()), None);
-        if fitter.totals().contains(&0.0) {
-            return Err(Error::Unsupported(
-                "cross-validation needs rows of positive weight in two folds or more",
-            ));
-        }
-        Ok(Self { fitter, folds })
+        let fitter = Fitter::of_folds(&problem.survey, problem.rows(Some(folds.clone())))?;
+        Ok(Self {
+            problem: problem.clone(),
+            fitter,
+            folds,
+        })
     }
 
     /// Fits every fold's model, starting from its last solution.
@@ -41,13 +41,13 @@ impl<'a> CrossFit<'a> {
 
     /// Each row's scores under the solution that did not see it, as rows × outputs.
     pub fn out_of_fold_scores(&self, solutions: &[Solution]) -> Result<Array2<f64>> {
-        let problem = self.fitter.problem();
-        expect_count("solutions", self.fitter.totals().len(), solutions.len())?;
+        let problem = &self.problem;
+        expect_count("solutions", self.fitter.models(), solutions.len())?;
         solutions
             .iter()
-            .try_for_each(|solution| problem.check_model(&solution.model))?;
+            .try_for_each(|solution| problem.survey.check_model(&solution.model))?;
         let models: Vec<_> = solutions.iter().map(|solution| &solution.model).collect();
-        let precision = problem.precision(1e-4, models.len());
+        let precision = problem.survey.precision(1e-4, models.len());
         Ok(problem
             .features()
             .chosen_scores(&models, Some(&self.folds), precision))

@@ -93,9 +93,9 @@ fn descend_observed(
             "positive and finite",
         )?;
     }
-    let space = &problem.space;
+    let space = &problem.survey.space;
     let decay = 1.0 / (schedule.c * space.moments.weight);
-    let precision = problem.precision(1e-4, runs.len());
+    let precision = problem.survey.precision(1e-4, runs.len());
     let mut models: Vec<_> = runs
         .iter()
         .map(|run| random_start(problem, run.seed))
@@ -119,7 +119,7 @@ fn descend_observed(
             if space.intercept {
                 model.intercepts.scaled_add(-run.rate, &gradient.intercepts);
             }
-            if problem.check_model(model).is_err() {
+            if problem.survey.check_model(model).is_err() {
                 return Err(Error::Setting {
                     name: "the learning rate",
                     value: run.rate,
@@ -134,10 +134,10 @@ fn descend_observed(
 
 fn random_start(problem: &Problem<'_>, seed: u64) -> LinearModel {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let mut model = problem.null_model(0.0);
+    let mut model = problem.survey.null_model(0.0);
     model.weights.mapv_inplace(|_| rng.sample(StandardNormal));
     model.intercepts.mapv_inplace(|_| {
-        if problem.space.intercept {
+        if problem.survey.space.intercept {
             rng.sample(StandardNormal)
         } else {
             0.0

@@ -5,12 +5,16 @@ use std::sync::Arc;
 use alpha_loss::{Alpha, AlphaLoss, Form, Logistic, MarginLoss};
 
 use crate::error::{Error, Result};
+use crate::kernel::vector::dot;
 use crate::model::LinearModel;
-use crate::problem::{Problem, Solution};
+use crate::problem::Solution;
+use crate::rows::Rows;
+use crate::separation::separating_column;
 use crate::settings::Settings;
-use crate::shard::{Shard, ShardRisk, Target};
+use crate::shard::ShardRisk;
 use crate::solver::{Control, Penalty, Solver};
-use crate::summary::Summary;
+use crate::summary::{Stop, Summary};
+use crate::survey::Survey;
 use crate::svm;
 
 /// The tolerance of the fits that only lead the way to a loss that is not convex.
@@ -19,11 +23,35 @@ pub(crate) const WAYPOINT_TOL: f64 = 1e-2;
 /// The most that `q = 1 - 1/α` rises from one fit to the next.
 const LARGEST_Q_STEP: f64 = 0.5;
 
+/// One model of all the rows.
+pub(crate) fn fit<'a>(
+    survey: &Survey,
+    rows: Arc<dyn Rows + 'a>,
+    settings: &Settings,
+    start: Option<&LinearModel>,
+) -> Result<Solution> {
+    let mut fitter = Fitter {
+        survey: survey.clone(),
+        rows,
+        totals: vec![dot(&survey.class_weights, &survey.class_factors)],
+        start: start.cloned(),
+        solver: None,
+    };
+    let mut solution = fitter.solve(settings)?.swap_remove(0);
+    if settings.c.is_infinite()
+        && solution.summary.stop != (Stop::Separable { column: None })
+        && let column @ Some(_) = separating_column(survey, &*fitter.rows, &*settings.loss)?
+    {
+        solution.summary.stop = Stop::Separable { column };
+    }
+    Ok(solution)
+}
+
 #[derive(Clone)]
 pub(crate) struct Fitter<'a> {
-    problem: Problem<'a>,
-    folds: Option<Arc<[u8]>>,
-    /// The weight of each model's training rows.
+    survey: Survey,
+    rows: Arc<dyn Rows + 'a>,
+    /// The weight of each model's training rows. If there are several models, each leaves out a fold.
     totals: Vec<f64>,
     start: Option<LinearModel>,
     /// The solver, and the form of the last loss that it was given.
@@ -31,68 +59,54 @@ pub(crate) struct Fitter<'a> {
 }
 
 impl<'a> Fitter<'a> {
-    /// One model for each fold, which leaves that fold out; or one model of all the rows.
-    pub(crate) fn new(
-        problem: &Problem<'a>,
-        folds: Option<Arc<[u8]>>,
-        start: Option<&LinearModel>,
-    ) -> Self {
-        let balanced_sum =
-            |weights: &Vec<f64>| crate::kernel::vector::dot(weights, &problem.class_factors);
-        let totals = match folds.as_deref() {
-            None => vec![balanced_sum(&problem.class_weights)],
-            folds => {
-                let held_out: Vec<_> = Shard {
-                    folds,
-                    ..problem.shard
-                }
-                .class_weights()
+    /// One model for each fold, which leaves that fold out.
+    pub(crate) fn of_folds(survey: &Survey, rows: Arc<dyn Rows + 'a>) -> Result<Self> {
+        let balanced = |weights: &Vec<f64>| dot(weights, &survey.class_factors);
+        let held_out: Vec<_> = rows.fold_weights()?.iter().map(balanced).collect();
+        let others = |fold| {
+            held_out
                 .iter()
-                .map(balanced_sum)
-                .collect();
-                let others = |fold| {
-                    held_out
-                        .iter()
-                        .enumerate()
-                        .filter(move |(other, _)| *other != fold)
-                };
-                (0..held_out.len())
-                    .map(|fold| others(fold).map(|(_, weight)| weight).sum())
-                    .collect()
-            }
+                .enumerate()
+                .filter(move |(other, _)| *other != fold)
         };
-        Self {
-            problem: problem.clone(),
-            folds,
-            totals,
-            start: start.cloned(),
-            solver: None,
+        let totals: Vec<f64> = (0..held_out.len())
+            .map(|fold| others(fold).map(|(_, weight)| weight).sum())
+            .collect();
+        if totals.contains(&0.0) {
+            return Err(Error::Unsupported(
+                "cross-validation needs rows of positive weight in two folds or more",
+            ));
         }
+        Ok(Self {
+            survey: survey.clone(),
+            rows,
+            totals,
+            start: None,
+            solver: None,
+        })
     }
 
-    pub(crate) fn problem(&self) -> &Problem<'a> {
-        &self.problem
-    }
-
-    pub(crate) fn totals(&self) -> &[f64] {
-        &self.totals
+    pub(crate) fn models(&self) -> usize {
+        self.totals.len()
     }
 
     pub(crate) fn solve(&mut self, settings: &Settings) -> Result<Vec<Solution>> {
         settings.check()?;
-        let loss: &dyn MarginLoss = match self.problem.target() {
-            Target::Values(_) => &alpha_loss::Squared,
-            Target::Classes { .. } => &*settings.loss,
+        let loss: &dyn MarginLoss = match self.survey.classifies() {
+            true => &*settings.loss,
+            false => &alpha_loss::Squared,
         };
-        if self.folds.is_none() && let Some(solution) = svm::solve_dual(&self.problem, settings)? {
-            return Ok(vec![solution]);
-        }
         let summaries = match loss.form() {
-            Form::Hinge => svm::narrow(settings, |stage| self.stage(&*stage.loss, stage, stage.tol))?,
+            Form::Hinge => {
+                svm::narrow(settings, |stage| self.stage(&*stage.loss, stage, stage.tol))?
+            }
             _ => self.lead_to(loss, settings)?,
         };
         let models = self.solver.iter().flat_map(|(solver, _)| solver.models());
-        Ok(models.zip(summaries).map(|(model, summary)| Solution { model, summary }).collect())
+        Ok(models
+            .zip(summaries)
+            .map(|(model, summary)| Solution { model, summary })
+            .collect())
     }
 
     /// Fits a smooth loss, by way of easier ones if it is not convex.
@@ -135,24 +149,24 @@ impl<'a> Fitter<'a> {
                 .sum::<usize>();
             summary.passes += led.iter().map(|stage| stage[model].passes).sum::<usize>();
             tracing::debug!(model, ?summary, "fitted");
-}
-Ok(summaries)
-}
+        }
+        Ok(summaries)
+    }
 
-fn stage(
+    fn stage(
         &mut self,
         loss: &dyn MarginLoss,
         settings: &Settings,
         tol: f64,
     ) -> Result<Vec<Summary>> {
-        let (problem, models, form) = (&self.problem, self.totals.len(), loss.form());
-        let risk = ShardRisk::new(problem, self.folds.as_deref(), loss);
+        let (survey, models, form) = (&self.survey, self.models(), loss.form());
+        let risk = ShardRisk::new(survey, self.rows.clone(), models > 1, loss);
         let penalty = Penalty::new(settings.c * risk.unit, settings.l1_ratio);
         let control = Control {
             tol,
-            polish: problem.is_trifling(),
+            polish: survey.is_trifling(),
             max_iterations: settings.max_iterations,
-            precision: problem.precision(tol, models),
+            precision: survey.precision(tol, models),
             progress: settings.progress.as_ref(),
         };
         let is_cold = self.solver.is_none() && self.start.is_none();
@@ -160,8 +174,8 @@ fn stage(
             let start = self
                 .start
                 .take()
-                .unwrap_or_else(|| problem.null_model(best_score_factor(form)));
-            (Solver::new(problem.space.clone(), &start, models), form)
+                .unwrap_or_else(|| survey.null_model(best_score_factor(form)));
+            (Solver::new(survey.space.clone(), &start, models), form)
         });
         if is_cold {
             solver.warm_up(&risk, penalty, &control)?;

@@ -13,6 +13,6 @@ use crate::tuning::Walk;
 
 /// C in half decades, unless it is given.
 fn walk(problem: &Problem, c: Option<f64>) -> Walk {
-    let moments = &problem.space.moments;
+    let moments = &problem.survey.space.moments;
     Walk::new(c, moments, problem.scales(), moments.weight, 10f64.sqrt())
 }

@@ -1,58 +1,62 @@
 //! A problem's rows as the data term of the solver's objective.
 
+use std::sync::Arc;
+
 use alpha_loss::{Form, MarginLoss};
 
-use super::{Job, Shard, Target, Weighting};
+use super::{Job, Weighting};
 use crate::error::Result;
-use crate::problem::Problem;
+use crate::rows::Rows;
 use crate::separation::rewards_any_margin;
 use crate::solver::{Curvature, CurvatureRequest, Evaluation, Point, Risk, Traits};
+use crate::survey::Survey;
 use crate::sweep::Precision;
 
 /// A sample must be expected to hold this many rows of every class.
 const LEAST_SAMPLED: f64 = 20.0;
 
-/// One loss summed over the rows of a problem, each model leaving out the fold of its number.
+/// One loss summed over the rows of a problem.
 pub(crate) struct ShardRisk<'a> {
-    shard: Shard<'a>,
+    survey: &'a Survey,
+    rows: Arc<dyn Rows + 'a>,
+    /// `rows` are one in this many of those surveyed.
+    one_in: usize,
+    /// Whether each model leaves out the fold of its number.
+    holds_out: bool,
     loss: &'a dyn MarginLoss,
     /// The sums are divided by this mean weight, which keeps them within single precision.
     pub unit: f64,
     class_factors: Vec<f64>,
-    /// How many rows of mean weight the rarest class amounts to.
-    rarest: f64,
 }
 
 impl<'a> ShardRisk<'a> {
     pub(crate) fn new(
-        problem: &'a Problem<'a>,
-        folds: Option<&'a [u8]>,
+        survey: &'a Survey,
+        rows: Arc<dyn Rows + 'a>,
+        holds_out: bool,
         loss: &'a dyn MarginLoss,
     ) -> Self {
-        let unit = problem.space.moments.weight / problem.shard.x.rows() as f64;
+        let unit = survey.space.moments.weight / survey.extent.rows as f64;
+        let class_factors = survey
+            .class_factors
+            .iter()
+            .map(|factor| factor / unit)
+            .collect();
         Self {
-            shard: Shard {
-                folds,
-                ..problem.shard
-            },
+            survey,
+            rows,
+            one_in: 1,
+            holds_out,
             loss,
             unit,
-            rarest: problem
-                .class_weights
-                .iter()
-                .fold(f64::INFINITY, |least, weight| least.min(weight / unit)),
-            class_factors: problem
-                .class_factors
-                .iter()
-                .map(|factor| factor / unit)
-                .collect(),
+            class_factors,
         }
     }
 
     fn job<'p>(&'p self, point: &'p Point<'p>) -> Job<'p> {
         Job {
             loss: self.loss,
-            held_out: self.shard.folds.map(|_| point.model as u8),
+            held_out: self.holds_out.then_some(point.model as u8),
             point,
         }
     }
@@ -67,49 +71,49 @@ impl<'a> ShardRisk<'a> {
 
 impl Risk for ShardRisk<'_> {
     fn traits(&self) -> Traits {
-        let Shard { x, target, .. } = self.shard;
-        let magnitude = match target {
-            Target::Values(values) => crate::kernel::vector::dot(values, values),
-            Target::Classes { .. } => x.rows() as f64,
-        };
+        let Survey { extent, space, .. } = self.survey;
         Traits {
-            rows: x.rows() / self.shard.one_in,
-            bytes: x.stored() * x.value_bytes(),
-            moments_cycles: x.pass_cycles(1) / self.shard.one_in as f64,
-            shift_invariant: target.outputs() > 1 && matches!(self.loss.form(), Form::Alpha { .. }),
-            rewards_any_margin: rewards_any_margin(self.loss, target),
-            negligible: 1e-26 * magnitude,
+            rows: extent.rows / self.one_in,
+            bytes: extent.bytes,
+            moments_cycles: extent.cycles / self.one_in as f64,
+            shift_invariant: space.outputs > 1 && matches!(self.loss.form(), Form::Alpha { .. }),
+            rewards_any_margin: rewards_any_margin(self.loss, self.survey),
+            negligible: 1e-26
+                * extent
+                    .values
+                    .map_or(extent.rows as f64, |values| values.squared),
         }
     }
 
     fn pass_cycles(&self, points: usize) -> f64 {
-        self.shard
-            .x
-            .pass_cycles(points * self.shard.target.outputs())
-            / self.shard.one_in as f64
+        self.rows.pass_cycles(points * self.survey.space.outputs)
     }
 
     fn sample(&self, one_in: usize) -> Option<Box<dyn Risk + '_>> {
-        let one_in = one_in.min((self.rarest / LEAST_SAMPLED) as usize);
-        (one_in >= 4).then(|| {
-            Box::new(ShardRisk {
-                shard: Shard {
-                    one_in,
-                    ..self.shard
-                },
-                class_factors: self
-                    .class_factors
-                    .iter()
-                    .map(|factor| factor * (one_in as f64).powf(crate::solver::knob("SPOW", 0.5)))
-                    .collect(),
-                ..*self
-            }) as _
-        })
+        let rarest = self
+            .survey
+            .class_weights
+            .iter()
+            .fold(f64::INFINITY, |least, weight| least.min(weight / self.unit));
+        let one_in = one_in.min((rarest / LEAST_SAMPLED) as usize);
+        if one_in < 4 {
+            return None;
+        }
+        Some(Box::new(ShardRisk {
+            rows: self.rows.sample(one_in)?,
+            one_in,
+            class_factors: self
+                .class_factors
+                .iter()
+                .map(|factor| factor * (one_in as f64).powf(crate::solver::knob("SPOW", 0.5)))
+                .collect(),
+            ..*self
+        }))
     }
 
     fn evaluate(&self, points: &[Point<'_>], precision: Precision) -> Result<Vec<Evaluation>> {
         let jobs: Vec<_> = points.iter().map(|point| self.job(point)).collect();
-        Ok(self.shard.evaluate(&jobs, self.weighting(precision)))
+        self.rows.evaluate(&jobs, self.weighting(precision))
     }
 
     fn curvature(
@@ -118,8 +122,7 @@ impl Risk for ShardRisk<'_> {
         request: &CurvatureRequest<'_>,
         precision: Precision,
     ) -> Result<Vec<Curvature>> {
-        Ok(self
-            .shard
-            .curvature(&self.job(point), self.weighting(precision), request))
+        self.rows
+            .curvature(&self.job(point), self.weighting(precision), request)
     }
 }

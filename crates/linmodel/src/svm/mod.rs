@@ -35,7 +35,7 @@ struct Patience {
 
 /// `None` if the dual does not suit the problem at all.
 fn patience(problem: &Problem, settings: &Settings) -> Option<Patience> {
-    let (x, space, form) = (problem.features(), &problem.space, settings.loss.form());
+    let (x, space, form) = (problem.features(), &problem.survey.space, settings.loss.form());
     let (rows, columns) = (x.rows(), space.varying.len());
     let near_zero = |&column: &u32| {
         space.centres[column as usize].abs()
@@ -69,7 +69,7 @@ pub(crate) fn solve_dual(problem: &Problem, settings: &Settings) -> Result<Optio
     let Some(patience) = patience(problem, settings) else {
         return Ok(None);
     };
-    let (x, space, target) = (problem.features(), &problem.space, problem.target());
+    let (x, space, target) = (problem.features(), &problem.survey.space, problem.target());
     let mut stretches = vec![0.0; x.columns()];
     for &column in &space.varying {
         stretches[column as usize] = space.scales[column as usize].powi(-2);
