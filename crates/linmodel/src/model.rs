@@ -41,6 +41,7 @@ impl LinearModel {
 
 /// The serialised form, which does not depend on how ndarray writes its arrays.
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Saved {
     weights: Vec<Vec<f64>>,
     intercepts: Vec<f64>,

@@ -20,6 +20,7 @@ pub(crate) struct Stump {
 
 /// What one column adds to the scores.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Steps {
     /// The column, from 0.
     pub column: usize,
@@ -62,6 +63,7 @@ pub struct Stumps {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Unchecked {
     columns: usize,
     intercepts: Vec<f64>,

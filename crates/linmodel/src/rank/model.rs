@@ -29,6 +29,7 @@ pub struct LinearRanker {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Saved {
     weights: Vec<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
