@@ -17,7 +17,6 @@ pub enum Data<'py> {
 type Gaps<'py> = PyReadonlyArray1<'py, bool>;
 
 #[derive(FromPyObject)]
-#[pyo3(from_item_all)]
 pub enum Cells<'py> {
     Numbers {
         numbers: PyReadonlyArray1<'py, f64>,

@@ -1,5 +1,6 @@
 """pandas, polars and Arrow tables as typed columns for the Rust encoder."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -10,8 +11,9 @@ from sklearn.utils import check_array
 
 from . import _inputs
 
-# Each column's name, and its cells as one of the variants of `Cells` in `table.rs`.
-Columns = list[tuple[str, dict[str, Any]]]
+# Has the fields of one variant of `Cells` in `table.rs`.
+Cells = SimpleNamespace
+Columns = list[tuple[str, Cells]]
 
 
 def is_frame(data: object) -> bool:
@@ -29,36 +31,36 @@ def categories_of_frame(data: Any) -> list[str]:
     return [str(name) for name, dtype in schema.items() if dtype in (nw.Categorical, nw.Enum)]
 
 
-def cells_of_array(data: Any) -> list[dict[str, Any]]:
+def cells_of_array(data: Any) -> list[Cells]:
     """The columns of an array of numbers or objects, for a model that was fitted to a table."""
     array = check_array(data, dtype=None, ensure_all_finite=False)
     if array.dtype.kind in "fiub":
-        return [{"numbers": _inputs.floats(column)} for column in array.T]
+        return [Cells(numbers=_inputs.floats(column)) for column in array.T]
     return [_texts(column.tolist(), _inputs.gaps(column)) for column in array.T]
 
 
-def _cells(series: nw.Series[Any]) -> dict[str, Any]:
+def _cells(series: nw.Series[Any]) -> Cells:
     dtype = series.dtype
     if dtype.is_nested() or dtype in (nw.Binary, nw.Duration):
         remedy = "turn it into numbers or text, or drop it"
         raise TypeError(f"column {series.name!r} holds {dtype}; {remedy}")
     if dtype.is_float() or dtype == nw.Decimal:
-        return {"numbers": _values(series.cast(nw.Float64), np.float64)}
+        return Cells(numbers=_values(series.cast(nw.Float64), np.float64))
     gaps = _values(series.is_null(), np.bool_)
     if dtype in (nw.Datetime, nw.Date):
-        return {"microseconds": _whole(series.dt.timestamp("us"), 0), "gaps": gaps}
+        return Cells(microseconds=_whole(series.dt.timestamp("us"), 0), gaps=gaps)
     if dtype == nw.Boolean:
-        return {"booleans": _whole(series, False), "gaps": gaps}
+        return Cells(booleans=_whole(series, False), gaps=gaps)
     if dtype.is_integer() and dtype not in (nw.UInt64, nw.Int128, nw.UInt128):
-        return {"integers": _whole(series, 0), "gaps": gaps}
+        return Cells(integers=_whole(series, 0), gaps=gaps)
     return _texts(series.to_list(), gaps)
 
 
-def _texts(cells: list[object], gaps: NDArray[np.bool_] | list[int]) -> dict[str, Any]:
+def _texts(cells: list[object], gaps: NDArray[np.bool_] | list[int]) -> Cells:
     code_of: dict[str, int] = {}
     codes = np.array([code_of.setdefault(str(cell), len(code_of)) for cell in cells], np.int64)
     codes[gaps] = -1
-    return {"codes": codes, "texts": list(code_of)}
+    return Cells(codes=codes, texts=list(code_of))
 
 
 def _whole(series: nw.Series[Any], filler: int) -> NDArray[np.int64]:
