@@ -109,17 +109,16 @@ fn sparse(placed: &Placed<'_>, runs: Vec<Vec<Cells>>, width: usize) -> Result<Cs
 }
 
 /// Hands the runs over a few megabytes at a time, so that the matrix takes the memory that they free.
-fn in_groups<T>(
+fn in_groups<T: Send>(
     items: impl Iterator<Item = T>,
     run: impl Fn(&T) -> &Vec<Cells>,
-    mut encode: impl FnMut(Vec<T>),
+    mut encode: impl FnMut(Vec<T>) + Send,
 ) {
     const GROUP_BYTES: usize = 8 << 20;
     let (mut group, mut bytes) = (Vec::new(), 0);
     for item in items {
         if bytes >= GROUP_BYTES && group.len() >= 2 * rayon::current_num_threads() {
-            encode(std::mem::take(&mut group));
-            memory::release_freed();
+            rayon::join(|| encode(std::mem::take(&mut group)), memory::release_freed);
             bytes = 0;
         }
         bytes += run(&item)

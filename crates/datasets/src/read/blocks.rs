@@ -14,7 +14,7 @@ use crate::{Error, Result, limits};
 const SMALLEST_BLOCK: usize = 128 << 10;
 const LARGEST_BLOCK: usize = 4 << 20;
 const LINES_IN_BLOCK: usize = 512;
-const BLOCKS_PER_THREAD: usize = 6;
+const BLOCKS_PER_THREAD: usize = 8;
 const LARGEST_ROUND: usize = 16 << 20;
 
 #[derive(Default)]
@@ -138,6 +138,8 @@ impl<'a> Blocks<'a> {
                     || blocks.par_iter().with_max_len(1).map(&parse).collect(),
                 );
                 cut?;
+                // The file is not small, so fewer and longer runs pay.
+                self.cutter.block_size = self.cutter.block_size.max(2 * SMALLEST_BLOCK);
                 parsed
             }
         };

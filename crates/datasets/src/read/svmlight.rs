@@ -6,7 +6,7 @@ use crate::error::Fault;
 use crate::names::Names;
 use crate::note::quote;
 use crate::table::{Builder, Cells, Table};
-use crate::value::number;
+use crate::value::digits;
 use crate::{Csr, Decimal, Error, Format, Matrix, Result, Values, limits};
 
 /// What a line holds beside its features, as the columns of a table.
@@ -219,7 +219,7 @@ fn short_pair(bytes: &[u8]) -> Option<(u32, f64, usize)> {
         (index, at) = (10 * index + u32::from(digit), at + 1);
     }
     let (value, length) =
-        (at > 0 && bytes[at] == b':').then(|| number::prefix(&bytes[at + 1..], b'.'))??;
+        (at > 0 && bytes[at] == b':').then(|| digits::prefix(&bytes[at + 1..], b'.'))??;
     let end = at + 1 + length;
     bytes
         .get(end)

@@ -1,13 +1,9 @@
 //! Numbers, as programs and people write them.
 
+use super::digits::prefix;
 use super::spelling::normalise;
 use crate::Decimal;
 
-/// Up to this many digits, a double holds every whole number.
-const EXACT_DIGITS: usize = 15;
-const POWERS: [f64; EXACT_DIGITS + 1] = [
-    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-];
 const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '¢'];
 
 impl Decimal {
@@ -24,61 +20,6 @@ impl Decimal {
             Self::Comma => Self::Point,
         }
     }
-}
-
-/// The finite number at the start of `bytes`, correctly rounded, and its length.
-///
-/// Whole numbers too long for a double are declined, so that two long codes never become one.
-#[inline(always)]
-pub fn prefix(bytes: &[u8], mark: u8) -> Option<(f64, usize)> {
-    let first = *bytes.first()?;
-    let start = usize::from(first == b'-' || first == b'+');
-    let (mut at, mut mantissa) = (start, 0u64);
-    let mut take_digits = |at: &mut usize| {
-        let from = *at;
-        while let Some(digit @ 0..=9) = bytes.get(*at).map(|byte| byte.wrapping_sub(b'0')) {
-            mantissa = mantissa.wrapping_mul(10).wrapping_add(u64::from(digit));
-            *at += 1;
-        }
-        *at - from
-    };
-    let whole = take_digits(&mut at);
-    let mut decimals = 0;
-    if bytes.get(at) == Some(&mark) {
-        at += 1;
-        if mark == b'.' && bytes[at..].first_chunk().is_some_and(all_digits) {
-            return long_prefix(bytes);
-        }
-        decimals = take_digits(&mut at);
-    }
-    let exponent = matches!(bytes.get(at), Some(b'e' | b'E'));
-    if (1..=EXACT_DIGITS).contains(&(whole + decimals)) && !exponent {
-        // Both operands are exact, so the quotient is correctly rounded.
-        let size = mantissa as i64 as f64 / POWERS[decimals];
-        Some((
-            f64::from_bits(size.to_bits() | u64::from(first == b'-') << 63),
-            at,
-        ))
-    } else if whole + decimals == 0 || (decimals == 0 && !exponent) || mark != b'.' {
-        None
-    } else {
-        long_prefix(bytes)
-    }
-}
-
-fn long_prefix(bytes: &[u8]) -> Option<(f64, usize)> {
-    fast_float2::parse_partial::<f64, _>(bytes)
-        .ok()
-        .filter(|(value, _)| value.is_finite())
-}
-
-#[inline(always)]
-fn all_digits(bytes: &[u8; 8]) -> bool {
-    const ONES: u64 = u64::MAX / 255;
-    let word = u64::from_le_bytes(*bytes);
-    (word.wrapping_sub(ONES * b'0' as u64) | word.wrapping_add(ONES * (0x7f - b'9') as u64))
-        & (ONES << 7)
-        == 0
 }
 
 /// The value of a text that is one bare number.

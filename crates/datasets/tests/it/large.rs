@@ -75,7 +75,19 @@ fn numbers_agree_with_the_standard_library() {
             format!("{value:.digits$}")
         }
     };
-    let numbers: Vec<_> = (0..40_000).map(number).collect();
+    // Ties between two doubles, and the ends of each path.
+    let edges = [
+        "4503599627370497.5",
+        "4503599627370498.5",
+        "4503599627370498.501",
+        "9.999999999999999999",
+        "0.0000000000000000",
+        ".5",
+    ];
+    let numbers: Vec<_> = (0..40_000)
+        .map(number)
+        .chain(edges.map(String::from))
+        .collect();
     let expected: Vec<f64> = numbers
         .iter()
         .map(|number| number.parse().unwrap())

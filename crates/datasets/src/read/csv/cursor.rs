@@ -9,7 +9,8 @@ use memchr::{memchr, memchr3};
 
 use crate::Quotes;
 use crate::read::blocks::line_ends;
-use crate::value::number;
+use crate::table::Builder;
+use crate::value::digits;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
@@ -95,11 +96,33 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn number(&mut self, mark: u8) -> Option<f64> {
         self.at = self.after_spaces(self.at);
-        let (value, length) = number::prefix(&self.text.as_bytes()[self.at..], mark)?;
+        let (value, length) = digits::prefix(&self.text.as_bytes()[self.at..], mark)?;
         self.ends_cell(self.at + length).then(|| {
             self.at += length;
             value
         })
+    }
+
+    /// Takes bare numbers that a separator follows, one for each builder at most, and returns how many.
+    ///
+    /// It is kept out of line so that its few variables stay in registers.
+    #[inline(never)]
+    pub fn numbers(&mut self, mark: u8, builders: &mut [Builder]) -> usize {
+        let (mut rest, mut taken) = (&self.text.as_bytes()[self.at..], 0);
+        let separator = self.dialect.separator;
+        for builder in builders {
+            let Some((value, length)) = digits::prefix(rest, mark) else {
+                break;
+            };
+            match rest.get(length..) {
+                Some([next, later @ ..]) if *next == separator => rest = later,
+                _ => break,
+            }
+            builder.number(value);
+            taken += 1;
+        }
+        self.at = self.text.len() - rest.len();
+        taken
     }
 
     /// Takes the cell, less its quotes and surrounding spaces. `None` if a quote is still open at the end of the text.

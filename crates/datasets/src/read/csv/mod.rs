@@ -137,7 +137,8 @@ impl Source for Csv<'_> {
             if !self.unfinished.is_empty() {
                 self.unfinished.extend(bytes);
                 // Waiting for it to double keeps the time linear when a quote never closes.
-                if self.unfinished.len() < 2 * self.tried && !block.last {
+                if self.unfinished.len() <= (2 * self.tried).min(limits::LINE_BYTES) && !block.last
+                {
                     continue;
                 }
                 bytes = &self.unfinished;

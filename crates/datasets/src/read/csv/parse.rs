@@ -13,6 +13,8 @@ struct Slots {
     parsed: Option<usize>,
     /// Any beyond the usual single one, with whether each is verbatim.
     others: Vec<(usize, bool)>,
+    /// How many columns from this one on fill successive slots and nothing else. The last column never counts.
+    streak: usize,
 }
 
 pub struct Parser {
@@ -46,6 +48,16 @@ impl Parser {
                 Slots { others, .. } => others.push((slot, verbatim)),
             }
         }
+        for index in (0..width - 1).rev() {
+            if let (Some(slot), []) = (slots[index].parsed, &slots[index].others[..]) {
+                let next = &slots[index + 1];
+                slots[index].streak = 1 + if next.parsed == Some(slot + 1) {
+                    next.streak
+                } else {
+                    0
+                };
+            }
+        }
         Self {
             dialect,
             decimal,
@@ -56,9 +68,9 @@ impl Parser {
 
     pub fn parse(&self, bytes: &[u8], last: bool) -> Result<Parsed, Fault> {
         let text = blocks::text(bytes)?;
-        // No record is shorter than its separators, which bounds the room that a block of blank lines takes.
-        let rows =
-            (memchr::memchr_iter(b'\n', bytes).count() + 1).min(bytes.len() / self.slots.len() + 1);
+        // Line ends overstate the rows when lines are blank or lie inside quotes.
+        let most = (bytes.len() / self.slots.len() + 1).min(1 << 15);
+        let rows = most.min(memchr::memchr_iter(b'\n', bytes).count() + 1);
         let mut builders: Vec<_> = (0..self.outputs).map(|_| Builder::new(rows)).collect();
         let (mut lines, mut trailing) = (Vec::with_capacity(rows), Vec::new());
         let mut cursor = Cursor::new(text, self.dialect);
@@ -111,11 +123,25 @@ impl Parser {
             .filter(|&mark| mark != self.dialect.separator)
             .unwrap_or(0xff);
         let expected = self.slots.len();
-        for (column, slots) in self.slots.iter().enumerate() {
+        let (mut column, mut in_streak) = (0, self.dialect.separator != b' ');
+        while column < expected {
+            if let Slots {
+                parsed: Some(slot),
+                streak: streak @ 4..,
+                ..
+            } = self.slots[column]
+                && in_streak
+            {
+                column += cursor.numbers(mark, &mut builders[slot..slot + streak]);
+            }
+            let slots = &self.slots[column];
+            // After a text, the next cell is more likely another.
+            in_streak = false;
             if let (Some(slot), []) = (slots.parsed, &slots.others[..])
                 && let Some(value) = cursor.number(mark)
             {
                 builders[slot].number(value);
+                in_streak = self.dialect.separator != b' ';
             } else {
                 let Some(cell) = cursor.cell() else {
                     return Err(Error::UnclosedQuote);
@@ -127,13 +153,14 @@ impl Parser {
                     builders[slot].add(&cell, false, self.decimal);
                 }
             }
+            column += 1;
             if !cursor.step() {
-                return if column + 1 == expected {
+                return if column == expected {
                     Ok(())
                 } else {
                     Err(Error::RowLength {
                         expected,
-                        found: column + 1,
+                        found: column,
                     })
                 };
             }
