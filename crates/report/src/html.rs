@@ -9,7 +9,7 @@ use crate::{Cell, Document, Table};
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 const SECTIONS_WORTH_LISTING: usize = 5;
 /// A cell with more characters than this may wrap.
-const SHORT_CELL: usize = 24;
+const SHORT_CELL: usize = 20;
 
 impl Document {
     /// The whole page, with its styles, plots and pictures inside it.

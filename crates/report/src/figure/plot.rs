@@ -76,7 +76,7 @@ impl From<Plot> for Figure {
         let y = plot.y.fit(plot.extent().map(|point| point.1), padding);
         let y_ticks = y.ticks();
         let widest = y_ticks.iter().map(|(_, label)| label.chars().count()).max();
-        let left = 28 + CHARACTER_WIDTH * widest.unwrap_or(0).min(LONGEST_TICK);
+        let left = 33 + CHARACTER_WIDTH * widest.unwrap_or(0).min(LONGEST_TICK);
 
         let drawing = html! {
             (x_axis(&plot.x, &x.ticks()))
