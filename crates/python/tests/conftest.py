@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+# Read as SciPy loads. Without it scikit-learn skips one of its checks.
+os.environ["SCIPY_ARRAY_API"] = "1"
+
 ROOT = Path(__file__).resolve().parents[3]
 PENGUINS = ROOT / "datasets/penguins.csv"
 

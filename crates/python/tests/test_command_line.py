@@ -40,7 +40,7 @@ def outputs(model, x):
 def predicted(command, *arguments):
     """What `outputs` gives, from the command."""
     frame = table(command("predict", *arguments))
-    return frame.filter(regex="^p_" if frame.shape[1] > 1 else "").to_numpy()
+    return (frame.filter(regex="^p_") if frame.shape[1] > 1 else frame).to_numpy()
 
 
 @pytest.mark.parametrize(("estimator", "flags"), METHODS, ids=[flags for _, flags in METHODS])

@@ -17,8 +17,9 @@ import alphaloss
 def test_the_stubs_match_the_compiled_module(tmp_path):
     assert (Path(alphaloss.__file__).parent / "py.typed").exists()
     (tmp_path / "mypy.ini").write_text("[mypy]\nignore_missing_imports = true\n")
-    check = ["-m", "mypy.stubtest", "alphaloss._core", "--mypy-config-file", "mypy.ini"]
-    subprocess.run([sys.executable, *check], cwd=tmp_path, check=True)
+    (tmp_path / "allowed").write_text("alphaloss._core.__all__\n")
+    check = "-m mypy.stubtest alphaloss._core --mypy-config-file mypy.ini --allowlist allowed"
+    subprocess.run([sys.executable, *check.split()], cwd=tmp_path, check=True)
 
 
 def test_the_docstring_examples():

@@ -27,7 +27,7 @@ def forked(job):
     child.start()
     sender.close()
     try:
-        assert receiver.poll(120), "the child hangs"
+        assert receiver.poll(60), "the child hangs"
         return receiver.recv()
     finally:
         child.kill()
@@ -71,7 +71,7 @@ def test_python_threads_can_fit_at_once():
 @pytest.mark.parametrize(
     "estimator",
     [
-        AlphaClassifier(alpha=1, C=1e9, l1_ratio=0.5, tol=1e-15, cv=100, denoise=True),
+        AlphaClassifier(l1_ratio=0.5, cv=255),
         AlphaBoostClassifier(alpha=2, rounds=100_000),
         RankBoost(rounds=100_000),
     ],
@@ -81,6 +81,8 @@ def test_another_thread_runs_during_a_fit_and_interrupts_it(estimator):
     x, y = random.standard_normal((20_000, 300), np.float32), random.integers(30, size=20_000)
 
     def job():
+        # A test run started in the background inherits an ignored SIGINT.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:
             estimator.fit(x, y)

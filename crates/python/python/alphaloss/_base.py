@@ -72,6 +72,8 @@ class Estimator(BaseEstimator):
             data = x = _inputs.matrix(x)
         if x.shape[0] != len(y):
             raise ValueError(f"X has {x.shape[0]} rows, but y has {len(y)}")
+        if len(y) == 1:
+            raise ValueError("there is only 1 sample; fitting needs at least 2")
 
         if isinstance(self.cv, numbers.Integral):
             options["folds"] = self.cv

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ from ._classifiers import AlphaBoostClassifier, AlphaClassifier
 from ._inputs import Array
 from ._rankers import AlphaRanker, RankBoost
 from ._regressor import AlphaRegressor
+
+# Not a code with leading zeros.
+NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]*)?([eE][+-]?[0-9]{1,3})?")
 
 # By task, and by whether the model is boosted.
 ESTIMATORS = {
@@ -45,8 +49,11 @@ def load(path: str | os.PathLike[str]) -> Any:
 
 
 def _labels(names: list[str]) -> Array:
-    if all(re.fullmatch(r"[+-]?[1-9][0-9]{0,17}|0", name) for name in names):
-        return np.array([int(name) for name in names])
+    if all(NUMBER.fullmatch(name) for name in names):
+        values = [Decimal(name) for name in names]
+        whole = all(abs(value) < 2**63 and value == int(value) for value in values)
+        if whole and len(set(values)) == len(names):
+            return np.array([int(value) for value in values])
     if set(names) == {"False", "True"}:
         return np.array([name == "True" for name in names])
     return np.array(names)
