@@ -4,6 +4,8 @@ mod file;
 mod predictor;
 mod training;
 
+use std::ops::Range;
+
 use datasets::{Encoding, Rows};
 use linmodel::{Features, Link};
 use ndarray::Array2;
@@ -93,14 +95,25 @@ impl Model {
 
     /// The [`scores`](Self::scores) of rows that this model's encoding has read. An error names the line.
     pub fn scores_of(&self, rows: &Rows) -> Result<Array2<f64>> {
-        self.0
+        self.scores_of_part(rows, 0..rows.matrix.dim().0)
+    }
+
+    /// [`scores_of`](Self::scores_of) for those of the rows that lie in `range`.
+    pub fn scores_of_part(&self, rows: &Rows, range: Range<usize>) -> Result<Array2<f64>> {
+        let (start, count) = (range.start, rows.matrix.dim().0);
+        let part = (start > 0 || range.end < count).then(|| {
+            rows.matrix
+                .select(&Vec::from_iter(start..range.end.min(count)))
+        });
+        let scores = self
+            .0
             .predictor
-            .scores(features(&rows.matrix)?)
-            .map_err(|error| match error {
-                linmodel::Error::ScoreOverflow { row } => {
-                    Error::ScoreOverflow(rows.origins.place(row))
-                }
-                error => error.into(),
-            })
+            .scores(features(part.as_ref().unwrap_or(&rows.matrix))?);
+        scores.map_err(|error| match error {
+            linmodel::Error::ScoreOverflow { row } => {
+                Error::ScoreOverflow(rows.origins.place(start + row))
+            }
+            error => error.into(),
+        })
     }
 }

@@ -25,6 +25,7 @@ impl Model {
     /// # Errors
     /// If it has a column of words or dates, which ONNX cannot read as this model does.
     pub fn to_onnx(&self) -> Result<Vec<u8>> {
+        check_size(size_of::<f64>() * self.encoding().features())?;
         let mut graph = Graph::default();
         let sources = inputs::declare(&mut graph, self.encoding())?;
         let scores = scores::of(&mut graph, self.predictor(), &sources)?;
@@ -54,12 +55,16 @@ impl Model {
             Inputs::Table { .. } => {}
         }
         let bytes = graph.encode(metadata);
-        if bytes.len() > MOST_BYTES {
-            return Err(Error::NotInOnnx {
-                what: "a model of more than 2 GB".into(),
-                remedy: "train with fewer features or classes",
-            });
-        }
-        Ok(bytes)
+        check_size(bytes.len()).map(|()| bytes)
     }
+}
+
+fn check_size(bytes: usize) -> Result<()> {
+    if bytes <= MOST_BYTES {
+        return Ok(());
+    }
+    Err(Error::NotInOnnx {
+        what: "a model of more than 2 GB".into(),
+        remedy: "train with fewer features or classes",
+    })
 }

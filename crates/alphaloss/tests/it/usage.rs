@@ -177,3 +177,19 @@ fn onnx_refuses_words_and_dates_by_name() {
         );
     }
 }
+
+#[test]
+fn many_classes_are_scored_in_parts_that_stay_in_order() {
+    let sandbox = Sandbox::empty();
+    let rows = |count: usize| {
+        String::from_iter((0..count).map(|row| format!("{0} {0}:1\n", 1 + row % 700)))
+    };
+    sandbox.write("train.svm", rows(2100));
+    sandbox.write("score.svm", rows(1600));
+    sandbox.run("train train.svm -o model.json --alpha 1 -C 1");
+    let predictions = sandbox
+        .run("predict model.json score.svm --keep label")
+        .table();
+    assert_eq!(predictions.rows.len(), 1600);
+    assert_eq!(predictions.texts("prediction"), predictions.texts("label"));
+}

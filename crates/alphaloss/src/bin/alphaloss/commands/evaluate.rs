@@ -144,10 +144,10 @@ impl Scored {
                 );
                 let mut quality = Quality::of(&truth, scores, link)?;
                 if args.decision.threshold.is_some() {
-                    quality.confusion = Confusion::new(
-                        &truth,
-                        &args.decision.classes(link.probabilities(scores)?.view()),
-                    )?;
+                    let decided = link
+                        .probabilities(scores)?
+                        .map_axis(ndarray::Axis(1), |row| args.decision.class(row));
+                    quality.confusion = Confusion::new(&truth, &decided.to_vec())?;
                 }
                 Evaluation::of_classifier(quality, model.classes())
             }

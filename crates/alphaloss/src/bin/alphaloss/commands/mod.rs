@@ -11,7 +11,7 @@ pub mod train;
 use alphaloss::Model;
 use anyhow::{Result, ensure};
 use clap::CommandFactory;
-use ndarray::ArrayView2;
+use ndarray::ArrayView1;
 
 use crate::args::{Cli, Decision};
 use crate::files::Output;
@@ -32,15 +32,18 @@ impl Decision {
         Ok(())
     }
 
-    /// The class of each row of `probabilities`: the likeliest, or the positive one from the threshold up.
-    fn classes(&self, probabilities: ArrayView2<f64>) -> Vec<u32> {
-        let decide = |row: ndarray::ArrayView1<f64>| match self.threshold {
-            Some(threshold) => u32::from(row[1] >= threshold),
-            None => (1..row.len()).fold(
-                0,
-                |best, class| if row[class] > row[best] { class } else { best },
-            ) as u32,
+    /// The likeliest class, or the positive one from the threshold up.
+    fn class(&self, probabilities: ArrayView1<f64>) -> u32 {
+        let likelier = |best, class| {
+            if probabilities[class] > probabilities[best] {
+                class
+            } else {
+                best
+            }
         };
-        probabilities.rows().into_iter().map(decide).collect()
+        match self.threshold {
+            Some(threshold) => u32::from(probabilities[1] >= threshold),
+            None => (1..probabilities.len()).fold(0, likelier) as u32,
+        }
     }
 }

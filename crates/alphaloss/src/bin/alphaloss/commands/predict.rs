@@ -9,6 +9,9 @@ use crate::files::Outputs;
 use crate::sheet::Sheet;
 use crate::terminal::{Activity, tell};
 
+/// Bounds the memory that a batch of short rows takes under a model of many classes.
+const SCORES_AT_ONCE: usize = 1 << 20;
+
 pub fn run(args: &Predict) -> Result<()> {
     let model = Model::load(&args.model)?;
     args.decision.check(&model)?;
@@ -26,10 +29,11 @@ pub fn run(args: &Predict) -> Result<()> {
     };
     let mut batches = model.encoding().batches(args.source.input(), &reading)?;
     let mut sheet = Sheet::new(output, columns(&model));
-    let mut done = 0;
-    for rows in &mut batches {
-        let rows = rows?;
-        write(args, &model, &rows, &mut sheet)?;
+    let (mut next, mut done) = (batches.next(), 0);
+    while let Some(rows) = next.transpose()? {
+        let written;
+        (written, next) = rayon::join(|| write(args, &model, &rows, &mut sheet), || batches.next());
+        written?;
         done += rows.matrix.dim().0;
         activity.rows_done(done);
     }
@@ -54,26 +58,32 @@ fn columns(model: &Model) -> Vec<String> {
 }
 
 fn write(args: &Predict, model: &Model, rows: &Rows, sheet: &mut Sheet) -> Result<()> {
-    let scores = model
-        .scores_of(rows)
-        .with_context(|| args.source.input().name())?;
-    let Ok(link) = model.link() else {
-        return sheet.rows(scores.nrows(), &rows.kept, |row, cells| {
-            cells.number(scores[[row, 0]]);
-            cells.kept(&rows.kept, row);
-        });
-    };
-    let probabilities = link.probabilities(scores.view())?;
-    let classes = args.decision.classes(probabilities.view());
-    sheet.rows(classes.len(), &rows.kept, |row, cells| {
-        cells.text(&model.classes()[classes[row] as usize]);
-        if scores.ncols() == 1 {
-            cells.number(scores[[row, 0]]);
-        }
-        probabilities
-            .row(row)
-            .iter()
-            .for_each(|&probability| cells.number(probability));
-        cells.kept(&rows.kept, row);
-    })
+    let (count, step) = (
+        rows.matrix.dim().0,
+        SCORES_AT_ONCE.div_ceil(model.classes().len().max(1)),
+    );
+    for start in (0..count).step_by(step) {
+        let scores = model.scores_of_part(rows, start..count.min(start + step));
+        let scores = scores.with_context(|| args.source.input().name())?;
+        let probabilities = model
+            .link()
+            .ok()
+            .map(|link| link.probabilities(scores.view()))
+            .transpose()?;
+        sheet.rows(scores.nrows(), &rows.kept, |row, cells| {
+            let probabilities = probabilities.as_ref().map(|table| table.row(row));
+            if let Some(probabilities) = probabilities {
+                cells.text(&model.classes()[args.decision.class(probabilities) as usize]);
+            }
+            if scores.ncols() == 1 {
+                cells.number(scores[[row, 0]]);
+            }
+            probabilities
+                .iter()
+                .flatten()
+                .for_each(|&probability| cells.number(probability));
+            cells.kept(&rows.kept, start + row);
+        })?;
+    }
+    Ok(())
 }
