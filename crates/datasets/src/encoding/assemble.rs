@@ -34,7 +34,7 @@ pub fn assemble(rules: &[&Rule], columns: Vec<Column>, narrow: bool) -> Result<M
             .zip(column.into_runs())
             .for_each(|(run, cells)| run.push(cells));
     }
-    // A dense row is read about four times as fast for each feature as a sparse one for each value.
+    // Dense rows need no indices and vectorise, so they are worth some zeros.
     if width > 4 * rules.len() + 8 || rules.iter().any(|rule| matches!(rule, Rule::Words(_))) {
         return sparse(&placed, runs, width).map(Matrix::Sparse);
     }

@@ -1,6 +1,6 @@
 //! The inner loop of every text reader: one bare number.
 //!
-//! Plain decimals are converted here, since that takes half the time of the float library, which has the rest.
+//! Plain decimals are converted here, which is faster and allows a decimal comma. A float library has the rest.
 
 /// Up to this many digits, a double holds every whole number.
 const EXACT_DIGITS: usize = 15;
