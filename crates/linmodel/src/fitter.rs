@@ -162,11 +162,16 @@ impl<'a> Fitter<'a> {
         let (survey, models, form) = (&self.survey, self.models(), loss.form());
         let risk = ShardRisk::new(survey, self.rows.clone(), models > 1, loss);
         let penalty = Penalty::new(settings.c * risk.unit, settings.l1_ratio);
+        // A narrow corner magnifies the rounding errors of the scores.
+        let exactness = match form {
+            Form::RoundedHinge { width } => tol * (4.0 * width).min(1.0),
+            _ => tol,
+        };
         let control = Control {
             tol,
             polish: survey.is_trifling(),
             max_iterations: settings.max_iterations,
-            precision: survey.precision(tol, models),
+            precision: survey.precision(exactness, models),
             progress: settings.progress.as_ref(),
         };
         let is_cold = self.solver.is_none() && self.start.is_none();

@@ -100,6 +100,7 @@ impl Risk for PairRisk<'_> {
             bytes: self.x.stored() * self.x.value_bytes(),
             shift_invariant: false,
             rewards_any_margin: false,
+            kinked: matches!(self.loss.form(), Form::RoundedHinge { .. }),
             negligible: 1e-12,
         }
     }

@@ -78,6 +78,7 @@ impl Risk for ShardRisk<'_> {
             moments_cycles: extent.cycles / self.one_in as f64,
             shift_invariant: space.outputs > 1 && matches!(self.loss.form(), Form::Alpha { .. }),
             rewards_any_margin: rewards_any_margin(self.loss, self.survey),
+            kinked: matches!(self.loss.form(), Form::RoundedHinge { .. }),
             negligible: 1e-26
                 * extent
                     .values

@@ -95,6 +95,8 @@ pub(crate) struct Traits {
     pub shift_invariant: bool,
     /// The loss falls for ever as margins grow, so separable data has no unpenalised optimum.
     pub rewards_any_margin: bool,
+    /// The curvature changes so abruptly that what was measured says little about the next step.
+    pub kinked: bool,
     /// An objective this small is zero for all purposes.
     pub negligible: f64,
 }

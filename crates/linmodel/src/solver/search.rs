@@ -10,6 +10,9 @@ use super::{Control, Stop};
 use crate::kernel::vector::{dot, scale, sum_of, update};
 use crate::sweep::Precision;
 
+/// How far a [`Traits::kinked`] loss may be from where its forecast puts it.
+const KINK_DOUBT: f64 = 100.0;
+
 /// What a model carries from one solve to the next.
 #[derive(Clone, Debug, Default)]
 pub(super) struct State {
@@ -255,6 +258,9 @@ impl<'a> Search<'a> {
             bound: self.convexity_bound(terrain),
             has_hessian: metric.is_complete(),
         });
+        if terrain.traits.kinked {
+            self.gap = (KINK_DOUBT * self.gap).min(self.convexity_bound(terrain));
+        }
         if self.gap <= self.allowance(terrain) || self.objective.abs() <= terrain.traits.negligible
         {
             self.phase = Phase::Done(Stop::Converged);

@@ -10,8 +10,8 @@ use crate::summary::{Stop, Summary};
 
 const FIRST_WIDTH: f64 = 1.0;
 const NARROWING: f64 = 4.0;
-/// A stage's share of the tolerance. Beside a narrow corner the solver underrates its distance.
-const STAGE_SHARE: f64 = 0.03;
+/// A stage's share of the tolerance.
+const STAGE_SHARE: f64 = 0.2;
 /// Narrower than this, rounding errors in the margins swamp the slopes.
 const LEAST_WIDTH: f64 = 1e-9;
 /// A mean loss this small is zero for all purposes.
