@@ -10,6 +10,7 @@ mod error;
 mod features;
 mod fitter;
 mod folds;
+mod hold_out;
 mod kernel;
 pub mod least_squares;
 mod link;

@@ -7,12 +7,11 @@ use super::rounds::{Course, UNTUNED_ROUNDS};
 use super::run::{Labels, Rule, Run};
 use super::stumps::Stumps;
 use crate::error::{Error, Result, expect_count, expect_setting};
+use crate::hold_out::HoldOut;
 use crate::metrics::Truth;
 use crate::tuning::{Best, Trial};
 use crate::{Calibration, Features, Folds, Link, Progress, Reading};
 
-/// Further folds are left unfitted once this many rows, and rows of each class, are held out.
-const ENOUGH_HELD_OUT: (usize, usize) = (2000, 200);
 /// What an automatic α tries, in this order.
 const ALPHAS: [f64; 3] = [1.0, 4.0, 16.0];
 /// The evidence, in nats, that a larger α must bring.
@@ -220,17 +219,10 @@ impl Booster<'_> {
         trials: &mut Vec<Trial>,
     ) -> Result<(Option<Alpha>, Best<usize, HeldOut>)> {
         let truth = &training.truth;
-        let folds = self.folds.assign(truth)?;
-        let fitted = folds_needed(truth, &folds);
-        let without = |fold| {
-            masked(training.weights.iter().copied(), &folds, |of_row| {
-                of_row != fold
-            })
-        };
-        let fold_weights: Vec<Vec<f64>> = (0..fitted).map(without).collect();
-        let given = (0..folds.len()).map(|row| truth.weight(row));
-        let weights = masked(given, &folds, |fold| fold < fitted);
-        let held_out = Truth::new(truth.ids(), truth.classes(), Some(&weights))?;
+        let folds = HoldOut::new(truth, &self.folds)?;
+        let without = |fold| folds.without(fold, |row| training.weights[row]);
+        let fold_weights: Vec<Vec<f64>> = (0..folds.fitted).map(without).collect();
+        let held_out = Truth::new(truth.ids(), truth.classes(), Some(&folds.weights))?;
 
         let mut tune = |alpha: Option<Alpha>| {
             let mut runs: Vec<Run> = fold_weights
@@ -241,9 +233,8 @@ impl Booster<'_> {
             training
                 .course
                 .tune(&mut runs, alpha.map(Alpha::get), trials, |runs| {
-                    let scores = Array2::from_shape_fn((folds.len(), outputs), |(row, output)| {
-                        runs.get(folds[row] as usize * outputs + output)
-                            .map_or(0.0, |run| run.scores[row])
+                    let scores = folds.scores(outputs, |fold, row, output| {
+                        runs[fold * outputs + output].scores[row]
                     });
                     let calibration =
                         Calibration::fit(&held_out, scores.view(), own_link(alpha, truth))?;
@@ -251,7 +242,7 @@ impl Booster<'_> {
                         calibration.cost(),
                         HeldOut {
                             scores,
-                            weights: weights.clone(),
+                            weights: folds.weights.clone(),
                             calibration,
                         },
                     ))
@@ -293,28 +284,4 @@ fn own_link(alpha: Option<Alpha>, truth: &Truth) -> Option<Link> {
         Some(alpha) => Link::of_loss(&AlphaLoss::new(alpha), truth.classes()),
         None => Link::of_loss(&Deviance, truth.classes()),
     }
-}
-
-fn masked(weights: impl Iterator<Item = f64>, folds: &[u8], keep: impl Fn(u8) -> bool) -> Vec<f64> {
-    weights
-        .zip(folds)
-        .map(|(weight, &fold)| if keep(fold) { weight } else { 0.0 })
-        .collect()
-}
-
-/// How many folds, from the first, hold enough rows to judge by.
-fn folds_needed(truth: &Truth, folds: &[u8]) -> u8 {
-    let all = folds.iter().max().map_or(0, |last| last.saturating_add(1));
-    let enough = |&fitted: &u8| {
-        let mut counts = vec![0; truth.classes()];
-        for (_, class, _) in truth
-            .weighted_rows()
-            .filter(|&(row, ..)| folds[row] < fitted)
-        {
-            counts[class] += 1;
-        }
-        counts.iter().sum::<usize>() >= ENOUGH_HELD_OUT.0
-            && counts.iter().all(|&count| count >= ENOUGH_HELD_OUT.1)
-    };
-    (1..all).find(enough).unwrap_or(all)
 }

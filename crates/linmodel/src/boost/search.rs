@@ -7,8 +7,8 @@ use super::cuts::MAX_BINS;
 
 /// A later split must beat an earlier one by this factor, so that rounding never breaks a tie.
 const CLEARLY_BETTER: f64 = 1.0 + 1e-11;
-/// A side lighter than this share of the whole is only the rounding of a subtraction.
-const NEGLIGIBLE: f64 = 1e-12;
+/// A side lighter than this share of the whole is too little to give a region of its own.
+const NEGLIGIBLE: f64 = 1e-6;
 /// Additions that are worth a task of their own.
 const TASK_SIZE: usize = 1 << 15;
 

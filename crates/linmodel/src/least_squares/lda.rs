@@ -47,7 +47,7 @@ pub struct Lda<'a> {
     pub setup: Setup<'a>,
     /// Makes the probabilities describe the true labels, rather than the labels as given.
     pub denoise: bool,
-    /// Cross-validates, and calibrates, even if C is given.
+    /// Cross-validates even if C is given, which does not change the model.
     pub validate: bool,
     /// How the rows are split for cross-validation.
     pub folds: Folds<'a>,
@@ -99,7 +99,8 @@ impl Lda<'_> {
         )?;
         let truth = Truth::new(ids, classes, self.setup.weights)?;
         let mut trials = Vec::new();
-        let needs_folds = self.c.is_none() || self.denoise || self.validate;
+        let calibrates = self.c.is_none() || self.denoise;
+        let needs_folds = calibrates || self.validate;
         let tuned = match needs_folds
             .then(|| self.tune(&problem, &truth, &mut trials))
             .transpose()
@@ -124,6 +125,7 @@ impl Lda<'_> {
             model: discriminant(&problem, &solution.model, |_| true)?,
             link: held_out
                 .as_ref()
+                .filter(|_| calibrates)
                 .map_or(Ok(Link::logistic(classes)), |(_, calibration)| {
                     calibration.link(reading)
                 })?,

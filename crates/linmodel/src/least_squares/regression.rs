@@ -98,7 +98,10 @@ impl Regressor<'_> {
             })?;
             (c, start, out_of_fold) = (best.setting, Some(best.verdict.0), Some(best.verdict.1));
         }
-        let solution = problem.fit(&self.settings(c), start.as_ref())?;
+        let solution = problem.fit(
+            &self.settings(c),
+            start.as_ref().filter(|_| self.c.is_none()),
+        )?;
         Ok(RegressionFit {
             model: solution.model,
             c,

@@ -13,8 +13,8 @@ use crate::solver::{Control, Penalty, Solver, Space};
 use crate::sweep::Precision;
 use crate::{Features, LinearModel, Settings, Summary, svm};
 
-/// A matrix this small is fitted to the last digits, whatever the tolerance.
-const TRIFLING_VALUES: usize = 2000;
+/// Up to these rows and values a fit goes on to the last digits, whatever the tolerance.
+const TRIFLING: (usize, usize) = (300, 10_000);
 
 /// One model for each set of pairs. Each solve goes on from the last.
 #[derive(Clone)]
@@ -80,7 +80,7 @@ impl<'a> PairFitter<'a> {
         };
         let control = Control {
             tol,
-            polish: self.x.stored() < TRIFLING_VALUES,
+            polish: self.x.rows() <= TRIFLING.0 && self.x.stored() <= TRIFLING.1,
             max_iterations: settings.max_iterations,
             precision: Precision::Double,
             progress: settings.progress.as_ref(),

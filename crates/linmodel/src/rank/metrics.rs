@@ -125,6 +125,17 @@ impl Metric {
         scores: &[f64],
         queries: &Queries,
     ) -> Result<PerQuery, Error> {
+        self.weigh(grades, scores, queries, |_| 1.0)
+    }
+
+    /// With row weights, which only the metrics of pairs heed.
+    pub(super) fn weigh(
+        self,
+        grades: &[f64],
+        scores: &[f64],
+        queries: &Queries,
+        weight: impl Fn(usize) -> f64 + Sync,
+    ) -> Result<PerQuery, Error> {
         expect_finite("grades", grades, queries.rows())?;
         expect_finite("scores", scores, queries.rows())?;
         let values = (0..queries.count())
@@ -137,6 +148,7 @@ impl Metric {
                     .map(|&row| Row {
                         grade: grades[row] + 0.0,
                         score: scores[row] + 0.0,
+                        weight: weight(row),
                     })
                     .collect();
                 ranked.sort_unstable_by(|a, b| {
@@ -171,6 +183,7 @@ impl Metric {
 struct Row {
     grade: f64,
     score: f64,
+    weight: f64,
 }
 
 fn ratio(part: f64, whole: f64) -> Option<f64> {
@@ -236,24 +249,29 @@ impl Concordance {
     fn of(ranked: &[Row]) -> Self {
         let mut counts = Self::default();
         let mut levels = ascending_grades(ranked);
-        let mut lower = 0.0;
-        for level in levels.chunk_by(|a, b| a == b) {
-            counts.unequal_grades += lower * level.len() as f64;
-            lower += level.len() as f64;
-        }
         levels.dedup();
         let level_of = |row: &Row| levels.partition_point(|&grade| grade < row.grade);
 
-        let mut ahead = Fenwick::<1>::new(levels.len());
+        let (mut ahead, mut level_weights) =
+            (Fenwick::<1>::new(levels.len()), vec![0.0; levels.len()]);
         let mut seen = 0.0;
         for tie in ties(ranked) {
-            for level in tie.iter().map(level_of) {
+            for row in tie {
+                let level = level_of(row);
                 let ([worse], [no_better]) = (ahead.below(level), ahead.below(level + 1));
-                counts.balance += seen - no_better - worse;
+                counts.balance += row.weight * (seen - no_better - worse);
+                level_weights[level] += row.weight;
             }
-            tie.iter().for_each(|row| ahead.add(level_of(row), [1.0]));
-            counts.unequal_scores += seen * tie.len() as f64;
-            seen += tie.len() as f64;
+            tie.iter()
+                .for_each(|row| ahead.add(level_of(row), [row.weight]));
+            let weight: f64 = tie.iter().map(|row| row.weight).sum();
+            counts.unequal_scores += seen * weight;
+            seen += weight;
+        }
+        let mut lower = 0.0;
+        for weight in level_weights {
+            counts.unequal_grades += lower * weight;
+            lower += weight;
         }
         counts
     }

@@ -46,6 +46,7 @@ pub(super) struct Training<'a> {
 /// The pairs that each fold's model learns from, and the rows that judge it.
 pub(super) struct RankFolds<'a> {
     grades: &'a [f64],
+    weights: Vec<f64>,
     pub of_row: Vec<u8>,
     pub pairs: Vec<Pairs>,
     pub held_out: Queries,
@@ -121,20 +122,28 @@ impl<'a> Training<'a> {
         let pairs: Vec<Pairs> = (0..=of_row.iter().copied().max().unwrap_or(0))
             .map(without)
             .collect();
-        let mut has_pairs = vec![false; self.queries.count()];
+        // Rows that are in no pair join fold 0 whatever their query, and must not split it.
+        let mut fold_of_query = vec![0; self.queries.count()];
         self.pairs
             .members()
-            .for_each(|(row, ..)| has_pairs[query_of[row] as usize] = true);
-        let part = |row: usize| match (has_pairs[query_of[row] as usize], self.weights[row] > 0.0) {
-            (true, true) => (query_of[row], of_row[row], 0),
-            (true, false) => (query_of[row], 0, row + 1),
-            (false, _) => (query_of[row], 0, 0),
+            .for_each(|(row, ..)| fold_of_query[query_of[row] as usize] = of_row[row]);
+        let part = |row: usize| {
+            let query = query_of[row];
+            (
+                query,
+                if self.weights[row] > 0.0 {
+                    of_row[row]
+                } else {
+                    fold_of_query[query as usize]
+                },
+            )
         };
         let held_out = Queries::new(&(0..rows).map(part).collect::<Vec<_>>());
         let usable = pairs.iter().all(|pairs| pairs.count() > 0)
             && Pairs::among(self.grades, &held_out, &self.weights).count() > 0;
         Ok(usable.then_some(RankFolds {
             grades: self.grades,
+            weights: self.weights.clone(),
             of_row,
             pairs,
             held_out,
@@ -145,8 +154,13 @@ impl<'a> Training<'a> {
 impl RankFolds<'_> {
     /// The mean share of pairs in the wrong order.
     pub fn judge(&self, scores: Vec<f64>) -> Result<(f64, Judged)> {
-        let right = Metric::Auc.measure(self.grades, &scores, &self.held_out)?;
-        Ok((1.0 - right.mean().unwrap_or(0.5), Judged { scores, right }))
+        let right = Metric::Auc.weigh(self.grades, &scores, &self.held_out, |row| {
+            self.weights[row]
+        })?;
+        Ok((
+            (1.0 - right.mean().unwrap_or(0.5)).max(0.0),
+            Judged { scores, right },
+        ))
     }
 }
 

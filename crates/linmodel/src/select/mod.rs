@@ -14,6 +14,7 @@ pub use held_out::{HeldOutRows, Request};
 pub use search::Candidate;
 
 use self::search::Choice;
+use crate::hold_out::HoldOut;
 use crate::metrics::{Quality, Truth};
 use crate::{
     Audit, Error, Features, Folds, LinearModel, Link, Problem, Progress, Reading, Result, Settings,
@@ -54,7 +55,7 @@ impl Loss {
 /// Trains a linear classifier with right probabilities, choosing whatever is left open by cross-validation.
 ///
 /// With the loss and C both fixed, no `denoise` and no `validate`, it makes one fit and uses the loss's own
-/// inverse link, if [`Link::of_loss`] has one.
+/// inverse link. If [`Link::of_loss`] has none, a rough fit to some of the folds calibrates it.
 ///
 /// ```
 /// use linmodel::AutoTrainer;
@@ -125,7 +126,7 @@ pub struct AutoFit {
     pub summary: Summary,
     /// Of each column, by which weights in different units can be compared.
     pub standard_deviations: Vec<f64>,
-    /// `None` if there was nothing to choose or calibrate, or too few rows to do so; α and C then default to 1.
+    /// `None` if there was nothing to choose, or too few rows to do so; α and C then default to 1.
     pub validation: Option<Validation>,
 }
 
@@ -174,7 +175,7 @@ impl AutoTrainer<'_> {
             &self.setup,
         )?;
         let own_link = Link::of_loss(&*self.loss.function(), classes);
-        let calibrates = self.compares() || own_link.is_none();
+        let (calibrates, lacks_link) = (self.compares(), own_link.is_none());
         let mut plan = Plan {
             loss: self.loss.clone(),
             c: self.c.unwrap_or(1.0),
@@ -189,9 +190,23 @@ impl AutoTrainer<'_> {
                 outcome => validation = Some(outcome?),
             }
         }
-        let Solution { mut model, summary } =
-            problem.fit(&self.settings(&plan.loss, plan.c), plan.start.as_ref())?;
+        let settings = self.settings(&plan.loss, plan.c);
+        let fit = || problem.fit(&settings, plan.start.as_ref());
+        let Solution { mut model, summary } = if lacks_link && !calibrates {
+            let truth = Truth::new(ids, classes, self.setup.weights)?;
+            let (solution, link) = rayon::join(fit, || {
+                HoldOut::new(&truth, &self.folds)?.link(x, &truth, &self.setup, &settings)
+            });
+            match link {
+                Err(Error::TooFewToCrossValidate) => {}
+                link => plan.link = link?,
+            }
+            solution?
+        } else {
+            fit()?
+        };
         if self.setup.intercept
+            && calibrates
             && let Some(validation) = &mut validation
         {
             let shifts = plan.link.centre();
@@ -227,6 +242,7 @@ impl AutoTrainer<'_> {
             candidates,
             comparison,
         } = choice;
+        let has_link = Link::of_loss(&*self.loss.function(), truth.classes()).is_some();
         let link = |denoise| {
             chosen.calibration.link(Reading {
                 denoise,
@@ -241,7 +257,7 @@ impl AutoTrainer<'_> {
                 start: Some(chosen.start.clone()),
             };
         }
-        let as_given = if self.denoise {
+        let as_given = if self.denoise || !has_link {
             &link(false)?
         } else {
             &plan.link

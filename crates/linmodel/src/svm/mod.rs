@@ -52,7 +52,17 @@ fn patience(problem: &Problem, settings: &Settings) -> Option<Patience> {
         Patience {
             passes: 1000,
             support_vectors: rows,
-        }} else if form == Form::Hinge { Patience { passes: 200, support_vectors: 3 * columns } } else if columns <= WIDEST_HESSIAN { Patience { passes: 15, support_vectors: columns }
+        }
+    } else if form == Form::Hinge {
+        Patience {
+            passes: 200,
+            support_vectors: 3 * columns,
+        }
+    } else if columns <= WIDEST_HESSIAN {
+        Patience {
+            passes: 15,
+            support_vectors: columns,
+        }
     } else {
         return None;
     };

@@ -117,6 +117,9 @@ impl Pairs {
         expect_finite("grades", grades, queries.rows())?;
         check_weights(queries.rows(), weights)?;
         let weights = weights.map_or_else(|| vec![1.0; grades.len()], <[f64]>::to_vec);
+        if !weights.is_empty() && weights.iter().all(|&weight| weight == 0.0) {
+            return Err(Error::ZeroWeights);
+        }
         Some(Self::among(grades, queries, &weights))
             .filter(|pairs| pairs.count > 0)
             .ok_or(Error::NoPairs)
