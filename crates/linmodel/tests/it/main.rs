@@ -1,5 +1,9 @@
 //! Tests of the public interface.
 
+mod boost;
+mod least_squares;
 mod metrics;
 mod noise;
+mod peers;
 mod rank;
+mod svm;

@@ -1,5 +1,6 @@
 mod metrics;
 mod pairs;
+mod rankers;
 
 use alpha_loss::MarginLoss;
 use linmodel::rank::Queries;
