@@ -144,6 +144,8 @@ fn senseless_combinations_are_refused_before_the_data_is_read() {
         ("--regress --loss hinge", "squared error"),
         ("--regress --denoise", "flips between classes"),
         ("--regress --rank", "cannot be used with"),
+        ("--regress --positive 1", "cannot be used with"),
+        ("--folds 1", "at least 2"),
         ("--rank --balanced", "weighs classes"),
         ("--rank --loss lda", "wider margin"),
         ("--loss lda --l1-ratio 1", "covariance"),

@@ -121,6 +121,9 @@ fn the_summary_tells_what_was_read_chosen_and_achieved() {
             printed.out
         );
     }
+    sandbox
+        .run("train penguins.csv --label flipper_length_mm --alpha 1 -C 1 -o length.json")
+        .says(&["55 numbers were taken as classes", "--regress"]);
     let inspection = sandbox.run("inspect model.json --json").json();
     assert_eq!(inspection["classes"][2], "Gentoo");
     assert_eq!(

@@ -83,10 +83,10 @@ pub struct Train {
     #[arg(short, long, value_name = "MODEL")]
     pub output: PathBuf,
     /// Learn to order the rows of each query by the label, a numeric grade
-    #[arg(long, conflicts_with = "regress")]
+    #[arg(long, conflicts_with_all = ["regress", "positive"])]
     rank: bool,
     /// Learn to predict the label as a number
-    #[arg(long)]
+    #[arg(long, conflicts_with = "positive")]
     regress: bool,
     /// The labels may be wrong: model the true ones
     #[arg(long)]
@@ -250,7 +250,7 @@ pub struct Decision {
 #[derive(Args)]
 #[command(next_help_heading = "Columns")]
 pub struct Labelling {
-    /// The label column [default: the model's; in training one called label, target, class or y, or else the last]
+    /// The label column [default: one called label, target, class or y, or else the last; evaluate takes the model's]
     #[arg(long, value_name = "COL")]
     label: Option<String>,
     /// A file that holds the labels, for IDX and npy

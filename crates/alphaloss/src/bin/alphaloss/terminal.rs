@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -82,12 +83,13 @@ impl Activity {
     pub fn training(tol: f64) -> (Self, Option<Progress>) {
         let activity = Self::styled("Training", "{spinner} {prefix} [{bar:24}] {msg} {elapsed}");
         let progress = activity.0.clone().map(|bar| {
-            let report = move |Status {
-                                   passes,
-                                   relative_gap,
-                               }| {
+            let passes = AtomicUsize::new(1);
+            let report = move |Status { relative_gap, .. }| {
                 bar.set_position((BAR_STEPS as f64 * relative_gap.log(tol).min(1.0)) as u64);
-                bar.set_message(format!("pass {}", thousands(passes)));
+                bar.set_message(format!(
+                    "pass {}",
+                    thousands(passes.fetch_add(1, Ordering::Relaxed))
+                ));
                 ControlFlow::Continue(())
             };
             Arc::new(report) as Progress

@@ -1,6 +1,6 @@
 //! What `train` and `audit` share: read a file, fit it, and say what happened.
 
-use alphaloss::{Examples, Fit, Options, Task};
+use alphaloss::{Evaluation, Examples, Fit, Options, Task};
 use anyhow::{Context, Result, ensure};
 use datasets::Dataset;
 use serde_json::{Value, json};
@@ -82,6 +82,19 @@ impl Learnt {
     pub fn method_section(&self) -> words::Section {
         let tuned = self.fit.summary.cross_validation.is_some();
         words::model::method(&self.fit.model, tuned.then_some(&self.options))
+    }
+
+    /// How the out-of-fold measures came about.
+    pub fn validation(&self) -> &'static str {
+        match &self.fit.summary.cross_validation {
+            Some(Evaluation::Ranker(measures))
+                if Some(measures.queries) != self.fit.summary.queries =>
+            {
+                "cross-validated, with each fold's part of a query as a query of its own"
+            }
+            _ if self.options.denoise => "cross-validated, predicting the labels as given",
+            _ => "cross-validated",
+        }
     }
 
     pub(super) fn json(&self) -> Value {

@@ -45,7 +45,9 @@ fn summary(learnt: &Learnt) -> Vec<Section> {
     let mut sections = Vec::from(learnt.data_sections());
     sections.extend([pairs(learnt), learnt.method_section()]);
     sections.push(match &summary.cross_validation {
-        Some(evaluation) => words::measures::quality("cross-validated:".into(), evaluation),
+        Some(evaluation) => {
+            words::measures::quality(format!("{}:", learnt.validation()), evaluation)
+        }
         None if learnt.options.cross_validate || !learnt.warnings.is_empty() => {
             Section::new("Quality", ["not measured".into()])
         }

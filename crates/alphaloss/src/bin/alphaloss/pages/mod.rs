@@ -25,7 +25,10 @@ pub fn training(learnt: &Learnt) -> Result<Document> {
             weights: held_out.weights.as_deref(),
             scores: held_out.scores.view(),
         };
-        page.heading("Quality").paragraph("Each row was scored by a model that never saw it, and is measured against its label as given.");
+        page.heading("Quality").paragraph(format!(
+            "These figures are {}: each row was scored by a model that never saw it.",
+            learnt.validation()
+        ));
         page.facts(words::measures::figures(evaluation));
         summary
             .comparison

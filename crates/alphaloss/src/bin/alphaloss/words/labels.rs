@@ -20,7 +20,7 @@ pub fn in_brief(audit: &AuditSummary, denoised: bool) -> Section {
             Some("the evidence for flipped labels is strong: --denoise would model the true ones")
         }
         (true, _) if audit.flagged > 0 => {
-            Some("they count as mistakes in the quality above, which so understates it")
+            Some("they count as mistakes in the quality above, which therefore reads low")
         }
         (_, false) if audit.flagged > 0 && audit.cannot_tell_from_overlap() => {
             Some("but the data cannot tell wrong labels from classes that overlap")

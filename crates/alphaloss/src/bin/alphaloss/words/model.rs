@@ -7,7 +7,10 @@ use serde_json::{Value, json};
 
 use super::{Section, brief, count};
 
-/// The method and its settings. `options`, where known, tell which of them were chosen.
+/// With more classes, a label made of numbers is probably a quantity.
+const MOST_NUMBERED_CLASSES: usize = 30;
+
+/// The method and its settings. The options that it was `tuned_with`, where known, tell which of them were chosen.
 pub fn method(model: &Model, tuned_with: Option<&Options>) -> Section {
     let training = model.training();
     let mut settings = vec![name(model).to_owned()];
@@ -132,9 +135,19 @@ pub fn warnings(model: &Model, options: &Options, summary: &Summary) -> Vec<Stri
         || (training.alpha.is_some() && options.alpha == Choice::Auto)
         || (training.rounds.is_some() && options.rounds.is_none());
     let untuned = ((open || options.denoise) && summary.cross_validation.is_none()).then(|| {
-        "there are too few rows to cross-validate, so nothing was tuned or calibrated".to_owned()
+        "there are too few rows or groups to cross-validate, so nothing was tuned or calibrated"
+            .to_owned()
     });
-    stop.into_iter().chain(untuned).collect()
+    let classes = model.classes();
+    let is_quantity = classes.len() > MOST_NUMBERED_CLASSES
+        && classes.iter().all(|class| class.parse::<f64>().is_ok());
+    let quantity = is_quantity.then(|| {
+        format!(
+            "the label's {} numbers were taken as classes; if it is a quantity, pass --regress",
+            classes.len()
+        )
+    });
+    stop.into_iter().chain(untuned).chain(quantity).collect()
 }
 
 /// The training record, with names in place of indices.
