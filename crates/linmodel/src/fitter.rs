@@ -18,7 +18,7 @@ use crate::survey::Survey;
 use crate::svm;
 
 /// The tolerance of the fits that only lead the way to a loss that is not convex.
-pub(crate) const WAYPOINT_TOL: f64 = 1e-2;
+pub(crate) const WAYPOINT_TOL: f64 = 0.1;
 
 /// The most that `q = 1 - 1/α` rises from one fit to the next.
 const LARGEST_Q_STEP: f64 = 0.5;
@@ -121,7 +121,7 @@ impl<'a> Fitter<'a> {
             led.push(self.stage(
                 &Logistic,
                 settings,
-                crate::solver::knob("WAY", WAYPOINT_TOL),
+                WAYPOINT_TOL,
             )?);
         }
         if let (Some((_, Form::Alpha { q: from, .. })), Form::Alpha { q: to, .. }) =
@@ -137,7 +137,7 @@ impl<'a> Fitter<'a> {
                 led.push(self.stage(
                     &waypoint,
                     settings,
-                    crate::solver::knob("WAY", WAYPOINT_TOL),
+                    WAYPOINT_TOL,
                 )?);
             }
         }
@@ -185,9 +185,7 @@ impl<'a> Fitter<'a> {
         if is_cold {
             solver.warm_up(&risk, penalty, &control)?;
         } else if *last_form != form {
-            if crate::solver::knob("FORGET", 1.0) > 0.0 {
-                solver.forget_steps();
-            }
+            solver.forget_steps();
             let factor = best_score_factor(form) / best_score_factor(*last_form);
             if factor.is_normal() && factor != 1.0 {
                 solver.try_scaling(&risk, penalty, factor.min(2.0), control.precision)?;

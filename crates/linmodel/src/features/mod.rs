@@ -1,14 +1,14 @@
 //! The caller's matrix, borrowed in whatever form it has.
 
 mod csr;
-mod selection;
 mod non_zeros;
+mod selection;
 
 use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
 pub(crate) use csr::{ColumnIndex, Width, with_entries};
-pub(crate) use non_zeros::ColumnSample;
 pub use csr::{CsrIndices, CsrValues, CsrView};
+pub(crate) use non_zeros::ColumnSample;
 pub(crate) use selection::Selection;
 
 use crate::error::{Error, Result};

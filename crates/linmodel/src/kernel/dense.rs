@@ -13,25 +13,39 @@ use fearless_simd::{dispatch, prelude::*};
 use super::math::{load, splat, store};
 use super::prefetch::Prefetcher;
 use super::{Ahead, Level, Lines, Panel, Real, Vector};
+use crate::features::Stored;
 
 /// The most models that share one tile.
 const TILE_MODELS: usize = 5;
 
-/// Calls `$tile::<T, S, WIDTH, MODELS>` with the widest tile that fits in the registers.
+/// Calls `$tile::<T, E, S, WIDTH, MODELS>` with the widest tile that fits in the registers.
+/// Bytes come with one model only.
 macro_rules! widest_tile {
     ($tile:ident, $models:expr, $($argument:expr),*) => {{
         let many_registers = size_of::<S::u8s>() == 64 || cfg!(target_arch = "aarch64");
         match ($models, many_registers) {
-            (1, _) => $tile::<T, S, 4, 1>($($argument),*),
-            (2, _) => $tile::<T, S, 4, 2>($($argument),*),
-            (3, true) => $tile::<T, S, 4, 3>($($argument),*),
-            (4, true) => $tile::<T, S, 4, 4>($($argument),*),
-            (_, true) => $tile::<T, S, 4, 5>($($argument),*),
-            (3, false) => $tile::<T, S, 2, 3>($($argument),*),
-            (4, false) => $tile::<T, S, 2, 4>($($argument),*),
-            (_, false) => $tile::<T, S, 2, 5>($($argument),*),
+            _ if size_of::<E>() == 1 => $tile::<T, E, S, 4, 1>($($argument),*),
+            (1, _) => $tile::<T, E, S, 4, 1>($($argument),*),
+            (2, _) => $tile::<T, E, S, 4, 2>($($argument),*),
+            (3, true) => $tile::<T, E, S, 4, 3>($($argument),*),
+            (4, true) => $tile::<T, E, S, 4, 4>($($argument),*),
+            (_, true) => $tile::<T, E, S, 4, 5>($($argument),*),
+            (3, false) => $tile::<T, E, S, 2, 3>($($argument),*),
+            (4, false) => $tile::<T, E, S, 2, 4>($($argument),*),
+            (_, false) => $tile::<T, E, S, 2, 5>($($argument),*),
         }
     }};
+}
+
+/// The vector that starts at `values[at]`, as `T`.
+#[inline(always)]
+fn convert<T: Real, E: Stored, S: Simd>(simd: S, values: &[E], at: usize) -> Vector<T, S> {
+    let values = &values[at..at + Vector::<T, S>::LEN];
+    let mut vector = splat::<T, S>(simd, 0.0);
+    for (to, from) in vector.as_mut_slice().iter_mut().zip(values) {
+        *to = T::of(from.wide());
+    }
+    vector
 }
 
 /// The first model and the number of models of each tile, as even as can be, and its share of `ahead`.
@@ -49,9 +63,9 @@ fn model_tiles(models: usize, ahead: Ahead) -> impl Iterator<Item = (usize, usiz
 }
 
 /// `out[k][i] += lines[i] · models[k]`. The padding of `models` must be zero.
-pub(crate) fn dots<T: Real>(
+pub(crate) fn dots<T: Real, E: Stored>(
     level: Level,
-    lines: Lines<'_, T>,
+    lines: Lines<'_, E>,
     models: Lines<'_, T>,
     ahead: Ahead,
     out: &mut Panel<T>,
@@ -60,9 +74,9 @@ pub(crate) fn dots<T: Real>(
 }
 
 #[inline(always)]
-fn dots_in<T: Real, S: Simd>(
+fn dots_in<T: Real, E: Stored, S: Simd>(
     simd: S,
-    lines: Lines<'_, T>,
+    lines: Lines<'_, E>,
     models: Lines<'_, T>,
     ahead: Ahead,
     out: &mut Panel<T>,
@@ -73,9 +87,9 @@ fn dots_in<T: Real, S: Simd>(
 }
 
 #[inline(always)]
-fn dots_tile<T: Real, S: Simd, const LINES: usize, const MODELS: usize>(
+fn dots_tile<T: Real, E: Stored, S: Simd, const LINES: usize, const MODELS: usize>(
     simd: S,
-    lines: Lines<'_, T>,
+    lines: Lines<'_, E>,
     models: Lines<'_, T>,
     first_model: usize,
     ahead: Ahead,
@@ -100,7 +114,7 @@ fn dots_tile<T: Real, S: Simd, const LINES: usize, const MODELS: usize>(
             prefetcher.turn();
             let mut values = [splat::<T, S>(simd, 0.0); LINES];
             for i in 0..LINES {
-                values[i] = load(simd, tile[i], vector * lanes);
+                values[i] = convert::<T, E, S>(simd, tile[i], vector * lanes);
             }
             for k in 0..MODELS {
                 let weight = load(simd, weights[k], vector * lanes);
@@ -141,9 +155,9 @@ fn lane_totals<T: Real, S: Simd, const N: usize>(mut vectors: [Vector<T, S>; N])
 
 /// `out[k] += Σ factors[k][i] lines[i]`, reading `group` lines side by side. The padding of `out`
 /// takes whatever lies past the end of the lines.
-pub(crate) fn combine<T: Real>(
+pub(crate) fn combine<T: Real, E: Stored>(
     level: Level,
-    lines: Lines<'_, T>,
+    lines: Lines<'_, E>,
     factors: Lines<'_, T>,
     group: usize,
     ahead: Ahead,
@@ -167,9 +181,9 @@ pub(crate) fn combine<T: Real>(
 }
 
 #[inline(always)]
-fn combine_in<T: Real, S: Simd>(
+fn combine_in<T: Real, E: Stored, S: Simd>(
     simd: S,
-    lines: Lines<'_, T>,
+    lines: Lines<'_, E>,
     factors: Lines<'_, T>,
     ahead: Ahead,
     out: &mut Panel<T>,
@@ -180,9 +194,9 @@ fn combine_in<T: Real, S: Simd>(
 }
 
 #[inline(always)]
-fn combine_tile<T: Real, S: Simd, const VECTORS: usize, const MODELS: usize>(
+fn combine_tile<T: Real, E: Stored, S: Simd, const VECTORS: usize, const MODELS: usize>(
     simd: S,
-    lines: Lines<'_, T>,
+    lines: Lines<'_, E>,
     factors: Lines<'_, T>,
     first_model: usize,
     ahead: Ahead,
@@ -193,19 +207,27 @@ fn combine_tile<T: Real, S: Simd, const VECTORS: usize, const MODELS: usize>(
     let strips = len / (VECTORS * lanes) + len / lanes % VECTORS;
     let (mut at, ahead) = (0, &mut ahead.over(strips * lines.count));
     while at + VECTORS * lanes <= len {
-        combine_strip::<T, S, VECTORS, MODELS>(simd, lines, factors, first_model, at, ahead, out);
+        combine_strip::<T, E, S, VECTORS, MODELS>(
+            simd,
+            lines,
+            factors,
+            first_model,
+            at,
+            ahead,
+            out,
+        );
         at += VECTORS * lanes;
     }
     while at < len {
-        combine_strip::<T, S, 1, MODELS>(simd, lines, factors, first_model, at, ahead, out);
+        combine_strip::<T, E, S, 1, MODELS>(simd, lines, factors, first_model, at, ahead, out);
         at += lanes;
     }
 }
 
 #[inline(always)]
-fn combine_strip<T: Real, S: Simd, const VECTORS: usize, const MODELS: usize>(
+fn combine_strip<T: Real, E: Stored, S: Simd, const VECTORS: usize, const MODELS: usize>(
     simd: S,
-    lines: Lines<'_, T>,
+    lines: Lines<'_, E>,
     factors: Lines<'_, T>,
     first_model: usize,
     at: usize,
@@ -223,7 +245,7 @@ fn combine_strip<T: Real, S: Simd, const VECTORS: usize, const MODELS: usize>(
         let strip = &lines.values[i * lines.stride + at..][..VECTORS * lanes];
         let mut values = [splat::<T, S>(simd, 0.0); VECTORS];
         for v in 0..VECTORS {
-            values[v] = load(simd, strip, v * lanes);
+            values[v] = convert::<T, E, S>(simd, strip, v * lanes);
         }
         for k in 0..MODELS {
             let factor = Vector::<T, S>::splat(simd, tile_factors[k][i]);

@@ -187,11 +187,7 @@ fn square_terms<T: Real, S: Simd>(simd: S, one_sided: bool, margin: Vector<T, S>
 }
 
 #[inline(always)]
-fn rounded_hinge_terms<T: Real, S: Simd>(
-    simd: S,
-    width: f64,
-    margin: Vector<T, S>,
-) -> Terms<T, S> {
+fn rounded_hinge_terms<T: Real, S: Simd>(simd: S, width: f64, margin: Vector<T, S>) -> Terms<T, S> {
     let (zero, steepness) = (splat::<T, S>(simd, 0.0), splat::<T, S>(simd, 1.0 / width));
     let shortfall = -margin + T::of(1.0) + T::of(0.5 * width);
     let curved = shortfall.max(zero).min(T::of(width));

@@ -7,6 +7,8 @@ pub(crate) mod moments;
 mod panel;
 mod prefetch;
 pub(crate) mod sparse;
+#[cfg(test)]
+mod tests;
 pub(crate) mod vector;
 
 use std::sync::LazyLock;

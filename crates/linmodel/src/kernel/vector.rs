@@ -1,13 +1,33 @@
-//! Level-one operations on the solvers' vectors.
+//! Level-one operations on the solvers' vectors. Long ones are halved for the threads.
 
 use super::vectorized;
 
+/// Vectors are cut into halves until they are shorter than this.
+const LONG: usize = 1 << 15;
+
+/// Where to cut a long vector, on a cache line.
+fn middle(len: usize) -> Option<usize> {
+    (len >= LONG).then(|| (len / 2).next_multiple_of(16))
+}
+
 /// `Σ term(a[i], b[i])` over the length of `a`.
-#[inline(always)]
-pub(crate) fn sum_of(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+pub(crate) fn sum_of(
+    a: &[f64],
+    b: &[f64],
+    term: impl Fn(f64, f64) -> f64 + Copy + Send + Sync,
+) -> f64 {
     const RUNNING_SUMS: usize = 16;
-    let (a, a_rest) = a.as_chunks::<RUNNING_SUMS>();
-    let (b, b_rest) = b[..a.len() * RUNNING_SUMS + a_rest.len()].as_chunks::<RUNNING_SUMS>();
+    let b = &b[..a.len()];
+    if let Some(middle) = middle(a.len()) {
+        let (a, b) = (a.split_at(middle), b.split_at(middle));
+        let (left, right) = rayon::join(|| sum_of(a.0, b.0, term), || sum_of(a.1, b.1, term));
+        return left + right;
+    }
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<RUNNING_SUMS>(), b.as_chunks::<RUNNING_SUMS>());
+    let rest: f64 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
+    if a.is_empty() {
+        return rest;
+    }
     let sums = vectorized(
         #[inline(always)]
         || {
@@ -18,8 +38,9 @@ pub(crate) fn sum_of(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f6
             sums
         },
     );
-    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b));
-    sums.iter().sum::<f64>() + rest.sum::<f64>()
+    let quarters: [f64; 4] =
+        std::array::from_fn(|i| (sums[i] + sums[i + 4]) + (sums[i + 8] + sums[i + 12]));
+    (quarters[0] + quarters[1]) + (quarters[2] + quarters[3]) + rest
 }
 
 /// `a · b` over the length of `a`.
@@ -27,14 +48,30 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     sum_of(a, b, |a, b| a * b)
 }
 
-/// `to[i] = update(to[i], a[i], b[i])`.
-#[inline(always)]
-pub(crate) fn update(to: &mut [f64], a: &[f64], b: &[f64], update: impl Fn(f64, f64, f64) -> f64) {
+/// `to[i] = rule(to[i], a[i], b[i])` over the length of the shortest.
+pub(crate) fn update(
+    to: &mut [f64],
+    a: &[f64],
+    b: &[f64],
+    rule: impl Fn(f64, f64, f64) -> f64 + Copy + Send + Sync,
+) {
+    if let Some(middle) = middle(to.len().min(a.len()).min(b.len())) {
+        let (to, a, b) = (
+            to.split_at_mut(middle),
+            a.split_at(middle),
+            b.split_at(middle),
+        );
+        rayon::join(
+            || update(to.0, a.0, b.0, rule),
+            || update(to.1, a.1, b.1, rule),
+        );
+        return;
+    }
     vectorized(
         #[inline(always)]
         || {
             for ((to, &a), &b) in to.iter_mut().zip(a).zip(b) {
-                *to = update(*to, a, b);
+                *to = rule(*to, a, b);
             }
         },
     );
@@ -42,16 +79,21 @@ pub(crate) fn update(to: &mut [f64], a: &[f64], b: &[f64], update: impl Fn(f64, 
 
 /// `to += by · from`.
 pub(crate) fn add_scaled(to: &mut [f64], by: f64, from: &[f64]) {
-    update(to, from, from, |to, from, _| to + by * from);
+    update(to, from, from, move |to, from, _| to + by * from);
 }
 
 /// `to[i] += by · a[i] · b[i]`.
 pub(crate) fn add_product(to: &mut [f64], by: f64, a: &[f64], b: &[f64]) {
-    update(to, a, b, |to, a, b| to + by * a * b);
+    update(to, a, b, move |to, a, b| to + by * a * b);
 }
 
 /// `values *= by`.
 pub(crate) fn scale(values: &mut [f64], by: f64) {
+    if let Some(middle) = middle(values.len()) {
+        let (left, right) = values.split_at_mut(middle);
+        rayon::join(|| scale(left, by), || scale(right, by));
+        return;
+    }
     vectorized(
         #[inline(always)]
         || values.iter_mut().for_each(|value| *value *= by),

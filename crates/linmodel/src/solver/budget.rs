@@ -4,7 +4,6 @@
 //! passes and expects to spend as much again. With few columns this is Newton's method, with many
 //! it is L-BFGS, and an ill-conditioned problem of middling width moves from one to the other.
 
-use super::knob;
 use super::risk::Traits;
 use super::space::{Space, Strengths};
 use crate::sweep::gram::row_cycles;
@@ -17,6 +16,18 @@ const FREE_BYTES: usize = 32 << 20;
 
 /// Work that is too little to economise on.
 const TRIFLE: f64 = 3e5;
+
+/// A column joins the Hessian when the loss curves it by this share of what the penalty does.
+const STIFF_SHARE: f64 = 0.1;
+
+/// A measurement that costs no more than this many passes is cheap.
+const CHEAP_PASSES: f64 = 6.0;
+
+/// A measurement is made after spending this share of its cost, if [`AHEAD`] times its cost is
+/// expected still to come; or after spending [`ANYWAY`] times its cost, as along a path of short fits.
+const SPENT: f64 = 0.7;
+const AHEAD: f64 = 1.5;
+const ANYWAY: f64 = 4.0;
 
 pub(super) fn factor_cycles(order: usize) -> f64 {
     let order = order as f64;
@@ -36,6 +47,8 @@ pub(super) struct Offer {
 pub(super) struct GramOffer {
     /// How many columns it covers, the stiffest first.
     pub columns: usize,
+    /// Whether it covers the columns with a weight instead.
+    pub of_support: bool,
     /// Whether the penalty outweighs the loss in all the others.
     pub complete: bool,
     pub sample_rows: f64,
@@ -60,16 +73,28 @@ pub(super) struct Prices<'a> {
     pub pass: f64,
     /// The summed curvature of the rows, for the mean output.
     pub curvature: f64,
+    /// Under an L1 penalty, how many columns have a weight.
+    pub support: usize,
 }
 
 impl Prices<'_> {
+    /// Whether there is an L1 penalty for which proximal Newton steps would cost too much.
+    fn is_orthant_wise(&self) -> bool {
+        let step = factor_cycles(self.space.varying.len());
+        self.strengths.has_l1()
+            && (self.space.outputs > 1 || step > (2.0 * self.pass).max(10.0 * TRIFLE))
+    }
+
     /// How many columns the loss curves enough, beside the penalty, for their correlations to matter.
     fn stiff_columns(&self) -> usize {
         let space = self.space;
+        if self.is_orthant_wise() {
+            return self.support;
+        }
         if self.strengths.has_l1() || space.varying.len() <= 64 {
             return space.varying.len();
         }
-        space.count_stiffer_than(knob("STIFF", 0.1) * self.strengths.penalty.l2 / self.curvature)
+        space.count_stiffer_than(STIFF_SHARE * self.strengths.penalty.l2 / self.curvature)
     }
 }
 
@@ -104,13 +129,17 @@ impl Budget {
         } = *prices;
         let (order, rows) = (columns + 1, traits.rows as f64);
         let row = blocks as f64 * row_cycles(order);
-        let least = (knob("SAMPLE", 3.0) * order as f64)
-            .max(knob("FREE", 0.5) * pass / row)
-            .max(200.0);
-        let wanted = least * knob("GROW", 1.5).powi(self.hessians);
+        // Without a penalty, nothing covers the directions that a small sample misses.
+        let (per_column, growth) = if prices.strengths.penalty.is_none() {
+            (10.0, 3.0f64)
+        } else {
+            (3.0, 1.5)
+        };
+        let least = (per_column * order as f64).max(0.5 * pass / row).max(200.0);
+        let wanted = least * growth.powi(self.hessians);
         let all = wanted > 0.7 * rows || rows * row < TRIFLE;
         // The lasso factorises several times in every step.
-        let factors = if prices.strengths.has_l1() {
+        let factors = if prices.strengths.has_l1() && !prices.is_orthant_wise() {
             10.0
         } else {
             blocks as f64
@@ -126,26 +155,23 @@ impl Budget {
         Offer {
             gram: Some(GramOffer {
                 columns,
+                of_support: prices.is_orthant_wise(),
                 complete,
                 sample_rows: if all { f64::INFINITY } else { wanted },
             }),
             pooled: blocks < space.outputs,
-            cycles: if oversized {
-                knob("OVER", 10.0) * cycles
-            } else {
-                cycles
-            },
+            cycles: if oversized { 10.0 * cycles } else { cycles },
         }
     }
 
     fn hessian_offer(&self, prices: &Prices<'_>) -> Option<Offer> {
         let (columns, outputs) = (prices.stiff_columns(), prices.space.outputs);
-        if columns > LARGEST_ORDER || (prices.strengths.has_l1() && outputs > 1) {
+        if columns > LARGEST_ORDER || (prices.is_orthant_wise() && columns == 0) {
             return None;
         }
         let separate = self.gram_offer(prices, columns, outputs, true);
         let affordable = separate.cycles
-            < (knob("SEP", 6.0) * prices.pass)
+            < (CHEAP_PASSES * prices.pass)
                 .max(10.0 * TRIFLE)
                 .max(self.since_hessian);
         Some(if affordable {
@@ -157,8 +183,8 @@ impl Budget {
 
     /// The diagonal, with a Hessian among the stiffest columns if a few of them stand out.
     fn sketch_offer(&self, prices: &Prices<'_>) -> Offer {
-        let cycles = knob("DIAG", 4.0) * prices.pass * knob("DGROW", 2.0).powi(self.sketches);
-        let columns = (knob("PART", 2.0) * cycles).cbrt() as usize;
+        let cycles = CHEAP_PASSES * prices.pass * 2f64.powi(self.sketches);
+        let columns = (2.0 * cycles).cbrt() as usize;
         if !prices.strengths.has_l1()
             && columns <= LARGEST_ORDER / 4
             && prices.space.stiffest_stand_out(columns)
@@ -178,22 +204,22 @@ impl Budget {
 
     /// What to measure before the first step, if anything.
     pub(super) fn opening(&self, prices: &Prices<'_>) -> Option<Offer> {
+        let cheap = (CHEAP_PASSES * prices.pass).max(5.0 * TRIFLE);
         self.hessian_offer(prices)
-            .filter(|offer| offer.cycles < (knob("OPEN", 4.0) * prices.pass).max(5.0 * TRIFLE))
+            .filter(|offer| offer.cycles < cheap)
     }
 
     /// What to measure now, given the cycles that the fit is expected to take without it.
     pub(super) fn due(&self, prices: &Prices<'_>, expected: f64) -> Option<Offer> {
         // The blocks of several outputs miss what lies between them, so renewing them gains less.
         let reluctance = if prices.space.outputs > 1 {
-            knob("RELUCT", 1.5).powi(self.hessians)
+            1.5f64.powi(self.hessians)
         } else {
             1.0
         };
         let worthwhile = |offer: &Offer, spent: f64| {
             let cycles = reluctance * offer.cycles;
-            (spent >= knob("RENT", 0.7) * cycles && expected >= knob("AHEAD", 1.5) * cycles)
-                || spent >= knob("ANYWAY", 4.0) * cycles
+            (spent >= SPENT * cycles && expected >= AHEAD * cycles) || spent >= ANYWAY * cycles
         };
         let hessian = self.hessian_offer(prices);
         if let Some(offer) = hessian.filter(|offer| worthwhile(offer, self.since_hessian)) {
@@ -209,7 +235,7 @@ impl Budget {
 /// A cold start first solves for one in this many rows, if that is worth it. The sample keeps enough
 /// rows for each parameter that its solution is near the true one.
 pub(super) fn sampling(rows: usize, dimension: usize, pass: f64) -> Option<usize> {
-    let one_in = (knob("ONEIN", 3.0) * rows as f64 / dimension as f64)
+    let one_in = (3.0 * rows as f64 / dimension as f64)
         .sqrt()
         .min(rows as f64 / 1000.0)
         .min(128.0);
@@ -218,8 +244,5 @@ pub(super) fn sampling(rows: usize, dimension: usize, pass: f64) -> Option<usize
 
 /// How many L-BFGS pairs to keep: as many as cost a fraction of one model's pass.
 pub(super) fn history_capacity(pass: f64, dimension: usize) -> usize {
-    ((pass / (knob("HIST", 12.0) * dimension as f64)) as usize).clamp(
-        knob("MINHIST", 8.0) as usize,
-        knob("MAXHIST", 60.0) as usize,
-    )
+    ((pass / (12.0 * dimension as f64)) as usize).clamp(6, 60)
 }

@@ -30,17 +30,11 @@ impl Diagonal {
         let total = curvature.total.max(1e-200);
         let mut offsets: Vec<_> = curvature.firsts.iter().map(|first| first / total).collect();
         let mut inverse = vec![0.0; space.columns()];
-        let (theta, phi) = (super::knob("THETA", 0.0), super::knob("PHI", 1.0));
         for column in space.varying.iter().map(|&column| column as usize) {
             let second = curvature.seconds[column];
             let spread = second - curvature.firsts[column] * offsets[column];
             let floor = 1e-14 * second + 1e-12 * total * space.moments.variance(column);
-            let boost = if theta == 0.0 {
-                phi
-            } else {
-                phi * space.moments.density(column).powf(-theta)
-            };
-            inverse[column] = 1.0 / (share * spread.max(floor) * boost + l2[column]).max(1e-290);
+            inverse[column] = 1.0 / (share * spread.max(floor) + l2[column]).max(1e-290);
         }
         for &column in dense.unwrap_or_default() {
             (inverse[column as usize], offsets[column as usize]) = (0.0, 0.0);

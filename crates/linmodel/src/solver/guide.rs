@@ -7,7 +7,7 @@ use super::measurement::{self, Measurement};
 use super::metric::Metric;
 use super::search::{Phase, Search, Terrain};
 use super::space::{Space, Strengths};
-use super::{CurvatureRequest, Risk, knob};
+use super::{CurvatureRequest, Risk};
 use crate::error::Result;
 use crate::parallel;
 use crate::summary::Stop;
@@ -73,6 +73,11 @@ impl Guide {
             traits: terrain.traits,
             pass: risk.pass_cycles(1),
             curvature: search.current.curvatures.iter().sum::<f64>() / space.outputs as f64,
+            support: if terrain.strengths.has_l1() {
+                space.support(&search.state.values).len()
+            } else {
+                0
+            },
         };
         if self.preconditioner.is_none()
             && let Some(first) = searches
@@ -93,12 +98,11 @@ impl Guide {
             let steps = steps.min((terrain.control.max_iterations - first.trail.steps()) as f64);
             if let Some(offer) = self.budget.due(&prices(first), steps * round) {
                 self.measure(risk, first, offer, terrain)?;
-                if self
-                    .preconditioner
-                    .as_ref()
-                    .is_some_and(|(_, metric)| metric.is_complete())
-                    && knob("KEEP", 0.0) == 0.0
-                    || knob("CLEAR", 0.0) > 0.0
+                // A fresh Hessian of everything that matters knows better than the old steps.
+                if space.outputs == 1
+                    && offer
+                        .gram
+                        .is_some_and(|gram| gram.complete && !gram.of_support)
                 {
                     searches
                         .iter_mut()
@@ -186,7 +190,11 @@ impl Guide {
             self.guess(totals, terrain);
             return Ok(());
         }
-        let columns = offer.gram.map(|gram| space.stiffest(gram.columns));
+        let values = &search.state.values;
+        let columns = offer.gram.map(|gram| match gram.of_support {
+            true => space.support(values),
+            false => space.stiffest(gram.columns),
+        });
         let request = CurvatureRequest {
             centres: &space.centres,
             gram_columns: columns.as_deref(),
@@ -197,21 +205,30 @@ impl Guide {
         let measured = Measurement {
             curvatures: risk.curvature(&point, &request, precision)?,
             shares,
+            idle: match (&columns, offer.gram) {
+                (
+                    Some(columns),
+                    Some(GramOffer {
+                        of_support: true, ..
+                    }),
+                ) => {
+                    let held = |line: &[f64]| {
+                        (0..columns.len())
+                            .filter(|&slot| !offer.pooled && line[columns[slot] as usize] == 0.0)
+                            .collect()
+                    };
+                    values.chunks(space.stride()).map(held).collect()
+                }
+                _ => Vec::new(),
+            },
             columns: columns.unwrap_or_default(),
-            complete: offer.gram.is_some_and(|gram| gram.complete),
             damping: offer
                 .gram
                 .map_or(0.0, |gram| damping(gram, search, terrain)),
             precision,
         };
         tracing::trace!(?offer, ?precision, "measured the curvature");
-        if knob("TRACE", 0.0) > 0.0 {
-            eprintln!("  {:.3} measure {offer:?} {precision:?}", super::clock());
-        }
         self.adopt(measured, terrain);
-        if knob("TRACE", 0.0) > 0.0 {
-            eprintln!("  {:.3} factored", super::clock());
-        }
         if precision == Precision::Single
             && self
                 .preconditioner
@@ -230,15 +247,16 @@ impl Guide {
 fn damping(gram: GramOffer, search: &Search<'_>, terrain: &Terrain<'_>) -> f64 {
     let scarcity =
         (gram.columns as f64 / gram.sample_rows.min(terrain.traits.rows as f64)).min(1.0);
-    let haste = search
-        .trail
-        .last_decrease()
-        .map_or(knob("HASTE", 0.0), |decrease| {
-            decrease / search.objective.abs()
-        });
-    if scarcity < 0.125 {
+    let haste = (search.trail.last_decrease() / search.objective.abs()).min(1.0);
+    let damping = if scarcity < 0.125 {
         0.0
     } else {
-        knob("DAMP", 1.0) * scarcity * scarcity * haste.min(1.0)
+        scarcity * scarcity * haste
+    };
+    // An L1 penalty alone leaves collinear columns a direction with a slope and no curvature.
+    if gram.of_support {
+        damping.max(3e-3)
+    } else {
+        damping
     }
 }

@@ -40,22 +40,17 @@ impl Hessian {
         let diagonal = |(index, &coordinate): (usize, &u32)| {
             let column = coordinate as usize;
             let (exact, typical) = match curvature.seconds.get(column) {
-                Some(&second) => (second, space.moments.variance(column)),
+                Some(&second) => (
+                    second,
+                    space.moments.variance(column) / space.moments.density(column),
+                ),
                 None => (curvature.total, 1.0),
             };
             // A sample can miss the few rows that fill a column.
             let entry = gram_column(index)[0]
                 .max(0.5 * exact)
                 .max(1e-12 * curvature.total * typical);
-            let density = if column < space.columns() {
-                space
-                    .moments
-                    .density(column)
-                    .powf(super::knob("DTHETA", 1.0))
-            } else {
-                1.0
-            };
-            let entry = entry + damping * curvature.total * typical / density;
+            let entry = entry + damping * curvature.total * typical;
             (share * entry + l2[column]).max(1e-290).sqrt().recip()
         };
         let scales: Vec<_> = coordinates.iter().enumerate().map(diagonal).collect();
@@ -70,6 +65,10 @@ impl Hessian {
                 *entry = share * sum * scale * scales[index];
             }
             column[0] = 1.0;
+        }
+        for &idle in measured.idle.get(index).into_iter().flatten() {
+            entries[idle * order..][idle + 1..order].fill(0.0);
+            (0..idle).for_each(|column| entries[column * order + idle] = 0.0);
         }
         Self {
             coordinates,

@@ -13,8 +13,9 @@ pub(super) struct Measurement {
     pub shares: Vec<f64>,
     /// The columns of the Gram matrices.
     pub columns: Vec<u32>,
-    /// Whether the penalty outweighs the loss in every other column.
-    pub complete: bool,
+    /// For each Gram matrix, the columns that an L1 penalty holds at zero. Their correlations with
+    /// the others are ignored, since they cannot move in concert. Empty if there are none to ignore.
+    pub idle: Vec<Vec<usize>>,
     /// How much of a typical row's curvature is added to the Gram matrices' diagonals.
     pub damping: f64,
     pub precision: Precision,
@@ -33,7 +34,7 @@ impl Measurement {
             curvatures: vec![curvature],
             shares,
             columns: Vec::new(),
-            complete: false,
+            idle: Vec::new(),
             damping: 0.0,
             precision: Precision::Double,
         }

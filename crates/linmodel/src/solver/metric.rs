@@ -23,7 +23,7 @@ pub(super) enum Metric {
         blocks: Vec<Block>,
         /// The order of each block's Hessian.
         order: usize,
-        /// Whether the blocks leave out no curvature that matters.
+        /// Whether the blocks leave out nothing.
         complete: bool,
     },
     Lasso(Lasso),
@@ -35,15 +35,11 @@ impl Metric {
         let pooled = curvatures.len() < space.outputs;
         let hessian = |index, share| Hessian::new(space, measured, index, share, l2);
         let has_gram = curvatures[0].gram.is_some();
-        if has_gram && strengths.has_l1() && space.outputs == 1 && measured.columns == space.varying
-        {
+        let complete = has_gram && space.outputs == 1 && measured.columns == space.varying;
+        if complete && strengths.has_l1() && measured.idle.is_empty() {
             return Self::Lasso(Lasso::new(hessian(0, 1.0), measured.precision));
         }
-        let dense_columns = if has_gram && !strengths.has_l1() {
-            Some(&measured.columns[..])
-        } else {
-            None
-        };
+        let dense_columns = has_gram.then_some(&measured.columns[..]);
         let order = dense_columns.map_or(0, <[_]>::len);
         let mean_share = if pooled {
             1.0 / space.outputs as f64
@@ -83,7 +79,7 @@ impl Metric {
                 block,
             ),
             order,
-            complete: dense_columns.is_some() && measured.complete && space.outputs == 1,
+            complete: complete && !strengths.has_l1(),
         }
     }
 

@@ -32,27 +32,6 @@ use crate::parallel;
 use crate::summary::{Progress, Status, Stop, Summary};
 use crate::sweep::Precision;
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    if KNOBS.is_empty() {
-        return default;
-    }
-    KNOBS
-        .iter()
-        .find(|(k, _)| k == name)
-        .map_or(default, |(_, v)| *v)
-}
-
-pub(crate) fn clock() -> f64 {
-    static T: std::sync::LazyLock<std::time::Instant> =
-        std::sync::LazyLock::new(std::time::Instant::now);
-    T.elapsed().as_secs_f64() * 1e3
-}
-
 /// When to stop, and whom to tell.
 pub(crate) struct Control<'a> {
     /// The relative distance to the optimal objective to aim for.
@@ -177,15 +156,12 @@ impl Solver {
             return Ok(());
         };
         let control = Control {
-            tol: knob("STOL", 0.01),
+            tol: 0.01,
             polish: false,
-            max_iterations: knob("SITER", 12.0) as usize,
+            max_iterations: 10,
             ..*control
         };
         self.solve(&*sample, penalty, &control)?;
-        if knob("SFORGET", 0.0) > 0.0 {
-            self.forget_steps();
-        }
         self.guide.forget();
         Ok(())
     }
@@ -198,40 +174,46 @@ impl Solver {
         control: &Control<'_>,
     ) -> Result<Vec<Summary>> {
         let (models, pass) = (self.states.len(), risk.pass_cycles(self.states.len()));
-        parallel::in_pool(pass, || {
-            self.set_penalty(penalty);
-            let Self {
-                space,
-                strengths,
-                states,
-                guide,
-            } = self;
-            let terrain = Terrain {
-                space,
-                strengths,
-                traits: risk.traits(),
-                control,
-                history_capacity: budget::history_capacity(pass / models as f64, space.dimension()),
-            };
-            if terrain.traits.shift_invariant && !strengths.has_l1() {
-                states
+        parallel::in_pool(
+            pass + (models * self.space.dimension()) as f64 * 10.0,
+            || {
+                self.set_penalty(penalty);
+                let Self {
+                    space,
+                    strengths,
+                    states,
+                    guide,
+                } = self;
+                let terrain = Terrain {
+                    space,
+                    strengths,
+                    traits: risk.traits(),
+                    control,
+                    history_capacity: budget::history_capacity(
+                        pass / models as f64,
+                        space.dimension(),
+                    ),
+                };
+                if terrain.traits.shift_invariant && !strengths.has_l1() {
+                    states
+                        .iter_mut()
+                        .for_each(|state| space.remove_common_shift(&mut state.values, 0));
+                }
+                let mut searches: Vec<_> = states
                     .iter_mut()
-                    .for_each(|state| space.remove_common_shift(&mut state.values, 0));
-            }
-            let mut searches: Vec<_> = states
-                .iter_mut()
-                .enumerate()
-                .map(|(model, state)| Search::new(model, state))
-                .collect();
-            while searches.iter().any(Search::is_live) {
-                guide.advance(risk, &mut searches, &terrain)?;
-                report(&searches, control)?;
-            }
-            Ok(searches
-                .iter()
-                .map(|search| summary(search, control))
-                .collect())
-        })
+                    .enumerate()
+                    .map(|(model, state)| Search::new(model, state))
+                    .collect();
+                while searches.iter().any(Search::is_live) {
+                    guide.advance(risk, &mut searches, &terrain)?;
+                    report(&searches, control)?;
+                }
+                Ok(searches
+                    .iter()
+                    .map(|search| summary(search, control))
+                    .collect())
+            },
+        )
     }
 }
 
@@ -255,15 +237,6 @@ fn summary(search: &Search<'_>, control: &Control<'_>) -> Summary {
 
 fn report(searches: &[Search<'_>], control: &Control<'_>) -> Result<()> {
     let gap = |search: &Search<'_>| search.gap / search.objective.abs();
-    if knob("TRACE", 0.0) > 0.0 {
-        eprintln!(
-            "  {:.3} pass {} f {:.10e} gap {:.2e}",
-            clock(),
-            searches[0].passes,
-            searches[0].objective,
-            gap(&searches[0])
-        );
-    }
     let Some(progress) = control.progress else {
         return Ok(());
     };

@@ -245,9 +245,7 @@ impl<'a> Search<'a> {
         let mut slope = dot(self.subgradient(), &self.direction);
         if self.objective > 0.0 && !metric.is_complete() {
             // A quadratic that promises less than nothing is wrong about the curvature.
-            self.line.length = self
-                .boldness
-                .min(super::knob("CAP", 2.0) * self.objective / slope.abs());
+            self.line.length = self.boldness.min(2.0 * self.objective / slope.abs());
         }
         self.place_trial(terrain);
         if let Metric::Lasso(_) = metric {
@@ -257,6 +255,7 @@ impl<'a> Search<'a> {
             predicted: 0.5 * slope.abs(),
             bound: self.convexity_bound(terrain),
             has_hessian: metric.is_complete(),
+            is_wide: terrain.traits.rows < terrain.space.varying.len(),
         });
         if terrain.traits.kinked {
             self.gap = (KINK_DOUBT * self.gap).min(self.convexity_bound(terrain));
@@ -283,14 +282,6 @@ impl<'a> Search<'a> {
                 self.direction.copy_from_slice(&pair.change);
                 metric.solve(&mut self.direction);
                 pair.curvature / dot(&pair.change, &self.direction)
-                    * super::knob(
-                        if metric.is_complete() {
-                            "GAMMAH"
-                        } else {
-                            "GAMMAD"
-                        },
-                        1.0,
-                    )
             }
         });
         let factor = if factor.is_normal() { factor } else { 1.0 };
@@ -343,12 +334,17 @@ impl<'a> Search<'a> {
             &mut self.trial,
             values,
             &self.direction,
-            |_, value, step| value + length * step,
+            move |_, value, step| value + length * step,
         );
         if self.keeps_signs {
             update(&mut self.trial, values, l1, |new, old, l1| {
                 if new * old * l1 < 0.0 { 0.0 } else { new }
             });
+        }
+        if self.keeps_signs && terrain.traits.shift_invariant {
+            terrain
+                .strengths
+                .shift_to_least(&mut self.trial, terrain.space.stride());
         }
         self.promised = if l1.is_empty() {
             length * dot(&self.current.gradient, &self.direction)
@@ -377,19 +373,34 @@ impl<'a> Search<'a> {
         let Terrain {
             space, strengths, ..
         } = terrain;
-        if strengths.penalty.l2 == 0.0 {
-            return f64::INFINITY;
-        }
-        let of_output = |(line, total): (&[f64], &f64)| {
-            let (slopes, intercept) = line.split_at(space.columns());
-            sum_of(slopes, &strengths.l2, |slope, l2| slope * slope / l2)
-                + 4.0 * intercept[0] * intercept[0] / total.max(1e-200)
-        };
-        0.5 * self
-            .subgradient()
-            .chunks(space.stride())
+        // No weight of the optimum can carry more L1 penalty than the whole objective.
+        let violations = self
+            .steepest
+            .iter()
+            .zip(&strengths.l1)
+            .filter(|(_, l1)| **l1 > 0.0);
+        let worst = violations
+            .map(|(slope, l1)| slope.abs() / l1)
+            .reduce(f64::max);
+        let by_l1 = worst.map_or(f64::INFINITY, |worst| 2.0 * worst * self.objective);
+        let by_intercepts =
+            |(line, total): (&[f64], &f64)| 2.0 * line[space.columns()].powi(2) / total.max(1e-200);
+        let lines = self.subgradient().chunks(space.stride());
+        let intercepts: f64 = lines
+            .clone()
             .zip(&self.current.curvatures)
-            .map(of_output)
-            .sum::<f64>()
+            .map(by_intercepts)
+            .sum();
+        let by_l2 = |line: &[f64]| {
+            sum_of(&line[..space.columns()], &strengths.l2, |slope, l2| {
+                0.5 * slope * slope / l2
+            })
+        };
+        intercepts
+            + if strengths.penalty.l2 > 0.0 {
+                by_l1.min(lines.map(by_l2).sum())
+            } else {
+                by_l1
+            }
     }
 }

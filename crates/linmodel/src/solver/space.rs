@@ -134,12 +134,22 @@ impl Space {
             .collect()
     }
 
+    /// The columns that have a weight in some output.
+    pub(super) fn support(&self, values: &[f64]) -> Vec<u32> {
+        let has_weight = |&column: &u32| {
+            values[column as usize..]
+                .iter()
+                .step_by(self.stride())
+                .any(|&value| value != 0.0)
+        };
+        self.varying.iter().copied().filter(has_weight).collect()
+    }
+
     /// Whether so few columns hold a large part of all the stiffness, as common words or the numbers
     /// among many categories do.
     pub(super) fn stiffest_stand_out(&self, count: usize) -> bool {
         let (few, rest) = self.ranked().split_at(count.min(self.varying.len()));
-        rest.len() > 4 * count
-            && few.iter().sum::<f64>() > super::knob("STAND", 0.5) * rest.iter().sum::<f64>()
+        rest.len() > 4 * count && few.iter().sum::<f64>() > 0.5 * rest.iter().sum::<f64>()
     }
 
     pub(crate) fn point<'a>(&self, model: usize, values: &'a [f64]) -> Point<'a> {
@@ -260,6 +270,41 @@ impl Strengths {
 
     pub(crate) fn has_l1(&self) -> bool {
         !self.l1.is_empty()
+    }
+
+    /// Shifts each column's weights in all outputs alike to where an L1 penalty is least.
+    pub(super) fn shift_to_least(&self, values: &mut [f64], stride: usize) {
+        let mut weights = Vec::new();
+        for column in 0..stride - 1 {
+            weights.clear();
+            weights.extend(values[column..].iter().step_by(stride));
+            let ratio = self.l2[column] / self.l1[column];
+            let pull: f64 = weights
+                .iter()
+                .map(|&weight| {
+                    if weight == 0.0 {
+                        0.0
+                    } else {
+                        1f64.copysign(weight) + ratio * weight
+                    }
+                })
+                .sum();
+            if pull.abs() <= weights.iter().filter(|&&weight| weight == 0.0).count() as f64 {
+                continue;
+            }
+            weights.sort_unstable_by(f64::total_cmp);
+            let (count, total) = (weights.len() as f64, weights.iter().sum::<f64>());
+            // The shift at which the penalty is level, if `below` weights lay below it.
+            let level = |below: usize| (total + (count - 2.0 * below as f64) / ratio) / count;
+            let below = (1..weights.len())
+                .find(|&below| level(below) <= weights[below] || level(below).is_nan());
+            let below = below.unwrap_or(weights.len());
+            let shift = level(below).max(weights[below - 1]);
+            values[column..]
+                .iter_mut()
+                .step_by(stride)
+                .for_each(|value| *value -= shift);
+        }
     }
 
     /// The penalty at `values`. The gradient of its L2 term is added to `gradient`.

@@ -5,12 +5,15 @@ use std::ops::Range;
 
 use ndarray::{ArrayView2, s};
 
-use crate::features::{CsrView, Features, Storage, Stored, with_view};
+use super::Pass;
+use crate::features::{CsrView, Dense, Features, Storage, Stored, with_view};
 use crate::kernel::{Ahead, Lines, Panel, Real, dense, level, padded, sparse, vectorized};
 
 pub(crate) enum Block<'a, T> {
     /// One line for each row, and the memory of the next block.
     Rows(Lines<'a, T>, Ahead),
+    /// The same for one model, converted as it is read.
+    Bytes(Lines<'a, u8>, Ahead),
     /// One line for each column.
     Columns(Lines<'a, T>),
     Sparse(CsrView<'a>, Range<usize>),
@@ -18,28 +21,31 @@ pub(crate) enum Block<'a, T> {
 
 impl<'a, T: Real> Block<'a, T> {
     /// Borrows the rows where the kernels can read them as they are, and else copies them to `scratch`.
-    /// The next block starts `period` rows on.
-    pub(crate) fn new(
-        x: &'a Features<'_>,
-        rows: Range<usize>,
-        period: usize,
-        scratch: &'a mut Panel<T>,
-    ) -> Self {
-        match &x.0 {
-            Storage::Sparse(csr) => Self::Sparse(*csr, rows),
-            Storage::Dense(dense) if dense.is_column_major() => {
-                let columns = 0..x.columns();
-                Self::Columns(with_view!(dense, view => lines(view.t(), columns, rows, scratch)))
-            }
-            Storage::Dense(dense) => {
-                let columns = 0..x.columns();
-                with_view!(dense, view => {
-                    let next = view.as_ptr().wrapping_add((rows.start + period) * x.columns());
-                    let ahead = if view.is_standard_layout() && crate::solver::knob("NOPF", 0.0) == 0.0 { Ahead::new(next, rows.len() * x.columns()) } else { Ahead::NOTHING };
-                    Self::Rows(lines(view.view(), rows, columns, scratch), ahead)
-                })
-            }
+    pub(super) fn new(pass: &Pass<'a, T>, rows: Range<usize>, scratch: &'a mut Panel<T>) -> Self {
+        let columns = 0..pass.x.columns();
+        let dense = match pass.x.0 {
+            Storage::Sparse(csr) => return Self::Sparse(csr, rows),
+            Storage::Dense(dense) => dense,
+        };
+        if dense.is_column_major() {
+            return Self::Columns(
+                with_view!(dense, view => lines(view.reversed_axes(), columns, rows, scratch)),
+            );
         }
+        let ahead = with_view!(dense, view => match view.is_standard_layout() {
+            true => Ahead::new(view.as_ptr().wrapping_add((rows.start + pass.period) * columns.end), rows.len() * columns.end),
+            false => Ahead::NOTHING,
+        });
+        if let Dense::U8(view) = dense
+            && pass.reads_bytes
+            && let Some(bytes) = borrowed::<T, u8>(view, &rows, &columns)
+        {
+            return Self::Bytes(bytes, ahead);
+        }
+        Self::Rows(
+            with_view!(dense, view => lines(view, rows, columns, scratch)),
+            ahead,
+        )
     }
 
     /// Makes `scores` one line for each model. Its padding is left with meaningless values.
@@ -51,6 +57,7 @@ impl<'a, T: Real> Block<'a, T> {
     ) {
         let rows = match self {
             Self::Rows(rows, _) => rows.count,
+            Self::Bytes(rows, _) => rows.count,
             Self::Columns(columns) => columns.len,
             Self::Sparse(_, rows) => rows.len(),
         };
@@ -61,6 +68,9 @@ impl<'a, T: Real> Block<'a, T> {
         let panel = &weights.panel;
         match self {
             Self::Rows(rows, ahead) => {
+                dense::dots(level(), *rows, panel.lines(), ahead.part(0, 2), scores)
+            }
+            Self::Bytes(rows, ahead) => {
                 dense::dots(level(), *rows, panel.lines(), ahead.part(0, 2), scores)
             }
             Self::Columns(columns) => {
@@ -91,6 +101,14 @@ impl<'a, T: Real> Block<'a, T> {
                 ahead.part(1, 2),
                 panel,
             ),
+            Self::Bytes(rows, ahead) => dense::combine(
+                level(),
+                *rows,
+                factors.lines(),
+                128,
+                ahead.part(1, 2),
+                panel,
+            ),
             Self::Columns(columns) => {
                 dense::dots(level(), *columns, factors.lines(), Ahead::NOTHING, panel)
             }
@@ -99,29 +117,62 @@ impl<'a, T: Real> Block<'a, T> {
     }
 }
 
-/// The part `along` of each of the rows `which` of `view`.
+/// The part `along` of each of the rows `which` of `view`, if kernels in `T` can read it in place.
+fn borrowed<'a, T, E>(
+    view: ArrayView2<'a, E>,
+    which: &Range<usize>,
+    along: &Range<usize>,
+) -> Option<Lines<'a, E>> {
+    let (stride, count, len) = (view.ncols(), which.len(), along.len());
+    let start = which.start * stride + along.start;
+    let values = view
+        .to_slice()?
+        .get(start..start + count.checked_sub(1)? * stride + padded::<T>(len))?;
+    Some(Lines {
+        values,
+        stride,
+        count,
+        len,
+    })
+}
+
+/// The same part as `T`, in place if possible and else in `scratch`.
 fn lines<'a, T: Real, E: Stored>(
     view: ArrayView2<'a, E>,
     which: Range<usize>,
     along: Range<usize>,
     scratch: &'a mut Panel<T>,
 ) -> Lines<'a, T> {
-    let (stride, count, len) = (view.ncols(), which.len(), along.len());
-    let start = which.start * stride + along.start;
-    let end = start + count.saturating_sub(1) * stride + padded::<T>(len);
-    let contiguous = view.to_slice().filter(|all| count > 0 && end <= all.len());
-    let values = match contiguous {
-        Some(all) if TypeId::of::<E>() == TypeId::of::<T>() => {
-            bytemuck::cast_slice(&all[start..end])
-        }
+    match borrowed::<T, E>(view, &which, &along) {
+        Some(Lines {
+            values,
+            stride,
+            count,
+            len,
+        }) if TypeId::of::<E>() == TypeId::of::<T>() => Lines {
+            values: bytemuck::cast_slice(values),
+            stride,
+            count,
+            len,
+        },
         // Whole lines convert in one long loop, however short each is.
-        Some(all) if len == stride => {
-            scratch.reshape(1, end - start);
-            convert(&all[start..end], scratch.values_mut());
-            scratch.values()
+        Some(Lines {
+            values,
+            stride,
+            count,
+            len,
+        }) if len == stride => {
+            scratch.reshape(1, values.len());
+            convert(values, scratch.values_mut());
+            Lines {
+                values: scratch.values(),
+                stride,
+                count,
+                len,
+            }
         }
         _ => {
-            scratch.reshape(count, len);
+            scratch.reshape(which.len(), along.len());
             for (index, line) in view.slice(s![which, along]).rows().into_iter().enumerate() {
                 let copy = scratch.line_mut(index);
                 match line.to_slice() {
@@ -132,14 +183,8 @@ fn lines<'a, T: Real, E: Stored>(
                         .for_each(|(to, from)| *to = T::of(from.wide())),
                 }
             }
-            return scratch.lines();
+            scratch.lines()
         }
-    };
-    Lines {
-        values,
-        stride,
-        count,
-        len,
     }
 }
 

@@ -35,12 +35,8 @@ impl Features<'_> {
             Storage::Dense(dense) if dense.is_column_major() => {
                 ((384 << 10) / row_bytes).clamp(512, 2048)
             }
-            Storage::Dense(_) if models < 3 => {
-                (crate::solver::knob("B1", 24000.0) as usize / row_bytes).clamp(16, 512)
-            }
-            Storage::Dense(_) => {
-                (crate::solver::knob("BK", 192000.0) as usize / row_bytes).clamp(32, 256)
-            }
+            Storage::Dense(_) if models < 3 => ((24 << 10) / row_bytes).clamp(16, 512),
+            Storage::Dense(_) => ((192 << 10) / row_bytes).clamp(32, 256),
         };
         rows.next_multiple_of(16)
     }
@@ -70,6 +66,7 @@ impl Features<'_> {
             overhead: 2000.0 + 0.5 * (models * self.columns()) as f64,
             block_rows,
             period: block_rows * one_in,
+            reads_bytes: models == 1,
             precision: PhantomData,
         }
     }
@@ -137,7 +134,7 @@ impl Features<'_> {
                 let (first, rows) = (piece * piece_rows, out.len() / outputs);
                 let mut out = out.chunks_exact_mut(outputs);
                 for rows in blocks(first..first + rows, pass.block_rows) {
-                    Block::new(self, rows.clone(), pass.period, &mut scratch).score(
+                    Block::new(&pass, rows.clone(), &mut scratch).score(
                         &packed,
                         &intercepts,
                         &mut scores,
@@ -188,6 +185,8 @@ pub(crate) struct Pass<'a, T> {
     block_rows: usize,
     /// The rows from the start of one block to the start of the next.
     period: usize,
+    /// Whether bytes are left as they are, since converting a block pays only if it is used often.
+    reads_bytes: bool,
     precision: PhantomData<T>,
 }
 
@@ -198,9 +197,10 @@ impl<T: Real> Pass<'_, T> {
         self
     }
 
-    /// Allows for more cycles to make and merge the state of each task.
-    pub(crate) fn with_overhead(mut self, cycles: f64) -> Self {
+    /// Prepares for taking moments, whose sums cost each task this many cycles to make and merge.
+    pub(crate) fn for_moments(mut self, cycles: f64) -> Self {
         self.overhead += cycles;
+        self.reads_bytes = false;
         self
     }
 
@@ -233,7 +233,7 @@ impl<T: Real> Pass<'_, T> {
                 visit(
                     &mut state,
                     rows.clone(),
-                    &Block::new(&self.x, rows, self.period, &mut scratch),
+                    &Block::new(&self, rows, &mut scratch),
                 );
             }
             finish(&mut state);

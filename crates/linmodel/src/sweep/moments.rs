@@ -161,9 +161,7 @@ impl Features<'_> {
             self.read_row(row, &mut shifts.line_mut(0)[..self.columns()]);
         }
         let new_sums = || (MomentSums::new(self, &shifts), Panel::default());
-        let pass = self
-            .pass::<f64>(1, 1)
-            .with_overhead(self.moments_overhead());
+        let pass = self.pass::<f64>(1, 1).for_moments(self.moments_overhead());
         let (sums, _) = pass.fold(
             new_sums,
             |(sums, panel), rows, block| {
