@@ -118,11 +118,7 @@ impl<'a> Fitter<'a> {
         }
         let mut led = Vec::new();
         if self.solver.is_none() && self.start.is_none() && !loss.is_convex() {
-            led.push(self.stage(
-                &Logistic,
-                settings,
-                WAYPOINT_TOL,
-            )?);
+            led.push(self.stage(&Logistic, settings, WAYPOINT_TOL)?);
         }
         if let (Some((_, Form::Alpha { q: from, .. })), Form::Alpha { q: to, .. }) =
             (&self.solver, loss.form())
@@ -134,11 +130,7 @@ impl<'a> Fitter<'a> {
             for step in 1..steps as usize {
                 let q = from + (to - from) * step as f64 / steps;
                 let waypoint = AlphaLoss::new(Alpha::new(1.0 / (1.0 - q)).unwrap_or(Alpha::ONE));
-                led.push(self.stage(
-                    &waypoint,
-                    settings,
-                    WAYPOINT_TOL,
-                )?);
+                led.push(self.stage(&waypoint, settings, WAYPOINT_TOL)?);
             }
         }
         let mut summaries = self.stage(loss, settings, settings.tol)?;

@@ -211,7 +211,8 @@ impl Search<'_> {
             .clone();
         self.request(&Request::Score {
             slot: *slot,
-            single: self.problem.survey.precision(settings.tol, solutions.len()) == Precision::Single,
+            single: self.problem.survey.precision(settings.tol, solutions.len())
+                == Precision::Single,
             models: solutions
                 .into_iter()
                 .map(|solution| solution.model)

@@ -35,7 +35,11 @@ struct Patience {
 
 /// `None` if the dual does not suit the problem at all.
 fn patience(problem: &Problem, settings: &Settings) -> Option<Patience> {
-    let (x, space, form) = (problem.features(), &problem.survey.space, settings.loss.form());
+    let (x, space, form) = (
+        problem.features(),
+        &problem.survey.space,
+        settings.loss.form(),
+    );
     let (rows, columns) = (x.rows(), space.varying.len());
     let near_zero = |&column: &u32| {
         space.centres[column as usize].abs()

@@ -7,3 +7,4 @@ mod noise;
 mod peers;
 mod rank;
 mod svm;
+mod solver;
