@@ -1,4 +1,30 @@
 //! Fast linear classifiers and rankers that stay accurate when labels are wrong.
+//!
+//! ```
+//! use alpha_loss::{Alpha, AlphaLoss};
+//! use linmodel::Trainer;
+//!
+//! // The class is the sign of x, but the last label is wrong.
+//! let x = ndarray::array![[-3.0], [-2.0], [-1.0], [1.0], [2.0], [3.0], [4.0], [5.0]];
+//! let labels = ["no", "no", "no", "yes", "yes", "yes", "yes", "no"];
+//!
+//! let fit = Trainer::new(AlphaLoss::new(Alpha::new(4.0)?)).c(10.0).fit(&x, &labels)?;
+//! assert!(fit.summary.converged());
+//! assert_eq!(fit.model.predict(&ndarray::array![[-1.0], [5.0]])?, ["no", "yes"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Matrices are borrowed, dense or sparse: see [`Features`]. The same input gives the same bits on
+//! any number of rayon threads.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Choose α and C, get calibrated probabilities, and find wrong labels | [`AutoTrainer`] |
+//! | Fit one loss at fixed settings, with labels of any type | [`Trainer`] |
+//! | Fit the same rows many times, or cross-validate | [`Problem`], [`CrossFit`], [`cross_validate`] |
+//! | Run the paper's gradient descent, many models at once | [`descend`] |
+//! | Regress, boost or rank | [`least_squares`], [`boost`], [`rank`] |
+//! | Measure a model | [`metrics`] |
 
 mod audit;
 pub mod boost;

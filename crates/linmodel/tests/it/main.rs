@@ -6,5 +6,5 @@ mod metrics;
 mod noise;
 mod peers;
 mod rank;
-mod svm;
 mod solver;
+mod svm;
