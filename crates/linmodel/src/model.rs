@@ -29,7 +29,18 @@ impl LinearModel {
         let outputs = self.weights.nrows();
         expect_count("columns", self.weights.ncols(), x.columns())?;
         expect_count("intercepts", outputs, self.intercepts.len())?;
-        let scores = x.chosen_scores(&[self], None, Precision::Double);
+        // Packing the weights for the kernels would cost more than scoring a few sparse rows.
+        let scores = if x.is_sparse() && 16 * x.stored() < x.columns() {
+            Array2::from_shape_fn((x.rows(), outputs), |(row, output)| {
+                let mut sum = 0.0;
+                x.for_each_in_row(row, |column, value| {
+                    sum += self.weights[[output, column]] * value;
+                });
+                sum + self.intercepts[output]
+            })
+        } else {
+            x.chosen_scores(&[self], None, Precision::Double)
+        };
         if let Some(position) = scores.iter().position(|score| !score.is_finite()) {
             x.check_finite()?;
             let row = position / outputs;

@@ -151,3 +151,10 @@ def test_bad_files_are_named(tmp_path):
     (tmp_path / "other.json").write_text("{}")
     with pytest.raises(ValueError, match="not an alphaloss model"):
         load(tmp_path / "other.json")
+
+
+def test_a_sparse_row_scores_the_same_alone():
+    x = sparse.random_array((300, 2000), density=0.01, format="csr", rng=0)
+    model = AlphaClassifier(**PLAIN).fit(x, np.arange(300) % 3)
+    assert_allclose(model.decision_function(x[:1]), x[:1] @ model.coef_.T + model.intercept_)
+    assert_allclose(model.decision_function(x[:1]), model.decision_function(x)[:1])
