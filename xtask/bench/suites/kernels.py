@@ -44,13 +44,16 @@ def numpy_descent(problem: Problem, runs: Runs, starts: Array) -> Array:
     return models
 
 
-def beside_numpy(session: Session, runs: Runs, target: float) -> list[object]:
+def beside_numpy(
+    session: Session, runs: Runs, target: float, as_bytes: bool = False
+) -> list[object]:
     x, y = session.data.pair("mnist", 1, 7)
     problem = Problem(normalize(x), y)
     seconds, (ends, _) = forked(lambda: best_of(lambda: descend(problem, runs)))
     per = STEPS if len(runs) == 1 else 1
     if per > 1:
-        seconds = pass_seconds(problem, runs) * STEPS
+        timed = Problem(session.data.images("mnist-1-7")[0], y) if as_bytes else problem
+        seconds = pass_seconds(timed, runs) * STEPS
     if session.alone:
         return ["-", milliseconds(seconds / per), "-", "-", f"{target}×"]
     starts = forked(lambda: descend(problem, runs, steps=0)[0])
@@ -63,7 +66,7 @@ def beside_numpy(session: Session, runs: Runs, target: float) -> list[object]:
     difference = np.abs(ends - their_ends).max()
     ratio = verdict(theirs / seconds, target) if difference < 1e-4 else "missed: other weights"
     times = [milliseconds(theirs / per), milliseconds(seconds / per)]
-    return [*times, f"{difference:.0e}", ratio, f"{target}×"]
+    return [*times, "-" if as_bytes else f"{difference:.0e}", ratio, f"{target}×"]
 
 
 def against_limits(make: Callable[[], Problem], runs: Runs = ONE_MODEL) -> list[object]:
@@ -85,6 +88,9 @@ def run(session: Session) -> None:
     rows = session.each(
         {
             "One loss-and-gradient pass, α = 2": partial(beside_numpy, session, ONE_MODEL, 3),
+            "The same, ours on the pixels as bytes": partial(
+                beside_numpy, session, ONE_MODEL, 3, True
+            ),
             "Sweep of 100 models × 16 steps": partial(beside_numpy, session, SWEEP, 8),
         }
     )

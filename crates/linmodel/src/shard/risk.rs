@@ -100,14 +100,13 @@ impl Risk for ShardRisk<'_> {
         if one_in < 4 {
             return None;
         }
-        // Weighed up to all the rows the sample would overfit; not weighed at all, underfit.
         Some(Box::new(ShardRisk {
             rows: self.rows.sample(one_in)?,
             one_in,
             class_factors: self
                 .class_factors
                 .iter()
-                .map(|factor| factor * (one_in as f64).sqrt())
+                .map(|factor| factor * one_in as f64)
                 .collect(),
             ..*self
         }))

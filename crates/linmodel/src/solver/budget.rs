@@ -52,6 +52,8 @@ pub(super) struct GramOffer {
     /// Whether the penalty outweighs the loss in all the others.
     pub complete: bool,
     pub sample_rows: f64,
+    /// They are drawn from one in this many rows, and the rest are not even read.
+    pub one_in: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -135,7 +137,9 @@ impl Budget {
         } else {
             (3.0, 1.5)
         };
-        let least = (per_column * order as f64).max(0.5 * pass / row).max(200.0);
+        let least = (per_column * order as f64)
+            .max((0.3 * pass / row).min(2000.0 * order as f64))
+            .max(200.0);
         let wanted = least * growth.powi(self.hessians);
         let all = wanted > 0.7 * rows || rows * row < TRIFLE;
         // The lasso factorises several times in every step.
@@ -157,6 +161,11 @@ impl Budget {
                 columns,
                 of_support: prices.is_orthant_wise(),
                 complete,
+                one_in: if all || self.hessians > 0 {
+                    1
+                } else {
+                    (rows / (2.0 * wanted)).min(rows * space.least_density / 100.0) as usize
+                },
                 sample_rows: if all { f64::INFINITY } else { wanted },
             }),
             pooled: blocks < space.outputs,

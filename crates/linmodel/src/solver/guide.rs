@@ -85,7 +85,10 @@ impl Guide {
                 .find(|search| search.phase == Phase::Arrived)
         {
             match self.budget.opening(&prices(first)) {
-                Some(offer) => self.measure(risk, first, offer, terrain)?,
+                Some(offer) => {
+                    self.measure(risk, first, offer, terrain)?;
+                    drop_outdated_steps(searches, offer, space);
+                }
                 None => self.guess(&first.current.curvatures, terrain),
             }
         }
@@ -98,16 +101,7 @@ impl Guide {
             let steps = steps.min((terrain.control.max_iterations - first.trail.steps()) as f64);
             if let Some(offer) = self.budget.due(&prices(first), steps * round) {
                 self.measure(risk, first, offer, terrain)?;
-                // A fresh Hessian of everything that matters knows better than the old steps.
-                if space.outputs == 1
-                    && offer
-                        .gram
-                        .is_some_and(|gram| gram.complete && !gram.of_support)
-                {
-                    searches
-                        .iter_mut()
-                        .for_each(|search| search.state.history.clear());
-                }
+                drop_outdated_steps(searches, offer, space);
                 self.aim(searches, terrain, Search::is_fresh);
             }
         }
@@ -202,8 +196,15 @@ impl Guide {
             totals: if offer.pooled { &[total] } else { totals },
         };
         let point = space.point(search.model, &search.state.values);
+        let sample = offer
+            .gram
+            .filter(|gram| gram.one_in > 1)
+            .and_then(|gram| risk.sample(gram.one_in));
         let measured = Measurement {
-            curvatures: risk.curvature(&point, &request, precision)?,
+            curvatures: sample
+                .as_deref()
+                .unwrap_or(risk)
+                .curvature(&point, &request, precision)?,
             shares,
             idle: match (&columns, offer.gram) {
                 (
@@ -239,6 +240,19 @@ impl Guide {
             return self.measure(risk, search, offer, terrain);
         }
         Ok(())
+    }
+}
+
+/// A fresh Hessian of everything that matters knows better than the steps before it.
+fn drop_outdated_steps(searches: &mut [Search<'_>], offer: Offer, space: &Space) {
+    if space.outputs == 1
+        && offer
+            .gram
+            .is_some_and(|gram| gram.complete && !gram.of_support)
+    {
+        searches
+            .iter_mut()
+            .for_each(|search| search.state.history.clear());
     }
 }
 

@@ -161,6 +161,12 @@ impl Solver {
             max_iterations: 10,
             ..*control
         };
+        // A sample weighed up to all the rows would overfit at their penalty.
+        let caution = (risk.traits().rows as f64 / sample.traits().rows as f64).sqrt();
+        let penalty = Penalty {
+            l1: caution * penalty.l1,
+            l2: caution * penalty.l2,
+        };
         self.solve(&*sample, penalty, &control)?;
         self.guide.forget();
         Ok(())

@@ -44,6 +44,8 @@ pub(crate) struct Space {
     pub scales: Vec<f64>,
     /// The columns that can change a score by more than the intercept can. The rest keep weight 0.
     pub varying: Vec<u32>,
+    /// The share of the rows that fill the emptiest of those columns.
+    pub least_density: f64,
     /// The coordinates of one output that stay 0.
     pinned: Vec<u32>,
     /// For each varying column, its mean square about its centre in the penalty's units.
@@ -77,6 +79,10 @@ impl Space {
             (moments.variance(column) + offset * offset) / (scales[column] * scales[column])
         };
         let stiffness = varying.iter().map(stiffness).collect();
+        let least_density = varying
+            .iter()
+            .map(|&column| moments.density(column as usize))
+            .fold(1.0, f64::min);
         scales.push(0.0);
         Self {
             outputs,
@@ -85,6 +91,7 @@ impl Space {
             centres,
             scales,
             varying,
+            least_density,
             pinned,
             stiffness,
             ranked: OnceLock::new(),
