@@ -2,8 +2,9 @@
 
 import pickle
 import shutil
+import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -86,6 +87,13 @@ def scikit_learn_predictors(model: Path, data: Path, out: Path) -> dict[str, Cal
         pl.DataFrame({**columns, "p_0": 1 - chances, "p_1": chances}).write_csv(out)
 
     return {reader: partial(predict, reader) for reader in READERS}
+
+
+@cache
+def start_up() -> float:
+    """What a script pays before its first line of work: the interpreter and the fewest imports."""
+    script = "import polars, sklearn.linear_model"
+    return best_of(partial(output_of, sys.executable, "-c", script), repeats=2)[0]
 
 
 def liblinear(name: str) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..command import peers
 from ..command.program import FIXED, Program, output_of
-from ..command.samples import SAMPLES, TALL, WIDE, WORDS, Sample
+from ..command.samples import SAMPLES, TALL, WIDE, WORDS, Sample, table
 from ..logistic.contest import excess_over_optimum
 from ..logistic.problem import Solution
 from ..race import PASSING_EXCESS
@@ -67,9 +67,15 @@ def end_to_end(
     if excess(saved_solution(ours, problem.x.shape[1])) > PASSING_EXCESS:
         raise ArithmeticError(f"the model of {data} is not at the optimum")
     predicting = best_of(partial(program.run, "predict", ours, data, "-o", out))[0]
+    start_up = 0 if data.suffix == ".svm" else peers.start_up()
+
+    def row(job: str, peer: tuple[float, str], seconds: float) -> list[str]:
+        whole = verdict((start_up + peer[0]) / seconds, 3)
+        return [size(data), job, *compared(peer, seconds, 3), whole]
+
     return [
-        [size(data), "train", *compared(peers.fastest(trainers), training, 3)],
-        [size(data), "predict", *compared(peers.fastest(predictors), predicting, 3)],
+        row("train", peers.fastest(trainers), training),
+        row("predict", peers.fastest(predictors), predicting),
     ]
 
 
@@ -101,13 +107,14 @@ def run(session: Session) -> None:
     header = ["Job", "File", *COMPARED]
     session.table("reading", header, ([name, *row] for name, row in rows.items()), PACKAGES[1:])
 
-    with TemporaryDirectory(dir=session.cache.parent) as folder:
+    with TemporaryDirectory() as folder:
         context = (session, program, Path(folder))
         pairs = session.each({n: partial(end_to_end, *context, s) for n, s in SAMPLES.items()})
         lines = ([name, *row] for name, pair in pairs.items() for row in pair)
-        session.table("end-to-end", ["Data", "File", "Job", *COMPARED], lines, PACKAGES)
+        header = ["Data", "File", "Job", *COMPARED, "As programs"]
+        session.table("end-to-end", header, lines, PACKAGES)
 
-        large["svmlight, 130,000 rows"] = WORDS
+        large |= {"CSV, 3,000,000 × 2": table(3_000_000, 2), "svmlight, 130,000 rows": WORDS}
         rows = session.each(
             {f"memory: {n}": partial(memory, *context, s) for n, s in large.items()}
         )

@@ -3,7 +3,7 @@
 import gzip
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -166,6 +166,7 @@ def run(session: Session) -> None:
 
     with TemporaryDirectory() as folder:
         scratch = Path(folder)
+        cases: dict[str, Callable[[], list[object]]]
         cases = {name: partial(published, file) for name, file in FILES.items()}
         rows = session.each({**cases, "MNIST": digits})
     header = ["File", "Test sets", "scikit-learn, %", "alphaloss, %", "Difference, points"]

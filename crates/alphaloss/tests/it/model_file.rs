@@ -15,18 +15,13 @@ fn version_1_models(sandbox: &Sandbox) -> Vec<(String, &'static str)> {
         .files()
         .into_iter()
         .filter_map(|file| Some(file.strip_suffix(".json")?.to_owned()));
-    let models: Vec<_> = names
-        .map(|name| {
-            (
-                name.clone(),
-                if name.starts_with("svmlight") {
-                    "rows.svm"
-                } else {
-                    "rows.csv"
-                },
-            )
-        })
-        .collect();
+    let data = |name: &str| match name.split('-').next() {
+        Some("svmlight") => "rows.svm",
+        Some("images") => "rows.idx",
+        Some("headerless") => "rows.txt",
+        _ => "rows.csv",
+    };
+    let models: Vec<_> = names.map(|name| (name.clone(), data(&name))).collect();
     assert!(models.len() >= 10);
     models
 }
