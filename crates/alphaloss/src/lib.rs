@@ -42,4 +42,4 @@ pub use examples::{Examples, features};
 pub use model::{Effect, FORMAT_VERSION, Model, Predictor, Training};
 pub use options::{Boost, Choice, Loss, Options, Task};
 pub use output::AtomicFile;
-pub use train::{Fit, HeldOut, Summary, Trial, Tuning, train};
+pub use train::{Fit, HeldOut, Summary, Trial, Tuning, train, train_remote};

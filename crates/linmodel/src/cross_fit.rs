@@ -26,7 +26,9 @@ impl<'a> CrossFit<'a> {
     pub fn new(problem: &Problem<'a>, folds: &[u8]) -> Result<Self> {
         expect_count("fold numbers", problem.features().rows(), folds.len())?;
         let folds = Arc::<[u8]>::from(folds);
-        let fitter = Fitter::of_folds(&problem.survey, problem.rows(Some(folds.clone())))?;
+        let rows = problem.rows(Some(folds.clone()));
+        let fold_weights = rows.fold_weights()?;
+        let fitter = Fitter::of_folds(&problem.survey, rows, &fold_weights)?;
         Ok(Self {
             problem: problem.clone(),
             fitter,

@@ -60,9 +60,13 @@ pub(crate) struct Fitter<'a> {
 
 impl<'a> Fitter<'a> {
     /// One model for each fold, which leaves that fold out.
-    pub(crate) fn of_folds(survey: &Survey, rows: Arc<dyn Rows + 'a>) -> Result<Self> {
+    pub(crate) fn of_folds(
+        survey: &Survey,
+        rows: Arc<dyn Rows + 'a>,
+        fold_weights: &[Vec<f64>],
+    ) -> Result<Self> {
         let balanced = |weights: &Vec<f64>| dot(weights, &survey.class_factors);
-        let held_out: Vec<_> = rows.fold_weights()?.iter().map(balanced).collect();
+        let held_out: Vec<_> = fold_weights.iter().map(balanced).collect();
         let others = |fold| {
             held_out
                 .iter()

@@ -46,31 +46,93 @@ impl Folds<'_> {
     ///
     /// Rows of weight 0 join fold 0 and do not move the others. For folds without classes, give every row class 0.
     pub fn assign(&self, truth: &Truth) -> Result<Vec<u8>> {
-        match self.given {
-            Some(given) => expect_count("fold numbers", truth.ids().len(), given.len())
-                .map(|()| given.to_vec()),
-            None => stratify(truth, self.groups, self.count, self.seed),
+        if let Some(given) = self.given {
+            return expect_count("fold numbers", truth.ids().len(), given.len())
+                .map(|()| given.to_vec());
         }
+        if let Some(groups) = self.groups {
+            return split_groups(truth, groups, self.count, self.seed);
+        }
+        let totals = class_rows(truth);
+        check_splittable(totals.iter().sum(), self.count)?;
+        Ok(self.deal(truth, &vec![0; totals.len()], &totals))
+    }
+
+    /// What [`Self::assign`] gives a run of consecutive rows, computed from those rows alone.
+    ///
+    /// For each class, `before` counts the rows of positive weight ahead of the run, and `totals`
+    /// those in all the data. There can be no `groups` and no `given` folds.
+    pub fn assign_part(
+        &self,
+        truth: &Truth,
+        before: &[usize],
+        totals: &[usize],
+    ) -> Result<Vec<u8>> {
+        expect_count("counts of earlier rows", truth.classes(), before.len())?;
+        expect_count("counts of all rows", truth.classes(), totals.len())?;
+        check_splittable(usize::MAX, self.count)?;
+        let mut counts = class_rows(truth).into_iter().zip(before).zip(totals);
+        if self.groups.is_some() || self.given.is_some() {
+            Err(Error::Unsupported(
+                "groups and given folds need all the rows at once",
+            ))
+        } else if counts.any(|((own, before), &total)| before.saturating_add(own) > total) {
+            Err(Error::Unsupported(
+                "a part has more rows of a class than the totals leave for it",
+            ))
+        } else {
+            Ok(self.deal(truth, before, totals))
+        }
+    }
+
+    /// Deals each class round the folds, starting where the class before it ends. The turns are
+    /// shuffled a deck at a time, so that a row's fold follows from its place within its class.
+    fn deal(&self, truth: &Truth, before: &[usize], totals: &[usize]) -> Vec<u8> {
+        const DECK: usize = 4096;
+        let shuffled = |class: usize, deck: usize| {
+            let first = totals[..class].iter().sum::<usize>() + deck * DECK;
+            let turns = first..first + DECK.min(totals[class] - deck * DECK);
+            let mut folds: Vec<_> = turns
+                .map(|turn| (turn % usize::from(self.count)) as u8)
+                .collect();
+            let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+            rng.set_stream(((class as u64) << 32) | deck as u64);
+            folds.shuffle(&mut rng);
+            folds
+        };
+        let (mut places, mut decks) = (before.to_vec(), vec![Vec::new(); totals.len()]);
+        let mut folds = vec![0; truth.ids().len()];
+        for (row, class, _) in truth.weighted_rows() {
+            let (place, deck) = (places[class], &mut decks[class]);
+            if deck.is_empty() || place.is_multiple_of(DECK) {
+                *deck = shuffled(class, place / DECK);
+            }
+            folds[row] = deck[place % DECK];
+            places[class] += 1;
+        }
+        folds
     }
 }
 
-fn stratify(truth: &Truth, groups: Option<&[u32]>, count: u8, seed: u64) -> Result<Vec<u8>> {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+/// The rows of positive weight in each class.
+fn class_rows(truth: &Truth) -> Vec<usize> {
+    let mut counts = vec![0; truth.classes()];
+    truth
+        .weighted_rows()
+        .for_each(|(_, class, _)| counts[class] += 1);
+    counts
+}
+
+fn split_groups(truth: &Truth, groups: &[u32], count: u8, seed: u64) -> Result<Vec<u8>> {
     let mut rows: Vec<usize> = truth.weighted_rows().map(|(row, ..)| row).collect();
     let mut folds = vec![0; truth.ids().len()];
-    if let Some(groups) = groups {
-        expect_count("groups", folds.len(), groups.len())?;
-        rows.sort_by_key(|&row| (groups[row], truth.ids()[row]));
-        let mut members: Vec<&[usize]> = rows.chunk_by(|&a, &b| groups[a] == groups[b]).collect();
-        check_splittable(members.len(), count)?;
-        members.shuffle(&mut rng);
-        members.sort_by_key(|rows| std::cmp::Reverse(rows.len()));
-        place_groups(truth, &members, count, &mut folds);
-    } else {
-        check_splittable(rows.len(), count)?;
-        rows.shuffle(&mut rng);
-        deal_rows(truth, &rows, count, &mut folds);
-    }
+    expect_count("groups", folds.len(), groups.len())?;
+    rows.sort_by_key(|&row| (groups[row], truth.ids()[row]));
+    let mut members: Vec<&[usize]> = rows.chunk_by(|&a, &b| groups[a] == groups[b]).collect();
+    check_splittable(members.len(), count)?;
+    members.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+    members.sort_by_key(|rows| std::cmp::Reverse(rows.len()));
+    place_groups(truth, &members, count, &mut folds);
     Ok(folds)
 }
 
@@ -78,22 +140,6 @@ fn check_splittable(parts: usize, count: u8) -> Result<()> {
     match parts.min(count.into()) {
         found @ ..2 => Err(Error::TooFewFolds { found }),
         _ => Ok(()),
-    }
-}
-
-/// Deals each class round the folds, starting where the class before it ends.
-fn deal_rows(truth: &Truth, rows: &[usize], count: u8, folds: &mut [u8]) {
-    let mut turns = vec![0usize; truth.classes() + 1];
-    for &row in rows {
-        turns[truth.ids()[row] as usize + 1] += 1;
-    }
-    for class in 0..truth.classes() {
-        turns[class + 1] += turns[class];
-    }
-    for &row in rows {
-        let turn = &mut turns[truth.ids()[row] as usize];
-        folds[row] = (*turn % usize::from(count)) as u8;
-        *turn += 1;
     }
 }
 

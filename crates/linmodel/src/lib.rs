@@ -45,6 +45,7 @@ mod model;
 mod parallel;
 mod problem;
 pub mod rank;
+pub mod remote;
 mod rows;
 mod scatter;
 mod select;
@@ -71,9 +72,7 @@ pub use kernel::instruction_set;
 pub use link::{Link, LinkForm};
 pub use model::LinearModel;
 pub use problem::{Problem, Solution};
-pub use select::{
-    AutoFit, AutoTrainer, Candidate, Comparison, HeldOutRows, Loss, Request, Validation,
-};
+pub use select::{AutoFit, AutoTrainer, Candidate, Comparison, Loss, Validation};
 pub use settings::{Scaling, Settings, Setup};
 pub use shard::Target;
 pub use summary::{Progress, Status, Stop, Summary};

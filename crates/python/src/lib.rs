@@ -4,6 +4,7 @@ mod error;
 mod losses;
 mod matrix;
 mod model;
+mod partitions;
 mod solver;
 mod table;
 mod threads;
@@ -29,6 +30,10 @@ mod _core {
     use super::losses::{alpha_function, margin_loss, softmax_loss};
     #[pymodule_export]
     use super::model::{Model, ndcg};
+    #[pymodule_export]
+    use super::partitions::{
+        answer, check_partitioned, partition_doubts, partition_folds, sum_answers, train_partitions,
+    };
     #[pymodule_export]
     use super::solver::{descend, solve};
     #[pymodule_export]

@@ -34,7 +34,7 @@ impl Interrupt {
     }
 }
 
-/// Makes the importing thread a pool of one, in which brief jobs can run without waking another.
+/// Makes this thread a pool of one, in which jobs can run without waking another.
 pub fn adopt_this_thread() -> Result<()> {
     let builder = ThreadPoolBuilder::new().num_threads(1);
     std::mem::forget(builder.use_current_thread().build()?);

@@ -30,6 +30,7 @@ enum Labels<'py> {
 }
 
 type Vector<T> = Py<PyArray1<T>>;
+pub type DoubtArrays = (Vector<f64>, Vector<u32>, Vector<bool>);
 
 /// A model, and what training found.
 #[pyclass(frozen, get_all, module = "alphaloss._core")]
@@ -41,7 +42,21 @@ pub struct Trained {
     warning: Option<String>,
     /// What the encoder did with a table.
     notes: Vec<String>,
-    doubts: Option<(Vector<f64>, Vector<u32>, Vector<bool>)>,
+    doubts: Option<DoubtArrays>,
+}
+
+impl Trained {
+    pub fn new(py: Python<'_>, fit: Fit, notes: Vec<String>) -> Result<Self> {
+        let doubts = fit.held_out.and_then(|held_out| held_out.doubts);
+        let unconverged = fit.summary.solver.filter(|solver| !solver.converged());
+        Ok(Self {
+            model: Py::new(py, Model(fit.model))?,
+            summary: serde_json::to_string(&fit.summary)?,
+            warning: unconverged.map(|solver| solver.stop.to_string()),
+            notes,
+            doubts: doubts.map(|doubts| doubt_arrays(py, doubts)),
+        })
+    }
 }
 
 /// `options` is the JSON of [`Options`], and `roles` says what some columns of a table are.
@@ -54,7 +69,7 @@ pub fn train(
     roles: BTreeMap<String, String>,
     threads: Option<usize>,
 ) -> Result<Trained> {
-    let options: Options = serde_path_to_error::deserialize(options.parse::<serde_json::Value>()?)?;
+    let options = parse_options(options)?;
     let source = data.borrow()?;
     let Rows(labels, weights, groups, queries, folds) = &rows;
     let (target, classes) = match labels {
@@ -102,38 +117,22 @@ pub fn train(
     };
     let one_solve = options.task != Task::Rank && options.c != Choice::Auto;
     let size = if one_solve { source.size() } else { usize::MAX };
-    let (
-        Fit {
-            model,
-            summary,
-            held_out,
-            ..
-        },
-        notes,
-    ) = threads::run_sized(py, threads, size, job)?;
+    let (fit, notes) = threads::run_sized(py, threads, size, job)?;
+    Trained::new(py, fit, notes)
+}
 
-    let doubts = held_out.and_then(|held_out| held_out.doubts);
-    let unconverged = summary.solver.filter(|solver| !solver.converged());
-    Ok(Trained {
-        model: Py::new(py, Model(model))?,
-        summary: serde_json::to_string(&summary)?,
-        warning: unconverged.map(|solver| solver.stop.to_string()),
-        notes,
-        doubts: doubts.map(
-            |Doubts {
-                 p_wrong,
-                 suggested,
-                 flagged,
-                 ..
-             }| {
-                (
-                    vector(py, p_wrong),
-                    vector(py, suggested),
-                    vector(py, flagged),
-                )
-            },
-        ),
-    })
+pub fn parse_options(json: &str) -> Result<Options> {
+    Ok(serde_path_to_error::deserialize(
+        json.parse::<serde_json::Value>()?,
+    )?)
+}
+
+pub fn doubt_arrays(py: Python<'_>, doubts: Doubts) -> DoubtArrays {
+    (
+        vector(py, doubts.p_wrong),
+        vector(py, doubts.suggested),
+        vector(py, doubts.flagged),
+    )
 }
 
 fn reading(roles: BTreeMap<String, String>) -> Result<datasets::Options> {
@@ -157,7 +156,9 @@ fn reading(roles: BTreeMap<String, String>) -> Result<datasets::Options> {
     Ok(options)
 }
 
-fn slice<'a, T: Element>(array: &'a Option<PyReadonlyArray1<'_, T>>) -> Result<Option<&'a [T]>> {
+pub fn slice<'a, T: Element>(
+    array: &'a Option<PyReadonlyArray1<'_, T>>,
+) -> Result<Option<&'a [T]>> {
     Ok(array.as_ref().map(|array| array.as_slice()).transpose()?)
 }
 

@@ -3,7 +3,7 @@
 use linmodel::boost::{Booster, Method};
 use linmodel::least_squares::Lda;
 use linmodel::metrics::{Quality, Truth};
-use linmodel::{Audit, AutoTrainer, Calibration, Reading};
+use linmodel::{Audit, AutoFit, AutoTrainer, Calibration, Candidate, Reading};
 use ndarray::Array2;
 
 use super::{Chosen, HeldOut, Job, Outcome, Summary, Trial, Tuning, effects};
@@ -22,52 +22,53 @@ pub(super) fn fit(job: &Job, ids: &[u32]) -> Result<Outcome> {
 }
 
 fn linear(job: &Job, ids: &[u32]) -> Result<Outcome> {
-    let options = job.options;
     let trainer = AutoTrainer {
-        loss: job.margin_loss()?,
-        c: options.c.fixed(),
-        l1_ratio: options.l1_ratio,
-        tol: options.tol,
         setup: job.setup(),
-        denoise: options.denoise,
-        validate: options.cross_validate,
         folds: job.folds(),
-        progress: job.progress.clone(),
+        ..job.classifier()?
     };
-    let fit = trainer.fit(job.examples.features, ids, job.encoding.classes().len())?;
-    let chosen = Chosen {
-        alpha: fit.alpha,
-        c: Some(fit.c),
-        rounds: None,
-    };
-    let mut summary = Summary {
-        solver: Some(fit.summary),
-        ..Summary::default()
-    };
-    let held_out = fit.validation.map(|validation| {
-        let trials = validation.candidates.iter().map(|tried| Trial {
-            alpha: tried.alpha,
-            setting: tried.c,
-            cost: tried.criterion,
-        });
-        summary.tuning = Tuning::of(chosen, COST, trials);
-        summary.comparison = validation.comparison;
+    let mut fit = trainer.fit(job.examples.features, ids, job.encoding.classes().len())?;
+    let validation = fit.validation.take();
+    let mut outcome = outcome(
+        fit,
+        validation.as_ref().map_or(&[], |found| &found.candidates),
+    );
+    outcome.held_out = validation.map(|validation| {
+        outcome.summary.comparison = validation.comparison;
         let findings = Findings {
             scores: validation.scores,
             quality: validation.quality,
             audit: validation.audit,
         };
-        findings.record(job, job.examples.weights, &mut summary)
+        findings.record(job, job.examples.weights, &mut outcome.summary)
     });
-    let strongest = effects::of_linear(&fit.model, &fit.standard_deviations);
-    Ok(Outcome {
+    Ok(outcome)
+}
+
+/// A linear classifier with its tuning curve, but no other findings.
+pub(super) fn outcome<V>(fit: AutoFit<V>, candidates: &[Candidate]) -> Outcome {
+    let chosen = Chosen {
+        alpha: fit.alpha,
+        c: Some(fit.c),
+        rounds: None,
+    };
+    let trials = candidates.iter().map(|tried| Trial {
+        alpha: tried.alpha,
+        setting: tried.c,
+        cost: tried.criterion,
+    });
+    Outcome {
+        strongest: effects::of_linear(&fit.model, &fit.standard_deviations),
         predictor: Predictor::Linear(fit.model),
         link: Some(fit.link),
         chosen,
-        strongest,
-        summary,
-        held_out,
-    })
+        summary: Summary {
+            solver: Some(fit.summary),
+            tuning: Tuning::of(chosen, COST, trials),
+            ..Summary::default()
+        },
+        held_out: None,
+    }
 }
 
 fn discriminant(job: &Job, ids: &[u32]) -> Result<Outcome> {

@@ -5,15 +5,17 @@ mod effects;
 mod fit;
 mod rank;
 mod regress;
+mod remote;
 
 use std::sync::Arc;
 
 use alpha_loss::{Alpha, Exponential, Hinge, Logistic, Squared, SquaredHinge};
 use datasets::encoding::{Column, Inputs, Rule};
 use datasets::{Encoding, FeatureKind};
-use linmodel::{Folds, Link, Progress, Scaling, Setup, Target};
+use linmodel::{AutoTrainer, Folds, Link, Progress, Scaling, Setup, Target};
 
 pub use fit::{Fit, HeldOut, Summary, Trial, Tuning};
+pub use remote::train_remote;
 
 use crate::{
     Choice, Effect, Error, Examples, Loss, Model, Options, Predictor, Result, Task, Training,
@@ -69,49 +71,20 @@ pub fn train(
             "ranking and regression need labels that are numbers, not classes",
         )),
     };
-    let Outcome {
-        predictor,
-        link,
-        chosen,
-        strongest,
-        summary,
-        held_out,
-    } = outcome.map_err(|error| match error {
+    let outcome = outcome.map_err(|error| match error {
         Error::Fit(linmodel::Error::ColumnTooLarge { column }) => {
             Error::FeatureTooLarge(encoding.feature_name(column))
         }
         error => error,
     })?;
 
-    let audited = summary.audit.iter().flat_map(|audit| &audit.classes);
-    let training = Training {
-        loss: options.linear_loss(),
-        boost: options.boost,
-        alpha: chosen.alpha.map(|alpha| Choice::Fixed(alpha.get())),
-        c: chosen.c.map(Choice::Fixed),
-        rounds: chosen.rounds,
-        l1_ratio: options.l1_ratio,
-        scale: options.scale,
-        balanced: options.balanced,
-        denoise: options.denoise,
-        seed: options.seed,
-        rows: examples.features.rows(),
-        flip_rates: audited
-            .map(|class| class.flip_rate.map(|rate| rate.value))
-            .collect(),
-        strongest,
-    };
-    Ok(Fit {
-        model: Model::new(options.task, training, encoding, predictor, link),
-        summary,
-        held_out,
-    })
+    Ok(outcome.into_fit(encoding, options, examples.features.rows()))
 }
 
 /// One call of [`train`], in the terms that the trainers share.
-struct Job<'a, 'data> {
+struct Job<'a, E = Examples<'a>> {
     encoding: &'a Encoding,
-    examples: &'a Examples<'data>,
+    examples: &'a E,
     options: &'a Options,
     progress: Option<Progress>,
 }
@@ -126,6 +99,42 @@ struct Outcome {
     held_out: Option<HeldOut>,
 }
 
+impl Outcome {
+    fn into_fit(self, encoding: Encoding, options: &Options, rows: usize) -> Fit {
+        let Self {
+            predictor,
+            link,
+            chosen,
+            strongest,
+            summary,
+            held_out,
+        } = self;
+        let audited = summary.audit.iter().flat_map(|audit| &audit.classes);
+        let training = Training {
+            loss: options.linear_loss(),
+            boost: options.boost,
+            alpha: chosen.alpha.map(|alpha| Choice::Fixed(alpha.get())),
+            c: chosen.c.map(Choice::Fixed),
+            rounds: chosen.rounds,
+            l1_ratio: options.l1_ratio,
+            scale: options.scale,
+            balanced: options.balanced,
+            denoise: options.denoise,
+            seed: options.seed,
+            rows,
+            flip_rates: audited
+                .map(|class| class.flip_rate.map(|rate| rate.value))
+                .collect(),
+            strongest,
+        };
+        Fit {
+            model: Model::new(options.task, training, encoding, predictor, link),
+            summary,
+            held_out,
+        }
+    }
+}
+
 /// The settings that a trainer may choose for itself, as far as it has them.
 #[derive(Clone, Copy, Default)]
 struct Chosen {
@@ -134,7 +143,7 @@ struct Chosen {
     rounds: Option<usize>,
 }
 
-impl<'data> Job<'_, 'data> {
+impl<E> Job<'_, E> {
     fn alpha(&self) -> Result<Option<Alpha>> {
         Ok(self.options.alpha.fixed().map(Alpha::new).transpose()?)
     }
@@ -171,12 +180,36 @@ impl<'data> Job<'_, 'data> {
         }
     }
 
-    fn setup(&self) -> Setup<'data> {
+    /// The trainer of a linear classifier, without the rows' weights and folds.
+    fn classifier(&self) -> Result<AutoTrainer<'static>> {
+        let options = self.options;
+        Ok(AutoTrainer {
+            loss: self.margin_loss()?,
+            c: options.c.fixed(),
+            l1_ratio: options.l1_ratio,
+            tol: options.tol,
+            setup: self.unweighted_setup(),
+            denoise: options.denoise,
+            validate: options.cross_validate,
+            folds: Folds::default(),
+            progress: self.progress.clone(),
+        })
+    }
+
+    fn unweighted_setup(&self) -> Setup<'static> {
         Setup {
-            weights: self.examples.weights,
             balanced: self.options.balanced,
             scaling: self.scaling(),
             ..Setup::default()
+        }
+    }
+}
+
+impl<'data> Job<'data> {
+    fn setup(&self) -> Setup<'data> {
+        Setup {
+            weights: self.examples.weights,
+            ..self.unweighted_setup()
         }
     }
 

@@ -106,6 +106,31 @@ impl Encoding {
         }))
     }
 
+    /// For a table of numbers that is used as it is: each column's name, and what a later gap in it becomes.
+    pub fn numeric(columns: impl IntoIterator<Item = (String, f64)>) -> Result<Self> {
+        let column = |((name, fill), position)| {
+            let (gaps, unit) = (
+                Gaps {
+                    fill,
+                    indicator: false,
+                },
+                String::new(),
+            );
+            Column {
+                name,
+                position,
+                rule: Rule::Number { gaps, unit },
+            }
+        };
+        let columns: Vec<_> = columns.into_iter().zip(1..).map(column).collect();
+        let encoding = Self::of(Inputs::Table {
+            header: true,
+            width: columns.len(),
+            columns,
+        });
+        encoding.check().map(|()| encoding)
+    }
+
     pub(crate) fn of(inputs: Inputs) -> Self {
         Self {
             inputs,

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::comparison;
 use crate::calibrate::{Census, ScoreQuery, ScoreSums, Scored};
-use crate::error::expect_count;
 use crate::metrics::Truth;
 use crate::sweep::Precision;
 use crate::{Features, LinearModel, Link, Result};
@@ -15,16 +14,13 @@ pub(super) const SLOTS: usize = 4;
 
 /// What selection asks of the rows. The answers of parts of the data add up to that of the whole.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Request {
+pub(crate) enum Request {
     /// The rows, weight and squared weight of each class in each fold.
-    #[non_exhaustive]
     Census {
         /// The number of folds in all the data.
         folds: usize,
     },
     /// Scores each row by the model of its fold, and keeps the scores. The answer is empty.
-    #[non_exhaustive]
     Score {
         /// Where to keep them.
         slot: usize,
@@ -45,7 +41,7 @@ pub enum Request {
 pub(super) type Ask<'a> = dyn FnMut(&Request) -> Result<Vec<f64>> + 'a;
 
 /// Some of the rows, with their folds and their out-of-fold scores under a few settings.
-pub struct HeldOutRows<'a> {
+pub(crate) struct HeldOutRows<'a> {
     x: Features<'a>,
     truth: Truth<'a>,
     folds: &'a [u8],
@@ -55,20 +51,18 @@ pub struct HeldOutRows<'a> {
 
 impl<'a> HeldOutRows<'a> {
     /// `truth` and `folds` have an entry for each row of `x`.
-    pub fn new(x: Features<'a>, truth: Truth<'a>, folds: &'a [u8]) -> Result<Self> {
-        expect_count("labels", x.rows(), truth.ids().len())?;
-        expect_count("fold numbers", x.rows(), folds.len())?;
-        Ok(Self {
+    pub(crate) fn new(x: Features<'a>, truth: Truth<'a>, folds: &'a [u8]) -> Self {
+        Self {
             x,
             truth,
             folds,
             learnable: Vec::new(),
             scores: Default::default(),
-        })
+        }
     }
 
     /// These rows' part of the answer.
-    pub fn answer(&mut self, request: &Request) -> Result<Vec<f64>> {
+    pub(crate) fn answer(&mut self, request: &Request) -> Result<Vec<f64>> {
         match request {
             Request::Census { folds } => Ok((0..*folds)
                 .flat_map(|fold| {
@@ -104,7 +98,7 @@ impl<'a> HeldOutRows<'a> {
         }
     }
 
-    fn scored(&self, slot: usize) -> Result<Scored<'_>> {
+    pub(super) fn scored(&self, slot: usize) -> Result<Scored<'_>> {
         Scored::new(self.truth, self.scores[slot].view(), &self.learnable)
     }
 

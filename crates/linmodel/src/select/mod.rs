@@ -2,20 +2,23 @@
 
 mod comparison;
 mod held_out;
+mod remote;
 mod search;
 
 use std::sync::Arc;
 
 use alpha_loss::{Alpha, AlphaLoss, MarginLoss};
-use ndarray::Array2;
+use ndarray::{Array1, Array2};
 
 pub use comparison::Comparison;
-pub use held_out::{HeldOutRows, Request};
+pub(crate) use held_out::{HeldOutRows, Request};
+pub use remote::{Judge, RemoteValidation};
 pub use search::Candidate;
 
-use self::search::Choice;
+use self::search::{Choice, Trial};
 use crate::hold_out::HoldOut;
 use crate::metrics::{Quality, Truth};
+use crate::survey::Survey;
 use crate::{
     Audit, Error, Features, Folds, LinearModel, Link, Problem, Progress, Reading, Result, Settings,
     Setup, Solution, Summary, Target,
@@ -113,7 +116,7 @@ impl Default for AutoTrainer<'_> {
 /// A model from [`AutoTrainer`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct AutoFit {
+pub struct AutoFit<V = Validation> {
     /// Fitted to all the rows. Calibration moves its intercepts, so that a positive score predicts the positive class.
     pub model: LinearModel,
     /// Turns the model's scores into probabilities and classes.
@@ -127,7 +130,7 @@ pub struct AutoFit {
     /// Of each column, by which weights in different units can be compared.
     pub standard_deviations: Vec<f64>,
     /// `None` if there was nothing to choose, or too few rows to do so; α and C then default to 1.
-    pub validation: Option<Validation>,
+    pub validation: Option<V>,
 }
 
 /// What cross-validation found.
@@ -174,6 +177,38 @@ impl AutoTrainer<'_> {
             },
             &self.setup,
         )?;
+        let truth = || Truth::new(ids, classes, self.setup.weights);
+        let (mut fit, shifts) = self.fit_with(
+            &problem.survey,
+            |plan| self.cross_validate(&problem, truth()?, plan),
+            |settings, start, missing_link| {
+                let fit = || problem.fit(settings, start);
+                let Some(link) = missing_link else {
+                    return fit();
+                };
+                let truth = truth()?;
+                let (solution, found) = rayon::join(fit, || {
+                    HoldOut::new(&truth, &self.folds)?.link(x, &truth, &self.setup, settings)
+                });
+                replace_link(link, found).and(solution)
+            },
+        )?;
+        if let (Some(validation), Some(shifts)) = (&mut fit.validation, shifts) {
+            validation.scores += &shifts;
+        }
+        Ok(fit)
+    }
+
+    /// The steps of a fit, wherever the rows are. Also gives what calibration added to the intercepts.
+    ///
+    /// `solve` makes the final fit, and must calibrate the link if it is handed one.
+    fn fit_with<V>(
+        &self,
+        survey: &Survey,
+        cross_validate: impl FnOnce(&mut Plan) -> Result<V>,
+        solve: impl FnOnce(&Settings, Option<&LinearModel>, Option<&mut Link>) -> Result<Solution>,
+    ) -> Result<(AutoFit<V>, Option<Array1<f64>>)> {
+        let classes = survey.class_weights.len();
         let own_link = Link::of_loss(&*self.loss.function(), classes);
         let (calibrates, lacks_link) = (self.compares(), own_link.is_none());
         let mut plan = Plan {
@@ -184,81 +219,57 @@ impl AutoTrainer<'_> {
         };
         let mut validation = None;
         if calibrates || self.validate {
-            let truth = Truth::new(ids, classes, self.setup.weights)?;
-            match self.cross_validate(&problem, truth, calibrates, &mut plan) {
+            match cross_validate(&mut plan) {
                 Err(Error::TooFewToCrossValidate) if !self.validate => {}
                 outcome => validation = Some(outcome?),
             }
         }
-        let settings = self.settings(&plan.loss, plan.c);
-        let fit = || problem.fit(&settings, plan.start.as_ref());
-        let Solution { mut model, summary } = if lacks_link && !calibrates {
-            let truth = Truth::new(ids, classes, self.setup.weights)?;
-            let (solution, link) = rayon::join(fit, || {
-                HoldOut::new(&truth, &self.folds)?.link(x, &truth, &self.setup, &settings)
-            });
-            match link {
-                Err(Error::TooFewToCrossValidate) => {}
-                link => plan.link = link?,
-            }
-            solution?
-        } else {
-            fit()?
-        };
-        if self.setup.intercept
-            && calibrates
-            && let Some(validation) = &mut validation
-        {
-            let shifts = plan.link.centre();
-            model.intercepts += &shifts;
-            validation.scores += &shifts;
+        let missing_link = (lacks_link && !calibrates).then_some(&mut plan.link);
+        let Solution { mut model, summary } = solve(
+            &self.settings(&plan.loss, plan.c),
+            plan.start.as_ref(),
+            missing_link,
+        )?;
+        let shifts = (self.setup.intercept && calibrates && validation.is_some())
+            .then(|| plan.link.centre());
+        if let Some(shifts) = &shifts {
+            model.intercepts += shifts;
         }
-        let standard_deviations = problem.standard_deviations();
-        Ok(AutoFit {
+        let fit = AutoFit {
             model,
             link: plan.link,
             alpha: plan.loss.alpha(),
             c: plan.c,
             summary,
-            standard_deviations,
+            standard_deviations: survey.standard_deviations(),
             validation,
-        })
+        };
+        Ok((fit, shifts))
     }
 
-    /// Cross-validates and, if it `calibrates`, puts what it finds in `plan`.
     fn cross_validate(
         &self,
         problem: &Problem,
         truth: Truth,
-        calibrates: bool,
         plan: &mut Plan,
     ) -> Result<Validation> {
-        let folds = self.folds.assign(&truth)?;
-        let mut rows = HeldOutRows::new(problem.features(), truth, &folds)?;
-        let choice = search::choose(self, problem, &folds, &mut |request| rows.answer(request))?;
+        let folds = Arc::<[u8]>::from(self.folds.assign(&truth)?);
+        let mut rows = HeldOutRows::new(problem.features(), truth, &folds);
         let Choice {
             chosen,
             judge,
             candidates,
             comparison,
-        } = choice;
+        } = search::choose(
+            self,
+            &problem.survey,
+            problem.rows(Some(folds.clone())),
+            &mut |request| rows.answer(request),
+        )?;
+        self.adopt(&chosen, plan)?;
         let has_link = Link::of_loss(&*self.loss.function(), truth.classes()).is_some();
-        let link = |denoise| {
-            chosen.calibration.link(Reading {
-                denoise,
-                balanced: self.setup.balanced,
-            })
-        };
-        if calibrates {
-            *plan = Plan {
-                link: link(self.denoise)?,
-                loss: chosen.loss.clone(),
-                c: chosen.c,
-                start: Some(chosen.start.clone()),
-            };
-        }
         let as_given = if self.denoise || !has_link {
-            &link(false)?
+            &self.link(&chosen, false)?
         } else {
             &plan.link
         };
@@ -270,6 +281,26 @@ impl AutoTrainer<'_> {
             comparison,
             audit,
             scores,
+        })
+    }
+
+    /// Puts what cross-validation chose in `plan`, unless it only validates.
+    fn adopt(&self, chosen: &Trial, plan: &mut Plan) -> Result<()> {
+        if self.compares() {
+            *plan = Plan {
+                link: self.link(chosen, self.denoise)?,
+                loss: chosen.loss.clone(),
+                c: chosen.c,
+                start: Some(chosen.start.clone()),
+            };
+        }
+        Ok(())
+    }
+
+    fn link(&self, trial: &Trial, denoise: bool) -> Result<Link> {
+        trial.calibration.link(Reading {
+            denoise,
+            balanced: self.setup.balanced,
         })
     }
 
@@ -287,5 +318,13 @@ impl AutoTrainer<'_> {
             progress: self.progress.clone(),
             ..Settings::default()
         }
+    }
+}
+
+/// Keeps `link` only if the rows were too few to find another.
+fn replace_link(link: &mut Link, found: Result<Link>) -> Result<()> {
+    match found {
+        Err(Error::TooFewToCrossValidate) => Ok(()),
+        found => found.map(|found| *link = found),
     }
 }

@@ -6,6 +6,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use alpha_loss::Alpha;
 use serde::Serialize;
@@ -13,10 +14,11 @@ use serde::Serialize;
 use super::held_out::{Ask, Request, SLOTS};
 use super::{AutoTrainer, Comparison, Loss};
 use crate::calibrate::{Census, ScoreQuery, ScoreSums, Z_95};
+use crate::fitter::Fitter;
+use crate::rows::Rows;
+use crate::survey::Survey;
 use crate::sweep::Precision;
-use crate::{
-    Calibration, CrossFit, Error, LinearModel, Link, Problem, Reading, Result, Settings, Solution,
-};
+use crate::{Calibration, Error, LinearModel, Link, Reading, Result, Settings, Solution};
 
 const LOGISTIC: Loss = Loss::Alpha(Alpha::ONE);
 /// The cost changes so slowly with α that a finer ladder gains nothing measurable.
@@ -73,8 +75,8 @@ pub(super) struct Trial {
 
 struct Search<'a> {
     trainer: &'a AutoTrainer<'a>,
-    problem: &'a Problem<'a>,
-    path: CrossFit<'a>,
+    survey: &'a Survey,
+    path: Fitter<'a>,
     ask: RefCell<&'a mut Ask<'a>>,
     slots: [Rc<usize>; SLOTS],
     census: Census,
@@ -89,24 +91,25 @@ struct Search<'a> {
 
 pub(super) fn choose<'a>(
     trainer: &'a AutoTrainer<'a>,
-    problem: &'a Problem<'a>,
-    folds: &[u8],
+    survey: &'a Survey,
+    rows: Arc<dyn Rows + 'a>,
     ask: &'a mut Ask<'a>,
 ) -> Result<Choice> {
-    let fold_count = folds.iter().max().map_or(0, |&last| usize::from(last) + 1);
+    let fold_weights = rows.fold_weights()?;
+    let fold_count = fold_weights.len();
     let census = Census::of_folds(&ask(&Request::Census { folds: fold_count })?, fold_count);
     if census.learnable_classes() < 2 {
         return Err(Error::TooFewToCrossValidate);
     }
     let mut search = Search {
         trainer,
-        problem,
-        path: CrossFit::new(problem, folds)?,
+        survey,
+        path: Fitter::of_folds(survey, rows, &fold_weights)?,
         ask: RefCell::new(ask),
         slots: std::array::from_fn(Rc::new),
         first_c: trainer
             .c
-            .unwrap_or_else(|| first_c(problem, &census, trainer.l1_ratio)),
+            .unwrap_or_else(|| first_c(survey, &census, trainer.l1_ratio)),
         fold_factor: fold_count as f64 / (fold_count - 1) as f64,
         census,
         baseline: None,
@@ -211,8 +214,7 @@ impl Search<'_> {
             .clone();
         self.request(&Request::Score {
             slot: *slot,
-            single: self.problem.survey.precision(settings.tol, solutions.len())
-                == Precision::Single,
+            single: self.survey.precision(settings.tol, solutions.len()) == Precision::Single,
             models: solutions
                 .into_iter()
                 .map(|solution| solution.model)
@@ -362,11 +364,11 @@ impl ScoreSums for Slot<'_, '_> {
 }
 
 /// A half decade at which the penalty is firm but not stifling, whatever the units of the columns and weights.
-fn first_c(problem: &Problem, census: &Census, l1_ratio: f64) -> f64 {
-    let deviations = problem.standard_deviations();
+fn first_c(survey: &Survey, census: &Census, l1_ratio: f64) -> f64 {
+    let deviations = survey.standard_deviations();
     let mut variances: Vec<f64> = deviations
         .iter()
-        .zip(problem.scales())
+        .zip(survey.scales())
         .map(|(deviation, scale)| (deviation / scale).powi(2))
         .filter(|&variance| variance > 0.0)
         .collect();

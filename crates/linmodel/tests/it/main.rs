@@ -6,5 +6,6 @@ mod metrics;
 mod noise;
 mod peers;
 mod rank;
+mod remote;
 mod solver;
 mod svm;

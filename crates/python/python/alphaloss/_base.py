@@ -75,21 +75,27 @@ class Estimator(BaseEstimator):
         if len(y) == 1:
             raise ValueError("there is only 1 sample; fitting needs at least 2")
 
+        if not isinstance(self.cv, numbers.Integral | None):
+            rows = rows._replace(folds=_inputs.folds(self.cv, x, y, groups))
+        written = self._written(options)
+        trained = _core.train(data, rows, written, roles, _inputs.threads(self.n_jobs))
+        self._keep(trained, [name for name, _ in data] if is_frame else None)
+        return trained
+
+    def _written(self, options: dict[str, Any]) -> str:
+        """`options` and its own, as the JSON of the Rust `Options`."""
         if isinstance(self.cv, numbers.Integral):
             options["folds"] = self.cv
-        elif self.cv is not None:
-            rows = rows._replace(folds=_inputs.folds(self.cv, x, y, groups))
         options |= self._options() | {"seed": _inputs.seed(self.random_state)}
-        written = json.dumps({name: _plain(value) for name, value in options.items()})
-        trained = _core.train(data, rows, written, roles, _inputs.threads(self.n_jobs))
+        return json.dumps({name: _plain(value) for name, value in options.items()})
 
+    def _keep(self, trained: _core.Trained, columns: list[str] | None) -> None:
         self._adopt(trained.model)
-        if is_frame:
-            self.feature_names_in_ = np.array([name for name, _ in data], object)
+        if columns is not None:
+            self.feature_names_in_ = np.array(columns, object)
         self._summary, self.notes_ = trained.summary, trained.notes
         if trained.warning:
-            warnings.warn(trained.warning, ConvergenceWarning, stacklevel=3)
-        return trained
+            warnings.warn(trained.warning, ConvergenceWarning, stacklevel=4)
 
     def _adopt(self, model: _core.Model) -> None:
         """Becomes the fitted estimator of `model`."""

@@ -1,5 +1,7 @@
 """Linear and boosted classifiers, and the audit of their labels."""
 
+import json
+import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -9,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 
-from . import _inputs
+from . import _core, _dask, _inputs
 from ._base import DEFAULT_TOL, Boosted, Choice, Estimator, Floats, Linear, Roles, Rows, Seed
 from ._inputs import Array
 
@@ -45,7 +47,7 @@ class Classifier(ClassifierMixin, Estimator):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
-        """Fits an array, a sparse matrix or a data frame. Rows of one group share a fold."""
+        """Fits an array, a sparse matrix or a frame, Dask's too. Rows of a group share a fold."""
         return self._fit(X, y, sample_weight, groups, audit=False)
 
     def _fit(
@@ -56,30 +58,68 @@ class Classifier(ClassifierMixin, Estimator):
         groups: ArrayLike | None,
         audit: bool,
     ) -> Self:
+        balanced = self.class_weight == "balanced"
+        options = {"denoise": self.denoise, "balanced": balanced, "cross_validate": audit}
+        if _dask.is_collection(x):
+            return self._fit_partitions(x, y, sample_weight, groups, options)
         classes, ids = _inputs.classes(y)
         weights = _inputs.weights(sample_weight, len(ids))
-        balanced = self.class_weight == "balanced"
-        if self.class_weight is not None and not balanced:
-            factors = compute_class_weight(self.class_weight, classes=classes, y=classes)[ids]
-            weights = factors if weights is None else factors * weights
+        if (factors := self._class_factors(classes)) is not None:
+            weights = factors[ids] if weights is None else factors[ids] * weights
         names = [_spelling(label) for label in classes.tolist()]
         rows = Rows((ids, names), weights, _inputs.ids(groups, "groups"))
-        options = {"denoise": self.denoise, "balanced": balanced, "cross_validate": audit}
         self._doubts = self._train(x, ids, rows, groups, options).doubts
         self.classes_ = classes
         return self
 
+    def _fit_partitions(
+        self, x: Any, y: Any, sample_weight: Any, groups: Any, options: dict[str, Any]
+    ) -> Self:
+        from ._dask.partitions import Partitions
+
+        unsupported = {
+            "groups": groups is not None,
+            "columns": bool(self.columns),
+            "a splitter as cv": not isinstance(self.cv, numbers.Integral | None),
+        }
+        for name, given in unsupported.items():
+            if given:
+                raise ValueError(f"{name} cannot be used on Dask; fit to X.compute() instead")
+        written, threads = self._written(options), _inputs.threads(self.n_jobs)
+        _core.check_partitioned(written)
+        rows = Partitions(x, y, sample_weight)
+        names = [_spelling(label) for label in rows.classes.tolist()]
+        trained = rows.train(names, self._class_factors(rows.classes), written, threads)
+        self._keep(trained, rows.columns)
+        self._summary = json.dumps(json.loads(self._summary) | {"dask": rows.traffic})
+        # Doubts that an estimator kept would tie it to the cluster, so only `audit` gets them.
+        self._doubts = rows.doubts() if options["cross_validate"] else None
+        self.classes_ = rows.classes
+        return self
+
+    def _class_factors(self, classes: Array) -> Floats | None:
+        """What a given `class_weight` multiplies each class's weights by."""
+        if self.class_weight is None or self.class_weight == "balanced":
+            return None
+        return np.asarray(compute_class_weight(self.class_weight, classes=classes, y=classes))
+
     def predict(self, X: Any) -> Array:
         """The likeliest class of each row."""
+        if _dask.is_collection(X):
+            return _dask.lazily(self.predict, X, lambda: self.classes_[:0])
         ids = self._model.predict(*self._scoring(X))
         return self.classes_.take(ids)
 
     def predict_proba(self, X: Any) -> Floats:
         """The chance that each of `classes_` is the given label, or with `denoise` the true one."""
+        if _dask.is_collection(X):
+            return _dask.lazily(self.predict_proba, X, self._no_chances)
         return self._model.probabilities(*self._scoring(X))
 
     def predict_log_proba(self, X: Any) -> Floats:
         """The logarithm of `predict_proba`, which keeps its digits far into the tails."""
+        if _dask.is_collection(X):
+            return _dask.lazily(self.predict_log_proba, X, self._no_chances)
         return self._model.log_probabilities(*self._scoring(X))
 
     def decision_function(self, X: Any) -> Floats:
@@ -88,8 +128,22 @@ class Classifier(ClassifierMixin, Estimator):
         They are the model's scores, unless calibration has moved the boundary; they are then the
         log-odds or log-probabilities.
         """
+        if _dask.is_collection(X):
+            two = len(self._model.classes()) == 2
+            return _dask.lazily(
+                self.decision_function, X, _dask.no_numbers if two else self._no_chances
+            )
         decisions = self._model.decisions(*self._scoring(X))
         return decisions[:, 0] if decisions.shape[1] == 1 else decisions
+
+    def _no_chances(self) -> Floats:
+        return np.empty((0, len(self.classes_)))
+
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The weighted share of the rows whose label is predicted."""
+        if _dask.is_collection(X):
+            return _dask.accuracy(self.predict, X, y, sample_weight)
+        return float(super().score(X, y, sample_weight))
 
     @property
     def noise_rates_(self) -> Floats:
@@ -106,7 +160,7 @@ class Classifier(ClassifierMixin, Estimator):
         if summary is None or self._doubts is None:
             return None
         p_wrong, suggested, flagged = self._doubts
-        return Audit(p_wrong, self.classes_.take(suggested), flagged, summary)
+        return Audit(p_wrong, _dask.take(self.classes_, suggested), flagged, summary)
 
 
 class AlphaClassifier(Classifier, Linear):

@@ -1,5 +1,5 @@
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeAlias, final
 
 import numpy as np
@@ -37,6 +37,22 @@ def default_tol() -> float: ...
 def train(
     data: _Data, rows: tuple[Any, ...], options: str, roles: dict[str, str], threads: int | None
 ) -> Trained: ...
+def check_partitioned(options: str) -> None: ...
+def train_partitions(
+    ask: Callable[[bytes], Sequence[bytes]],
+    classes: list[str],
+    columns: list[str] | None,
+    options: str,
+    threads: int | None,
+) -> tuple[Trained, bytes | None]: ...
+def partition_folds(
+    ids: _Ids, weights: _Floats | None, before: list[int], totals: list[int], options: str
+) -> NDArray[np.uint8]: ...
+def answer(question: bytes, x: _Matrix, labels: tuple[Any, ...]) -> bytes: ...
+def sum_answers(answers: Sequence[bytes]) -> bytes: ...
+def partition_doubts(
+    judge: bytes, x: _Matrix, labels: tuple[Any, ...]
+) -> tuple[_Floats, _Ids, NDArray[np.bool_]]: ...
 def ndcg(
     grades: _Floats, scores: _Floats, queries: _Ids | None, threads: int | None
 ) -> float | None: ...

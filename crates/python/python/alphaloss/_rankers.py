@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from . import _core, _inputs
+from . import _core, _dask, _inputs
 from ._base import DEFAULT_TOL, Boosted, Choice, Estimator, Floats, Linear, Roles, Rows, Seed
 
 
@@ -24,6 +24,7 @@ class Ranker(Estimator):
         Rows may come in any order, and without `qid` they form one query. A pair of rows weighs
         the product of their weights.
         """
+        _dask.refuse(self, X)
         grades = _inputs.floats(_inputs.vector(y))
         weights = _inputs.weights(sample_weight, len(grades))
         rows = Rows(grades, weights, queries=_inputs.ids(qid, "qid"))
@@ -32,6 +33,8 @@ class Ranker(Estimator):
 
     def predict(self, X: Any) -> Floats:
         """A score for each row. Only the order within a query has a meaning."""
+        if _dask.is_collection(X):
+            return _dask.lazily(self.predict, X, _dask.no_numbers)
         return self._model.scores(*self._scoring(X))[:, 0]
 
     def score(self, X: Any, y: ArrayLike, qid: ArrayLike | None = None) -> float:

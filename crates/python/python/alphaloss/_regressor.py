@@ -5,7 +5,7 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
-from . import _inputs
+from . import _dask, _inputs
 from ._base import DEFAULT_TOL, Choice, Floats, Linear, Roles, Rows, Seed
 
 
@@ -42,6 +42,7 @@ class AlphaRegressor(RegressorMixin, Linear):
         groups: ArrayLike | None = None,
     ) -> Self:
         """Fits one number for each row. Rows of one group share a fold."""
+        _dask.refuse(self, X)
         values = _inputs.floats(_inputs.vector(y))
         weights = _inputs.weights(sample_weight, len(values))
         rows = Rows(values, weights, _inputs.ids(groups, "groups"))
@@ -50,6 +51,8 @@ class AlphaRegressor(RegressorMixin, Linear):
 
     def predict(self, X: Any) -> Floats:
         """The predicted number for each row."""
+        if _dask.is_collection(X):
+            return _dask.lazily(self.predict, X, _dask.no_numbers)
         return self._model.scores(*self._scoring(X))[:, 0]
 
     @property

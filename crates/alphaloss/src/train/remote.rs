@@ -1,0 +1,57 @@
+//! Linear classifiers on rows that stay in other processes.
+
+use datasets::Encoding;
+use linmodel::Progress;
+use linmodel::remote::{Judge, Remote};
+
+use super::{Job, classify};
+use crate::{Error, Fit, Loss, Options, Result, Task};
+
+/// As [`train`](crate::train), for a linear classifier of rows behind a transport.
+///
+/// What is known row by row stays with the partitions, so there is no [`Fit::held_out`] and no
+/// [`Summary::cross_validation`](crate::Summary::cross_validation). After cross-validation, the
+/// judge lets each partition audit its own rows.
+pub fn train_remote(
+    encoding: Encoding,
+    remote: &Remote<'_>,
+    options: &Options,
+    progress: Option<Progress>,
+) -> Result<(Fit, Option<Judge>)> {
+    options.check_remote()?;
+    if (remote.means().len(), remote.classes()) != (encoding.features(), encoding.classes().len()) {
+        return Err(Error::Mismatch(
+            "it has another number of features or classes",
+        ));
+    }
+    let job = Job {
+        encoding: &encoding,
+        examples: remote,
+        options,
+        progress,
+    };
+    let mut fit = job.classifier()?.fit_remote(remote)?;
+    let validation = fit.validation.take();
+    let mut outcome = classify::outcome(
+        fit,
+        validation.as_ref().map_or(&[], |found| &found.candidates),
+    );
+    let judge = validation.map(|found| {
+        (outcome.summary.comparison, outcome.summary.audit) = (found.comparison, Some(found.audit));
+        found.judge
+    });
+    Ok((outcome.into_fit(encoding, options, remote.rows()), judge))
+}
+
+impl Options {
+    /// [`Self::check`], which also refuses what [`train_remote`] cannot do.
+    pub fn check_remote(&self) -> Result<()> {
+        self.check()?;
+        match (self.task, self.linear_loss()) {
+            (Task::Classify, Some(loss)) if loss != Loss::Lda => Ok(()),
+            _ => Err(Error::Conflict(
+                "boosting, ranking, regression and lda need all the rows in one process",
+            )),
+        }
+    }
+}

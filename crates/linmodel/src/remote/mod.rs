@@ -1,0 +1,176 @@
+//! Fits rows that stay in other processes, with the solver and the trainer that fit rows in this one.
+//!
+//! A fit asks a series of [`Question`]s. The caller's transport takes each to every [`Partition`]
+//! and brings back the [`Answer::sum`] of their answers. Both serialise, in any self-describing
+//! format that keeps infinities. A partition holds no state, so a lost one is simply asked again.
+//!
+//! ```
+//! use linmodel::metrics::Truth;
+//! use linmodel::remote::{Answer, Partition, Question, Remote};
+//! use linmodel::{AutoTrainer, Folds};
+//! use ndarray::Array2;
+//!
+//! // Each partition holds one class.
+//! let x = [-60.0, 10.0].map(|least| Array2::from_shape_fn((50, 1), |(row, _)| least + row as f64));
+//! let truths = [Truth::new(&[0; 50], 2, None)?, Truth::new(&[1; 50], 2, None)?];
+//! let folds = [
+//!     Folds::default().assign_part(&truths[0], &[0, 0], &[50, 50])?,
+//!     Folds::default().assign_part(&truths[1], &[50, 0], &[50, 50])?,
+//! ];
+//! let transport = |question: &Question| {
+//!     let answer = |part: usize| Partition::new(&x[part], truths[part], &folds[part])?.answer(question);
+//!     Answer::sum([answer(0)?, answer(1)?])
+//! };
+//! let fit = AutoTrainer::default().fit_remote(&Remote::new(&transport)?)?;
+//! assert!(fit.model.weights[[0, 0]] > 0.0);
+//! # Ok::<(), linmodel::Error>(())
+//! ```
+
+mod answer;
+mod partition;
+mod question;
+
+use std::sync::Arc;
+
+pub use answer::Answer;
+pub use partition::Partition;
+pub use question::Question;
+
+use self::answer::{Found, MISMATCH};
+use self::question::{Asked, SentJob};
+pub use crate::select::{Judge, RemoteValidation};
+
+use crate::error::Result;
+use crate::rows::Rows;
+use crate::select::Request;
+use crate::separation::{Signs, Suspects};
+use crate::shard::{Job, Weighting};
+use crate::solver::{Curvature, CurvatureRequest, Evaluation};
+use crate::survey::Totals;
+
+/// What a round costs besides its arithmetic, in processor cycles: some 30 ms, and 1 ms for each
+/// partition. Nothing is timed, so that the model cannot depend on the cluster.
+const ROUND_CYCLES: f64 = 1e8;
+const PARTITION_CYCLES: f64 = 3e6;
+
+/// Puts a question to every partition and sums the answers, always in the same order. It is called
+/// on any thread, one call at a time. A transport that fails keeps the cause, and returns
+/// [`Error::Cancelled`](crate::Error::Cancelled).
+pub type Transport<'a> = dyn Fn(&Question) -> Result<Answer> + Sync + 'a;
+
+/// Labelled rows behind a transport.
+#[derive(Clone)]
+pub struct Remote<'a> {
+    transport: &'a Transport<'a>,
+    partitions: usize,
+    pub(crate) totals: Totals,
+}
+
+impl<'a> Remote<'a> {
+    /// Checks the rows and measures the columns, in one round.
+    pub fn new(transport: &'a Transport<'a>) -> Result<Self> {
+        match transport(&Question(Asked::Totals))?.0 {
+            Found::Totals { partitions, totals } => Ok(Self {
+                transport,
+                partitions,
+                totals,
+            }),
+            _ => Err(MISMATCH),
+        }
+    }
+
+    /// The number of rows in all the partitions.
+    pub fn rows(&self) -> usize {
+        self.totals.extent.rows
+    }
+
+    /// The number of classes.
+    pub fn classes(&self) -> usize {
+        self.totals.class_weights.len()
+    }
+
+    /// The weighted mean of each column.
+    pub fn means(&self) -> &[f64] {
+        &self.totals.moments.means
+    }
+
+    /// The answer to the last of `requests`; those before it compute the scores that it reads.
+    pub(crate) fn held_out(&self, requests: Vec<Request>) -> Result<Vec<f64>> {
+        self.sums(Asked::HeldOut(requests))
+    }
+
+    fn ask(&self, asked: Asked) -> Result<Found> {
+        Ok((self.transport)(&Question(asked))?.0)
+    }
+
+    fn sums(&self, asked: Asked) -> Result<Vec<f64>> {
+        match self.ask(asked)? {
+            Found::Sums(sums) => Ok(sums),
+            _ => Err(MISMATCH),
+        }
+    }
+}
+
+impl Rows for Remote<'_> {
+    fn pass_cycles(&self, scores: usize) -> f64 {
+        ROUND_CYCLES
+            + PARTITION_CYCLES * self.partitions as f64
+            + self.totals.extent.cycles * scores as f64
+    }
+
+    fn fold_weights(&self) -> Result<Vec<Vec<f64>>> {
+        Ok(self
+            .sums(Asked::FoldWeights)?
+            .chunks(self.classes())
+            .map(<[_]>::to_vec)
+            .collect())
+    }
+
+    fn evaluate(&self, jobs: &[Job<'_>], weighting: Weighting<'_>) -> Result<Vec<Evaluation>> {
+        let asked = Asked::Evaluate {
+            jobs: jobs.iter().map(SentJob::new).collect::<Result<_>>()?,
+            class_factors: weighting.class_factors.to_vec(),
+            precision: weighting.precision,
+        };
+        match self.ask(asked)? {
+            Found::Evaluations(found) => Ok(found),
+            _ => Err(MISMATCH),
+        }
+    }
+
+    fn curvature(
+        &self,
+        job: &Job<'_>,
+        weighting: Weighting<'_>,
+        request: &CurvatureRequest<'_>,
+    ) -> Result<Vec<Curvature>> {
+        let asked = Asked::Curvature {
+            job: SentJob::new(job)?,
+            class_factors: weighting.class_factors.to_vec(),
+            precision: weighting.precision,
+            centres: request.centres.to_vec(),
+            gram_columns: request.gram_columns.map(<[_]>::to_vec),
+            sample_rows: request.sample_rows,
+            totals: request.totals.to_vec(),
+        };
+        match self.ask(asked)? {
+            Found::Curvatures(found) => Ok(found),
+            _ => Err(MISMATCH),
+        }
+    }
+
+    fn signs(&self, suspects: &Suspects) -> Result<Signs> {
+        let counts = self.sums(Asked::Signs(suspects.clone()))?;
+        Ok(counts
+            .as_chunks()
+            .0
+            .iter()
+            .map(|pair: &[f64; 2]| pair.map(|count| count > 0.0))
+            .collect())
+    }
+
+    /// A round on a sample costs about as much as a round on all the rows.
+    fn sample(&self, _: usize) -> Option<Arc<dyn Rows + '_>> {
+        None
+    }
+}
