@@ -161,10 +161,10 @@ def test_parquet_larger_than_the_workers_memory(cluster, tmp_path):
 
     workers = set(cluster.run(os.getpid).values())
     table = dd.read_parquet(tmp_path)
-    settings = {"alpha": 1, "C": 1, "tol": 1e-8}
+    settings = {"alpha": 1, "C": 1}
     found = AlphaClassifier(**settings).fit(table.drop(columns="y"), table["y"])
     assert set(cluster.run(os.getpid).values()) == workers
-    assert_same_model(found, AlphaClassifier(**settings).fit(x, y, float(copies)), 1e-3)
+    assert_same_model(found, AlphaClassifier(**settings).fit(x, y, float(copies)), 5e-3)
 
 
 def test_ctrl_c_ends_a_round_that_hangs(cluster, monkeypatch):

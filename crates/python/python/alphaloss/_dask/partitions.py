@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import dask
 import dask.array as da
 import numpy as np
+from dask.base import get_scheduler
 from dask.delayed import delayed
 
 from .. import _core, _inputs
@@ -18,6 +19,7 @@ from .blocks import Block
 FAN_IN = 16
 # A longer question passes between the workers, and not from the scheduler to every task.
 LONGEST_INLINE = 100_000
+MOST_UNRELEASED = 100
 
 
 class Census(NamedTuple):
@@ -51,6 +53,7 @@ class Partitions:
         self._labels: list[Block] = [labels[at] for at in self._filled]
         self._censuses: list[Census] = [censuses[at] for at in self._filled]
         self.classes = np.unique(np.concatenate([census.classes for census in self._censuses]))
+        self._unreleased: list[Any] = []
         self.traffic = {"partitions": len(self._filled), "rounds": 0, "sent": 0, "returned": 0}
 
     def train(
@@ -87,16 +90,27 @@ class Partitions:
         ]
         return dask.persist(*arrays)
 
-    def _ask(self, question: bytes) -> tuple[bytes, ...]:
+    def _ask(self, question: bytes) -> list[bytes]:
         """One round. The order of the sums is fixed, so the workers cannot change the result."""
         answers = self._on_each(_core.answer, question)
         while len(answers) > FAN_IN:
             groups = (answers[at : at + FAN_IN] for at in range(0, len(answers), FAN_IN))
             answers = list(map(delayed(_core.sum_answers), groups))
-        found: tuple[bytes, ...] = dask.compute(*answers, optimize_graph=False)
+        found = self._fetch(answers)
         self.traffic["rounds"] += 1
         self.traffic["sent"] += len(question)
         self.traffic["returned"] += len(found[0])
+        return found
+
+    def _fetch(self, answers: list[Block]) -> list[bytes]:
+        if (client := _outside_client()) is None:
+            return list(dask.compute(*answers, optimize_graph=False))
+        # Dask batches a client's messages, so releasing one round's answers would hold up the next.
+        futures = client.compute(answers, optimize_graph=False)
+        found: list[bytes] = client.gather(futures)
+        self._unreleased += futures
+        if len(self._unreleased) > MOST_UNRELEASED or len(found[0]) > LONGEST_INLINE:
+            self._unreleased.clear()
         return found
 
     def _on_each(self, function: Callable[..., Any], message: Any) -> list[Block]:
@@ -104,6 +118,20 @@ class Partitions:
         task = delayed(_on_partition, name=f"alphaloss-{function.__name__}")
         parts = zip(self._filled, self._matrices, self._labels, strict=True)
         return [task(function, shared, *part) for part in parts]
+
+
+def _outside_client() -> Any:
+    """The client in charge, unless this is one of its tasks, where `gather` could deadlock."""
+    client = getattr(get_scheduler(), "__self__", None)
+    if not hasattr(client, "gather"):
+        return None
+    from distributed import get_worker
+
+    try:
+        get_worker()
+    except ValueError:
+        return client
+    return None
 
 
 def _numeric_columns(frame: Any) -> list[str]:
