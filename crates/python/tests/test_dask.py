@@ -85,7 +85,7 @@ def flipped(rows=1500):
     """Well-separated classes, with the rows whose label is wrong."""
     random = np.random.default_rng(0)
     x = random.standard_normal((rows, 4))
-    truth = x[:, 0] + x[:, 1] > 0
+    truth = x[:, 0] + x[:, 1] + 0.2 * np.sin(1e3 * x[:, 2]) > 0
     wrong = random.random(rows) < 0.15
     return x, np.where(truth ^ wrong, "spam", "ham"), wrong
 
@@ -109,10 +109,11 @@ def test_empty_and_one_class_partitions_give_the_one_process_weights(cluster, cl
 def test_automatic_settings_and_the_audit_are_those_of_one_process(cluster):
     x, y, wrong = flipped()
     parts = chunked(x, y, (700, 0, 800))
-    expected = AlphaClassifier(denoise=True).fit(x, y)
-    found = AlphaClassifier(denoise=True).fit(*parts)
+    expected = AlphaClassifier(denoise=True, tol=1e-9).fit(x, y)
+    found = AlphaClassifier(denoise=True, tol=1e-9).fit(*parts)
     assert (found.alpha_, found.C_) == (expected.alpha_, expected.C_)
     assert found.alpha_ > 1
+    assert_allclose(found.coef_, expected.coef_, atol=1e-3 * abs(expected.coef_).max())
     assert_allclose(found.noise_rates_, expected.noise_rates_, atol=0.005)
     assert (found.predict(parts[0]).compute() == expected.predict(x)).mean() > 0.995
 

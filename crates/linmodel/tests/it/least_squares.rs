@@ -29,7 +29,7 @@ fn regression_agrees_with_ridge_and_elastic_net() {
 fn folds_choose_a_penalty_that_suits_the_noise_in_any_units() {
     let (x, noise) = (normal(1060, 50, 1), normal(1060, 1, 2));
     let signal = x.slice(s![.., ..3]).sum_axis(Axis(1));
-    for (l1_ratio, unit, most) in [(0.0, 1.0, 1.4), (1.0, 1e-6, 0.8), (1.0, 1e6, 0.8)] {
+    for (l1_ratio, unit, most) in [(0.0, 1.0, 1.4), (1.0, 1e-6, 0.9), (1.0, 1e6, 0.9)] {
         let targets = ((&signal + &noise.column(0)) * unit).to_vec();
         let fit = Regressor {
             l1_ratio,

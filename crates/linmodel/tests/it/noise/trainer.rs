@@ -160,7 +160,8 @@ fn fixed_settings_make_one_fit_with_the_own_link() {
         ..fixed
     };
     let fit = sigmoid_loss.fit(&sample.x, &sample.given, 2).unwrap();
-    assert_eq!((fit.c, fit.validation.unwrap().candidates.len()), (0.7, 1));
+    assert!(fit.c == 0.7 && fit.validation.is_none());
+    assert_ne!(fit.link, Link::logistic(2));
 }
 
 #[test]
