@@ -23,7 +23,7 @@ fn the_examples_run() {
     let sandbox = Sandbox::empty();
     sandbox.copy("datasets", "datasets");
     sandbox.copy("datasets/mnist-1-7", "datasets/mnist-1-7");
-    for page in ["docs/command-line.md", "docs/model-format.md"].map(read) {
+    for page in ["README.md", "docs/command-line.md", "docs/model-format.md"].map(read) {
         let commands: Vec<_> = blocks(&page, "sh")
             .into_iter()
             .flat_map(str::lines)

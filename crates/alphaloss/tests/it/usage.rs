@@ -196,3 +196,32 @@ fn many_classes_are_scored_in_parts_that_stay_in_order() {
     assert_eq!(predictions.rows.len(), 1600);
     assert_eq!(predictions.texts("prediction"), predictions.texts("label"));
 }
+
+#[test]
+fn an_array_and_its_labels_train_and_predict() {
+    let sandbox = Sandbox::with("crates/datasets/tests/files");
+    sandbox
+        .run("train f32.npy --labels labels.npy --alpha 1 -C 1 -o model.json")
+        .says(&["(npy)", "4 rows, 3 features"]);
+    assert_eq!(
+        sandbox.run("predict model.json f32.npy").table().header[2..],
+        ["p_bête", "p_chat"]
+    );
+}
+
+#[test]
+#[cfg(feature = "parquet")]
+fn parquet_trains_and_predicts() {
+    let sandbox = Sandbox::with("crates/datasets/tests/files");
+    sandbox
+        .run("train pages.parquet --regress -C 1 -o model.json")
+        .says(&["(Parquet)", "3,000 rows"]);
+    assert_eq!(
+        sandbox
+            .run("predict model.json pages.parquet")
+            .table()
+            .rows
+            .len(),
+        3000
+    );
+}
