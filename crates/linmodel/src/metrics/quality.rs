@@ -30,17 +30,16 @@ pub struct Quality {
 impl Quality {
     /// Measures `scores` (rows × outputs), as `link` reads them, against `truth`.
     pub fn of(truth: &Truth, scores: ArrayView2<f64>, link: &Link) -> Result<Self> {
+        // Each step frees its table before the next makes one, which matters with millions of rows.
+        let confusion = Confusion::new(truth, &link.predict(scores)?)?;
+        let binary_auc = (truth.classes() == 2).then(|| auc(truth, 1, scores.column(0)));
         let log_probabilities = link.log_probabilities(scores)?;
         let log_loss = log_loss(truth, log_probabilities.view())?;
-        let auc = if truth.classes() == 2 {
-            auc(truth, 1, scores.column(0))?
-        } else {
-            mean_auc(truth, log_probabilities.view())?
-        };
+        let auc = binary_auc.unwrap_or_else(|| mean_auc(truth, log_probabilities.view()))?;
         let probabilities = log_probabilities.mapv_into(f64::exp);
         let reliability = reliability_curve(truth, probabilities.view())?;
         Ok(Self {
-            confusion: Confusion::new(truth, &link.predict(scores)?)?,
+            confusion,
             log_loss,
             auc,
             brier_score: brier_score(truth, probabilities.view())?,
