@@ -1,0 +1,1 @@
+"""Accuracy under wrong labels, beside tuned scikit-learn and cleanlab."""
