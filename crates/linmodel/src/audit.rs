@@ -111,7 +111,8 @@ pub struct Audit {
 pub struct Auditor {
     /// Each model with, for each class, the probability that the model holds and that class's flips are real.
     models: Vec<(Vec<f64>, FlipModel)>,
-    judged: Vec<bool>,
+    /// For each label, the most that the chance of its being wrong can be.
+    ceilings: Vec<f64>,
     near_certain: Vec<f64>,
 }
 
@@ -124,7 +125,7 @@ const SUMS: usize = 4;
 
 impl Auditor {
     pub(crate) fn classes(&self) -> usize {
-        self.judged.len()
+        self.ceilings.len()
     }
 
     /// The chance that the row's label is wrong, and the likeliest other class. `belief` is left as the last model's.
@@ -137,11 +138,7 @@ impl Auditor {
             }
         }
         others[row.label] = 0.0;
-        let p_wrong = if self.judged[row.label] {
-            others.iter().sum::<f64>().min(1.0)
-        } else {
-            0.0
-        };
+        let p_wrong = self.ceilings[row.label] * others.iter().sum::<f64>().min(1.0);
         (p_wrong, argmax(&*others))
     }
 
@@ -225,22 +222,24 @@ impl Calibration {
                 ));
             }
         }
-        let judged = self
-            .census
-            .rows
-            .iter()
-            .zip(&self.census.learnable)
-            .map(|(&rows, &learnable)| learnable && rows >= FEWEST_ROWS);
+        let ceiling = |class| match self.judges(class) {
+            false => 0.0,
+            true if self.goes_unrecognised(class) => 0.5,
+            true => 1.0,
+        };
         Auditor {
             models,
-            judged: judged.collect(),
+            ceilings: (0..self.census.classes()).map(ceiling).collect(),
             near_certain: self.census.near_certain(),
         }
     }
 
+    fn judges(&self, class: usize) -> bool {
+        self.census.learnable[class] && self.census.rows[class] >= FEWEST_ROWS
+    }
+
     pub(crate) fn audit_summary(&self, sums: &dyn ScoreSums) -> Result<AuditSummary> {
-        let auditor = self.auditor();
-        let tally = sums.sum(&ScoreQuery::Doubts(auditor.clone()))?;
+        let tally = sums.sum(&ScoreQuery::Doubts(self.auditor()))?;
         let total = |index: usize| tally.chunks(SUMS).map(|sums| sums[index]).sum::<f64>();
         let classes =
             tally
@@ -251,8 +250,8 @@ impl Calibration {
                     rows: self.census.rows[class] as usize,
                     flagged: sums[FLAGGED] as usize,
                     near_certain: sums[CERTAIN_ROWS] as usize,
-                    flip_rate: auditor.judged[class].then_some(rate),
-                    verdict: if !auditor.judged[class] {
+                    flip_rate: self.judges(class).then_some(rate),
+                    verdict: if !self.judges(class) {
                         Verdict::TooFewRows
                     } else if !self.overlaps(class) {
                         Verdict::Measured

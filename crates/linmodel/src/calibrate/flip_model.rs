@@ -1,6 +1,6 @@
 //! The model of wrong labels: a softmax gives the true class, which then flips at a rate of its own.
 
-use ndarray::{Array2, ArrayView1};
+use ndarray::{Array2, ArrayView1, aview1};
 use serde::{Deserialize, Serialize};
 
 use crate::link::{argmax, class_scores};
@@ -102,53 +102,51 @@ impl FlipModel {
         *likelihood = joint * per_total;
     }
 
-    /// `P(outcome | true class)` when only the share `1 - trust` of the class's flips is kept.
-    fn kept(&self, trust: &[f64], class: usize, outcome: usize) -> f64 {
-        trust[class] * f64::from(class == outcome)
-            + (1.0 - trust[class]) * self.transition(class, outcome)
+    /// `[class, outcome]`: what remains of the flips once the share `trust` of each class's is undone.
+    ///
+    /// The remainder is overlap, which comes first; the real flips then hide a part of it. Exact for two classes.
+    fn remainder(&self, trust: &[f64]) -> Array2<f64> {
+        const LEAST_STAYING: f64 = 1e-3;
+        let mut matrix = Array2::from_shape_fn(self.destinations.dim(), |(class, outcome)| {
+            let visible = 1.0
+                - trust[class] * self.rates[class]
+                - trust[outcome] * self.transition(outcome, class);
+            f64::from(class != outcome) * (1.0 - trust[class]) * self.transition(class, outcome)
+                / visible.max(LEAST_STAYING)
+        });
+        for (class, mut row) in matrix.rows_mut().into_iter().enumerate() {
+            row[class] = (1.0 - row.sum()).max(LEAST_STAYING);
+            row /= row.sum();
+        }
+        matrix
     }
 
     /// The size of each class once the share `trust` of each true class's flips is undone.
     pub(super) fn class_counts(&self, true_counts: &[f64], trust: &[f64]) -> Vec<f64> {
-        let count = |outcome| {
-            true_counts
-                .iter()
-                .enumerate()
-                .map(|(class, count)| count * self.kept(trust, class, outcome))
-                .sum()
-        };
-        (0..self.classes()).map(count).collect()
+        aview1(true_counts).dot(&self.remainder(trust)).to_vec()
     }
 
     /// The link that undoes the share `trust` of each class's flips, and multiplies each class's odds by at most 1.
     pub(super) fn link(&self, trust: &[f64], odds: &[f64]) -> Result<Link> {
-        let (scale, classes) = (self.scale, 0..self.classes());
-        if classes
-            .clone()
-            .all(|class| self.rates[class] == 0.0 || trust[class] == 1.0)
+        let (mut offsets, mut mixing): (Vec<f64>, _) = (self.plain_offsets().collect(), None);
+        if self
+            .rates
+            .iter()
+            .zip(trust)
+            .all(|(&rate, &trust)| rate == 0.0 || trust == 1.0)
         {
-            let offsets = self
-                .plain_offsets()
+            offsets
+                .iter_mut()
                 .zip(odds)
-                .map(|(offset, odds)| offset + odds.ln())
-                .collect();
-            return LinkForm::Softmax {
-                scale,
-                offsets,
-                mixing: None,
-            }
-            .try_into();
+                .for_each(|(offset, odds)| *offset += odds.ln());
+        } else {
+            let matrix = self.remainder(trust) * aview1(odds);
+            mixing = Some(matrix.rows().into_iter().map(|row| row.to_vec()).collect());
         }
-        let row = |class| {
-            odds.iter()
-                .enumerate()
-                .map(|(outcome, odds)| (odds * self.kept(trust, class, outcome)).min(1.0))
-                .collect()
-        };
         LinkForm::Softmax {
-            scale,
-            offsets: self.plain_offsets().collect(),
-            mixing: Some(classes.map(row).collect()),
+            scale: self.scale,
+            offsets,
+            mixing,
         }
         .try_into()
     }

@@ -27,6 +27,12 @@ use sums::{Histogram, Location};
 /// The half-width of a 95% interval, in standard errors.
 pub(crate) const Z_95: f64 = 1.96;
 
+/// Flips show as a plateau of wrong labels among near-certain rows, so this share of a class must be such rows.
+const PLATEAU_SHARE: f64 = 1.0 / 3.0;
+
+/// Under ½, so that flips which could all be overlap flag no row.
+const LEAST_TRUST: f64 = 0.45;
+
 /// An estimate with a 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Estimate {
@@ -72,6 +78,8 @@ pub struct Calibration {
     pub(crate) fits: Vec<Fitted>,
     /// The share of each true class that the scores make near-certain.
     certain_shares: Vec<f64>,
+    /// The same as a number of observations.
+    certain_counts: Vec<f64>,
 }
 
 impl Calibration {
@@ -125,13 +133,17 @@ impl Calibration {
             fits.push(fitter.fit(Flips::Only(worst), &per_class.model)?);
         }
         let certainty = sums.sum(&ScoreQuery::Certainty(
-            per_class.model.clone(),
+            per_class.softened(),
             census.near_certain(),
         ))?;
         Ok(Self {
             census: census.clone(),
             own: own.map(own_cost).transpose()?,
             fits: [plain].into_iter().chain(fits).chain([per_class]).collect(),
+            certain_counts: certainty
+                .chunks(2)
+                .map(|sums| sums[0] * census.evidence_per_weight())
+                .collect(),
             certain_shares: certainty.chunks(2).map(|sums| sums[0] / sums[1]).collect(),
         })
     }
@@ -197,34 +209,45 @@ impl Calibration {
 
     /// Whether too little of a class is near-certain for its flips to show as a plateau of wrong labels.
     pub(crate) fn overlaps(&self, class: usize) -> bool {
-        self.certain_shares[class] < 1.0 / 3.0
+        self.certain_shares[class] < PLATEAU_SHARE
     }
 
     /// For each class, the share of its fitted flips to take as real; the rest count as overlap.
     ///
-    /// The real rate lies between a floor and the fitted one, and the middle of that range is taken. The floor is twice
-    /// the lower end of the class's interval or, if the class overlaps, of the lowest class's.
+    /// The real rate lies between a floor and the fitted one, and is taken to be nearly halfway up. The floor is
+    /// the class's rate or, if the class overlaps, the lowest class's; but at most twice the lower end of its interval.
     pub(crate) fn trust(&self, fit: &Fitted) -> Vec<f64> {
         let (rates, odds) = (fit.rates(), |rate: f64| rate / (1.0 - rate));
+        let floor = |rate: &Estimate| odds(rate.value).min(2.0 * odds(rate.low));
         let learnable = rates
             .iter()
             .zip(&self.census.learnable)
             .filter(|(_, learnable)| **learnable);
-        let lowest = learnable.map(|(rate, _)| rate.low).fold(1.0, f64::min);
+        let lowest = learnable
+            .map(|(rate, _)| floor(rate))
+            .fold(f64::INFINITY, f64::min);
         let trust = |(class, rate): (usize, &Estimate)| {
-            let floor = 2.0
-                * odds(if self.overlaps(class) {
-                    lowest
-                } else {
-                    rate.low
-                });
+            let floor = if self.overlaps(class) {
+                lowest
+            } else {
+                floor(rate)
+            };
             if floor >= odds(rate.value) {
                 1.0
             } else {
-                (1.0 + floor / odds(rate.value)) / 2.0
+                LEAST_TRUST + (1.0 - LEAST_TRUST) * floor / odds(rate.value)
             }
         };
         rates.iter().enumerate().map(trust).collect()
+    }
+
+    /// Whether this is a rare class of which the scores pick out next to no rows. Such a class always looks like
+    /// flips of a common one.
+    pub(crate) fn goes_unrecognised(&self, class: usize) -> bool {
+        const FEWEST_CERTAIN: f64 = 5.0;
+        let weights = &self.census.weights;
+        let rare = weights.iter().any(|&weight| weight > 2.0 * weights[class]);
+        rare && self.certain_counts[class] < FEWEST_CERTAIN
     }
 
     /// The log-loss of the best link plus the price of its parameters, in nats of evidence.
@@ -241,7 +264,10 @@ impl Calibration {
     pub(crate) fn best_for_labels(&self) -> &Fitted {
         let silences = |fit: &Fitted| {
             self.census.classes() == 2
-                && (0..2).any(|class| fit.model.rates[class] >= 0.5 && self.overlaps(class))
+                && (0..2).any(|class| {
+                    fit.model.rates[class] >= 0.5
+                        && self.certain_shares[class] < 2.0 * PLATEAU_SHARE
+                })
         };
         cheapest(&self.fits, |fit| {
             if silences(fit) {

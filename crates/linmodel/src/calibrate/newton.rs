@@ -69,8 +69,8 @@ pub(crate) struct Fitted {
     pub(crate) model: FlipModel,
     /// Minus the log of the marginal likelihood, by Laplace's approximation: fit plus the price of the parameters.
     pub(crate) cost: f64,
-    /// The standard error of the logit of each rate.
-    rate_errors: Vec<f64>,
+    /// The standard error of `ln scale`, of each offset and of the logit of each rate.
+    errors: Vec<f64>,
     /// The expected observations of each true class, if the model has flips.
     pub(crate) true_counts: Vec<f64>,
 }
@@ -83,7 +83,7 @@ impl Fitted {
                 * self
                     .flips
                     .rate_of(class)
-                    .map_or(0.0, |rate| self.rate_errors[rate]);
+                    .map_or(0.0, |rate| self.errors[1 + self.model.classes() + rate]);
             Estimate {
                 value,
                 low: sigmoid(logit(value) - margin),
@@ -91,6 +91,17 @@ impl Fitted {
             }
         };
         self.model.rates.iter().enumerate().map(estimate).collect()
+    }
+
+    /// The model with its logits shrunk by a standard error, since few rows can make any slope look like a step.
+    pub(super) fn softened(&self) -> FlipModel {
+        let (mut model, factor) = (self.model.clone(), (-self.errors[0]).exp());
+        model.scale *= factor;
+        model
+            .offsets
+            .iter_mut()
+            .for_each(|offset| *offset *= factor);
+        model
     }
 
     /// The cost with prior log-odds added: `belief` for there being flips at all, and some for a shared rate,
@@ -330,7 +341,7 @@ fn conclude(flips: Flips, Point { model, at }: Point, curvature: Option<Llt<f64>
             flips,
             true_counts,
             cost: f64::INFINITY,
-            rate_errors: vec![f64::INFINITY; flips.rates(model.classes())],
+            errors: vec![f64::INFINITY; at.gradient.len()],
             model,
         };
     };
@@ -356,14 +367,14 @@ fn conclude(flips: Flips, Point { model, at }: Point, curvature: Option<Llt<f64>
         }
     }
     let covariance = factor.inverse();
-    let rate_errors = (1 + model.classes()..covariance.nrows())
+    let errors = (0..covariance.nrows())
         .map(|index| covariance[(index, index)].sqrt())
         .collect();
     Fitted {
         flips,
         model,
         cost,
-        rate_errors,
+        errors,
         true_counts,
     }
 }
