@@ -89,6 +89,12 @@ impl Census {
         }
     }
 
+    /// Whether a few heavy rows stand for many. To hold one out would hide a whole cell of the table.
+    pub(crate) fn is_table_of_counts(&self) -> bool {
+        const FEWEST_CELLS: f64 = 40.0;
+        self.rows.iter().sum::<f64>() < FEWEST_CELLS && self.evidence_per_weight() < 1.0
+    }
+
     /// The observations that count in out-of-fold sums.
     pub(crate) fn observations(&self) -> f64 {
         self.weight() * self.evidence_per_weight()

@@ -255,6 +255,16 @@ impl Calibration {
         self.own_cost().min(self.best_for_labels().cost)
     }
 
+    /// How many numbers were fitted for the link to the labels as given.
+    pub(crate) fn link_parameters(&self) -> usize {
+        let fit = self.best_for_labels();
+        if self.own_cost() <= fit.cost {
+            0
+        } else {
+            fit.flips.parameters(self.census.classes())
+        }
+    }
+
     pub(crate) fn own_cost(&self) -> f64 {
         self.own.as_ref().map_or(f64::INFINITY, |(_, cost)| *cost)
     }

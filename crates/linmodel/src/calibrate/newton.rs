@@ -52,6 +52,12 @@ impl Flips {
         }
     }
 
+    /// The free parameters: the scale, all offsets but one, the rates and their destinations.
+    pub(super) fn parameters(self, classes: usize) -> usize {
+        let each_rate = if self == Self::Shared { 1 } else { classes - 1 };
+        classes + each_rate * self.rates(classes)
+    }
+
     /// Which of the rates a class has.
     fn rate_of(self, class: usize) -> Option<usize> {
         match self {

@@ -21,7 +21,8 @@ pub struct Comparison {
     pub baseline_log_loss: f64,
     /// The chosen model's accuracy less the baseline's.
     pub accuracy_gain: Estimate,
-    /// The baseline's log-loss less the chosen model's.
+    /// The baseline's log-loss less the chosen model's, which is charged a nat for each parameter of its link.
+    /// At α = 1 any gain comes from the link alone.
     pub log_loss_gain: Estimate,
 }
 
@@ -29,6 +30,14 @@ impl Comparison {
     /// Whether the chosen model's log-loss is clearly the lower.
     pub fn helped(&self) -> bool {
         self.log_loss_gain.low > 0.0
+    }
+
+    pub(super) fn less_log_loss_gain(mut self, amount: f64) -> Self {
+        let Estimate { value, low, high } = &mut self.log_loss_gain;
+        [value, low, high]
+            .into_iter()
+            .for_each(|gain| *gain -= amount);
+        self
     }
 
     pub(super) fn from_sums(sums: &[f64], census: &Census, baseline_c: f64) -> Self {

@@ -98,7 +98,7 @@ pub(super) fn choose<'a>(
     let fold_weights = rows.fold_weights()?;
     let fold_count = fold_weights.len();
     let census = Census::of_folds(&ask(&Request::Census { folds: fold_count })?, fold_count);
-    if census.learnable_classes() < 2 {
+    if census.learnable_classes() < 2 || census.is_table_of_counts() {
         return Err(Error::TooFewToCrossValidate);
     }
     let mut search = Search {
@@ -129,7 +129,11 @@ impl Search<'_> {
                 0
             };
             self.candidates.clear();
-            return self.walk(loss, step);
+            // A nearly flat loss gives up on whole classes unless its penalty is weaker.
+            let rise = loss
+                .alpha()
+                .map_or(0.0, |alpha| (3.0 * alpha.q()).max(0.0).round());
+            return self.walk(loss, step + rise as i32);
         }
         let mut best = self.walk(&LOGISTIC, 0)?;
         if matches!(loss, Loss::Auto) && best.calibration.best_for_truth().is_some() {
@@ -314,6 +318,9 @@ impl Search<'_> {
         let comparison = baseline
             .map(|(baseline, link)| self.compare(&chosen, baseline, link))
             .transpose()?;
+        // A link's parameters were fitted to the very rows compared, which flatters it by about a nat each.
+        let optimism = chosen.calibration.link_parameters() as f64 / self.census.observations();
+        let comparison = comparison.map(|comparison| comparison.less_log_loss_gain(optimism));
         for candidate in &mut self.candidates {
             candidate.chosen =
                 (candidate.alpha, candidate.c) == (chosen.loss.alpha().map(Alpha::get), chosen.c);

@@ -344,3 +344,29 @@ fn automatic_scales_do_not_inflate_what_is_rare() {
         epsilon = 1e-4
     );
 }
+
+#[test]
+fn a_small_table_of_counts_gives_its_frequencies() {
+    let x = array![[0.0], [0.0], [1.0], [1.0], [2.0], [2.0]];
+    let weights = Some(&[900.0, 100.0, 500.0, 500.0, 100.0, 900.0][..]);
+    let trainer = AutoTrainer {
+        setup: Setup {
+            weights,
+            ..Setup::default()
+        },
+        ..AutoTrainer::default()
+    };
+    let fit = trainer.fit(&x, &[0, 1, 0, 1, 0, 1], 2).unwrap();
+    assert_abs_diff_eq!(probabilities(&fit, &x)[[0, 1]], 0.1, epsilon = 0.005);
+}
+
+#[test]
+fn the_sigmoid_loss_keeps_every_class() {
+    let sample = Sample::draw(600, 4.0, &[0.15; 3], 5, 10);
+    let trainer = AutoTrainer {
+        loss: Loss::Alpha(Alpha::INFINITY),
+        ..AutoTrainer::default()
+    };
+    let fit = trainer.fit(&sample.x, &sample.given, 3).unwrap();
+    assert!(quality(&fit, &sample.x, &sample.truth).confusion.accuracy() > 0.75);
+}
