@@ -16,6 +16,8 @@ use crate::sweep::gram::GramSums;
 const LEAST_CURVED_WIDTH: f64 = 0.25;
 /// A column filled less than this may be missed by a sample of rows.
 const RARE: f64 = 0.1;
+/// The share of the mean weight below which a pair's order does not count against separability.
+const LIGHTEST_PAIR: f64 = 1e-3;
 const GRAM_TASKS: usize = 2;
 
 /// For each model, the mean loss over its own pairs.
@@ -99,9 +101,9 @@ impl Risk for PairRisk<'_> {
             moments_cycles: self.pass_cycles(1),
             bytes: self.x.stored() * self.x.value_bytes(),
             shift_invariant: false,
-            rewards_any_margin: false,
+            rewards_any_margin: matches!(self.loss.form(), Form::Alpha { .. }),
             kinked: matches!(self.loss.form(), Form::RoundedHinge { .. }),
-            negligible: 1e-12,
+            negligible: 1e-26,
         }
     }
 
@@ -112,12 +114,21 @@ impl Risk for PairRisk<'_> {
     fn evaluate(&self, points: &[Point<'_>], _: Precision) -> Result<Vec<Evaluation>> {
         let mut lines = self.scores(points).into_raw_vec_and_offset().0;
         let evaluate = |(line, point): (&mut [f64], &Point)| {
-            let loss = self.pairs[point.model].slopes_in_place(self.loss, line);
+            let pairs = &self.pairs[point.model];
+            let loss = pairs.slopes_in_place(self.loss, line);
             // Only a first step is sized by this, so the slopes may stand in for the curvatures.
             let curvature = 0.5 * line.iter().map(|slope| slope.abs()).sum::<f64>();
-            (loss, curvature)
+            // A pair in the wrong order costs at least `loss(0)`, so a low mean rules one out.
+            let mistakes =
+                f64::from(loss * pairs.count() as f64 >= LIGHTEST_PAIR * self.loss.value(0.0));
+            Evaluation {
+                loss,
+                gradient: Vec::new(),
+                curvatures: vec![curvature],
+                mistakes,
+            }
         };
-        let totals: Vec<_> = lines
+        let mut evaluations: Vec<_> = lines
             .par_chunks_mut(self.x.rows())
             .zip(points)
             .map(evaluate)
@@ -126,18 +137,10 @@ impl Risk for PairRisk<'_> {
         let gradients = self
             .x
             .weighted_sums(slopes.expect("one line of slopes for each point"));
-        let evaluation =
-            |((loss, curvature), gradient): ((f64, f64), ndarray::ArrayView1<f64>)| Evaluation {
-                loss,
-                gradient: gradient.iter().copied().chain([0.0]).collect(),
-                curvatures: vec![curvature],
-                mistakes: f64::NAN,
-            };
-        Ok(totals
-            .into_iter()
-            .zip(gradients.rows())
-            .map(evaluation)
-            .collect())
+        for (evaluation, gradient) in evaluations.iter_mut().zip(gradients.rows()) {
+            evaluation.gradient = gradient.iter().copied().chain([0.0]).collect();
+        }
+        Ok(evaluations)
     }
 
     fn curvature(

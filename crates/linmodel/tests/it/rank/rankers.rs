@@ -3,7 +3,7 @@ use std::sync::Arc;
 use alpha_loss::{Alpha, AlphaLoss, Exponential, Hinge, Logistic, MarginLoss, SquaredHinge};
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use linmodel::rank::{LinearRanker, Metric, Queries, RankBoost, Ranker};
-use linmodel::{Features, Folds, Loss, Scaling};
+use linmodel::{Features, Folds, Loss, Scaling, Stop};
 use ndarray::{Array1, Array2, Axis, array, aview1, s};
 
 use super::{all_pairs, brute_force, table};
@@ -316,7 +316,17 @@ fn weight_two_is_a_repeated_row_in_tuning_too() {
     let weights: Vec<f64> = (0..120).map(|row| f64::from(row % 3)).collect();
     let weighted = fit((0..120).collect(), Some(&weights));
     let repeated = fit((0..120).flat_map(|row| vec![row; row % 3]).collect(), None);
-    assert_close(weighted.weights(), repeated.weights(), 1e-5);
+    assert_close(weighted.weights(), repeated.weights(), 1e-8);
+}
+
+#[test]
+fn a_perfect_order_without_a_penalty_ends_and_says_so() {
+    let (x, grades, queries) = graded(400, 1, 4);
+    let fit = plain(Arc::new(Logistic), f64::INFINITY, 1e-4)
+        .fit(&x, &grades, &queries)
+        .unwrap();
+    assert_eq!(fit.summary.unwrap().stop, Stop::Separable { column: None });
+    assert_eq!(right_pairs(&fit.model, &x, &grades, &queries), 1.0);
 }
 
 #[test]
