@@ -190,7 +190,13 @@ impl Survey {
     pub(crate) fn precision(&self, tol: f64, models: usize) -> Precision {
         // Converting a dense f64 block pays only when several models use it.
         let pays = !self.extent.is_dense_f64 || models * self.space.outputs > 2;
-        match self.well_scaled && self.classifies() && pays && tol >= 1e-6 && !self.is_trifling() {
+        // Targets far from zero for their spread would lose their digits.
+        let targets_fit = self.extent.values.is_none_or(|sums| {
+            let mean = sums.weighted / self.space.moments.weight;
+            let mean_square = sums.squared / self.extent.rows as f64;
+            (1e-20..1e20).contains(&mean_square) && mean * mean < 0.999 * mean_square
+        });
+        match self.well_scaled && targets_fit && pays && tol >= 1e-6 && !self.is_trifling() {
             true => Precision::Single,
             false => Precision::Double,
         }

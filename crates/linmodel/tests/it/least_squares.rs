@@ -48,6 +48,24 @@ fn folds_choose_a_penalty_that_suits_the_noise_in_any_units() {
 }
 
 #[test]
+fn a_nearly_exact_fit_of_single_precision_columns_reaches_its_noise() {
+    let x = normal(5000, 20, 4).mapv(|value| value as f32);
+    let signal = x.mapv(f64::from).sum_axis(Axis(1));
+    for offset in [0.0, 1e9] {
+        let targets = (&signal + offset + 1e-4 * &normal(5000, 1, 5).column(0)).to_vec();
+        let fit = Regressor {
+            c: Some(f64::INFINITY),
+            ..Regressor::default()
+        }
+        .fit(&x, &targets)
+        .unwrap();
+        let predicted = fit.model.scores(&x).unwrap().column(0).to_vec();
+        assert!(rmse(&targets, &predicted, None).unwrap() < 1.03e-4);
+        assert!(fit.summary.passes < 100, "{:?}", fit.summary);
+    }
+}
+
+#[test]
 fn lda_agrees_with_scikit_learn() {
     let (x, two) = (PEERS.x(), PEERS.two());
     let sparse = Untidy::new(&x);
