@@ -77,9 +77,15 @@ pub(super) struct Prices<'a> {
     pub curvature: f64,
     /// Under an L1 penalty, how many columns have a weight.
     pub support: usize,
+    pub tol: f64,
 }
 
 impl Prices<'_> {
+    /// Without a penalty, the last digits lie in flat directions that a sample of the rows gets wrong.
+    fn needs_every_row(&self) -> bool {
+        self.strengths.penalty.is_none() && self.tol <= 1e-8
+    }
+
     /// Whether there is an L1 penalty for which proximal Newton steps would cost too much.
     fn is_orthant_wise(&self) -> bool {
         let step = factor_cycles(self.space.varying.len());
@@ -141,7 +147,7 @@ impl Budget {
             .max((0.3 * pass / row).min(2000.0 * order as f64))
             .max(200.0);
         let wanted = least * growth.powi(self.hessians);
-        let all = wanted > 0.7 * rows || rows * row < TRIFLE;
+        let all = prices.needs_every_row() || wanted > 0.7 * rows || rows * row < TRIFLE;
         // The lasso factorises several times in every step.
         let factors = if prices.strengths.has_l1() && !prices.is_orthant_wise() {
             10.0
@@ -213,7 +219,12 @@ impl Budget {
 
     /// What to measure before the first step, if anything.
     pub(super) fn opening(&self, prices: &Prices<'_>) -> Option<Offer> {
-        let cheap = (CHEAP_PASSES * prices.pass).max(5.0 * TRIFLE);
+        let passes = if prices.needs_every_row() {
+            20.0 * CHEAP_PASSES
+        } else {
+            CHEAP_PASSES
+        };
+        let cheap = (passes * prices.pass).max(5.0 * TRIFLE);
         self.hessian_offer(prices)
             .filter(|offer| offer.cycles < cheap)
     }

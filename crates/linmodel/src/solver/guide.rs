@@ -72,6 +72,7 @@ impl Guide {
             strengths: terrain.strengths,
             traits: terrain.traits,
             pass: risk.pass_cycles(1),
+            tol: terrain.control.tol,
             curvature: search.current.curvatures.iter().sum::<f64>() / space.outputs as f64,
             support: if terrain.strengths.has_l1() {
                 space.support(&search.state.values).len()
