@@ -1,0 +1,1 @@
+"""The classical methods beside their peers: agreement, speed and accuracy."""
