@@ -135,7 +135,7 @@ impl<'a> Shard<'a> {
     /// The weight of each class in each fold, as folds × classes; one fold if there are none.
     pub(crate) fn class_weights(&self) -> Vec<Vec<f64>> {
         let last_fold = self.folds.and_then(|folds| folds.iter().max().copied());
-        let (classes, rows) = (self.target.classes(), self.x.rows());
+        let (classes, rows) = (self.target.classes().max(1), self.x.rows());
         let cells = (usize::from(last_fold.unwrap_or(0)) + 1) * classes;
         let tabulate = |rows: Range<usize>| {
             // Neighbouring rows add to different sums, so that none waits for the last.
