@@ -154,7 +154,7 @@ impl<'a> Shard<'a> {
         };
         let totals =
             Split::new(2.0 * rows as f64, 4.0 * cells as f64, 1).reduce(0..rows, &tabulate, &merge);
-        totals.chunks(classes.max(1)).map(<[_]>::to_vec).collect()
+        totals.chunks(classes).map(<[_]>::to_vec).collect()
     }
 
     /// The summed loss and its gradient for every job, in one fused pass: while a block of rows is
