@@ -157,5 +157,5 @@ def _seconds_for_a_task() -> float:
     """What a partition adds to a round, when it has too few rows for their arithmetic to count."""
     partitions = 100
     parts = _scattered(*synthetic.dense(100 * partitions, 5), partitions=partitions)
-    seconds, model = timed(partial(AlphaClassifier(alpha=1, C=1).fit, *parts))
+    seconds, model = best_of(partial(AlphaClassifier(alpha=1, C=1).fit, *parts), repeats=1)
     return float(seconds / (model.summary_["dask"]["rounds"] * partitions))

@@ -19,6 +19,7 @@ from .blocks import Block
 FAN_IN = 16
 # A longer question passes between the workers, and not from the scheduler to every task.
 LONGEST_INLINE = 100_000
+# Short answers are released about this many at a time.
 MOST_UNRELEASED = 100
 
 
@@ -115,7 +116,7 @@ class Partitions:
 
     def _on_each(self, function: Callable[..., Any], message: Any) -> list[Block]:
         shared = delayed(message) if len(message) > LONGEST_INLINE else message
-        task = delayed(_on_partition, name=f"alphaloss-{function.__name__}")
+        task = delayed(_on_partition)
         parts = zip(self._filled, self._matrices, self._labels, strict=True)
         return [task(function, shared, *part) for part in parts]
 
