@@ -30,7 +30,7 @@ METHODS = [
 
 
 def table(text):
-    return pd.read_csv(io.StringIO(text), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(text))
 
 
 def outputs(model, x):

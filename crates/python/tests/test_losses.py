@@ -10,8 +10,7 @@ from alphaloss import losses
 
 
 def reference(name):
-    path = ROOT / "crates/alpha-loss/tests/reference" / name
-    return pd.read_csv(path, float_precision="round_trip")
+    return pd.read_csv(ROOT / "crates/alpha-loss/tests/reference" / name)
 
 
 def assert_close(found, expected):
