@@ -8,6 +8,7 @@ use super::run::{Labels, Rule, Run};
 use super::stumps::Stumps;
 use crate::error::{Error, Result, expect_count, expect_setting};
 use crate::hold_out::HoldOut;
+use crate::kernel::vector::dot;
 use crate::metrics::Truth;
 use crate::tuning::{Best, Trial};
 use crate::{Calibration, Features, Folds, Link, Progress, Reading};
@@ -93,6 +94,9 @@ pub struct HeldOut {
     pub weights: Vec<f64>,
     /// What the scores say about the labels.
     pub calibration: Calibration,
+    /// The mean score of each output, to which the folds' models and the final one are all moved.
+    /// A single round can shift every score, so a link would not otherwise carry over between them.
+    levels: Vec<f64>,
 }
 
 /// The checked data of one fit.
@@ -165,8 +169,15 @@ impl Booster<'_> {
             Some(held_out) => held_out.calibration.link(self.reading)?,
             None => own_link(alpha, truth).unwrap_or_else(|| Link::logistic(truth.classes())),
         };
+        let mut stumps = Stumps::new(x.columns(), &runs);
+        let levels = held_out.iter().flat_map(|held_out| &held_out.levels);
+        stumps.shift(
+            levels
+                .zip(&runs)
+                .map(|(level, run)| level - training.mean_score(run)),
+        );
         Ok(BoostFit {
-            stumps: Stumps::new(x.columns(), &runs),
+            stumps,
             link,
             alpha: alpha.filter(|_| matches!(self.method, Method::Alpha(_))),
             rounds: runs.iter().map(|run| run.stumps.len()).max().unwrap_or(0),
@@ -233,8 +244,15 @@ impl Booster<'_> {
             training
                 .course
                 .tune(&mut runs, alpha.map(Alpha::get), trials, |runs| {
+                    let means: Vec<f64> = runs.iter().map(|run| training.mean_score(run)).collect();
+                    let level = |output| {
+                        means.iter().skip(output).step_by(outputs).sum::<f64>()
+                            / f64::from(folds.fitted)
+                    };
+                    let levels: Vec<f64> = (0..outputs).map(level).collect();
                     let scores = folds.scores(outputs, |fold, row, output| {
-                        runs[fold * outputs + output].scores[row]
+                        let run = fold * outputs + output;
+                        runs[run].scores[row] - means[run] + levels[output]
                     });
                     let calibration =
                         Calibration::fit(&held_out, scores.view(), own_link(alpha, truth))?;
@@ -244,6 +262,7 @@ impl Booster<'_> {
                             scores,
                             weights: folds.weights.clone(),
                             calibration,
+                            levels,
                         },
                     ))
                 })
@@ -261,6 +280,10 @@ impl Booster<'_> {
 }
 
 impl Training<'_> {
+    fn mean_score(&self, run: &Run) -> f64 {
+        dot(&self.weights, &run.scores)
+    }
+
     /// A run for each output.
     fn runs<'a>(&'a self, alpha: Option<Alpha>, weights: &'a [f64]) -> Vec<Run<'a>> {
         let classes = self.truth.classes() as u32;

@@ -154,6 +154,14 @@ impl Stumps {
         }
     }
 
+    /// Adds to the intercepts.
+    pub(super) fn shift(&mut self, by: impl Iterator<Item = f64>) {
+        self.intercepts
+            .iter_mut()
+            .zip(by)
+            .for_each(|(intercept, by)| *intercept += by);
+    }
+
     /// The number of columns that the model was trained on.
     pub fn columns(&self) -> usize {
         self.columns
