@@ -4,8 +4,9 @@
 //! passes and expects to spend as much again. With few columns this is Newton's method, with many
 //! it is L-BFGS, and an ill-conditioned problem of middling width moves from one to the other.
 
+use super::penalty::Strengths;
 use super::risk::Traits;
-use super::space::{Space, Strengths};
+use super::space::Space;
 use crate::sweep::gram::row_cycles;
 
 /// The largest Hessian that is ever formed.

@@ -6,7 +6,8 @@ use super::diagonal::Diagonal;
 use super::hessian::{Hessian, InverseHessian};
 use super::lasso::Lasso;
 use super::measurement::Measurement;
-use super::space::{Space, Strengths};
+use super::penalty::Strengths;
+use super::space::Space;
 use crate::parallel;
 
 /// The whole Hessian among the columns that have one, and its diagonal among the rest.

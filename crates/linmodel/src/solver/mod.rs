@@ -12,6 +12,7 @@ mod lasso;
 mod line;
 mod measurement;
 mod metric;
+mod penalty;
 mod risk;
 mod search;
 mod space;
@@ -19,12 +20,13 @@ mod trail;
 
 use std::sync::Arc;
 
+pub(crate) use penalty::Penalty;
 pub(crate) use risk::{Curvature, CurvatureRequest, Evaluation, Point, Risk, Traits};
-pub(crate) use space::{Penalty, Space};
+pub(crate) use space::Space;
 
 use self::guide::Guide;
+use self::penalty::Strengths;
 use self::search::{Phase, Search, State, Terrain};
-use self::space::Strengths;
 use crate::error::{Error, Result};
 use crate::kernel::vector::{dot, scale};
 use crate::model::LinearModel;

@@ -3,8 +3,9 @@
 use super::history::History;
 use super::line::{Line, Probe};
 use super::metric::Metric;
+use super::penalty::Strengths;
 use super::risk::{Evaluation, Traits};
-use super::space::{Space, Strengths};
+use super::space::Space;
 use super::trail::{Forecast, Trail};
 use super::{Control, Stop};
 use crate::kernel::vector::{dot, scale, sum_of, update};
