@@ -6,7 +6,7 @@
 //! `u = (t·z, t)`. The outer products are summed as matrix products.
 
 use ndarray::linalg::general_mat_mul;
-use ndarray::{Array1, Array2, ArrayView1, ArrayViewMut2, s};
+use ndarray::{Array1, Array2, ArrayView1, s};
 
 use super::flip_model::{FlipModel, RowBelief};
 use super::sums::Row;
@@ -88,11 +88,12 @@ impl Derivatives {
         for (factors, width, sign) in [(after, size, 1.0), (before, 1 + classes, -1.0)] {
             let factors =
                 Array2::from_shape_vec((factors.len() / width, width), factors).unwrap_or_default();
-            add_outer_products(
+            general_mat_mul(
                 sign,
+                &factors.t(),
                 &factors,
-                classes,
-                hessian.slice_mut(s![..width, ..width]),
+                1.0,
+                &mut hessian.slice_mut(s![..width, ..width]),
             );
         }
         gradient[0] = scale_slope;
@@ -148,41 +149,5 @@ impl Derivatives {
             hessian: square(1 + size, size),
             pairs: square(1 + size + size * size, classes),
         }
-    }
-}
-
-/// Adds `sign * f fᵀ` for each row `f` of `factors`. With many classes that would outweigh the training itself,
-/// so the entries between two different classes, which are then small, are left out.
-fn add_outer_products(
-    sign: f64,
-    factors: &Array2<f64>,
-    classes: usize,
-    mut sum: ArrayViewMut2<f64>,
-) {
-    const MOST_EXACT_CLASSES: usize = 32;
-    if classes <= MOST_EXACT_CLASSES {
-        return general_mat_mul(sign, &factors.t(), factors, 1.0, &mut sum);
-    }
-    let width = factors.ncols();
-    let with_scale = factors.t().dot(&factors.column(0));
-    let (mut squares, mut pairs) = (
-        Array1::<f64>::zeros(width),
-        Array1::<f64>::zeros(width - 1 - classes),
-    );
-    for row in factors.rows() {
-        squares.zip_mut_with(&row, |square, factor| *square += factor * factor);
-        for (class, pair) in pairs.iter_mut().enumerate() {
-            *pair += row[1 + class] * row[1 + classes + class];
-        }
-    }
-    sum.diag_mut().scaled_add(sign, &squares);
-    let by_scale = (1..width).map(|index| (0, index, with_scale[index]));
-    let by_class = pairs
-        .iter()
-        .enumerate()
-        .map(|(class, &pair)| (1 + class, 1 + classes + class, pair));
-    for (i, j, entry) in by_scale.chain(by_class) {
-        sum[[i, j]] += sign * entry;
-        sum[[j, i]] += sign * entry;
     }
 }
