@@ -11,9 +11,7 @@ use crate::workspace_root;
 /// Runs a command to its end, and fails if it does.
 pub fn execute(command: &mut Command) -> Result<()> {
     let program = command.get_program().display().to_string();
-    let status = command
-        .status()
-        .with_context(|| format!("cannot start {program}"))?;
+    let status = command.status().with_context(|| format!("cannot start {program}"))?;
     ensure!(status.success(), "{program} failed ({status})");
     Ok(())
 }
@@ -50,18 +48,13 @@ impl Environment {
                 .arg("--out")
                 .arg(&wheels),
         )?;
-        let wheel = fs::read_dir(&wheels)?
-            .next()
-            .context("maturin built no wheel")??;
+        let wheel = fs::read_dir(&wheels)?.next().context("maturin built no wheel")??;
         execute(
             pip_install(&interpreter)
                 .args(["--no-deps", "--target"])
                 .args([&package, &wheel.path()]),
         )?;
-        Ok(Self {
-            interpreter,
-            package,
-        })
+        Ok(Self { interpreter, package })
     }
 
     /// `python -m name`, able to import `alphaloss` and the benchmarks.
@@ -74,11 +67,8 @@ impl Environment {
 }
 
 fn virtual_environment(folder: &Path, requirements: &Path) -> Result<PathBuf> {
-    let (system, inside) = if cfg!(windows) {
-        ("python", "Scripts/python.exe")
-    } else {
-        ("python3", "bin/python")
-    };
+    let (system, inside) =
+        if cfg!(windows) { ("python", "Scripts/python.exe") } else { ("python3", "bin/python") };
     let interpreter = folder.join(inside);
     if !interpreter.exists() {
         execute(Command::new(system).args(["-m", "venv"]).arg(folder))

@@ -28,11 +28,7 @@ pub fn run(options: Options) -> Result<()> {
         true => ["build", "--bin", "alphaloss"].as_slice(),
         false => &["test"],
     };
-    execute(
-        Command::new(env!("CARGO"))
-            .args(arguments)
-            .current_dir(workspace_root()),
-    )?;
+    execute(Command::new(env!("CARGO")).args(arguments).current_dir(workspace_root()))?;
     let command = std::env::current_exe()?.with_file_name("alphaloss");
 
     // The dev profile optimises the numerical crates, and the Rust tests have compiled them in it.

@@ -27,11 +27,7 @@ impl Alpha {
 
     /// Accepts any number above zero, infinity included.
     pub fn new(alpha: f64) -> Result<Self> {
-        if alpha > 0.0 {
-            Ok(Self(alpha))
-        } else {
-            Err(Error::InvalidAlpha(alpha))
-        }
+        if alpha > 0.0 { Ok(Self(alpha)) } else { Err(Error::InvalidAlpha(alpha)) }
     }
 
     /// α as a number.

@@ -71,19 +71,12 @@ impl Bound {
     pub fn after_fitting(self) -> Result<Self> {
         self.check()?;
         let k = self.weight_norm.log2().ceil().max(0.0);
-        Ok(Self {
-            weight_norm: k.exp2(),
-            delta: self.delta / ((k + 1.0) * (k + 2.0)),
-            ..self
-        })
+        Ok(Self { weight_norm: k.exp2(), delta: self.delta / ((k + 1.0) * (k + 2.0)), ..self })
     }
 
     fn check(&self) -> Result<()> {
         require(self.rows > 0, "the number of rows", 0.0, "at least 1")?;
-        for (name, norm) in [
-            ("row_norm", self.row_norm),
-            ("weight_norm", self.weight_norm),
-        ] {
+        for (name, norm) in [("row_norm", self.row_norm), ("weight_norm", self.weight_norm)] {
             let is_valid = (0.0..f64::INFINITY).contains(&norm);
             require(is_valid, name, norm, "finite and at least 0")?;
         }

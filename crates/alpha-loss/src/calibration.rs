@@ -68,11 +68,7 @@ pub fn check_calibration(loss: impl Fn(f64) -> f64, etas: &[f64]) -> Result<Cali
         let right_sign_risk = least_value(|size| risk(sign * size), &sizes[1..]);
         let wrong_sign_risk = least_value(|size| risk(-sign * size), &sizes);
         if right_sign_risk + TOLERANCE * right_sign_risk.abs() >= wrong_sign_risk {
-            return Ok(Calibration::Fails {
-                eta,
-                right_sign_risk,
-                wrong_sign_risk,
-            });
+            return Ok(Calibration::Fails { eta, right_sign_risk, wrong_sign_risk });
         }
     }
     Ok(Calibration::Holds)

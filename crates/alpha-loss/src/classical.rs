@@ -31,11 +31,7 @@ pub struct Logistic;
 pub struct Deviance;
 
 fn flat(value: f64) -> Taylor {
-    Taylor {
-        value,
-        slope: 0.0,
-        curvature: 0.0,
-    }
+    Taylor { value, slope: 0.0, curvature: 0.0 }
 }
 
 impl MarginLoss for ZeroOne {
@@ -59,10 +55,7 @@ impl MarginLoss for Hinge {
         if margin >= 1.0 {
             return flat(0.0);
         }
-        Taylor {
-            slope: -1.0,
-            ..flat(1.0 - margin)
-        }
+        Taylor { slope: -1.0, ..flat(1.0 - margin) }
     }
 
     fn is_convex(&self) -> bool {
@@ -82,11 +75,7 @@ impl MarginLoss for Squared {
     #[inline]
     fn at(&self, margin: f64) -> Taylor {
         let shortfall = 1.0 - margin;
-        Taylor {
-            value: shortfall * shortfall,
-            slope: -2.0 * shortfall,
-            curvature: 2.0,
-        }
+        Taylor { value: shortfall * shortfall, slope: -2.0 * shortfall, curvature: 2.0 }
     }
 
     fn is_convex(&self) -> bool {
@@ -105,11 +94,7 @@ impl MarginLoss for Squared {
 impl MarginLoss for SquaredHinge {
     #[inline]
     fn at(&self, margin: f64) -> Taylor {
-        if margin >= 1.0 {
-            flat(0.0)
-        } else {
-            Squared.at(margin)
-        }
+        if margin >= 1.0 { flat(0.0) } else { Squared.at(margin) }
     }
 
     fn is_convex(&self) -> bool {
@@ -148,10 +133,7 @@ macro_rules! alpha_loss_of_scaled_margin {
             }
 
             fn form(&self) -> Form {
-                Form::Alpha {
-                    q: $alpha.q(),
-                    gain: $gain,
-                }
+                Form::Alpha { q: $alpha.q(), gain: $gain }
             }
         }
     };

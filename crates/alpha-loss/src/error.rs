@@ -53,11 +53,7 @@ pub(crate) fn require(
     value: f64,
     range: &'static str,
 ) -> Result<()> {
-    if holds {
-        Ok(())
-    } else {
-        Err(Error::OutOfRange { name, value, range })
-    }
+    if holds { Ok(()) } else { Err(Error::OutOfRange { name, value, range }) }
 }
 
 pub(crate) fn require_fraction(name: &'static str, value: f64) -> Result<()> {
@@ -65,9 +61,5 @@ pub(crate) fn require_fraction(name: &'static str, value: f64) -> Result<()> {
 }
 
 pub(crate) fn require_class(class: usize, classes: usize) -> Result<()> {
-    if class < classes {
-        Ok(())
-    } else {
-        Err(Error::NoSuchClass { class, classes })
-    }
+    if class < classes { Ok(()) } else { Err(Error::NoSuchClass { class, classes }) }
 }

@@ -33,10 +33,7 @@ pub struct Factors {
 impl AlphaLoss {
     /// The loss with this parameter.
     pub const fn new(alpha: Alpha) -> Self {
-        Self {
-            alpha,
-            q: alpha.q(),
-        }
+        Self { alpha, q: alpha.q() }
     }
 
     /// The parameter.
@@ -91,11 +88,7 @@ impl AlphaLoss {
     #[inline]
     pub(crate) fn of_log_loss(&self, c: f64) -> f64 {
         let qc = self.times_q(c);
-        if qc.abs() < 1e-8 {
-            c * (1.0 - qc / 2.0)
-        } else {
-            -(-qc).exp_m1() / self.q
-        }
+        if qc.abs() < 1e-8 { c * (1.0 - qc / 2.0) } else { -(-qc).exp_m1() / self.q }
     }
 
     /// `p^q`: the weight that α-loss gives a row, relative to log-loss.
@@ -107,11 +100,7 @@ impl AlphaLoss {
     /// Zero at α = 1 even for an infinite log-loss.
     #[inline]
     fn times_q(&self, log_loss: f64) -> f64 {
-        if self.q == 0.0 {
-            0.0
-        } else {
-            self.q * log_loss
-        }
+        if self.q == 0.0 { 0.0 } else { self.q * log_loss }
     }
 }
 
@@ -127,11 +116,7 @@ impl MarginLoss for AlphaLoss {
         } else {
             s.p - self.q * s.m
         };
-        Taylor {
-            value: self.of_log_loss(log_loss),
-            slope: -weight,
-            curvature: weight * bend,
-        }
+        Taylor { value: self.of_log_loss(log_loss), slope: -weight, curvature: weight * bend }
     }
 
     #[inline]
@@ -149,9 +134,6 @@ impl MarginLoss for AlphaLoss {
     }
 
     fn form(&self) -> Form {
-        Form::Alpha {
-            q: self.q,
-            gain: 1.0,
-        }
+        Form::Alpha { q: self.q, gain: 1.0 }
     }
 }

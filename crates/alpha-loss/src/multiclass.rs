@@ -45,11 +45,7 @@ impl Softmax {
         let mut probabilities: Vec<f64> = scores.iter().map(relative).collect();
         let rest = sum_except(&probabilities, top);
         probabilities.iter_mut().for_each(|p| *p /= 1.0 + rest);
-        Ok(Self {
-            probabilities,
-            top,
-            top_log_loss: rest.ln_1p(),
-        })
+        Ok(Self { probabilities, top, top_log_loss: rest.ln_1p() })
     }
 }
 
@@ -102,10 +98,7 @@ impl SoftmaxLoss {
     pub fn hessian_times(&self, direction: &[f64]) -> Result<Vec<f64>> {
         let (p, d) = (&self.softmax.probabilities, &self.residual);
         if direction.len() != p.len() {
-            return Err(Error::DirectionLength {
-                found: direction.len(),
-                classes: p.len(),
-            });
+            return Err(Error::DirectionLength { found: direction.len(), classes: p.len() });
         }
         for &entry in direction {
             require(entry.is_finite(), "a direction's entry", entry, "finite")?;
@@ -120,10 +113,6 @@ impl SoftmaxLoss {
 
     /// Zero stays zero where the discount has overflowed.
     fn discounted(&self, term: f64) -> f64 {
-        if term == 0.0 {
-            0.0
-        } else {
-            self.discount * term
-        }
+        if term == 0.0 { 0.0 } else { self.discount * term }
     }
 }

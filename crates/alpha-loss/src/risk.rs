@@ -22,11 +22,7 @@ impl AlphaLoss {
     /// The score of least conditional risk, `α logit(η)`. It is 0 at η = ½ for every α.
     pub fn best_score(&self, eta: f64) -> Result<f64> {
         require_fraction("eta", eta)?;
-        Ok(if eta == 0.5 {
-            0.0
-        } else {
-            self.alpha().get() * logit(eta)
-        })
+        Ok(if eta == 0.5 { 0.0 } else { self.alpha().get() * logit(eta) })
     }
 
     /// The conditional risk of the best score, `(1 - (η^α + (1-η)^α)^(1/α)) / q`.

@@ -36,11 +36,7 @@ impl Sigmoid {
     pub fn at(z: f64) -> Self {
         let decay = (-z.abs()).exp();
         let (large, small) = (1.0 / (1.0 + decay), decay / (1.0 + decay));
-        let (p, m) = if z >= 0.0 {
-            (large, small)
-        } else {
-            (small, large)
-        };
+        let (p, m) = if z >= 0.0 { (large, small) } else { (small, large) };
         Self { z, decay, p, m }
     }
 

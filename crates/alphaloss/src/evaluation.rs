@@ -105,25 +105,12 @@ impl Evaluation {
     /// Names the measures of a classifier with these `classes`.
     pub fn of_classifier(quality: Quality, classes: &[String]) -> Self {
         let Quality {
-            confusion,
-            log_loss,
-            auc,
-            brier_score,
-            calibration_error,
-            reliability,
-            ..
+            confusion, log_loss, auc, brier_score, calibration_error, reliability, ..
         } = quality;
-        let counts: Vec<Vec<f64>> = confusion
-            .counts()
-            .rows()
-            .into_iter()
-            .map(|row| row.to_vec())
-            .collect();
-        let per_class = classes
-            .iter()
-            .zip(&counts)
-            .enumerate()
-            .map(|(id, (class, row))| ClassMeasures {
+        let counts: Vec<Vec<f64>> =
+            confusion.counts().rows().into_iter().map(|row| row.to_vec()).collect();
+        let per_class =
+            classes.iter().zip(&counts).enumerate().map(|(id, (class, row))| ClassMeasures {
                 class: class.clone(),
                 rows: row.iter().sum(),
                 precision: confusion.precision(id),
@@ -155,10 +142,7 @@ impl Evaluation {
         let further = cutoffs.iter().copied().map(Metric::ndcg);
         let (mut means, mut measures) = (BTreeMap::new(), Vec::new());
         for metric in
-            [usual]
-                .into_iter()
-                .chain(further)
-                .chain([Metric::Map, Metric::Auc, Metric::KendallTau])
+            [usual].into_iter().chain(further).chain([Metric::Map, Metric::Auc, Metric::KendallTau])
         {
             let values = metric.measure(grades, scores, queries)?;
             if means.insert(metric.name(), values.mean()).is_none() {
@@ -170,15 +154,8 @@ impl Evaluation {
             }
         }
         // Tied rows share their mean gain, which is what a random order gives on average.
-        let random_ndcg = usual
-            .measure(grades, &vec![0.0; grades.len()], queries)?
-            .mean();
-        Ok(Self::Ranker(RankerMeasures {
-            means,
-            random_ndcg,
-            queries: queries.count(),
-            measures,
-        }))
+        let random_ndcg = usual.measure(grades, &vec![0.0; grades.len()], queries)?.mean();
+        Ok(Self::Ranker(RankerMeasures { means, random_ndcg, queries: queries.count(), measures }))
     }
 
     /// Measures a regression's `predictions`.

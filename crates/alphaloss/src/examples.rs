@@ -39,10 +39,9 @@ impl<'a> Examples<'a> {
     pub fn of(data: &'a Dataset) -> Result<Self> {
         let rows = &data.rows;
         let target = match &rows.target {
-            datasets::Target::Classes(ids) => Target::Classes {
-                ids,
-                count: data.encoding.classes().len(),
-            },
+            datasets::Target::Classes(ids) => {
+                Target::Classes { ids, count: data.encoding.classes().len() }
+            }
             datasets::Target::Numbers(values) => Target::Values(values),
             datasets::Target::None => return Err(Error::Mismatch("it has no labels")),
         };
@@ -61,12 +60,7 @@ pub fn features(matrix: &Matrix) -> Result<Features<'_>> {
         Matrix::U8(array) => array.into(),
         Matrix::F32(array) => array.into(),
         Matrix::F64(array) => array.into(),
-        Matrix::Sparse(Csr {
-            columns,
-            indptr,
-            indices,
-            values,
-        }) => {
+        Matrix::Sparse(Csr { columns, indptr, indices, values }) => {
             let values = match values {
                 Values::F32(values) => CsrValues::F32(values),
                 Values::F64(values) => CsrValues::F64(values),

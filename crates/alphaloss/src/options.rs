@@ -104,11 +104,7 @@ impl Options {
 
     /// The loss, given or by default; `None` for a booster.
     pub(crate) fn linear_loss(&self) -> Option<Loss> {
-        let default = if self.task == Task::Regress {
-            Loss::Squared
-        } else {
-            Loss::Alpha
-        };
+        let default = if self.task == Task::Regress { Loss::Squared } else { Loss::Alpha };
         self.boost.is_none().then(|| self.loss.unwrap_or(default))
     }
 
@@ -197,10 +193,7 @@ impl FromStr for Choice {
         if text.eq_ignore_ascii_case("auto") {
             return Ok(Self::Auto);
         }
-        text.parse()
-            .ok()
-            .and_then(Self::positive)
-            .ok_or_else(|| Error::BadChoice(text.into()))
+        text.parse().ok().and_then(Self::positive).ok_or_else(|| Error::BadChoice(text.into()))
     }
 }
 
@@ -225,10 +218,7 @@ impl Serialize for Choice {
 impl<'de> Deserialize<'de> for Choice {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
-        #[serde(
-            untagged,
-            expecting = "expected a positive number, \"inf\" or \"auto\""
-        )]
+        #[serde(untagged, expecting = "expected a positive number, \"inf\" or \"auto\"")]
         enum Written {
             Number(f64),
             Word(String),

@@ -24,26 +24,19 @@ impl AtomicFile {
             // A rename would ignore the target's own permissions.
             let file = File::options().write(true).open(path)?;
             if !existing.is_file() {
-                return Ok(Self {
-                    file,
-                    replacement: None,
-                });
+                return Ok(Self { file, replacement: None });
             }
         }
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
         let mut builder = tempfile::Builder::new();
         builder.prefix(".alphaloss-").suffix(".part");
-        let (file, temporary) = builder
-            .make_in(folder, |path| File::create_new(path))?
-            .into_parts();
+        let (file, temporary) =
+            builder.make_in(folder, |path| File::create_new(path))?.into_parts();
         if let Some(existing) = existing {
             file.set_permissions(existing.permissions())?;
         }
-        Ok(Self {
-            file,
-            replacement: Some((temporary, target)),
-        })
+        Ok(Self { file, replacement: Some((temporary, target)) })
     }
 
     /// Where the content lies until it is committed, for a signal handler to remove.

@@ -40,11 +40,7 @@ fn run() -> Result<(), Box<dyn Error>> {
         let data = Dataset::read(Input::path(&path), &options)?;
         fastest = fastest.min(start.elapsed().as_secs_f64());
         if print {
-            println!(
-                "{:?}\n{:?}",
-                data.encoding.feature_names(),
-                data.rows.target
-            );
+            println!("{:?}\n{:?}", data.encoding.feature_names(), data.rows.target);
             data.rows
                 .matrix
                 .to_dense()

@@ -56,11 +56,7 @@ impl<'a> Batches<'a> {
         let mut hints = roles::hints(options);
         hints.decimal = encoding.decimal;
         match &encoding.inputs {
-            Inputs::Table {
-                header: true,
-                columns,
-                ..
-            } => {
+            Inputs::Table { header: true, columns, .. } => {
                 hints.header = true;
                 hints.names.extend(
                     columns
@@ -88,10 +84,7 @@ impl<'a> Batches<'a> {
             columns: columns
                 .iter()
                 .zip(&indices)
-                .map(|(column, &index)| Wanted {
-                    index,
-                    verbatim: verbatim(column),
-                })
+                .map(|(column, &index)| Wanted { index, verbatim: verbatim(column) })
                 .collect(),
             matrix_will_do: indices.is_sorted()
                 && columns.iter().all(|column| column.rule.is_plain()),
@@ -100,9 +93,7 @@ impl<'a> Batches<'a> {
         let (task, exact) = encoding
             .classes
             .as_ref()
-            .map_or((Task::Numbers, false), |classes| {
-                (Task::Classes, classes.is_exact())
-            });
+            .map_or((Task::Numbers, false), |classes| (Task::Classes, classes.is_exact()));
         Ok(Self {
             encoding,
             reader: Reader::new(opened, roles, request, task, exact)?,
@@ -123,12 +114,7 @@ impl<'a> Batches<'a> {
 
     /// The names in the input of the kept columns.
     pub fn kept_names(&self) -> Vec<&str> {
-        self.reader
-            .roles
-            .keep
-            .iter()
-            .map(|&index| &*self.reader.opened.names.all[index])
-            .collect()
+        self.reader.roles.keep.iter().map(|&index| &*self.reader.opened.names.all[index]).collect()
     }
 
     /// What the batches so far held that the user should know: one note for each column and kind of finding.
@@ -138,23 +124,17 @@ impl<'a> Batches<'a> {
             .iter()
             .zip(&*self.columns)
             .filter_map(|(findings, column)| findings.note(&column.name));
-        let unseen = (self.unseen_indices > 0).then_some(Note::UnseenIndices {
-            values: self.unseen_indices,
-        });
+        let unseen = (self.unseen_indices > 0)
+            .then_some(Note::UnseenIndices { values: self.unseen_indices });
         self.reader.notes().chain(findings).chain(unseen).collect()
     }
 
     fn read(&mut self) -> Result<Option<Rows>> {
         while let Some(origins) = self.origins.take() {
             let mut table = self.reader.table(origins);
-            let following = self
-                .reader
-                .read(&mut table)?
-                .then(|| table.origins.following());
+            let following = self.reader.read(&mut table)?.then(|| table.origins.following());
             let parts = self.reader.take_apart(table)?;
-            let rows = (parts.rows.origins.len() > 0)
-                .then(|| self.encode(parts))
-                .transpose()?;
+            let rows = (parts.rows.origins.len() > 0).then(|| self.encode(parts)).transpose()?;
             self.origins = following;
             self.any_rows |= rows.is_some();
             if rows.is_some() {
@@ -166,18 +146,10 @@ impl<'a> Batches<'a> {
         Ok(None)
     }
 
-    fn encode(
-        &mut self,
-        Parts {
-            mut features,
-            labels,
-            mut rows,
-        }: Parts,
-    ) -> Result<Rows> {
+    fn encode(&mut self, Parts { mut features, labels, mut rows }: Parts) -> Result<Rows> {
         if let Some(labels) = &labels {
             rows.target =
-                self.reader
-                    .target(labels, self.encoding.classes.as_ref(), &rows.origins)?;
+                self.reader.target(labels, self.encoding.classes.as_ref(), &rows.origins)?;
         }
         match (&mut rows.matrix, &self.encoding.inputs) {
             (Matrix::Sparse(matrix), Inputs::Indices(indices)) => {
@@ -189,31 +161,26 @@ impl<'a> Batches<'a> {
                 let resolved: Vec<_> = (features.par_iter_mut().zip(&*self.columns))
                     .map(|(cells, column)| {
                         let findings = encoding::resolve(&column.rule, cells, decimal, date_order)?;
-                        first_gap(cells)
-                            .filter(|_| matches!(inputs, Inputs::Indices(_)))
-                            .map_or(Ok(findings), |row| {
+                        first_gap(cells).filter(|_| matches!(inputs, Inputs::Indices(_))).map_or(
+                            Ok(findings),
+                            |row| {
                                 Err(Error::InvalidArgument(
                                     "this is a gap, and the model has no mean to fill it with"
                                         .into(),
                                 )
                                 .at(row))
-                            })
+                            },
+                        )
                     })
                     .collect();
-                for ((found, total), column) in resolved
-                    .into_iter()
-                    .zip(&mut self.findings)
-                    .zip(&*self.columns)
+                for ((found, total), column) in
+                    resolved.into_iter().zip(&mut self.findings).zip(&*self.columns)
                 {
                     total.add(found.map_err(|fault| rows.origins.locate(fault, &column.name))?);
                 }
                 // One type for every batch keeps a row's score independent of its neighbours.
                 *matrix = encoding::assemble(
-                    &self
-                        .columns
-                        .iter()
-                        .map(|column| &column.rule)
-                        .collect::<Vec<_>>(),
+                    &self.columns.iter().map(|column| &column.rule).collect::<Vec<_>>(),
                     features,
                     false,
                 )?;
@@ -227,17 +194,11 @@ impl Iterator for Batches<'_> {
     type Item = Result<Rows>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.read()
-            .map_err(|error| error.in_file(&self.file))
-            .transpose()
+        self.read().map_err(|error| error.in_file(&self.file)).transpose()
     }
 }
 
 fn first_gap(column: &table::Column) -> Option<usize> {
-    let (at, run) = column
-        .runs()
-        .iter()
-        .enumerate()
-        .find(|(_, run)| run.texts().len() > 0)?;
+    let (at, run) = column.runs().iter().enumerate().find(|(_, run)| run.texts().len() > 0)?;
     Some(column.start(at) + run.position(|cell| matches!(cell, Cell::Text(_)))?)
 }

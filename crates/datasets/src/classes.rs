@@ -26,31 +26,20 @@ pub fn learn(
     let (mut classes, rows) = (learnt.levels, labels.len());
     match classes.values() {
         [class] => {
-            return Err(Error::OneClass {
-                class: class.clone(),
-                rows,
-            });
+            return Err(Error::OneClass { class: class.clone(), rows });
         }
         all if all.len() > limits::CLASSES
             || (all.len() > 5 && all.len() == rows)
             || (all.len() > 20 && 2 * all.len() > rows) =>
         {
-            return Err(Error::TooManyClasses {
-                distinct: all.len(),
-                rows,
-            });
+            return Err(Error::TooManyClasses { distinct: all.len(), rows });
         }
         _ => {}
     }
     let is_word = |&(class, _): &(&String, &usize)| {
         number::written(class, layout.decimal) == Written::NotANumber
     };
-    let words: Vec<_> = classes
-        .values()
-        .iter()
-        .zip(&learnt.rows)
-        .filter(is_word)
-        .collect();
+    let words: Vec<_> = classes.values().iter().zip(&learnt.rows).filter(is_word).collect();
     let word_rows: usize = words.iter().map(|&(_, rows)| rows).sum();
     if !options.exact_spelling
         && (1..RARE_CLASS).contains(&word_rows)
@@ -58,26 +47,17 @@ pub fn learn(
         && classes.values().len() >= words.len() + 2
     {
         let stray = words[0].0;
-        let row = (0..rows)
-            .find(|&row| labels.text(row) == stray)
-            .unwrap_or(0);
+        let row = (0..rows).find(|&row| labels.text(row) == stray).unwrap_or(0);
         return Err(origins.locate(Error::StrayLabel(stray.clone()).at(row), name));
     }
     notes.extend(learnt.notes);
-    let rare = classes
-        .values()
-        .iter()
-        .zip(learnt.rows)
-        .filter(|&(_, rows)| rows < RARE_CLASS);
-    notes.extend(rare.take(LISTED).map(|(class, rows)| Note::RareClass {
-        class: class.clone(),
-        rows,
-    }));
+    let rare = classes.values().iter().zip(learnt.rows).filter(|&(_, rows)| rows < RARE_CLASS);
+    notes.extend(
+        rare.take(LISTED).map(|(class, rows)| Note::RareClass { class: class.clone(), rows }),
+    );
     if let Some(positive) = &options.positive {
-        let unknown = || Error::UnknownClass {
-            value: positive.clone(),
-            classes: classes.values().to_vec(),
-        };
+        let unknown =
+            || Error::UnknownClass { value: positive.clone(), classes: classes.values().to_vec() };
         let class = classes.find(positive.trim()).ok_or_else(unknown)?;
         if classes.values().len() > 2 {
             return Err(Error::InvalidArgument(format!(

@@ -48,9 +48,7 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
                 verbatim: matches!(wish, Wish::Text | Wish::Category),
             })
             .collect(),
-        matrix_will_do: features
-            .iter()
-            .all(|&(_, wish)| matches!(wish, Wish::None | Wish::Use)),
+        matrix_will_do: features.iter().all(|&(_, wish)| matches!(wish, Wish::None | Wish::Use)),
         whole: true,
     };
     let context = Context {
@@ -62,11 +60,8 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
         only_column: features.len() == 1,
     };
     let mut reader = Reader::new(opened, roles, request, options.task, options.exact_spelling)?;
-    let Parts {
-        features: columns,
-        labels,
-        mut rows,
-    } = read_all(&mut reader, options.task, &mut features, &context)?;
+    let Parts { features: columns, labels, mut rows } =
+        read_all(&mut reader, options.task, &mut features, &context)?;
     notes.extend(reader.notes());
 
     let (names, layout) = (&reader.opened.names, reader.opened.layout.clone());
@@ -94,41 +89,22 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
         }
         Matrix::U8(array) if array.is_empty() => {
             let context = Context { weights, ..context };
-            let (columns, cells) = learn_columns(
-                names,
-                &features,
-                columns,
-                &context,
-                &rows.origins,
-                &mut notes,
-            )?;
+            let (columns, cells) =
+                learn_columns(names, &features, columns, &context, &rows.origins, &mut notes)?;
             rows.matrix = encoding::assemble(
-                &columns
-                    .iter()
-                    .map(|column| &column.rule)
-                    .collect::<Vec<_>>(),
+                &columns.iter().map(|column| &column.rule).collect::<Vec<_>>(),
                 cells,
                 true,
             )?;
-            Inputs::Table {
-                header: names.given,
-                width: names.all.len(),
-                columns,
-            }
+            Inputs::Table { header: names.given, width: names.all.len(), columns }
         }
         Matrix::U8(array) => array_inputs(names, array),
         Matrix::F32(array) => array_inputs(names, array),
         Matrix::F64(array) => array_inputs(names, array),
     };
 
-    let field = |index: usize| Field {
-        name: names.all[index].clone(),
-        position: index + 1,
-    };
-    let (label, query) = (
-        reader.roles.label().map(field),
-        reader.roles.query.map(field),
-    );
+    let field = |index: usize| Field { name: names.all[index].clone(), position: index + 1 };
+    let (label, query) = (reader.roles.label().map(field), reader.roles.query.map(field));
     let mut encoding = Encoding {
         label,
         classes,
@@ -136,20 +112,13 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
         decimal: layout.separator.and(layout.decimal),
         ..Encoding::of(inputs)
     };
-    encoding.image = reader
-        .opened
-        .image
-        .filter(|[height, width]| height * width == encoding.features());
+    encoding.image =
+        reader.opened.image.filter(|[height, width]| height * width == encoding.features());
     if encoding.features() == 0 {
         return Err(Error::NoFeatures(Vec::new()));
     }
     tracing::debug!(rows = rows.matrix.dim().0, features = encoding.features(), bytes = rows.matrix.bytes(), %layout, "read");
-    Ok(Dataset {
-        rows,
-        encoding,
-        layout,
-        notes,
-    })
+    Ok(Dataset { rows, encoding, layout, notes })
 }
 
 fn read_all(
@@ -177,15 +146,10 @@ fn read_all(
             }
         }
         // A wrong choice of label shows long before a large file is read.
-        if let Some(labels) = reader
-            .labels_so_far(&table)
-            .filter(|_| more && task == Task::Classes)
+        if let Some(labels) = reader.labels_so_far(&table).filter(|_| more && task == Task::Classes)
         {
             spellings.extend(
-                labels.runs()[runs_seen..]
-                    .iter()
-                    .flat_map(|run| run.texts())
-                    .map(str::to_owned),
+                labels.runs()[runs_seen..].iter().flat_map(|run| run.texts()).map(str::to_owned),
             );
             runs_seen = labels.runs().len();
             if spellings.len() > 2 * limits::CLASSES {
@@ -198,11 +162,7 @@ fn read_all(
         }
     }
     let parts = reader.take_apart(table)?;
-    if parts.rows.origins.len() == 0 {
-        Err(reader.no_rows())
-    } else {
-        Ok(parts)
-    }
+    if parts.rows.origins.len() == 0 { Err(reader.no_rows()) } else { Ok(parts) }
 }
 
 /// The columns that give features, and their resolved cells.
@@ -218,10 +178,7 @@ fn learn_columns(
     let outcomes: Vec<_> = (cells.par_iter_mut().zip(features))
         .map(|(column, &(index, wish))| {
             let mut notes = Vec::new();
-            (
-                encoding::learn(&names[index], column, wish, context, &mut notes),
-                notes,
-            )
+            (encoding::learn(&names[index], column, wish, context, &mut notes), notes)
         })
         .collect();
     let (mut used, mut identifiers, mut constants) =
@@ -231,14 +188,9 @@ fn learn_columns(
     {
         let name = names[index].clone();
         match outcome.map_err(|fault| origins.locate(fault, &name))? {
-            Ok(rule) => used.extend([(
-                encoding::Column {
-                    name,
-                    position: index + 1,
-                    rule,
-                },
-                cells,
-            )]),
+            Ok(rule) => {
+                used.extend([(encoding::Column { name, position: index + 1, rule }, cells)])
+            }
             Err(LeftOut::Identifier) => identifiers.push(name),
             Err(LeftOut::Constant) => constants.push(name),
         }
@@ -247,11 +199,7 @@ fn learn_columns(
     if used.0.is_empty() {
         return Err(Error::NoFeatures([identifiers, constants].concat()));
     }
-    let left_out = [
-        (LeftOut::Identifier, identifiers),
-        (LeftOut::Constant, constants),
-    ]
-    .into_iter();
+    let left_out = [(LeftOut::Identifier, identifiers), (LeftOut::Constant, constants)].into_iter();
     notes.extend(
         left_out
             .filter(|(_, columns)| !columns.is_empty())
@@ -267,24 +215,15 @@ fn array_inputs<T: Element>(names: &Names, array: &Array2<T>) -> Inputs {
         .par_iter()
         .map(|block| block.fold_axis(Axis(0), 0.0, |&sum, &value| sum + value.into()))
         .collect();
-    let means = sums
-        .into_iter()
-        .fold(Array1::<f64>::zeros(array.ncols()), |total, sum| {
-            total + sum
-        })
-        / array.nrows() as f64;
+    let means =
+        sums.into_iter().fold(Array1::<f64>::zeros(array.ncols()), |total, sum| total + sum)
+            / array.nrows() as f64;
     let column = |((name, &fill), position): ((&String, &f64), usize)| {
-        let gaps = Gaps {
-            fill: if fill.is_finite() { fill } else { 0.0 },
-            indicator: false,
-        };
+        let gaps = Gaps { fill: if fill.is_finite() { fill } else { 0.0 }, indicator: false };
         encoding::Column {
             name: name.clone(),
             position,
-            rule: Rule::Number {
-                gaps,
-                unit: String::new(),
-            },
+            rule: Rule::Number { gaps, unit: String::new() },
         }
     };
     Inputs::Table {

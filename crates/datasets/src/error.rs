@@ -16,10 +16,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// Another error, and where it was found.
     #[error("{place}: {cause}")]
-    At {
-        place: Box<Place>,
-        cause: Box<Error>,
-    },
+    At { place: Box<Place>, cause: Box<Error> },
     #[error("{0}")]
     Io(std::io::Error),
     #[error("the file is empty")]
@@ -33,10 +30,7 @@ pub enum Error {
     #[error("{what} cannot be read; {remedy}")]
     Unsupported { what: String, remedy: &'static str },
     #[error("not valid {format}: {reason}")]
-    Malformed {
-        format: &'static str,
-        reason: String,
-    },
+    Malformed { format: &'static str, reason: String },
     #[error(
         "the text is not UTF-8; name its encoding, such as --encoding windows-1252 or --encoding utf-16le"
     )]
@@ -62,11 +56,7 @@ pub enum Error {
     )]
     ColumnCount { expected: usize, found: usize },
     #[error("column {} is missing; {}", quote(.name), suggest(.nearest, .columns))]
-    NoSuchColumn {
-        name: String,
-        nearest: Option<String>,
-        columns: Vec<String>,
-    },
+    NoSuchColumn { name: String, nearest: Option<String>, columns: Vec<String> },
     #[error("column {} is missing, since the file has no header; {remedy}", quote(.name))]
     NoHeader { name: String, remedy: &'static str },
     #[error("the column name {} appears twice or more; rename or remove the repeats", quote(.0))]
@@ -74,10 +64,7 @@ pub enum Error {
     #[error("{} is not {expected}; mend or empty the cell, or train with --ignore or --categorical for this column", quote(.value))]
     BadCell { value: String, expected: String },
     #[error("{} is not {expected}", quote(.value))]
-    BadValue {
-        value: String,
-        expected: &'static str,
-    },
+    BadValue { value: String, expected: &'static str },
     #[error("the decimal mark in {} is ambiguous or differs from the rest of the file; pass --decimal comma or --decimal point, or --categorical if this is no number", quote(.0))]
     DecimalMark(String),
     #[error("the date {} could have the day or the month first; pass --date-order day-first or --date-order month-first", quote(.0))]
@@ -97,11 +84,7 @@ pub enum Error {
     #[error(
         "{rows} images or rows, but {labels} labels in {labels_file}; the two files do not belong together"
     )]
-    LabelCount {
-        rows: usize,
-        labels: usize,
-        labels_file: String,
-    },
+    LabelCount { rows: usize, labels: usize, labels_file: String },
     #[error("this file holds labels and {labels} holds the data; the two are probably swapped")]
     Swapped { labels: String },
     #[error("all {rows} rows have the class {}; training needs at least two classes", quote(.class))]
@@ -116,11 +99,7 @@ pub enum Error {
     #[error("no column is left to learn from{}", left_out(.0))]
     NoFeatures(Vec<String>),
     #[error("class {class} has {found} rows, but {needed} are needed")]
-    TooFewRows {
-        class: String,
-        needed: usize,
-        found: usize,
-    },
+    TooFewRows { class: String, needed: usize, found: usize },
     #[error("{0}")]
     InvalidArgument(String),
 }
@@ -204,10 +183,7 @@ impl Error {
     }
 
     pub(crate) fn malformed(format: &'static str, reason: impl ToString) -> Self {
-        Self::Malformed {
-            format,
-            reason: reason.to_string(),
-        }
+        Self::Malformed { format, reason: reason.to_string() }
     }
 }
 
@@ -227,10 +203,7 @@ pub(crate) struct Fault {
 
 impl Error {
     pub(crate) fn at(self, offset: usize) -> Fault {
-        Fault {
-            offset,
-            error: self,
-        }
+        Fault { offset, error: self }
     }
 }
 

@@ -53,17 +53,10 @@ impl<'a> Frame<'a> {
     /// Adds a column, which must be as long as the others.
     pub fn push(&mut self, name: impl Into<String>, series: Series<'a>) -> Result<()> {
         let name = name.into();
-        limits::check(
-            "the number of columns",
-            self.columns.len() + 1,
-            limits::COLUMNS,
-        )?;
+        limits::check("the number of columns", self.columns.len() + 1, limits::COLUMNS)?;
         if !self.columns.is_empty() && series.len() != self.rows() {
-            let reason = format!(
-                "it has {} rows, but the other columns have {}",
-                series.len(),
-                self.rows()
-            );
+            let reason =
+                format!("it has {} rows, but the other columns have {}", series.len(), self.rows());
             return Err(Error::InvalidArgument(reason).in_column(&name));
         }
         self.names.push(name);
@@ -91,13 +84,12 @@ impl Series<'_> {
     fn spelling(&self, row: usize) -> Cow<'_, str> {
         match self {
             Self::Numbers(values) => number::spell(values[row]).into(),
-            Self::Integers(values) => values[row]
-                .map(|value| value.to_string())
-                .unwrap_or_default()
-                .into(),
-            Self::Booleans(values) => values[row]
-                .map_or("", |value| if value { "true" } else { "false" })
-                .into(),
+            Self::Integers(values) => {
+                values[row].map(|value| value.to_string()).unwrap_or_default().into()
+            }
+            Self::Booleans(values) => {
+                values[row].map_or("", |value| if value { "true" } else { "false" }).into()
+            }
             Self::Timestamps(values) => values[row].map(date::spell).unwrap_or_default().into(),
             Self::Texts(texts) => texts[row].trim().into(),
             Self::Coded { codes, texts } => usize::try_from(codes[row])

@@ -35,18 +35,13 @@ impl Images {
         let is_byte = |&label: &f64| f64::from(label as u8) == label;
         let input = Input::File(images.as_ref());
         match Dataset::read(input, &options)?.rows {
-            Rows {
-                matrix: Matrix::U8(pixels),
-                target: Target::Numbers(labels),
-                ..
-            } if labels.iter().all(is_byte) => Ok(Self {
-                pixels,
-                labels: labels.iter().map(|&label| label as u8).collect(),
-            }),
-            _ => Err(
-                Error::malformed("image data", "pixels and labels must be bytes")
-                    .in_file(&input.name()),
-            ),
+            Rows { matrix: Matrix::U8(pixels), target: Target::Numbers(labels), .. }
+                if labels.iter().all(is_byte) =>
+            {
+                Ok(Self { pixels, labels: labels.iter().map(|&label| label as u8).collect() })
+            }
+            _ => Err(Error::malformed("image data", "pixels and labels must be bytes")
+                .in_file(&input.name())),
         }
     }
 
@@ -59,15 +54,9 @@ impl Images {
         // Some unpackers turn the second hyphen into a dot.
         let find = |content: &str, rank: u8| {
             let paths = [("-", ".gz"), ("-", ""), (".", "")].map(|(joint, suffix)| {
-                folder
-                    .as_ref()
-                    .join(format!("{prefix}-{content}{joint}idx{rank}-ubyte{suffix}"))
+                folder.as_ref().join(format!("{prefix}-{content}{joint}idx{rank}-ubyte{suffix}"))
             });
-            paths
-                .iter()
-                .find(|path| path.is_file())
-                .unwrap_or(&paths[0])
-                .clone()
+            paths.iter().find(|path| path.is_file()).unwrap_or(&paths[0]).clone()
         };
         Self::read(find("images", 3), find("labels", 1))
     }

@@ -14,9 +14,5 @@ pub const LINE_BYTES: usize = 64 << 20;
 pub const NON_ZEROS: usize = u32::MAX as usize;
 
 pub(crate) fn check(what: &'static str, found: usize, limit: usize) -> Result<()> {
-    if found > limit {
-        Err(Error::Limit { what, limit })
-    } else {
-        Ok(())
-    }
+    if found > limit { Err(Error::Limit { what, limit }) } else { Ok(()) }
 }

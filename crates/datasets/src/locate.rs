@@ -21,10 +21,7 @@ pub fn locate<'a>(
     let names = &opened.names;
     let needs_label = labelled && roles.labels == Labels::None;
     let refuse = |reason: &str| Err(Error::InvalidArgument(reason.into()));
-    match (
-        &encoding.inputs,
-        opened.layout.format == Some(Format::Svmlight),
-    ) {
+    match (&encoding.inputs, opened.layout.format == Some(Format::Svmlight)) {
         (Inputs::Table { .. }, true) => {
             refuse("this is svmlight, but the model was trained on a table or an array")
         }
@@ -39,22 +36,13 @@ pub fn locate<'a>(
             Ok(Default::default())
         }
         (Inputs::Indices(Indices::Range { count, .. }), false) => {
-            let indices: Vec<_> = (0..names.all.len())
-                .filter(|&index| !roles.claims(index))
-                .collect();
+            let indices: Vec<_> =
+                (0..names.all.len()).filter(|&index| !roles.claims(index)).collect();
             if indices.len() != *count {
-                return Err(Error::ColumnCount {
-                    expected: *count,
-                    found: indices.len(),
-                });
+                return Err(Error::ColumnCount { expected: *count, found: indices.len() });
             }
-            let rule = Rule::Number {
-                gaps: Gaps {
-                    fill: 0.0,
-                    indicator: false,
-                },
-                unit: String::new(),
-            };
+            let rule =
+                Rule::Number { gaps: Gaps { fill: 0.0, indicator: false }, unit: String::new() };
             let column = |&index: &usize| Column {
                 name: names.all[index].clone(),
                 position: index + 1,
@@ -62,14 +50,7 @@ pub fn locate<'a>(
             };
             Ok((indices.iter().map(column).collect(), indices))
         }
-        (
-            Inputs::Table {
-                header,
-                width,
-                columns,
-            },
-            false,
-        ) => {
+        (Inputs::Table { header, width, columns }, false) => {
             let by_name = *header && (names.given || options.header != Some(false));
             // A table known by position may lack its label, or have one that the training file lacked.
             let (added, removed) = match (
@@ -82,10 +63,7 @@ pub fn locate<'a>(
                 (-1, Some(label), _) => (None, Some(label.position - 1)),
                 (1, None, Some(label)) => (Some(label), None),
                 _ => {
-                    return Err(Error::ColumnCount {
-                        expected: *width,
-                        found: names.all.len(),
-                    });
+                    return Err(Error::ColumnCount { expected: *width, found: names.all.len() });
                 }
             };
             let find = |name: &str, position: usize| match position - 1 {
@@ -110,10 +88,7 @@ pub fn locate<'a>(
                 ));
             }
             let find_field = |field: &Option<Field>| {
-                field
-                    .as_ref()
-                    .map(|field| find(&field.name, field.position))
-                    .transpose()
+                field.as_ref().map(|field| find(&field.name, field.position)).transpose()
             };
             if needs_label {
                 roles.labels = find_field(&encoding.label)?.map_or(Labels::None, Labels::Column);
@@ -135,19 +110,14 @@ fn find_by_name(
     if !names.given {
         let remedy =
             "add one, or pass --header no if the columns stand as they did in the training file";
-        return Err(Error::NoHeader {
-            name: name.to_owned(),
-            remedy,
-        });
+        return Err(Error::NoHeader { name: name.to_owned(), remedy });
     }
     names.find(name)?.ok_or_else(|| {
         let known = columns
             .iter()
             .map(|column| &column.name)
             .chain(encoding.label.iter().map(|label| &label.name));
-        let taken: HashSet<_> = known
-            .filter_map(|name| names.find(name).ok().flatten())
-            .collect();
+        let taken: HashSet<_> = known.filter_map(|name| names.find(name).ok().flatten()).collect();
         names.missing(name, |index| !taken.contains(&index))
     })
 }

@@ -34,16 +34,12 @@ impl Matrix {
             Self::U8(array) => array.len(),
             Self::F32(array) => 4 * array.len(),
             Self::F64(array) => 8 * array.len(),
-            Self::Sparse(Csr {
-                indptr,
-                values: Values::F32(values),
-                ..
-            }) => 4 * indptr.len() + 8 * values.len(),
-            Self::Sparse(Csr {
-                indptr,
-                values: Values::F64(values),
-                ..
-            }) => 4 * indptr.len() + 12 * values.len(),
+            Self::Sparse(Csr { indptr, values: Values::F32(values), .. }) => {
+                4 * indptr.len() + 8 * values.len()
+            }
+            Self::Sparse(Csr { indptr, values: Values::F64(values), .. }) => {
+                4 * indptr.len() + 12 * values.len()
+            }
         }
     }
 
@@ -69,8 +65,7 @@ impl Matrix {
             Self::Sparse(csr) => {
                 let mut dense = Array2::zeros(self.dim());
                 for (row, mut target) in dense.rows_mut().into_iter().enumerate() {
-                    csr.row(row)
-                        .for_each(|(column, value)| target[column as usize] = value);
+                    csr.row(row).for_each(|(column, value)| target[column as usize] = value);
                 }
                 dense
             }
@@ -117,11 +112,7 @@ impl Values {
             }
             (Self::F32(ours), Self::F64(theirs)) => {
                 *self = Self::F64(
-                    ours.iter()
-                        .copied()
-                        .map(f64::from)
-                        .chain(theirs.iter().copied())
-                        .collect(),
+                    ours.iter().copied().map(f64::from).chain(theirs.iter().copied()).collect(),
                 );
             }
         }
@@ -130,12 +121,7 @@ impl Values {
 
 impl Csr {
     pub(crate) fn empty(columns: usize) -> Self {
-        Self {
-            columns,
-            indptr: vec![0],
-            indices: Vec::new(),
-            values: Values::F32(Vec::new()),
-        }
+        Self { columns, indptr: vec![0], indices: Vec::new(), values: Values::F32(Vec::new()) }
     }
 
     fn row(&self, row: usize) -> impl Iterator<Item = (u32, f64)> {
@@ -158,8 +144,7 @@ impl Csr {
                 limits::NON_ZEROS,
             )?;
             self.columns = self.columns.max(part.columns);
-            self.indptr
-                .extend(part.indptr[1..].iter().map(|end| stored as u32 + end));
+            self.indptr.extend(part.indptr[1..].iter().map(|end| stored as u32 + end));
             stored += part.indices.len();
         }
         let more = stored - self.indices.len();
@@ -169,16 +154,8 @@ impl Csr {
             Values::F64(values) => memory::reserve(values, more),
         }
         rayon::join(
-            || {
-                parts
-                    .iter()
-                    .for_each(|part| self.indices.extend(&part.indices))
-            },
-            || {
-                parts
-                    .iter()
-                    .for_each(|part| self.values.append(&part.values))
-            },
+            || parts.iter().for_each(|part| self.indices.extend(&part.indices)),
+            || parts.iter().for_each(|part| self.values.append(&part.values)),
         );
         Ok(())
     }
@@ -212,21 +189,15 @@ impl Csr {
     ) -> Self {
         let (mut indptr, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
         for row in rows {
-            for (column, value) in self
-                .row(row)
-                .filter_map(|(column, value)| Some((place(column)?, value)))
+            for (column, value) in
+                self.row(row).filter_map(|(column, value)| Some((place(column)?, value)))
             {
                 indices.push(column);
                 values.push(value);
             }
             indptr.push(indices.len() as u32);
         }
-        Self {
-            columns,
-            indptr,
-            indices,
-            values: Values::narrowest(values),
-        }
+        Self { columns, indptr, indices, values: Values::narrowest(values) }
     }
 }
 

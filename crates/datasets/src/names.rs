@@ -26,54 +26,33 @@ pub fn unnamed(index: usize) -> String {
 impl Names {
     pub fn given(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let name = |(index, name): (usize, &str)| {
-            if name.is_empty() {
-                unnamed(index)
-            } else {
-                name.to_owned()
-            }
+            if name.is_empty() { unnamed(index) } else { name.to_owned() }
         };
         let all = names
             .into_iter()
             .enumerate()
             .map(|(index, text)| name((index, text.as_ref().trim())))
             .collect();
-        Self {
-            all,
-            given: true,
-            exact: OnceCell::new(),
-            loose: OnceCell::new(),
-        }
+        Self { all, given: true, exact: OnceCell::new(), loose: OnceCell::new() }
     }
 
     pub fn numbered(width: usize) -> Self {
-        Self {
-            given: false,
-            ..Self::given(std::iter::repeat_n("", width))
-        }
+        Self { given: false, ..Self::given(std::iter::repeat_n("", width)) }
     }
 
     fn index(&self, key: impl Fn(&str) -> String) -> Index {
         let mut index = Index::default();
         for (position, name) in self.all.iter().enumerate() {
-            index
-                .entry(key(name))
-                .and_modify(|entry| *entry = None)
-                .or_insert(Some(position));
+            index.entry(key(name)).and_modify(|entry| *entry = None).or_insert(Some(position));
         }
         index
     }
 
     /// The column with exactly this name or, failing that, with this name in another style.
     pub fn find(&self, name: &str) -> Result<Option<usize>> {
-        let exact = self
-            .exact
-            .get_or_init(|| self.index(str::to_owned))
-            .get(name);
-        match exact.or_else(|| {
-            self.loose
-                .get_or_init(|| self.index(name_key))
-                .get(&name_key(name))
-        }) {
+        let exact = self.exact.get_or_init(|| self.index(str::to_owned)).get(name);
+        match exact.or_else(|| self.loose.get_or_init(|| self.index(name_key)).get(&name_key(name)))
+        {
             Some(None) => Err(Error::RepeatedColumn(name.to_owned())),
             found => Ok(found.copied().flatten()),
         }

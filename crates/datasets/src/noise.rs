@@ -52,16 +52,10 @@ fn flip<L: Ord + Clone>(
     rng.set_stream(1);
     let classes: Vec<_> = shuffled_classes(labels, &mut rng).into_iter().collect();
     if classes.len() < 2 {
-        return Err(Error::InvalidArgument(
-            "flipping labels needs at least two classes".into(),
-        ));
+        return Err(Error::InvalidArgument("flipping labels needs at least two classes".into()));
     }
     let mut noisy = labels.to_vec();
-    for (own, (_, rows)) in classes
-        .iter()
-        .enumerate()
-        .filter(|(_, (class, _))| affected(class))
-    {
+    for (own, (_, rows)) in classes.iter().enumerate().filter(|(_, (class, _))| affected(class)) {
         for &row in &rows[..(rate * rows.len() as f64).round() as usize] {
             let other = (own + rng.random_range(1..classes.len())) % classes.len();
             noisy[row] = classes[other].0.clone();

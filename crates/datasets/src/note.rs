@@ -27,18 +27,11 @@ pub enum Note {
     /// The last row sums the others and was left out.
     TotalRow { line: u64 },
     /// Other spellings, each with its number of rows, were read as `value`.
-    Spellings {
-        column: String,
-        value: String,
-        others: Vec<(String, usize)>,
-    },
+    Spellings { column: String, value: String, others: Vec<(String, usize)> },
     /// A class has too few rows to learn or to validate.
     RareClass { class: String, rows: usize },
     /// Columns that are not features.
-    LeftOut {
-        reason: LeftOut,
-        columns: Vec<String>,
-    },
+    LeftOut { reason: LeftOut, columns: Vec<String> },
     /// A column is used although it is sorted and never repeats, as identifiers are.
     Sorted { column: String },
     /// A column holds sentences, so its words are the features.
@@ -50,11 +43,7 @@ pub enum Note {
     /// A category has gaps, which are a level of their own.
     GapsAsLevel { column: String, rows: usize },
     /// Scored rows hold levels that training never saw; `values` has the first few.
-    UnseenLevels {
-        column: String,
-        values: Vec<String>,
-        rows: usize,
-    },
+    UnseenLevels { column: String, values: Vec<String>, rows: usize },
     /// Scored svmlight values have an index outside the model's.
     UnseenIndices { values: usize },
 }
@@ -62,10 +51,9 @@ pub enum Note {
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = match self {
-            Self::LabelChosen { column } => format!(
-                "took {} as the label; --label names another column",
-                quote(column)
-            ),
+            Self::LabelChosen { column } => {
+                format!("took {} as the label; --label names another column", quote(column))
+            }
             Self::Unlabelled { rows, marks } if marks.is_empty() => {
                 format!("left out {} with no label", count(*rows, "row"))
             }
@@ -75,11 +63,7 @@ impl fmt::Display for Note {
                 list(marks)
             ),
             Self::TotalRow { line } => format!("left out the row of totals on line {line}"),
-            Self::Spellings {
-                column,
-                value,
-                others,
-            } => format!(
+            Self::Spellings { column, value, others } => format!(
                 "in {}, read {} as {}; --exact-spelling keeps them apart",
                 quote(column),
                 shorten(others, |(other, rows)| format!(
@@ -96,19 +80,10 @@ impl fmt::Display for Note {
                     count(*rows, "row")
                 )
             }
-            Self::LeftOut {
-                reason: LeftOut::Identifier,
-                columns,
-            } => {
-                format!(
-                    "left out as identifiers: {}; --use keeps one",
-                    list(columns)
-                )
+            Self::LeftOut { reason: LeftOut::Identifier, columns } => {
+                format!("left out as identifiers: {}; --use keeps one", list(columns))
             }
-            Self::LeftOut {
-                reason: LeftOut::Constant,
-                columns,
-            } => {
+            Self::LeftOut { reason: LeftOut::Constant, columns } => {
                 format!("left out as constant (weight 0): {}", list(columns))
             }
             Self::Sorted { column } => format!(
@@ -132,25 +107,18 @@ impl fmt::Display for Note {
                     quote(column)
                 )
             }
-            Self::GapsAsLevel { column, rows } => format!(
-                "{} in {}: a level of their own",
-                count(*rows, "gap"),
-                quote(column)
-            ),
-            Self::UnseenLevels {
-                column,
-                values,
-                rows,
-            } => format!(
+            Self::GapsAsLevel { column, rows } => {
+                format!("{} in {}: a level of their own", count(*rows, "gap"), quote(column))
+            }
+            Self::UnseenLevels { column, values, rows } => format!(
                 "{} has values that training never saw in {}, scored as none of the known levels: {}",
                 quote(column),
                 count(*rows, "row"),
                 list(values)
             ),
-            Self::UnseenIndices { values } => format!(
-                "ignored {} with an index beyond the model",
-                count(*values, "value")
-            ),
+            Self::UnseenIndices { values } => {
+                format!("ignored {} with an index beyond the model", count(*values, "value"))
+            }
         };
         f.write_str(&text)
     }
@@ -176,12 +144,7 @@ pub(crate) fn list(texts: &[String]) -> String {
 }
 
 fn shorten<T>(items: &[T], show: impl Fn(&T) -> String) -> String {
-    let shown = items
-        .iter()
-        .take(LISTED)
-        .map(show)
-        .collect::<Vec<_>>()
-        .join(", ");
+    let shown = items.iter().take(LISTED).map(show).collect::<Vec<_>>().join(", ");
     match items.len().saturating_sub(LISTED) {
         0 => shown,
         more => format!("{shown} and {more} more"),

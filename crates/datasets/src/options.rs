@@ -25,11 +25,7 @@ impl<'a> Input<'a> {
     /// The file at `path`, or standard input if that is `-`.
     pub fn path(path: &'a (impl AsRef<Path> + ?Sized)) -> Self {
         let path = path.as_ref();
-        if path == Path::new("-") {
-            Self::Stdin
-        } else {
-            Self::File(path)
-        }
+        if path == Path::new("-") { Self::Stdin } else { Self::File(path) }
     }
 
     /// What messages call this input.

@@ -58,17 +58,10 @@ impl<'a> Reader<'a> {
             (roles.group, true),
             (roles.query, true),
         ];
-        let others = single
-            .into_iter()
-            .chain(roles.keep.iter().map(|&index| (Some(index), true)));
-        request
-            .columns
-            .extend(others.filter_map(|(index, verbatim)| {
-                Some(Wanted {
-                    index: index?,
-                    verbatim,
-                })
-            }));
+        let others = single.into_iter().chain(roles.keep.iter().map(|&index| (Some(index), true)));
+        request.columns.extend(
+            others.filter_map(|(index, verbatim)| Some(Wanted { index: index?, verbatim })),
+        );
         request.matrix_will_do &=
             features == request.columns.len() && features == opened.names.all.len();
         let labels_file = match &roles.labels {
@@ -98,10 +91,9 @@ impl<'a> Reader<'a> {
     /// Adds some rows to `table`, and tells whether more may follow.
     pub fn read(&mut self, table: &mut Table) -> Result<bool> {
         let mut more = self.opened.source.read(&self.request, table)?;
-        let (Some(labels), mut rows) = (
-            self.labels_file.as_ref().map(Column::len),
-            table.origins.seen(),
-        ) else {
+        let (Some(labels), mut rows) =
+            (self.labels_file.as_ref().map(Column::len), table.origins.seen())
+        else {
             return Ok(more);
         };
         while more && rows > labels {
@@ -110,11 +102,9 @@ impl<'a> Reader<'a> {
             rows += rest.len();
         }
         match &self.roles.labels {
-            Labels::File(path) if !more && rows != labels => Err(Error::LabelCount {
-                rows,
-                labels,
-                labels_file: Input::path(path).name(),
-            }),
+            Labels::File(path) if !more && rows != labels => {
+                Err(Error::LabelCount { rows, labels, labels_file: Input::path(path).name() })
+            }
             _ => Ok(more),
         }
     }
@@ -125,9 +115,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn label_name(&self) -> &str {
-        self.roles
-            .label()
-            .map_or(LABELS_FILE, |index| &self.opened.names.all[index])
+        self.roles.label().map_or(LABELS_FILE, |index| &self.opened.names.all[index])
     }
 
     pub fn take_apart(&mut self, mut table: Table) -> Result<Parts> {
@@ -144,33 +132,22 @@ impl<'a> Reader<'a> {
             self.drop_unlabelled(&mut table);
         }
 
-        let Table {
-            columns: mut features,
-            matrix,
-            origins,
-        } = table;
+        let Table { columns: mut features, matrix, origins } = table;
         let mut others = features.split_off(self.features).into_iter();
         let labels = if labelled { others.next() } else { None };
         let (names, decimal) = (&self.opened.names.all, self.opened.layout.decimal);
         let mut take =
             |role: Option<usize>| role.and_then(|index| Some((others.next()?, &*names[index])));
-        let (weight, group, query) = (
-            take(self.roles.weight),
-            take(self.roles.group),
-            take(self.roles.query),
-        );
+        let (weight, group, query) =
+            (take(self.roles.weight), take(self.roles.group), take(self.roles.query));
         let weights = weight.map(|(column, name)| {
             weights(&column, decimal).map_err(|fault| origins.locate(fault, name))
         });
         let groups = group.map(|(column, name)| {
-            self.groups
-                .number(&column, true)
-                .map_err(|fault| origins.locate(fault, name))
+            self.groups.number(&column, true).map_err(|fault| origins.locate(fault, name))
         });
         let queries = query.map(|(column, name)| {
-            self.queries
-                .number(&column, false)
-                .map_err(|fault| origins.locate(fault, name))
+            self.queries.number(&column, false).map_err(|fault| origins.locate(fault, name))
         });
         let rows = Rows {
             matrix: matrix.unwrap_or(Matrix::U8(Default::default())),
@@ -183,44 +160,30 @@ impl<'a> Reader<'a> {
                 .keep
                 .iter()
                 .zip(others)
-                .map(|(&index, cells)| KeptColumn {
-                    name: names[index].clone(),
-                    cells,
-                })
+                .map(|(&index, cells)| KeptColumn { name: names[index].clone(), cells })
                 .collect(),
             origins,
         };
-        Ok(Parts {
-            features,
-            labels,
-            rows,
-        })
+        Ok(Parts { features, labels, rows })
     }
 
     fn drop_unlabelled(&mut self, table: &mut Table) {
         let labels = &table.columns[self.features];
         let (task, exact) = (self.task, self.exact);
         let is_gap = |text: &str| {
-            if task == Task::Classes {
-                is_gap(text, exact)
-            } else {
-                is_gap_among_numbers(text)
-            }
+            if task == Task::Classes { is_gap(text, exact) } else { is_gap_among_numbers(text) }
         };
         if !labels.texts().any(is_gap) {
             return;
         }
-        for mark in labels
-            .texts()
-            .filter(|text| task == Task::Classes && !text.is_empty() && is_gap(text))
+        for mark in
+            labels.texts().filter(|text| task == Task::Classes && !text.is_empty() && is_gap(text))
         {
             if self.gap_marks.len() < LISTED && !self.gap_marks.iter().any(|known| known == mark) {
                 self.gap_marks.push(mark.to_owned());
             }
         }
-        let gaps = labels
-            .map(|_| false, |text| Ok(is_gap(text)))
-            .unwrap_or_default();
+        let gaps = labels.map(|_| false, |text| Ok(is_gap(text))).unwrap_or_default();
         let labelled: Vec<_> = (0..gaps.len()).filter(|&row| !gaps[row]).collect();
         self.unlabelled += gaps.len() - labelled.len();
         table.retain(&labelled);
@@ -235,12 +198,8 @@ impl<'a> Reader<'a> {
     ) -> Result<Target> {
         let decimal = self.opened.layout.decimal;
         let target = match classes {
-            None => numbers(
-                labels,
-                decimal,
-                "a finite number, as the label must be here",
-            )
-            .map(Target::Numbers),
+            None => numbers(labels, decimal, "a finite number, as the label must be here")
+                .map(Target::Numbers),
             Some(classes) => {
                 let unknown = |text: &str| Error::UnknownClass {
                     value: text.to_owned(),
@@ -268,10 +227,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn notes(&self) -> impl Iterator<Item = Note> {
-        let unlabelled = (self.unlabelled > 0).then(|| Note::Unlabelled {
-            rows: self.unlabelled,
-            marks: self.gap_marks.clone(),
-        });
+        let unlabelled = (self.unlabelled > 0)
+            .then(|| Note::Unlabelled { rows: self.unlabelled, marks: self.gap_marks.clone() });
         self.opened.source.note().into_iter().chain(unlabelled)
     }
 }
@@ -282,10 +239,7 @@ fn read_labels(path: &Path, data_width: usize) -> Result<Column> {
     let read = || {
         let mut opened = read::open(input, &Options::default(), &Hints::default())?;
         let request = Request {
-            columns: vec![Wanted {
-                index: 0,
-                verbatim: true,
-            }],
+            columns: vec![Wanted { index: 0, verbatim: true }],
             whole: true,
             ..Request::default()
         };
@@ -295,13 +249,11 @@ fn read_labels(path: &Path, data_width: usize) -> Result<Column> {
     };
     match read().map_err(|error: Error| error.in_file(&input.name()))? {
         (1, labels) => Ok(labels),
-        _ if data_width == 1 => Err(Error::Swapped {
-            labels: input.name(),
-        }),
-        (width, _) => Err(Error::InvalidArgument(format!(
-            "a file of labels has one column, not {width}"
-        ))
-        .in_file(&input.name())),
+        _ if data_width == 1 => Err(Error::Swapped { labels: input.name() }),
+        (width, _) => {
+            Err(Error::InvalidArgument(format!("a file of labels has one column, not {width}"))
+                .in_file(&input.name()))
+        }
     }
 }
 
@@ -320,10 +272,7 @@ fn numbers(
             Ok(value)
         }
         Written::UnclearMark => Err(Error::DecimalMark(text.to_owned())),
-        _ => Err(Error::BadValue {
-            value: text.to_owned(),
-            expected,
-        }),
+        _ => Err(Error::BadValue { value: text.to_owned(), expected }),
     };
     column.map(|value| value, read)
 }
@@ -332,11 +281,7 @@ fn weights(column: &Column, decimal: Option<Decimal>) -> Result<Vec<f64>, Fault>
     let expected = "a weight, which must be a finite number and not negative";
     let weights = numbers(column, decimal, expected)?;
     match weights.iter().position(|&weight| weight < 0.0) {
-        Some(row) => Err(Error::BadValue {
-            value: weights[row].to_string(),
-            expected,
-        }
-        .at(row)),
+        Some(row) => Err(Error::BadValue { value: weights[row].to_string(), expected }.at(row)),
         None => Ok(weights),
     }
 }

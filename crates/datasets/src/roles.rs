@@ -28,10 +28,7 @@ impl Roles {
     /// The roles that the options name.
     pub fn new(names: &Names, options: &Options) -> Result<Self> {
         let select = |wanted: &Option<String>| {
-            wanted
-                .as_deref()
-                .map(|wanted| names.select(wanted))
-                .transpose()
+            wanted.as_deref().map(|wanted| names.select(wanted)).transpose()
         };
         let labels = match (&options.labels_file, select(&options.label)?) {
             (Some(_), Some(_)) => {
@@ -56,11 +53,7 @@ impl Roles {
     }
 
     pub fn label(&self) -> Option<usize> {
-        if let Labels::Column(index) = self.labels {
-            Some(index)
-        } else {
-            None
-        }
+        if let Labels::Column(index) = self.labels { Some(index) } else { None }
     }
 
     /// Whether a role keeps the column from being a feature.
@@ -71,27 +64,13 @@ impl Roles {
 
 /// The column names that the options mention.
 pub fn hints(options: &Options) -> Hints<'_> {
-    let single = [
-        &options.label,
-        &options.weight,
-        &options.group,
-        &options.query,
-    ]
-    .into_iter()
-    .flatten();
-    let lists = [
-        &options.keep,
-        &options.ignore,
-        &options.use_anyway,
-        &options.text,
-        &options.categorical,
-    ]
-    .into_iter()
-    .flatten();
-    Hints {
-        names: single.chain(lists).map(String::as_str).collect(),
-        ..Hints::default()
-    }
+    let single =
+        [&options.label, &options.weight, &options.group, &options.query].into_iter().flatten();
+    let lists =
+        [&options.keep, &options.ignore, &options.use_anyway, &options.text, &options.categorical]
+            .into_iter()
+            .flatten();
+    Hints { names: single.chain(lists).map(String::as_str).collect(), ..Hints::default() }
 }
 
 /// The roles for training, where the label has a default.
@@ -110,11 +89,8 @@ pub fn choose_roles(
             Some(Format::Idx | Format::Npy) => return Err(Error::NoLabels),
             Some(Format::Svmlight) => 0,
             _ => {
-                let taken = [
-                    names.select_all(&options.ignore)?,
-                    names.select_all(&options.text)?,
-                ]
-                .concat();
+                let taken =
+                    [names.select_all(&options.ignore)?, names.select_all(&options.text)?].concat();
                 let named = ["label", "target", "class", "y"]
                     .into_iter()
                     .filter_map(|name| names.find(name).ok().flatten());
@@ -122,9 +98,7 @@ pub fn choose_roles(
                     .chain((0..names.all.len()).rev())
                     .find(|index| !roles.claims(*index) && !taken.contains(index));
                 let label = label.ok_or(Error::NoLabels)?;
-                notes.push(Note::LabelChosen {
-                    column: names.all[label].clone(),
-                });
+                notes.push(Note::LabelChosen { column: names.all[label].clone() });
                 label
             }
         };
@@ -154,9 +128,8 @@ pub fn choose_features(
             )),
         };
     }
-    let mut wishes: Vec<_> = (0..names.all.len())
-        .map(|index| (!roles.claims(index)).then_some(Wish::None))
-        .collect();
+    let mut wishes: Vec<_> =
+        (0..names.all.len()).map(|index| (!roles.claims(index)).then_some(Wish::None)).collect();
     for (list, wish) in lists {
         for index in names.select_all(list)? {
             if roles.label() == Some(index) {
@@ -166,16 +139,11 @@ pub fn choose_features(
             wishes[index] = wish;
         }
     }
-    let features: Vec<_> = wishes
-        .into_iter()
-        .enumerate()
-        .filter_map(|(index, wish)| Some((index, wish?)))
-        .collect();
+    let features: Vec<_> =
+        wishes.into_iter().enumerate().filter_map(|(index, wish)| Some((index, wish?))).collect();
     if names.given {
         // Scoring could not tell two columns of one name apart.
-        features
-            .iter()
-            .try_for_each(|&(index, _)| names.find(&names.all[index]).map(drop))?;
+        features.iter().try_for_each(|&(index, _)| names.find(&names.all[index]).map(drop))?;
     }
     Ok(features)
 }

@@ -83,11 +83,7 @@ impl Origins {
     /// The row's line, or else its number, for a message.
     pub fn place(&self, row: usize) -> Place {
         let (data_row, line) = self.of(row);
-        Place {
-            line,
-            row: line.is_none().then_some(data_row),
-            ..Place::default()
-        }
+        Place { line, row: line.is_none().then_some(data_row), ..Place::default() }
     }
 
     fn of(&self, row: usize) -> (u64, Option<u64>) {
@@ -105,25 +101,14 @@ impl Origins {
 
     /// An empty list for the rows that follow these.
     pub(crate) fn following(&self) -> Self {
-        Self {
-            seen: self.seen,
-            ..Self::default()
-        }
+        Self { seen: self.seen, ..Self::default() }
     }
 
     /// Adds `rows` rows, on successive lines from `line`.
     pub(crate) fn push(&mut self, rows: usize, line: Option<u64>) {
         let data_row = self.seen + 1;
-        if self
-            .runs
-            .last()
-            .is_none_or(|run| run.reach(self.len) != (data_row, line))
-        {
-            self.runs.push(Run {
-                first: self.len,
-                data_row,
-                line,
-            });
+        if self.runs.last().is_none_or(|run| run.reach(self.len) != (data_row, line)) {
+            self.runs.push(Run { first: self.len, data_row, line });
         }
         self.len += rows;
         self.seen += rows as u64;
@@ -135,17 +120,11 @@ impl Origins {
             selected.seen = data_row - 1;
             selected.push(1, line);
         }
-        Self {
-            seen: self.seen,
-            ..selected
-        }
+        Self { seen: self.seen, ..selected }
     }
 
     pub(crate) fn locate(&self, fault: Fault, column: &str) -> Error {
-        fault
-            .error
-            .placed(|place| *place = self.place(fault.offset))
-            .in_column(column)
+        fault.error.placed(|place| *place = self.place(fault.offset)).in_column(column)
     }
 }
 

@@ -22,11 +22,7 @@ pub(crate) fn shuffled_classes<'a, L: Ord>(
 }
 
 pub(crate) fn too_few_rows(class: &impl Debug, needed: usize, found: usize) -> Error {
-    Error::TooFewRows {
-        class: format!("{class:?}"),
-        needed,
-        found,
-    }
+    Error::TooFewRows { class: format!("{class:?}"), needed, found }
 }
 
 /// The rows whose label is one of `classes`, in order. Each class must occur.
@@ -34,9 +30,7 @@ pub fn rows_of_classes<L: PartialEq + Debug>(labels: &[L], classes: &[L]) -> Res
     if let Some(absent) = classes.iter().find(|class| !labels.contains(class)) {
         return Err(too_few_rows(absent, 1, 0));
     }
-    Ok((0..labels.len())
-        .filter(|&row| classes.contains(&labels[row]))
-        .collect())
+    Ok((0..labels.len()).filter(|&row| classes.contains(&labels[row])).collect())
 }
 
 /// Draws disjoint, shuffled sets of rows of the given sizes, each with equally many rows of every class.
@@ -53,13 +47,11 @@ pub fn balanced_split<L: Ord + Debug, const N: usize>(
     sizes: [usize; N],
     seed: u64,
 ) -> Result<[Vec<usize>; N]> {
-    deal(labels, seed, |classes, _| {
-        match sizes.iter().find(|&size| size % classes != 0) {
-            Some(size) => Err(Error::InvalidArgument(format!(
-                "{size} rows cannot be shared equally among {classes} classes"
-            ))),
-            None => Ok(sizes.map(|size| size / classes)),
-        }
+    deal(labels, seed, |classes, _| match sizes.iter().find(|&size| size % classes != 0) {
+        Some(size) => Err(Error::InvalidArgument(format!(
+            "{size} rows cannot be shared equally among {classes} classes"
+        ))),
+        None => Ok(sizes.map(|size| size / classes)),
     })
 }
 
@@ -101,9 +93,7 @@ fn deal<L: Ord + Debug, const N: usize>(
     let mut parts = [const { Vec::new() }; N];
     for (class, rows) in &classes {
         let counts = counts(classes.len(), rows.len())?;
-        let needed = counts
-            .iter()
-            .fold(0usize, |sum, &count| sum.saturating_add(count));
+        let needed = counts.iter().fold(0usize, |sum, &count| sum.saturating_add(count));
         if needed > rows.len() {
             return Err(too_few_rows(class, needed, rows.len()));
         }

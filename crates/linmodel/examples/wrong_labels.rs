@@ -12,17 +12,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let [train, test] =
         [(); 2].map(|()| Array2::<f32>::random_using((20_000, 10), StandardNormal, &mut rng));
-    let truth = |x: &Array2<f32>| {
-        x.rows()
-            .into_iter()
-            .map(|row| row.sum() > 0.0)
-            .collect::<Vec<_>>()
-    };
+    let truth =
+        |x: &Array2<f32>| x.rows().into_iter().map(|row| row.sum() > 0.0).collect::<Vec<_>>();
     // Three in ten of the positives are recorded as negatives.
-    let given: Vec<_> = truth(&train)
-        .into_iter()
-        .map(|label| label && rng.random_bool(0.7))
-        .collect();
+    let given: Vec<_> =
+        truth(&train).into_iter().map(|label| label && rng.random_bool(0.7)).collect();
 
     for alpha in [1.0, 2.0, 8.0] {
         let fit = Trainer::new(AlphaLoss::new(Alpha::new(alpha)?)).fit(&train, &given)?;

@@ -79,9 +79,7 @@ pub struct AuditSummary {
 impl AuditSummary {
     /// Whether, for some class, the data cannot tell wrong labels from overlap.
     pub fn cannot_tell_from_overlap(&self) -> bool {
-        self.classes
-            .iter()
-            .any(|class| class.verdict == Verdict::Overlaps)
+        self.classes.iter().any(|class| class.verdict == Verdict::Overlaps)
     }
 
     /// Whether flips are so well supported, and so common, that the true labels are worth modelling.
@@ -157,10 +155,8 @@ impl Auditor {
                 of_label[FLAGGED] += 1.0;
                 of_label[FALSE_FLAGS] += 1.0 - p_wrong;
             }
-            for ((of_class, chance), threshold) in sums
-                .chunks_mut(SUMS)
-                .zip(&belief.prior)
-                .zip(&self.near_certain)
+            for ((of_class, chance), threshold) in
+                sums.chunks_mut(SUMS).zip(&belief.prior).zip(&self.near_certain)
             {
                 of_class[CERTAIN_ROWS] += f64::from(chance > threshold);
             }
@@ -196,10 +192,7 @@ impl Calibration {
     /// Audits the labels and out-of-fold scores that this calibration was fitted to.
     pub fn audit(&self, truth: &Truth, scores: ArrayView2<f64>) -> Result<Audit> {
         let scored = Scored::new(*truth, scores.view(), &self.census.learnable)?;
-        Ok(Audit {
-            summary: self.audit_summary(&scored)?,
-            rows: self.auditor().doubts(&scored),
-        })
+        Ok(Audit { summary: self.audit_summary(&scored)?, rows: self.auditor().doubts(&scored) })
     }
 
     pub(crate) fn auditor(&self) -> Auditor {
@@ -242,11 +235,8 @@ impl Calibration {
         let tally = sums.sum(&ScoreQuery::Doubts(self.auditor()))?;
         let total = |index: usize| tally.chunks(SUMS).map(|sums| sums[index]).sum::<f64>();
         let classes =
-            tally
-                .chunks(SUMS)
-                .zip(self.flip_rates())
-                .enumerate()
-                .map(|(class, (sums, rate))| ClassAudit {
+            tally.chunks(SUMS).zip(self.flip_rates()).enumerate().map(|(class, (sums, rate))| {
+                ClassAudit {
                     rows: self.census.rows[class] as usize,
                     flagged: sums[FLAGGED] as usize,
                     near_certain: sums[CERTAIN_ROWS] as usize,
@@ -258,7 +248,8 @@ impl Calibration {
                     } else {
                         Verdict::Overlaps
                     },
-                });
+                }
+            });
         Ok(AuditSummary {
             classes: classes.collect(),
             expected_wrong: total(EXPECTED_WRONG),

@@ -29,11 +29,7 @@ impl<'a> CrossFit<'a> {
         let rows = problem.rows(Some(folds.clone()));
         let fold_weights = rows.fold_weights()?;
         let fitter = Fitter::of_folds(&problem.survey, rows, &fold_weights)?;
-        Ok(Self {
-            problem: problem.clone(),
-            fitter,
-            folds,
-        })
+        Ok(Self { problem: problem.clone(), fitter, folds })
     }
 
     /// Fits every fold's model, starting from its last solution.
@@ -45,14 +41,10 @@ impl<'a> CrossFit<'a> {
     pub fn out_of_fold_scores(&self, solutions: &[Solution]) -> Result<Array2<f64>> {
         let problem = &self.problem;
         expect_count("solutions", self.fitter.models(), solutions.len())?;
-        solutions
-            .iter()
-            .try_for_each(|solution| problem.survey.check_model(&solution.model))?;
+        solutions.iter().try_for_each(|solution| problem.survey.check_model(&solution.model))?;
         let models: Vec<_> = solutions.iter().map(|solution| &solution.model).collect();
         let precision = problem.survey.precision(1e-4, models.len());
-        Ok(problem
-            .features()
-            .chosen_scores(&models, Some(&self.folds), precision))
+        Ok(problem.features().chosen_scores(&models, Some(&self.folds), precision))
     }
 }
 
@@ -99,17 +91,10 @@ pub fn cross_validate(
         // The first α follows the path in C, and the others branch off it.
         let mut branch: Option<CrossFit<'_>> = None;
         for (index, &alpha) in alphas.iter().enumerate() {
-            let fit = if index == 0 {
-                &mut path
-            } else {
-                branch.get_or_insert_with(|| path.clone())
-            };
+            let fit =
+                if index == 0 { &mut path } else { branch.get_or_insert_with(|| path.clone()) };
             let loss = Arc::new(AlphaLoss::new(alpha));
-            let solutions = fit.solve(&Settings {
-                loss,
-                c,
-                ..settings.clone()
-            })?;
+            let solutions = fit.solve(&Settings { loss, c, ..settings.clone() })?;
             grid.push(GridPoint {
                 alpha,
                 c,

@@ -96,10 +96,7 @@ fn descend_observed(
     let space = &problem.survey.space;
     let decay = 1.0 / (schedule.c * space.moments.weight);
     let precision = problem.survey.precision(1e-4, runs.len());
-    let mut models: Vec<_> = runs
-        .iter()
-        .map(|run| random_start(problem, run.seed))
-        .collect();
+    let mut models: Vec<_> = runs.iter().map(|run| random_start(problem, run.seed)).collect();
     let losses: Vec<_> = runs.iter().map(|run| &*run.loss).collect();
     let mut batches = Batches::new(problem.features().rows(), schedule.batch)?;
     observe(0, &models);
@@ -137,11 +134,7 @@ fn random_start(problem: &Problem<'_>, seed: u64) -> LinearModel {
     let mut model = problem.survey.null_model(0.0);
     model.weights.mapv_inplace(|_| rng.sample(StandardNormal));
     model.intercepts.mapv_inplace(|_| {
-        if problem.survey.space.intercept {
-            rng.sample(StandardNormal)
-        } else {
-            0.0
-        }
+        if problem.survey.space.intercept { rng.sample(StandardNormal) } else { 0.0 }
     });
     model
 }
@@ -151,17 +144,14 @@ fn on_rows<R>(shard: &Shard<'_>, rows: &[usize], job: impl FnOnce(&Shard<'_>) ->
     fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
         rows.iter().map(|&row| values[row]).collect()
     }
-    let (x, weights) = (
-        Selection::new(&shard.x, rows),
-        shard.weights.map(|weights| pick(weights, rows)),
-    );
+    let (x, weights) =
+        (Selection::new(&shard.x, rows), shard.weights.map(|weights| pick(weights, rows)));
     let with_target =
         |target: Target<'_>| Ok(job(&Shard::new(x.features()?, target, weights.as_deref())?));
     match shard.target {
-        Target::Classes { ids, count } => with_target(Target::Classes {
-            ids: &pick(ids, rows),
-            count,
-        }),
+        Target::Classes { ids, count } => {
+            with_target(Target::Classes { ids: &pick(ids, rows), count })
+        }
         Target::Values(values) => with_target(Target::Values(&pick(values, rows))),
     }
 }

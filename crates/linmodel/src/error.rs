@@ -12,18 +12,10 @@ pub enum Error {
     NoRows,
 
     #[error("expected {expected} {what}, found {found}")]
-    Shape {
-        what: &'static str,
-        expected: usize,
-        found: usize,
-    },
+    Shape { what: &'static str, expected: usize, found: usize },
 
     #[error("row {row}, column {column}: {value} is not a finite number; fill or drop it")]
-    NonFiniteFeature {
-        row: usize,
-        column: usize,
-        value: f64,
-    },
+    NonFiniteFeature { row: usize, column: usize, value: f64 },
 
     #[error("column {column} holds values too large to square; rescale it")]
     ColumnTooLarge { column: usize },
@@ -41,11 +33,7 @@ pub enum Error {
     ZeroWeights,
 
     #[error("row {row}: class {class} is outside the {count} classes")]
-    BadClass {
-        row: usize,
-        class: u32,
-        count: usize,
-    },
+    BadClass { row: usize, class: u32, count: usize },
 
     #[error("the rows with a positive weight hold only one class; a classifier needs two or more")]
     OneClass,
@@ -57,18 +45,10 @@ pub enum Error {
     BadRowPointer { row: usize, stored: usize },
 
     #[error("row {row}: sparse column index {column} is outside the {columns} columns")]
-    BadColumnIndex {
-        row: usize,
-        column: i128,
-        columns: usize,
-    },
+    BadColumnIndex { row: usize, column: i128, columns: usize },
 
     #[error("{name} is {value}, but must be {allowed}")]
-    Setting {
-        name: &'static str,
-        value: f64,
-        allowed: &'static str,
-    },
+    Setting { name: &'static str, value: f64, allowed: &'static str },
 
     #[error("{0}")]
     Unsupported(&'static str),
@@ -101,11 +81,7 @@ pub(crate) fn expect_count(what: &'static str, expected: usize, found: usize) ->
     if expected == found {
         return Ok(());
     }
-    Err(Error::Shape {
-        what,
-        expected,
-        found,
-    })
+    Err(Error::Shape { what, expected, found })
 }
 
 /// Fails unless the setting called `name` is `valid`.
@@ -118,9 +94,5 @@ pub(crate) fn expect_setting(
     if valid {
         return Ok(());
     }
-    Err(Error::Setting {
-        name,
-        value,
-        allowed,
-    })
+    Err(Error::Setting { name, value, allowed })
 }

@@ -67,27 +67,15 @@ impl<'a> Fitter<'a> {
     ) -> Result<Self> {
         let balanced = |weights: &Vec<f64>| dot(weights, &survey.class_factors);
         let held_out: Vec<_> = fold_weights.iter().map(balanced).collect();
-        let others = |fold| {
-            held_out
-                .iter()
-                .enumerate()
-                .filter(move |(other, _)| *other != fold)
-        };
-        let totals: Vec<f64> = (0..held_out.len())
-            .map(|fold| others(fold).map(|(_, weight)| weight).sum())
-            .collect();
+        let others = |fold| held_out.iter().enumerate().filter(move |(other, _)| *other != fold);
+        let totals: Vec<f64> =
+            (0..held_out.len()).map(|fold| others(fold).map(|(_, weight)| weight).sum()).collect();
         if totals.contains(&0.0) {
             return Err(Error::Unsupported(
                 "cross-validation needs rows of positive weight in two folds or more",
             ));
         }
-        Ok(Self {
-            survey: survey.clone(),
-            rows,
-            totals,
-            start: None,
-            solver: None,
-        })
+        Ok(Self { survey: survey.clone(), rows, totals, start: None, solver: None })
     }
 
     pub(crate) fn models(&self) -> usize {
@@ -107,10 +95,7 @@ impl<'a> Fitter<'a> {
             _ => self.lead_to(loss, settings)?,
         };
         let models = self.solver.iter().flat_map(|(solver, _)| solver.models());
-        Ok(models
-            .zip(summaries)
-            .map(|(model, summary)| Solution { model, summary })
-            .collect())
+        Ok(models.zip(summaries).map(|(model, summary)| Solution { model, summary }).collect())
     }
 
     /// Fits a smooth loss, by way of easier ones if it is not convex.
@@ -127,10 +112,7 @@ impl<'a> Fitter<'a> {
         if let (Some((_, Form::Alpha { q: from, .. })), Form::Alpha { q: to, .. }) =
             (&self.solver, loss.form())
         {
-            let (from, steps) = (
-                from.max(0.0),
-                ((to - from.max(0.0)) / LARGEST_Q_STEP).ceil(),
-            );
+            let (from, steps) = (from.max(0.0), ((to - from.max(0.0)) / LARGEST_Q_STEP).ceil());
             for step in 1..steps as usize {
                 let q = from + (to - from) * step as f64 / steps;
                 let waypoint = AlphaLoss::new(Alpha::new(1.0 / (1.0 - q)).unwrap_or(Alpha::ONE));
@@ -139,10 +121,7 @@ impl<'a> Fitter<'a> {
         }
         let mut summaries = self.stage(loss, settings, settings.tol)?;
         for (model, summary) in summaries.iter_mut().enumerate() {
-            summary.iterations += led
-                .iter()
-                .map(|stage| stage[model].iterations)
-                .sum::<usize>();
+            summary.iterations += led.iter().map(|stage| stage[model].iterations).sum::<usize>();
             summary.passes += led.iter().map(|stage| stage[model].passes).sum::<usize>();
             tracing::debug!(model, ?summary, "fitted");
         }
@@ -172,10 +151,8 @@ impl<'a> Fitter<'a> {
         };
         let is_cold = self.solver.is_none() && self.start.is_none();
         let (solver, last_form) = self.solver.get_or_insert_with(|| {
-            let start = self
-                .start
-                .take()
-                .unwrap_or_else(|| survey.null_model(best_score_factor(form)));
+            let start =
+                self.start.take().unwrap_or_else(|| survey.null_model(best_score_factor(form)));
             (Solver::new(survey.space.clone(), &start, models), form)
         });
         if is_cold {

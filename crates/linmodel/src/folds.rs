@@ -32,12 +32,7 @@ pub struct Folds<'a> {
 
 impl Default for Folds<'_> {
     fn default() -> Self {
-        Self {
-            count: 5,
-            groups: None,
-            seed: 0,
-            given: None,
-        }
+        Self { count: 5, groups: None, seed: 0, given: None }
     }
 }
 
@@ -73,13 +68,9 @@ impl Folds<'_> {
         check_splittable(usize::MAX, self.count)?;
         let mut counts = class_rows(truth).into_iter().zip(before).zip(totals);
         if self.groups.is_some() || self.given.is_some() {
-            Err(Error::Unsupported(
-                "groups and given folds need all the rows at once",
-            ))
+            Err(Error::Unsupported("groups and given folds need all the rows at once"))
         } else if counts.any(|((own, before), &total)| before.saturating_add(own) > total) {
-            Err(Error::Unsupported(
-                "a part has more rows of a class than the totals leave for it",
-            ))
+            Err(Error::Unsupported("a part has more rows of a class than the totals leave for it"))
         } else {
             Ok(self.deal(truth, before, totals))
         }
@@ -92,9 +83,8 @@ impl Folds<'_> {
         let shuffled = |class: usize, deck: usize| {
             let first = totals[..class].iter().sum::<usize>() + deck * DECK;
             let turns = first..first + DECK.min(totals[class] - deck * DECK);
-            let mut folds: Vec<_> = turns
-                .map(|turn| (turn % usize::from(self.count)) as u8)
-                .collect();
+            let mut folds: Vec<_> =
+                turns.map(|turn| (turn % usize::from(self.count)) as u8).collect();
             let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
             rng.set_stream(((class as u64) << 32) | deck as u64);
             folds.shuffle(&mut rng);
@@ -117,9 +107,7 @@ impl Folds<'_> {
 /// The rows of positive weight in each class.
 fn class_rows(truth: &Truth) -> Vec<usize> {
     let mut counts = vec![0; truth.classes()];
-    truth
-        .weighted_rows()
-        .for_each(|(_, class, _)| counts[class] += 1);
+    truth.weighted_rows().for_each(|(_, class, _)| counts[class] += 1);
     counts
 }
 
@@ -161,9 +149,8 @@ fn place_groups(truth: &Truth, members: &[&[usize]], count: u8, folds: &mut [u8]
                 *size,
             )
         });
-        let least = crowding
-            .enumerate()
-            .min_by(|(_, a), (_, b)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let least =
+            crowding.enumerate().min_by(|(_, a), (_, b)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let fold = least.map_or(0, |(fold, _)| fold);
         held[fold].1 += rows.len();
         for &row in *rows {

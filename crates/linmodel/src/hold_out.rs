@@ -25,15 +25,11 @@ pub(crate) struct HoldOut {
 impl HoldOut {
     pub fn new(truth: &Truth, folds: &Folds) -> Result<Self> {
         let fold_of_row = folds.assign(truth)?;
-        let all = fold_of_row
-            .iter()
-            .max()
-            .map_or(0, |last| last.saturating_add(1));
+        let all = fold_of_row.iter().max().map_or(0, |last| last.saturating_add(1));
         let enough = |&fitted: &u8| {
             let mut counts = vec![0; truth.classes()];
-            for (_, class, _) in truth
-                .weighted_rows()
-                .filter(|&(row, ..)| fold_of_row[row] < fitted)
+            for (_, class, _) in
+                truth.weighted_rows().filter(|&(row, ..)| fold_of_row[row] < fitted)
             {
                 counts[class] += 1;
             }
@@ -42,11 +38,7 @@ impl HoldOut {
         };
         let fitted = (1..all).find(enough).unwrap_or(all);
         let weight = |(row, &fold): (usize, &u8)| {
-            if fold < fitted {
-                truth.weight(row)
-            } else {
-                0.0
-            }
+            if fold < fitted { truth.weight(row) } else { 0.0 }
         };
         Ok(Self {
             weights: fold_of_row.iter().enumerate().map(weight).collect(),
@@ -59,8 +51,7 @@ impl HoldOut {
     /// The weights that the model of `fold` trains with.
     pub fn without(&self, fold: u8, weight: impl Fn(usize) -> f64) -> Vec<f64> {
         let rows = self.fold_of_row.iter().enumerate();
-        rows.map(|(row, &of_row)| if of_row == fold { 0.0 } else { weight(row) })
-            .collect()
+        rows.map(|(row, &of_row)| if of_row == fold { 0.0 } else { weight(row) }).collect()
     }
 
     /// Rows × outputs, from `score(fold, row, output)`; 0 where a row is not held out.
@@ -85,48 +76,28 @@ impl HoldOut {
         setup: &Setup,
         settings: &Settings,
     ) -> Result<Link> {
-        let target = Target::Classes {
-            ids: truth.ids(),
-            count: truth.classes(),
-        };
+        let target = Target::Classes { ids: truth.ids(), count: truth.classes() };
         // The penalty weighs the same for each row as in the fit to all of them.
         let c = settings.c * f64::from(self.all) / f64::from(self.all.max(2) - 1);
-        let settings = Settings {
-            c,
-            tol: settings.tol.max(TOL),
-            ..settings.clone()
-        };
+        let settings = Settings { c, tol: settings.tol.max(TOL), ..settings.clone() };
         let fit = |fold| {
             let weights = self.without(fold, |row| truth.weight(row));
-            let problem = Problem::new(
-                x,
-                target,
-                &Setup {
-                    weights: Some(&weights),
-                    ..setup.clone()
-                },
-            );
+            let problem =
+                Problem::new(x, target, &Setup { weights: Some(&weights), ..setup.clone() });
             let problem = problem.map_err(|error| match error {
                 Error::OneClass | Error::ZeroWeights => Error::TooFewToCrossValidate,
                 other => other,
             });
             problem?.fit(&settings, None)?.model.scores(x)
         };
-        let of_folds: Vec<_> = (0..self.fitted)
-            .into_par_iter()
-            .map(fit)
-            .collect::<Result<_>>()?;
-        let scores = self.scores(target.outputs(), |fold, row, output| {
-            of_folds[fold][[row, output]]
-        });
+        let of_folds: Vec<_> = (0..self.fitted).into_par_iter().map(fit).collect::<Result<_>>()?;
+        let scores =
+            self.scores(target.outputs(), |fold, row, output| of_folds[fold][[row, output]]);
         Calibration::fit(
             &Truth::new(truth.ids(), truth.classes(), Some(&self.weights))?,
             scores.view(),
             None,
         )?
-        .link(Reading {
-            denoise: false,
-            balanced: setup.balanced,
-        })
+        .link(Reading { denoise: false, balanced: setup.balanced })
     }
 }

@@ -57,22 +57,14 @@ impl TryFrom<LinkForm> for Link {
 
     fn try_from(form: LinkForm) -> Result<Self> {
         let require = |holds: bool, rule| {
-            if holds {
-                Ok(())
-            } else {
-                Err(Error::DamagedModel(rule))
-            }
+            if holds { Ok(()) } else { Err(Error::DamagedModel(rule)) }
         };
         match &form {
             LinkForm::Linear { floor } => require(
                 *floor > 0.0 && *floor < 0.5,
                 "the link's floor must lie between 0 and 0.5",
             )?,
-            LinkForm::Softmax {
-                scale,
-                offsets,
-                mixing,
-            } => {
+            LinkForm::Softmax { scale, offsets, mixing } => {
                 require(
                     scale.is_finite() && *scale > 0.0,
                     "the link's scale must be positive and finite",
@@ -99,13 +91,8 @@ impl TryFrom<LinkForm> for Link {
                         "the link's mixing diagonal must be positive",
                     )?;
                 }
-                let square = mixing
-                    .as_ref()
-                    .is_none_or(|rows| rows.len() == offsets.len());
-                require(
-                    square,
-                    "the link's mixing matrix needs a row for each class",
-                )?;
+                let square = mixing.as_ref().is_none_or(|rows| rows.len() == offsets.len());
+                require(square, "the link's mixing matrix needs a row for each class")?;
             }
         }
         Ok(Self(form))
@@ -137,11 +124,7 @@ impl Link {
     }
 
     fn scaled(scale: f64, classes: usize) -> Self {
-        Self(LinkForm::Softmax {
-            scale,
-            offsets: vec![0.0; classes.max(2)],
-            mixing: None,
-        })
+        Self(LinkForm::Softmax { scale, offsets: vec![0.0; classes.max(2)], mixing: None })
     }
 
     /// The formula and its numbers.
@@ -170,19 +153,14 @@ impl Link {
         let row_cycles = CYCLES_PER_CLASS * self.classes() as f64;
         let size =
             Split::new(row_cycles * scores.nrows() as f64, 1.0, 1).piece_rows(scores.nrows());
-        let pieces = table
-            .axis_chunks_iter_mut(Axis(0), size)
-            .zip(scores.axis_chunks_iter(Axis(0), size));
-        parallel::map(
-            pieces.collect(),
-            row_cycles * size as f64,
-            |(mut piece, scores)| {
-                let mut reader = self.reader();
-                for (mut row, scores) in piece.rows_mut().into_iter().zip(scores.rows()) {
-                    row.assign(&aview1(reader.log_probabilities(scores)));
-                }
-            },
-        );
+        let pieces =
+            table.axis_chunks_iter_mut(Axis(0), size).zip(scores.axis_chunks_iter(Axis(0), size));
+        parallel::map(pieces.collect(), row_cycles * size as f64, |(mut piece, scores)| {
+            let mut reader = self.reader();
+            for (mut row, scores) in piece.rows_mut().into_iter().zip(scores.rows()) {
+                row.assign(&aview1(reader.log_probabilities(scores)));
+            }
+        });
         Ok(table)
     }
 
@@ -205,16 +183,10 @@ impl Link {
     /// they have that property, and otherwise the log-odds of two classes or the log-probabilities of more.
     pub fn decisions(&self, scores: ArrayView2<f64>) -> Result<Array2<f64>> {
         let logs = self.log_probabilities(scores)?;
-        let mixes_many = matches!(
-            self.0,
-            LinkForm::Softmax {
-                mixing: Some(_),
-                ..
-            }
-        ) && self.classes() > 2;
-        let centred = self
-            .shifts()
-            .is_some_and(|shifts| shifts.iter().all(|shift| shift.abs() < 1e-9));
+        let mixes_many =
+            matches!(self.0, LinkForm::Softmax { mixing: Some(_), .. }) && self.classes() > 2;
+        let centred =
+            self.shifts().is_some_and(|shifts| shifts.iter().all(|shift| shift.abs() < 1e-9));
         Ok(match self.classes() {
             _ if centred && !mixes_many => scores.to_owned(),
             2 => &logs.slice(s![.., 1..]) - &logs.slice(s![.., ..1]),
@@ -225,12 +197,7 @@ impl Link {
     /// What to add to the scores for the boundary of two classes to lie at 0, or for the offsets of more to vanish.
     /// `None` if one of two classes is never predicted.
     fn shifts(&self) -> Option<Array1<f64>> {
-        let LinkForm::Softmax {
-            scale,
-            offsets,
-            mixing,
-        } = &self.0
-        else {
+        let LinkForm::Softmax { scale, offsets, mixing } = &self.0 else {
             return Some(array![0.0]);
         };
         let shifts = match (&offsets[..], mixing.as_deref()) {
@@ -243,17 +210,12 @@ impl Link {
             }
             _ => Array1::from(offsets.clone()),
         } / *scale;
-        shifts
-            .iter()
-            .all(|shift| shift.is_finite())
-            .then_some(shifts)
+        shifts.iter().all(|shift| shift.is_finite()).then_some(shifts)
     }
 
     /// Moves as much of the decision as it can out of the link, and returns what the scores must gain in exchange.
     pub(crate) fn centre(&mut self) -> Array1<f64> {
-        let shifts = self
-            .shifts()
-            .unwrap_or_else(|| Array1::zeros(self.outputs()));
+        let shifts = self.shifts().unwrap_or_else(|| Array1::zeros(self.outputs()));
         match &mut self.0 {
             LinkForm::Softmax { scale, offsets, .. } if offsets.len() == 2 => {
                 *offsets = vec![0.0, offsets[1] - offsets[0] - *scale * shifts[0]];
@@ -271,26 +233,12 @@ impl Link {
 
     /// This link with the odds of each class multiplied by its factor; `None` unless it is a plain softmax.
     pub(crate) fn with_odds(&self, factors: &[f64]) -> Option<Self> {
-        let LinkForm::Softmax {
-            scale,
-            offsets,
-            mixing: None,
-        } = &self.0
-        else {
+        let LinkForm::Softmax { scale, offsets, mixing: None } = &self.0 else {
             return None;
         };
-        let offsets = offsets
-            .iter()
-            .zip(factors)
-            .map(|(offset, factor)| offset + factor.ln())
-            .collect();
-        LinkForm::Softmax {
-            scale: *scale,
-            offsets,
-            mixing: None,
-        }
-        .try_into()
-        .ok()
+        let offsets =
+            offsets.iter().zip(factors).map(|(offset, factor)| offset + factor.ln()).collect();
+        LinkForm::Softmax { scale: *scale, offsets, mixing: None }.try_into().ok()
     }
 
     pub(crate) fn reader(&self) -> RowReader<'_> {
@@ -315,16 +263,10 @@ impl RowReader<'_> {
         match form {
             LinkForm::Linear { floor } => {
                 for (out, sign) in out.iter_mut().zip([-1.0, 1.0]) {
-                    *out = ((1.0 + sign * scores[0]) / 2.0)
-                        .clamp(*floor, 1.0 - floor)
-                        .ln();
+                    *out = ((1.0 + sign * scores[0]) / 2.0).clamp(*floor, 1.0 - floor).ln();
                 }
             }
-            LinkForm::Softmax {
-                scale,
-                offsets,
-                mixing,
-            } => {
+            LinkForm::Softmax { scale, offsets, mixing } => {
                 // Bounded so that the difference of two infinite scores is a number.
                 const LARGEST: f64 = f64::MAX / 2.0;
                 for ((out, score), offset) in out.iter_mut().zip(class_scores(scores)).zip(offsets)
@@ -347,21 +289,14 @@ pub(crate) fn outputs_for(classes: usize) -> usize {
 
 /// A score for each class: the one score `s` of two classes stands for `(0, s)`.
 pub(crate) fn class_scores(scores: ArrayView1<'_, f64>) -> impl Iterator<Item = f64> {
-    (scores.len() == 1)
-        .then_some(0.0)
-        .into_iter()
-        .chain(scores.into_iter().copied())
+    (scores.len() == 1).then_some(0.0).into_iter().chain(scores.into_iter().copied())
 }
 
 /// The index of the first largest value.
 pub(crate) fn argmax<'a>(values: impl IntoIterator<Item = &'a f64>) -> usize {
     let larger =
         |best: (usize, f64), (index, &value)| if value > best.1 { (index, value) } else { best };
-    values
-        .into_iter()
-        .enumerate()
-        .fold((0, f64::NEG_INFINITY), larger)
-        .0
+    values.into_iter().enumerate().fold((0, f64::NEG_INFINITY), larger).0
 }
 
 fn log_softmax(logits: &mut [f64]) {

@@ -61,12 +61,7 @@ struct Saved {
 impl From<LinearModel> for Saved {
     fn from(model: LinearModel) -> Self {
         Self {
-            weights: model
-                .weights
-                .rows()
-                .into_iter()
-                .map(|row| row.to_vec())
-                .collect(),
+            weights: model.weights.rows().into_iter().map(|row| row.to_vec()).collect(),
             intercepts: model.intercepts.to_vec(),
         }
     }
@@ -75,12 +70,7 @@ impl From<LinearModel> for Saved {
 impl TryFrom<Saved> for LinearModel {
     type Error = Error;
 
-    fn try_from(
-        Saved {
-            weights,
-            intercepts,
-        }: Saved,
-    ) -> Result<Self> {
+    fn try_from(Saved { weights, intercepts }: Saved) -> Result<Self> {
         let uneven = Error::DamagedModel("it needs one equally long list of weights per intercept");
         let Some(columns) = weights.first().map(Vec::len) else {
             return Err(uneven);

@@ -27,10 +27,7 @@ impl Split {
             1
         });
         let pieces = worthwhile.min(affordable).clamp(1, MOST_PIECES);
-        Self {
-            pieces: 1 << pieces.ilog2(),
-            grain,
-        }
+        Self { pieces: 1 << pieces.ilog2(), grain }
     }
 
     /// Maps each piece of `rows` and merges the results pairwise, left with right.
@@ -45,10 +42,7 @@ impl Split {
             return map(rows);
         }
         let middle = rows.start + grains.div_ceil(2) * self.grain;
-        let half = Self {
-            pieces: self.pieces / 2,
-            ..self
-        };
+        let half = Self { pieces: self.pieces / 2, ..self };
         let (left, right) = rayon::join(
             || half.reduce(rows.start..middle, map, merge),
             || half.reduce(middle..rows.end, map, merge),
@@ -58,9 +52,7 @@ impl Split {
 
     /// The rows in each piece of a job with `rows` in all.
     pub(crate) fn piece_rows(self, rows: usize) -> usize {
-        rows.div_ceil(self.pieces)
-            .max(1)
-            .next_multiple_of(self.grain)
+        rows.div_ceil(self.pieces).max(1).next_multiple_of(self.grain)
     }
 }
 
@@ -81,16 +73,11 @@ pub(crate) fn map<I: Send, R: Send>(
 /// Runs a loop whose steps take `cycles` each inside the thread pool, if they will use it, so that
 /// the pool need not be woken for every step.
 pub(crate) fn in_pool<R: Send>(cycles: f64, job: impl FnOnce() -> R + Send) -> R {
-    if cycles < 2.0 * SMALLEST_TASK {
-        job()
-    } else {
-        rayon::scope(|_| job())
-    }
+    if cycles < 2.0 * SMALLEST_TASK { job() } else { rayon::scope(|_| job()) }
 }
 
 /// Consecutive ranges of at most `size` that cover `rows`.
 pub(crate) fn blocks(rows: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
     let end = rows.end;
-    rows.step_by(size)
-        .map(move |start| start..end.min(start + size))
+    rows.step_by(size).map(move |start| start..end.min(start + size))
 }

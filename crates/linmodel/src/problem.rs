@@ -57,10 +57,7 @@ impl<'a> Problem<'a> {
     }
 
     pub(crate) fn rows(&self, folds: Option<Arc<[u8]>>) -> Arc<dyn Rows + 'a> {
-        Arc::new(Local {
-            shard: self.shard,
-            folds,
-        })
+        Arc::new(Local { shard: self.shard, folds })
     }
 
     /// The matrix.
@@ -130,39 +127,21 @@ impl<'a> Problem<'a> {
         let space = &self.survey.space;
         // A batch stands for all the rows, so its sum is divided by the weight that it has on average.
         let total = space.moments.weight * shard.x.rows() as f64 / self.shard.x.rows() as f64;
-        let class_factors: Vec<_> = self
-            .survey
-            .class_factors
-            .iter()
-            .map(|factor| factor / total)
-            .collect();
+        let class_factors: Vec<_> =
+            self.survey.class_factors.iter().map(|factor| factor / total).collect();
         let values: Vec<_> = models.iter().map(|model| space.flatten(model)).collect();
         let point = |(values, model): (_, &LinearModel)| Point {
             model: 0,
             values,
             intercepts: model.intercepts.to_vec(),
         };
-        let points: Vec<_> = values
-            .iter()
-            .map(Vec::as_slice)
-            .zip(models)
-            .map(point)
-            .collect();
-        let jobs = points.iter().zip(losses).map(|(point, &loss)| Job {
-            loss,
-            held_out: None,
-            point,
-        });
+        let points: Vec<_> = values.iter().map(Vec::as_slice).zip(models).map(point).collect();
+        let jobs =
+            points.iter().zip(losses).map(|(point, &loss)| Job { loss, held_out: None, point });
         let found = shard.evaluate(
             &jobs.collect::<Vec<_>>(),
-            Weighting {
-                class_factors: &class_factors,
-                precision,
-            },
+            Weighting { class_factors: &class_factors, precision },
         );
-        found
-            .iter()
-            .map(|found| (found.loss, space.unflatten(&found.gradient)))
-            .collect()
+        found.iter().map(|found| (found.loss, space.unflatten(&found.gradient))).collect()
     }
 }

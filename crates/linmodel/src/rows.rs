@@ -38,10 +38,7 @@ pub(crate) struct Local<'a> {
 
 impl Local<'_> {
     fn folded(&self) -> Shard<'_> {
-        Shard {
-            folds: self.folds.as_deref(),
-            ..self.shard
-        }
+        Shard { folds: self.folds.as_deref(), ..self.shard }
     }
 }
 
@@ -72,12 +69,6 @@ impl Rows for Local<'_> {
     }
 
     fn sample(&self, one_in: usize) -> Option<Arc<dyn Rows + '_>> {
-        Some(Arc::new(Local {
-            shard: Shard {
-                one_in,
-                ..self.shard
-            },
-            folds: self.folds.clone(),
-        }))
+        Some(Arc::new(Local { shard: Shard { one_in, ..self.shard }, folds: self.folds.clone() }))
     }
 }

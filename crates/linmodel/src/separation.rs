@@ -32,11 +32,7 @@ pub(crate) fn separating_column(
     }
     let suspects = Suspects {
         columns: survey.space.varying.clone(),
-        present: survey
-            .class_weights
-            .iter()
-            .map(|&weight| weight > 0.0)
-            .collect(),
+        present: survey.class_weights.iter().map(|&weight| weight > 0.0).collect(),
     };
     Ok(suspects.first_separating(&rows.signs(&suspects)?))
 }
@@ -68,19 +64,13 @@ impl Suspects {
 
     fn first_separating(&self, signs: &[[bool; 2]]) -> Option<usize> {
         let classes = self.present.len();
-        self.columns
-            .iter()
-            .map(|&column| column as usize)
-            .find(|column| {
-                let signs = &signs[column * classes..][..classes];
-                let with_sign = |sign: usize| signs.iter().filter(|seen| seen[sign]).count();
-                let mut present = signs
-                    .iter()
-                    .zip(&self.present)
-                    .filter(|(_, present)| **present);
-                present.any(|(own, _)| {
-                    (0..2).any(|sign| !own[1 - sign] && with_sign(sign) == usize::from(own[sign]))
-                })
+        self.columns.iter().map(|&column| column as usize).find(|column| {
+            let signs = &signs[column * classes..][..classes];
+            let with_sign = |sign: usize| signs.iter().filter(|seen| seen[sign]).count();
+            let mut present = signs.iter().zip(&self.present).filter(|(_, present)| **present);
+            present.any(|(own, _)| {
+                (0..2).any(|sign| !own[1 - sign] && with_sign(sign) == usize::from(own[sign]))
             })
+        })
     }
 }

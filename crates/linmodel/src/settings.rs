@@ -40,11 +40,7 @@ impl Scaling {
                     )?;
                     Ok(scale)
                 };
-                automatic_scales(moments)
-                    .into_iter()
-                    .zip(given)
-                    .map(checked)
-                    .collect()
+                automatic_scales(moments).into_iter().zip(given).map(checked).collect()
             }
         }
     }
@@ -67,19 +63,12 @@ fn automatic_scales(moments: &Moments) -> Vec<f64> {
         }
     };
     let mut scales: Vec<f64> = (0..moments.means.len()).map(own_scale).collect();
-    let used: Vec<usize> = (0..scales.len())
-        .filter(|&column| scales[column].is_normal())
-        .collect();
-    if used
-        .iter()
-        .map(|&column| moments.density(column))
-        .sum::<f64>()
+    let used: Vec<usize> = (0..scales.len()).filter(|&column| scales[column].is_normal()).collect();
+    if used.iter().map(|&column| moments.density(column)).sum::<f64>()
         < VERY_SPARSE * used.len() as f64
     {
         let mut sorted: Vec<f64> = used.iter().map(|&column| scales[column]).collect();
-        let common = *sorted
-            .select_nth_unstable_by(used.len() / 2, f64::total_cmp)
-            .1;
+        let common = *sorted.select_nth_unstable_by(used.len() / 2, f64::total_cmp).1;
         for column in used {
             if moments.density(column) < 0.5
                 && (common / SIMILAR..common * SIMILAR).contains(&scales[column])
@@ -88,10 +77,7 @@ fn automatic_scales(moments: &Moments) -> Vec<f64> {
             }
         }
     }
-    scales
-        .into_iter()
-        .map(|scale| if scale.is_normal() { scale } else { 1.0 })
-        .collect()
+    scales.into_iter().map(|scale| if scale.is_normal() { scale } else { 1.0 }).collect()
 }
 
 /// The choices that stay fixed for all the fits of one [`crate::Problem`].
@@ -109,12 +95,7 @@ pub struct Setup<'a> {
 
 impl Default for Setup<'_> {
     fn default() -> Self {
-        Self {
-            weights: None,
-            balanced: false,
-            scaling: Scaling::Auto,
-            intercept: true,
-        }
+        Self { weights: None, balanced: false, scaling: Scaling::Auto, intercept: true }
     }
 }
 
@@ -168,12 +149,7 @@ impl Settings {
             self.l1_ratio,
             "from 0 to 1",
         )?;
-        expect_setting(
-            self.tol > 0.0 && self.tol < 1.0,
-            "tol",
-            self.tol,
-            "between 0 and 1",
-        )
+        expect_setting(self.tol > 0.0 && self.tol < 1.0, "tol", self.tol, "between 0 and 1")
     }
 }
 

@@ -31,13 +31,8 @@ impl fmt::Display for Stop {
         match self {
             Self::Converged => write!(f, "converged"),
             Self::Separable { column: None } => write!(f, "the classes are separable, {CURE}"),
-            Self::Separable {
-                column: Some(column),
-            } => {
-                write!(
-                    f,
-                    "some rows are separable by column {column} alone, {CURE}"
-                )
+            Self::Separable { column: Some(column) } => {
+                write!(f, "some rows are separable by column {column} alone, {CURE}")
             }
             Self::IterationLimit => write!(f, "stopped at the iteration limit"),
             Self::Stalled => write!(f, "stopped short because no step lowered the objective"),

@@ -64,12 +64,7 @@ impl Totals {
                 is_dense_f64: !x.is_sparse() && x.value_bytes() == 8,
                 values,
             },
-            class_weights: Shard {
-                folds: None,
-                ..*shard
-            }
-            .class_weights()
-            .swap_remove(0),
+            class_weights: Shard { folds: None, ..*shard }.class_weights().swap_remove(0),
             moments: x.checked_moments(shard.weights)?,
         })
     }
@@ -90,11 +85,7 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub(crate) fn new(
-        Totals {
-            extent,
-            class_weights,
-            moments,
-        }: Totals,
+        Totals { extent, class_weights, moments }: Totals,
         setup: &Setup<'_>,
     ) -> Result<Self> {
         let total: f64 = class_weights.iter().sum();
@@ -129,9 +120,7 @@ impl Survey {
     }
 
     pub(crate) fn standard_deviations(&self) -> Vec<f64> {
-        (0..self.space.columns())
-            .map(|column| self.space.moments.variance(column).sqrt())
-            .collect()
+        (0..self.space.columns()).map(|column| self.space.moments.variance(column).sqrt()).collect()
     }
 
     /// With few rows for each weight the objective is so flat that a tolerance on it leaves the weights
@@ -142,27 +131,14 @@ impl Survey {
     }
 
     pub(crate) fn check_model(&self, model: &LinearModel) -> Result<()> {
-        expect_count(
-            "outputs in the starting model",
-            self.space.outputs,
-            model.weights.nrows(),
-        )?;
+        expect_count("outputs in the starting model", self.space.outputs, model.weights.nrows())?;
         expect_count(
             "intercepts in the starting model",
             self.space.outputs,
             model.intercepts.len(),
         )?;
-        expect_count(
-            "columns in the starting model",
-            self.space.columns(),
-            model.weights.ncols(),
-        )?;
-        match model
-            .weights
-            .iter()
-            .chain(&model.intercepts)
-            .all(|value| value.is_finite())
-        {
+        expect_count("columns in the starting model", self.space.columns(), model.weights.ncols())?;
+        match model.weights.iter().chain(&model.intercepts).all(|value| value.is_finite()) {
             true => Ok(()),
             false => Err(Error::DamagedModel("a weight is not a finite number")),
         }

@@ -41,11 +41,7 @@ pub struct Trainer<'a> {
 impl<'a> Trainer<'a> {
     /// A trainer with the defaults of [`Setup`] and [`Settings`].
     pub fn new(loss: impl MarginLoss + 'static) -> Self {
-        Self {
-            setup: Setup::default(),
-            settings: Settings::new(loss),
-            start: None,
-        }
+        Self { setup: Setup::default(), settings: Settings::new(loss), start: None }
     }
 
     /// Sets [`Settings::c`].
@@ -118,19 +114,12 @@ impl<'a> Trainer<'a> {
         labels: &[L],
     ) -> Result<Fit<L>> {
         let (classes, ids) = Classes::encode(labels);
-        let target = Target::Classes {
-            ids: &ids,
-            count: classes.labels().len(),
-        };
+        let target = Target::Classes { ids: &ids, count: classes.labels().len() };
         let x: Features<'_> = x.into();
         let solution = Problem::new(x, target, &self.setup)?.fit(&self.settings, self.start)?;
         let link = Link::of_loss(&*self.settings.loss, classes.labels().len());
         Ok(Fit {
-            model: Classifier {
-                classes,
-                linear: solution.model,
-                link,
-            },
+            model: Classifier { classes, linear: solution.model, link },
             summary: solution.summary,
         })
     }

@@ -55,9 +55,7 @@ impl Walk {
         let variances = variances.filter(|variance| variance.is_normal());
         let largest = variances.clone().reduce(f64::max).unwrap_or(1.0);
         let smallest = variances.reduce(f64::min).unwrap_or(1.0);
-        let first = factor
-            .powf((0.3 / (largest * weight)).log(factor).round())
-            .clamp(1e-99, 1e99);
+        let first = factor.powf((0.3 / (largest * weight)).log(factor).round()).clamp(1e-99, 1e99);
         Self {
             first: c.unwrap_or(first),
             settled: 100.0 / (smallest * weight),
@@ -68,16 +66,8 @@ impl Walk {
 
     /// The same walk for a loss whose slopes are `size` times as large, as an L1 penalty sees it.
     pub fn for_slopes_of(self, size: f64) -> Self {
-        let first = if self.steps > 1 {
-            self.first / size.max(1.0)
-        } else {
-            self.first
-        };
-        Self {
-            first,
-            settled: self.settled / size.min(1.0),
-            ..self
-        }
+        let first = if self.steps > 1 { self.first / size.max(1.0) } else { self.first };
+        Self { first, settled: self.settled / size.min(1.0), ..self }
     }
 
     /// Raises C until the positive cost that `judge` returns stops falling.
@@ -89,16 +79,8 @@ impl Walk {
     ) -> Result<Best<f64, T>> {
         let mut judge_at = |setting: f64| {
             let (cost, verdict) = judge(setting)?;
-            trials.push(Trial {
-                alpha,
-                setting,
-                cost,
-            });
-            Result::<_>::Ok(Best {
-                setting,
-                cost,
-                verdict,
-            })
+            trials.push(Trial { alpha, setting, cost });
+            Result::<_>::Ok(Best { setting, cost, verdict })
         };
         let mut best = judge_at(self.first)?;
         let (first_cost, mut failures) = (best.cost, 0);

@@ -18,13 +18,7 @@ fn map<'py>(
     count: usize,
     each: impl Fn(usize) -> Result<f64> + Sync + Send,
 ) -> Result<Vector<'py>> {
-    let job = |_| {
-        (0..count)
-            .into_par_iter()
-            .with_min_len(4096)
-            .map(each)
-            .collect()
-    };
+    let job = |_| (0..count).into_par_iter().with_min_len(4096).map(each).collect();
     let values: Vec<f64> = threads::run_sized(py, None, count, job)?;
     Ok(values.into_pyarray(py))
 }
@@ -106,8 +100,6 @@ pub fn softmax_loss<'py>(
         return Err(invalid(format!("expected {rows} classes, found {found}")));
     }
     map(py, classes.len(), |row| {
-        Ok(loss
-            .of_scores(&scores.row(row).to_vec(), classes[row])?
-            .value())
+        Ok(loss.of_scores(&scores.row(row).to_vec(), classes[row])?.value())
     })
 }

@@ -12,12 +12,7 @@ pub enum Matrix<'py> {
     F64(PyReadonlyArray2<'py, f64>),
     F32(PyReadonlyArray2<'py, f32>),
     U8(PyReadonlyArray2<'py, u8>),
-    Csr {
-        shape: (usize, usize),
-        indptr: Indices<'py>,
-        indices: Indices<'py>,
-        data: Values<'py>,
-    },
+    Csr { shape: (usize, usize), indptr: Indices<'py>, indices: Indices<'py>, data: Values<'py> },
 }
 
 #[derive(FromPyObject)]
@@ -45,12 +40,7 @@ impl Matrix<'_> {
             Self::F64(array) => Borrowed::Dense(array.as_array().into()),
             Self::F32(array) => Borrowed::Dense(array.as_array().into()),
             Self::U8(array) => Borrowed::Dense(array.as_array().into()),
-            Self::Csr {
-                shape,
-                indptr,
-                indices,
-                data,
-            } => {
+            Self::Csr { shape, indptr, indices, data } => {
                 let values = match data {
                     Values::F64(values) => values.as_slice()?.into(),
                     Values::F32(values) => values.as_slice()?.into(),

@@ -34,10 +34,7 @@ impl Model {
             Source::Matrix(matrix) => finish(model.scores(matrix.features()?)?),
             Source::Table(frame) => {
                 let mut scores = Array2::zeros((0, model.predictor().intercepts().len()));
-                for rows in model
-                    .encoding()
-                    .batches(Input::Frame(frame), &Default::default())?
-                {
+                for rows in model.encoding().batches(Input::Frame(frame), &Default::default())? {
                     scores.append(Axis(0), model.scores_of(&rows?)?.view())?;
                 }
                 finish(scores)

@@ -53,26 +53,15 @@ pub fn train_partitions(
             }
             None => Encoding::plain(remote.means().len()),
         };
-        Ok(alphaloss::train_remote(
-            encoding.with_classes(classes)?,
-            &remote,
-            &options,
-            None,
-        )?)
+        Ok(alphaloss::train_remote(encoding.with_classes(classes)?, &remote, &options, None)?)
     };
     let round = |question: &Question| {
         let question = rmp_serde::to_vec_named(question)?;
-        sum(&Python::attach(|py| {
-            ask.bind(py)
-                .call1((question,))?
-                .extract::<Vec<PyBackedBytes>>()
-        })?)
+        sum(&Python::attach(|py| ask.bind(py).call1((question,))?.extract::<Vec<PyBackedBytes>>())?)
     };
 
     // The solver's thread waits for each round, so no other job may need its pool.
-    let pool = ThreadPoolBuilder::new()
-        .num_threads(threads.unwrap_or(0))
-        .build()?;
+    let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build()?;
     let mut outcome = None;
     py.detach(|| {
         pool.in_place_scope(|scope| {
@@ -89,11 +78,9 @@ pub fn train_partitions(
                 }));
             });
             // A failed round drops its channel, which cancels the fit.
-            questions
-                .into_iter()
-                .try_for_each(|(question, reply)| -> Result<()> {
-                    Ok(reply.send(round(&question)?)?)
-                })
+            questions.into_iter().try_for_each(|(question, reply)| -> Result<()> {
+                Ok(reply.send(round(&question)?)?)
+            })
         })
     })?;
     let (fit, judge) = outcome.expect("the scope waits for its job")?;
@@ -110,19 +97,10 @@ pub fn partition_folds<'py>(
     totals: Vec<usize>,
     options: &str,
 ) -> Result<Bound<'py, PyArray1<u8>>> {
-    let Options {
-        folds: count, seed, ..
-    } = parse_options(options)?;
+    let Options { folds: count, seed, .. } = parse_options(options)?;
     let truth = Truth::new(ids.as_slice()?, totals.len(), slice(&weights)?)?;
-    let folds = Folds {
-        count,
-        seed,
-        ..Folds::default()
-    };
-    Ok(ids
-        .py()
-        .detach(|| folds.assign_part(&truth, &before, &totals))?
-        .into_pyarray(ids.py()))
+    let folds = Folds { count, seed, ..Folds::default() };
+    Ok(ids.py().detach(|| folds.assign_part(&truth, &before, &totals))?.into_pyarray(ids.py()))
 }
 
 /// One partition's answer.
@@ -134,9 +112,7 @@ pub fn answer(
     labels: Labels<'_>,
 ) -> Result<Vec<u8>> {
     on_partition(py, &x, &labels, |partition| {
-        Ok(rmp_serde::to_vec_named(
-            &partition.answer(&rmp_serde::from_slice(question)?)?,
-        )?)
+        Ok(rmp_serde::to_vec_named(&partition.answer(&rmp_serde::from_slice(question)?)?)?)
     })
 }
 
@@ -161,9 +137,7 @@ pub fn partition_doubts(
 }
 
 fn sum(answers: &[PyBackedBytes]) -> Result<Answer> {
-    let answers = answers
-        .iter()
-        .map(|answer| Ok(rmp_serde::from_slice(answer)?));
+    let answers = answers.iter().map(|answer| Ok(rmp_serde::from_slice(answer)?));
     Ok(Answer::sum(answers.collect::<Result<Vec<_>>>()?)?)
 }
 
@@ -179,11 +153,5 @@ fn on_partition<R: Send>(
     }
     let (x, classes) = (x.borrow()?, *classes);
     let (ids, weights, folds) = (ids.as_slice()?, slice(weights)?, folds.as_slice()?);
-    py.detach(|| {
-        job(Partition::new(
-            x.features()?,
-            Truth::new(ids, classes, weights)?,
-            folds,
-        )?)
-    })
+    py.detach(|| job(Partition::new(x.features()?, Truth::new(ids, classes, weights)?, folds)?))
 }

@@ -18,23 +18,13 @@ use crate::threads;
 type Weights<'py> = (Bound<'py, PyArray2<f64>>, Bound<'py, PyArray1<f64>>);
 
 fn weights(py: Python<'_>, model: LinearModel) -> Weights<'_> {
-    (
-        model.weights.into_pyarray(py),
-        model.intercepts.into_pyarray(py),
-    )
+    (model.weights.into_pyarray(py), model.intercepts.into_pyarray(py))
 }
 
 fn unscaled<'a>(x: Borrowed<'a>, ids: &'a [u32]) -> Result<Problem<'a>> {
     let count = ids.iter().max().map_or(0, |&last| last as usize + 1);
-    let setup = Setup {
-        scaling: Scaling::None,
-        ..Setup::default()
-    };
-    Ok(Problem::new(
-        x.features()?,
-        Target::Classes { ids, count },
-        &setup,
-    )?)
+    let setup = Setup { scaling: Scaling::None, ..Setup::default() };
+    Ok(Problem::new(x.features()?, Target::Classes { ids, count }, &setup)?)
 }
 
 /// The model and the passes of a fit for each C in turn, on all rows or without each of the `folds`.
@@ -55,16 +45,9 @@ pub fn solve<'py>(
     let defaults = Settings::new(AlphaLoss::new(Alpha::new(alpha)?));
     let solutions = threads::run_sized(py, Some(threads), x.size(), |interrupt| {
         let problem = unscaled(x, ids)?;
-        let mut cross_fit = folds
-            .map(|folds| CrossFit::new(&problem, &folds))
-            .transpose()?;
+        let mut cross_fit = folds.map(|folds| CrossFit::new(&problem, &folds)).transpose()?;
         let tol = tol.unwrap_or(defaults.tol);
-        let mut settings = Settings {
-            l1_ratio,
-            tol,
-            progress: interrupt.progress(),
-            ..defaults
-        };
+        let mut settings = Settings { l1_ratio, tol, progress: interrupt.progress(), ..defaults };
         let mut solutions = Vec::new();
         for c in cs {
             settings.c = c;
@@ -95,19 +78,12 @@ pub fn descend<'py>(
         Ok(Run { loss, rate, seed })
     };
     let runs = runs.into_iter().map(run).collect::<Result<Vec<_>>>()?;
-    let schedule = Schedule {
-        steps,
-        batch: Batch::Full,
-        c: f64::INFINITY,
-    };
+    let schedule = Schedule { steps, batch: Batch::Full, c: f64::INFINITY };
     let (models, seconds) = threads::run(py, Some(threads), |_| {
         let problem = unscaled(x, ids)?;
         let start = Instant::now();
         let models = linmodel::descend(&problem, &runs, &schedule, |_, _| ())?;
         Ok((models, start.elapsed().as_secs_f64()))
     })?;
-    Ok((
-        models.into_iter().map(|model| weights(py, model)).collect(),
-        seconds,
-    ))
+    Ok((models.into_iter().map(|model| weights(py, model)).collect(), seconds))
 }

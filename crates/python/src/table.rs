@@ -18,25 +18,11 @@ type Gaps<'py> = PyReadonlyArray1<'py, bool>;
 
 #[derive(FromPyObject)]
 pub enum Cells<'py> {
-    Numbers {
-        numbers: PyReadonlyArray1<'py, f64>,
-    },
-    Integers {
-        integers: PyReadonlyArray1<'py, i64>,
-        gaps: Gaps<'py>,
-    },
-    Booleans {
-        booleans: PyReadonlyArray1<'py, i64>,
-        gaps: Gaps<'py>,
-    },
-    Timestamps {
-        microseconds: PyReadonlyArray1<'py, i64>,
-        gaps: Gaps<'py>,
-    },
-    Texts {
-        codes: PyReadonlyArray1<'py, i64>,
-        texts: Vec<String>,
-    },
+    Numbers { numbers: PyReadonlyArray1<'py, f64> },
+    Integers { integers: PyReadonlyArray1<'py, i64>, gaps: Gaps<'py> },
+    Booleans { booleans: PyReadonlyArray1<'py, i64>, gaps: Gaps<'py> },
+    Timestamps { microseconds: PyReadonlyArray1<'py, i64>, gaps: Gaps<'py> },
+    Texts { codes: PyReadonlyArray1<'py, i64>, texts: Vec<String> },
 }
 
 /// The memory of [`Data`], which other threads may read.
@@ -77,18 +63,15 @@ impl Cells<'_> {
             Self::Integers { integers, gaps } => {
                 Series::Integers(present(integers, gaps).collect())
             }
-            Self::Booleans { booleans, gaps } => Series::Booleans(
-                present(booleans, gaps)
-                    .map(|cell| Some(cell? != 0))
-                    .collect(),
-            ),
+            Self::Booleans { booleans, gaps } => {
+                Series::Booleans(present(booleans, gaps).map(|cell| Some(cell? != 0)).collect())
+            }
             Self::Timestamps { microseconds, gaps } => {
                 Series::Timestamps(present(microseconds, gaps).collect())
             }
-            Self::Texts { codes, texts } => Series::Coded {
-                codes: codes.as_slice()?.into(),
-                texts: texts.clone(),
-            },
+            Self::Texts { codes, texts } => {
+                Series::Coded { codes: codes.as_slice()?.into(), texts: texts.clone() }
+            }
         })
     }
 }

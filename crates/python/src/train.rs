@@ -92,28 +92,14 @@ pub fn train(
             Source::Table(frame) => {
                 table = Dataset::read(Input::Frame(frame), &reading(roles)?)?;
                 let notes = table.notes.iter().map(for_python).collect();
-                (
-                    alphaloss::features(&table.rows.matrix)?,
-                    table.encoding.clone(),
-                    notes,
-                )
+                (alphaloss::features(&table.rows.matrix)?, table.encoding.clone(), notes)
             }
         };
         if let Some(classes) = classes {
             encoding = encoding.with_classes(classes)?;
         }
-        let examples = Examples {
-            features,
-            target,
-            weights,
-            groups,
-            queries,
-            folds,
-        };
-        Ok((
-            alphaloss::train(encoding, &examples, &options, interrupt.progress())?,
-            notes,
-        ))
+        let examples = Examples { features, target, weights, groups, queries, folds };
+        Ok((alphaloss::train(encoding, &examples, &options, interrupt.progress())?, notes))
     };
     let one_solve = options.task != Task::Rank && options.c != Choice::Auto;
     let size = if one_solve { source.size() } else { usize::MAX };
@@ -122,24 +108,15 @@ pub fn train(
 }
 
 pub fn parse_options(json: &str) -> Result<Options> {
-    Ok(serde_path_to_error::deserialize(
-        json.parse::<serde_json::Value>()?,
-    )?)
+    Ok(serde_path_to_error::deserialize(json.parse::<serde_json::Value>()?)?)
 }
 
 pub fn doubt_arrays(py: Python<'_>, doubts: Doubts) -> DoubtArrays {
-    (
-        vector(py, doubts.p_wrong),
-        vector(py, doubts.suggested),
-        vector(py, doubts.flagged),
-    )
+    (vector(py, doubts.p_wrong), vector(py, doubts.suggested), vector(py, doubts.flagged))
 }
 
 fn reading(roles: BTreeMap<String, String>) -> Result<datasets::Options> {
-    let mut options = datasets::Options {
-        task: datasets::Task::Unlabelled,
-        ..Default::default()
-    };
+    let mut options = datasets::Options { task: datasets::Task::Unlabelled, ..Default::default() };
     for (column, role) in roles {
         match role.as_str() {
             "text" => options.text.push(column),

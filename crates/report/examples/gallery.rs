@@ -20,30 +20,22 @@ fn main() -> report::Result<()> {
         .note("A note", "For a verdict or a warning.")
         .heading("Figures")
         .figure(
-            Plot::new(
-                "Lines",
-                Axis::new("rows").log(),
-                Axis::new("error").percent(),
-            )
-            .all_series([learning, stairs])
-            .caption("With a band, on a logarithmic axis."),
+            Plot::new("Lines", Axis::new("rows").log(), Axis::new("error").percent())
+                .all_series([learning, stairs])
+                .caption("With a band, on a logarithmic axis."),
         )
         .figure(
             Plot::new("Contours", "x", "y")
                 .surface(bowl)
                 .series(Series::scatter("minimum", [(1.0, 1.0)]).colour(1)),
         )
-        .figure(
-            Bars::new("Bars")
-                .bar("age", 0.8, "+0.8")
-                .bar("fare", -0.3, "-0.3"),
-        )
+        .figure(Bars::new("Bars").bar("age", 0.8, "+0.8").bar("fare", -0.3, "-0.3"))
         .heading("Tables")
         .table(Table::confusion(&["cat", "dog"], &[48, 2, 7, 43])?.caption("A confusion matrix"))
-        .table(Table::new(["Name", "Picture"]).row([
-            Cell::new("gradient"),
-            Picture::new(16, 16, &gradient)?.into(),
-        ]));
+        .table(
+            Table::new(["Name", "Picture"])
+                .row([Cell::new("gradient"), Picture::new(16, 16, &gradient)?.into()]),
+        );
     print!("{}", page.to_html());
     Ok(())
 }

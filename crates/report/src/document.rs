@@ -26,10 +26,7 @@ pub(crate) enum Block {
 impl Document {
     /// An empty document.
     pub fn new(title: impl AsRef<str>) -> Self {
-        Self {
-            title: plain(title),
-            blocks: Vec::new(),
-        }
+        Self { title: plain(title), blocks: Vec::new() }
     }
 
     /// Starts a section. A page with five or more gets a table of contents.
@@ -68,9 +65,7 @@ impl Document {
         &mut self,
         facts: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> &mut Self {
-        let facts = facts
-            .into_iter()
-            .map(|(label, value)| (plain(label), plain(value)));
+        let facts = facts.into_iter().map(|(label, value)| (plain(label), plain(value)));
         self.push(Block::Facts(facts.collect()))
     }
 

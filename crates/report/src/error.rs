@@ -26,10 +26,6 @@ pub(crate) fn require_shape(rows: usize, columns: usize, values: usize) -> Resul
     if rows.checked_mul(columns) == Some(values) {
         Ok(())
     } else {
-        Err(Error::Shape {
-            rows,
-            columns,
-            values,
-        })
+        Err(Error::Shape { rows, columns, values })
     }
 }

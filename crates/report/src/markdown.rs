@@ -21,16 +21,10 @@ impl Document {
     ///
     /// A figure's file is named after the ASCII words of its title.
     pub fn to_markdown(&self, image_folder: &str) -> Markdown {
-        let mut writer = Writer {
-            image_folder,
-            ..Writer::default()
-        };
+        let mut writer = Writer { image_folder, ..Writer::default() };
         let mut parts = vec![format!("# {}\n", escape(&self.title))];
         parts.extend(self.blocks.iter().map(|block| writer.block(block)));
-        Markdown {
-            text: parts.join("\n"),
-            images: writer.images,
-        }
+        Markdown { text: parts.join("\n"), images: writer.images }
     }
 }
 
@@ -61,9 +55,9 @@ impl Writer<'_> {
                 let fence = "`".repeat(3 + backticks.unwrap_or(0));
                 format!("{fence}\n{}{fence}\n", lines(code, String::clone))
             }
-            Block::Facts(facts) => lines(facts, |(label, value)| {
-                format!("- {}: {}", escape(label), bold(value))
-            }),
+            Block::Facts(facts) => {
+                lines(facts, |(label, value)| format!("- {}: {}", escape(label), bold(value)))
+            }
             Block::Tables(tables) => self.each(tables, Self::table),
             Block::Figures(figures) => self.each(figures, Self::figure),
         }
@@ -104,11 +98,7 @@ impl Writer<'_> {
             1 => format!("{stem}.{extension}"),
             number => format!("{stem}_{number}.{extension}"),
         };
-        let link = format!(
-            "![{}](<{}/{name}>)",
-            escape(title),
-            escape(self.image_folder)
-        );
+        let link = format!("![{}](<{}/{name}>)", escape(title), escape(self.image_folder));
         self.images.push((name, contents));
         link
     }
@@ -132,11 +122,7 @@ fn table(table: &Table, mut cell: impl FnMut(&Cell) -> String) -> String {
 }
 
 fn cell_text(cell: &Cell) -> String {
-    if cell.strong {
-        bold(&cell.text)
-    } else {
-        escape(&cell.text)
-    }
+    if cell.strong { bold(&cell.text) } else { escape(&cell.text) }
 }
 
 fn bold(text: &str) -> String {

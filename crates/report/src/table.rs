@@ -18,10 +18,7 @@ pub struct Cell {
 impl Cell {
     /// A cell of text.
     pub fn new(text: impl AsRef<str>) -> Self {
-        Self {
-            text: plain(text),
-            ..Self::default()
-        }
+        Self { text: plain(text), ..Self::default() }
     }
 
     /// Sets the text in bold if `strong`, as for the best figure of a column.
@@ -51,10 +48,7 @@ impl<T: AsRef<str>> From<T> for Cell {
 
 impl From<Picture> for Cell {
     fn from(picture: Picture) -> Self {
-        Self {
-            picture: Some(picture),
-            ..Self::default()
-        }
+        Self { picture: Some(picture), ..Self::default() }
     }
 }
 
@@ -104,16 +98,10 @@ impl Table {
     /// A confusion matrix. `counts` has a row for each actual class and a column for each
     /// predicted one, row by row. Cells are shaded by their share of the row.
     pub fn confusion(classes: &[impl AsRef<str>], counts: &[usize]) -> Result<Self> {
-        Self::grid(
-            "Actual ↓ predicted →",
-            classes,
-            classes,
-            counts,
-            |count, row| {
-                let total: f64 = row.iter().map(|&count| count as f64).sum();
-                Cell::new(thousands(count)).shade(count as f64 / total)
-            },
-        )
+        Self::grid("Actual ↓ predicted →", classes, classes, counts, |count, row| {
+            let total: f64 = row.iter().map(|&count| count as f64).sum();
+            Cell::new(thousands(count)).shade(count as f64 / total)
+        })
     }
 
     fn grid<T: Copy>(
@@ -128,9 +116,7 @@ impl Table {
         let lines = rows.iter().zip(values.chunks(columns.len().max(1)));
         Ok(table.rows(lines.map(|(name, row)| {
             let cells = row.iter().map(|&value| cell(value, row));
-            once(Cell::new(name).strong(true))
-                .chain(cells)
-                .collect::<Vec<_>>()
+            once(Cell::new(name).strong(true)).chain(cells).collect::<Vec<_>>()
         })))
     }
 
@@ -159,12 +145,8 @@ impl Table {
 
     /// Each row's cells, padded to the width of the header.
     pub(crate) fn body(&self) -> impl Iterator<Item = impl Iterator<Item = &Cell>> {
-        static BLANK: Cell = Cell {
-            text: String::new(),
-            strong: false,
-            shade: None,
-            picture: None,
-        };
+        static BLANK: Cell =
+            Cell { text: String::new(), strong: false, shade: None, picture: None };
         let columns = self.header.len();
         let rows = self.rows.iter();
         rows.map(move |row| (0..columns).map(move |column| row.get(column).unwrap_or(&BLANK)))

@@ -42,24 +42,15 @@ pub fn run(study: &Study, digits: &Digits) -> Result<Adversarial> {
     let settings = ALPHAS.iter().flat_map(|&alpha| CS.map(|c| (alpha, c)));
     let curve = |(model, (alpha, c)): (usize, _)| {
         let runs: Vec<_> = by_split.iter().map(|run| run.row(model).to_vec()).collect();
-        Curve {
-            alpha,
-            c,
-            test_accuracy: across_runs(&runs),
-        }
+        Curve { alpha, c, test_accuracy: across_runs(&runs) }
     };
-    Ok(Adversarial {
-        grey_levels: CHANGES,
-        curves: settings.enumerate().map(curve).collect(),
-    })
+    Ok(Adversarial { grey_levels: CHANGES, curves: settings.enumerate().map(curve).collect() })
 }
 
 /// As models × `CHANGES`.
 fn worst_accuracies(models: &[LinearModel], test: &Sample) -> Result<Array2<f64>> {
-    let (mut accuracies, models) = (
-        Array2::zeros((models.len(), CHANGES.len())),
-        side_by_side(models)?,
-    );
+    let (mut accuracies, models) =
+        (Array2::zeros((models.len(), CHANGES.len())), side_by_side(models)?);
     for (place, change) in CHANGES.into_iter().enumerate() {
         let scores = worst_scores(&models, test, change)?;
         for (model, scores) in scores.columns().into_iter().enumerate() {
@@ -102,17 +93,10 @@ impl Adversarial {
         let with_c = |c| self.curves.iter().filter(move |curve| curve.c == c);
         let quoted = |c| {
             let in_words = |one: &Curve| {
-                format!(
-                    "{} at {}",
-                    one.test_accuracy[QUOTED].rounded(),
-                    alphas::name(one.alpha)
-                )
+                format!("{} at {}", one.test_accuracy[QUOTED].rounded(), alphas::name(one.alpha))
             };
             let curves = with_c(c).filter(|curve| [1.0, 2.0, 8.0].contains(&curve.alpha));
-            format!(
-                "With C = {c}: {}.",
-                curves.map(in_words).collect::<Vec<_>>().join(", ")
-            )
+            format!("With C = {c}: {}.", curves.map(in_words).collect::<Vec<_>>().join(", "))
         };
         page.heading("Adversarial images").paragraph(format!(
             "The paper asks whether α > 1 resists adversarial examples. For a linear model the worst \
@@ -123,13 +107,8 @@ impl Adversarial {
         )).list(CS.map(quoted));
         for c in CS {
             let line = |one: &Curve| {
-                let points = CHANGES
-                    .map(f64::from)
-                    .into_iter()
-                    .zip(one.test_accuracy.clone());
-                curve(alphas::name(one.alpha), points)
-                    .colour(alphas::colour(one.alpha))
-                    .markers()
+                let points = CHANGES.map(f64::from).into_iter().zip(one.test_accuracy.clone());
+                curve(alphas::name(one.alpha), points).colour(alphas::colour(one.alpha)).markers()
             };
             let y = Axis::new("test accuracy").percent().range(0.0, 1.02);
             let title = format!("Worst-case accuracy at C = {c}");
@@ -149,28 +128,17 @@ mod tests {
 
     #[test]
     fn no_allowed_image_scores_worse() {
-        let model = LinearModel {
-            weights: array![[2.0, -3.0]],
-            intercepts: array![0.5],
-        };
-        let sample = Sample {
-            pixels: array![[3, 250], [100, 4]],
-            classes: vec![1, 0],
-        };
+        let model = LinearModel { weights: array![[2.0, -3.0]], intercepts: array![0.5] };
+        let sample = Sample { pixels: array![[3, 250], [100, 4]], classes: vec![1, 0] };
         let worst = worst_scores(&model, &sample, 10).unwrap();
         for (row, sign) in [(0, 1.0), (1, -1.0)] {
             let near = |column| {
                 let pixel: u8 = sample.pixels[[row, column]];
-                (0..=255u8)
-                    .filter(move |other| other.abs_diff(pixel) <= 10)
-                    .map(f64::from)
+                (0..=255u8).filter(move |other| other.abs_diff(pixel) <= 10).map(f64::from)
             };
             let margins =
                 near(0).flat_map(|a| near(1).map(move |b| sign * (2.0 * a - 3.0 * b + 0.5)));
-            assert_eq!(
-                sign * worst[[row, 0]],
-                margins.fold(f64::INFINITY, f64::min)
-            );
+            assert_eq!(sign * worst[[row, 0]], margins.fold(f64::INFINITY, f64::min));
         }
     }
 }

@@ -62,11 +62,7 @@ pub fn run(study: &Study, descent: &Descent) -> Result<Budget> {
         starts,
         papers_rates: rows(as_printed.iter().collect()),
         equal_rates: rows(grid.iter().map(|by_rate| &by_rate[0]).collect()),
-        tuned_rates: rows(
-            grid.iter()
-                .map(|by_rate| &by_rate[best(validation(by_rate))])
-                .collect(),
-        ),
+        tuned_rates: rows(grid.iter().map(|by_rate| &by_rate[best(validation(by_rate))]).collect()),
         log_loss_at_rate_2: Estimate::of(grid[0][1].test.clone()),
         validation_by_rate: grid.iter().map(validation).collect(),
     })
@@ -78,10 +74,7 @@ fn steps_to_target(descent: &Descent, starts: usize) -> Result<usize> {
     for horizon in HORIZONS {
         path.clear();
         descent.train(&[LOG_LOSS], starts, horizon, |step, models| {
-            path.push((
-                step,
-                Estimate::of(descent.validation.accuracies(models)?).mean,
-            ));
+            path.push((step, Estimate::of(descent.validation.accuracies(models)?).mean));
             Ok(())
         })?;
         if path.iter().any(|&(_, accuracy)| accuracy >= TARGET) {
@@ -105,9 +98,8 @@ impl Budget {
         let names = paper::TABLE.map(|row| alphas::number(row.alpha));
         let values = self.validation_by_rate.concat();
         let rates = RATES.map(|rate| rate.to_string());
-        let grid = Table::heat_map("α ↓ rate →", &names, &rates, &values, |share| {
-            percent(share, 1)
-        })?;
+        let grid =
+            Table::heat_map("α ↓ rate →", &names, &rates, &values, |share| percent(share, 1))?;
         page.paragraph(format!(
             "The paper gives no scaling, starting distribution or number of steps, and accuracies \
              as low as its 85 to 87% come from models that have barely begun to train. So (a) to \

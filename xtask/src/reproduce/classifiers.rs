@@ -48,14 +48,8 @@ pub fn run(study: &Study, digits: &Digits) -> Result<Classifiers> {
     let boosters = [
         ("AdaBoost", Method::AdaBoost),
         ("LogitBoost", Method::LogitBoost),
-        (
-            "α-boosting, α = 2",
-            Method::Alpha(Some(alphas::loss(2.0).alpha())),
-        ),
-        (
-            "α-boosting, α = 8",
-            Method::Alpha(Some(alphas::loss(8.0).alpha())),
-        ),
+        ("α-boosting, α = 2", Method::Alpha(Some(alphas::loss(2.0).alpha()))),
+        ("α-boosting, α = 8", Method::Alpha(Some(alphas::loss(8.0).alpha()))),
     ];
     let split = |seed, flip_rate| -> Result<Split> {
         let mut split = digits.split(seed)?;
@@ -76,11 +70,7 @@ pub fn run(study: &Study, digits: &Digits) -> Result<Classifiers> {
 fn fit_linear(
     study: &Study,
     method: &Linear,
-    Split {
-        training,
-        validation,
-        test,
-    }: &Split,
+    Split { training, validation, test }: &Split,
 ) -> Result<f64> {
     match method {
         Linear::Loss(loss) => {
@@ -95,11 +85,7 @@ fn fit_linear(
 }
 
 fn boost(method: Method, Split { training, test, .. }: &Split) -> Result<f64> {
-    let booster = Booster {
-        rounds: Some(ROUNDS),
-        calibrate: false,
-        ..Booster::new(method)
-    };
+    let booster = Booster { rounds: Some(ROUNDS), calibrate: false, ..Booster::new(method) };
     let fit = booster.fit(&training.pixels, &Truth::new(&training.classes, 2, None)?)?;
     accuracy(fit.stumps.scores(&test.pixels)?.column(0), &test.classes)
 }

@@ -6,12 +6,8 @@ use serde::Serialize;
 use super::estimate::Estimate;
 use super::{alphas, paper};
 
-pub const PROTOCOLS: [&str; 4] = [
-    "(a) paper's rates",
-    "(b) equal rates",
-    "(c) tuned rates",
-    "(d) converged",
-];
+pub const PROTOCOLS: [&str; 4] =
+    ["(a) paper's rates", "(b) equal rates", "(c) tuned rates", "(d) converged"];
 
 /// One α of the paper's table. Accuracies are fractions.
 #[derive(Serialize)]
@@ -42,10 +38,7 @@ impl Row {
     }
 
     pub fn accuracy(&self) -> Estimate {
-        Estimate {
-            mean: self.test_accuracy,
-            margin: self.test_accuracy_margin,
-        }
+        Estimate { mean: self.test_accuracy, margin: self.test_accuracy_margin }
     }
 
     /// The rate, or the median C.
@@ -57,21 +50,13 @@ impl Row {
 }
 
 pub fn table(rows: &[Row]) -> Table {
-    let setting = if rows[0].rate.is_some() {
-        "Rate"
-    } else {
-        "Median C"
-    };
+    let setting = if rows[0].rate.is_some() { "Rate" } else { "Median C" };
     let cells = |(row, printed): (&Row, &paper::Row)| {
         [
             alphas::number(row.alpha),
             significant(row.setting(), 3),
             row.accuracy().in_percent(),
-            if row.alpha == 1.0 {
-                String::new()
-            } else {
-                row.gain.in_points()
-            },
+            if row.alpha == 1.0 { String::new() } else { row.gain.in_points() },
             format!("{:.2}", 100.0 * printed.accuracy),
         ]
     };

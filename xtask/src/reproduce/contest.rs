@@ -32,36 +32,24 @@ impl Contest {
         let scores = |wrong_share| -> Result<Vec<Estimate>> {
             let runs = study.on_each_split(|seed| {
                 let data = data(seed, wrong_share)?;
-                methods
-                    .iter()
-                    .map(|(_, method)| score(method, &data))
-                    .collect()
+                methods.iter().map(|(_, method)| score(method, &data)).collect()
             })?;
             Ok(across_runs(&runs))
         };
         let both = scores(0.0)?.into_iter().zip(scores(wrong_share)?);
         let entry = |(&(name, _), (clean, noisy))| Entry { name, clean, noisy };
-        Ok(Self {
-            seeds: study.splits(),
-            methods: methods.iter().zip(both).map(entry).collect(),
-        })
+        Ok(Self { seeds: study.splits(), methods: methods.iter().zip(both).map(entry).collect() })
     }
 
     pub fn table(&self, header: [&str; 3]) -> Table {
         let cell = |entry: &Entry, score: fn(&Entry) -> Estimate| {
             // Means that differ only by the order of a sum are a tie.
-            let is_highest = self
-                .methods
-                .iter()
-                .all(|other| score(other).mean <= score(entry).mean + 1e-12);
+            let is_highest =
+                self.methods.iter().all(|other| score(other).mean <= score(entry).mean + 1e-12);
             Cell::new(score(entry).in_percent()).strong(is_highest)
         };
         let row = |entry: &Entry| {
-            [
-                Cell::new(entry.name),
-                cell(entry, |at| at.clean),
-                cell(entry, |at| at.noisy),
-            ]
+            [Cell::new(entry.name), cell(entry, |at| at.clean), cell(entry, |at| at.noisy)]
         };
         Table::new(header).rows(self.methods.iter().map(row))
     }

@@ -30,15 +30,8 @@ impl UnitRows {
     }
 
     pub fn problem(&self) -> Result<Problem<'_>> {
-        let target = Target::Classes {
-            ids: &self.classes,
-            count: 2,
-        };
-        let setup = Setup {
-            scaling: Scaling::None,
-            intercept: false,
-            ..Setup::default()
-        };
+        let target = Target::Classes { ids: &self.classes, count: 2 };
+        let setup = Setup { scaling: Scaling::None, intercept: false, ..Setup::default() };
         Ok(Problem::new(&self.x, target, &setup)?)
     }
 
@@ -54,10 +47,7 @@ pub struct Choice {
 }
 
 /// The paper's baseline.
-pub const LOG_LOSS: Choice = Choice {
-    alpha: 1.0,
-    rate: 1.0,
-};
+pub const LOG_LOSS: Choice = Choice { alpha: 1.0, rate: 1.0 };
 
 pub struct Descent<'a> {
     study: &'a Study,
@@ -95,11 +85,7 @@ impl<'a> Descent<'a> {
             .iter()
             .flat_map(|&choice| (0..starts).map(move |start| run(choice, start)))
             .collect();
-        let schedule = Schedule {
-            steps,
-            batch: Batch::Full,
-            c: f64::INFINITY,
-        };
+        let schedule = Schedule { steps, batch: Batch::Full, c: f64::INFINITY };
         let mut watched = Ok(());
         let models = descend(&problem, &runs, &schedule, |step, models| {
             if watched.is_ok() {

@@ -36,10 +36,8 @@ impl Digits {
     pub fn read(folder: &Path, pair: [u8; 2]) -> Result<Self> {
         let read = |part| -> Result<(Sample, usize)> {
             let Images { pixels, labels } = Images::mnist(folder, part)?.of_classes(&pair)?;
-            let classes: Vec<u32> = labels
-                .iter()
-                .map(|&label| u32::from(label == pair[1]))
-                .collect();
+            let classes: Vec<u32> =
+                labels.iter().map(|&label| u32::from(label == pair[1])).collect();
             let seconds = classes.iter().sum::<u32>() as usize;
             let rarer = seconds.min(classes.len() - seconds);
             ensure!(
@@ -62,12 +60,7 @@ impl Digits {
             validation,
             paper::TEST_ROWS.min(most_test),
         ];
-        Ok(Self {
-            pair,
-            sizes,
-            training,
-            test,
-        })
+        Ok(Self { pair, sizes, training, test })
     }
 
     pub fn split(&self, seed: u64) -> Result<Split> {
@@ -118,11 +111,7 @@ pub fn parse_pair(text: &str) -> Result<[u8; 2], &'static str> {
 
 #[cfg(test)]
 pub fn shipped() -> Digits {
-    Digits::read(
-        &crate::workspace_root().join(super::SHIPPED_IMAGES),
-        paper::DIGITS,
-    )
-    .unwrap()
+    Digits::read(&crate::workspace_root().join(super::SHIPPED_IMAGES), paper::DIGITS).unwrap()
 }
 
 #[cfg(test)]
@@ -132,11 +121,9 @@ mod tests {
     #[test]
     fn the_shipped_images_split_as_in_the_paper() {
         let split = shipped().split(0).unwrap();
-        for (sample, rows) in [
-            (split.training, 11_500),
-            (split.validation, 1_000),
-            (split.test, 2_050),
-        ] {
+        for (sample, rows) in
+            [(split.training, 11_500), (split.validation, 1_000), (split.test, 2_050)]
+        {
             assert_eq!(sample.pixels.dim(), (rows, 784));
             assert_eq!(2 * sample.classes.iter().sum::<u32>() as usize, rows);
         }
@@ -145,10 +132,6 @@ mod tests {
     #[test]
     fn a_pair_is_two_different_numbers() {
         assert_eq!(parse_pair("3, 5"), Ok([3, 5]));
-        assert!(
-            ["3", "3,3", "3,5,8", "a,b", ""]
-                .iter()
-                .all(|text| parse_pair(text).is_err())
-        );
+        assert!(["3", "3,3", "3,5,8", "a,b", ""].iter().all(|text| parse_pair(text).is_err()));
     }
 }

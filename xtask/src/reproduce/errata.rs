@@ -144,9 +144,7 @@ fn table_precision() -> Result<Erratum> {
         let error = |accuracy: f64| ((accuracy * guesses).round() / guesses - accuracy).abs();
         paper::TABLE.iter().all(|row| error(row.accuracy) <= 5e-7)
     };
-    let runs = (1..=1000)
-        .find(fits)
-        .context("no number of runs fits Table I")?;
+    let runs = (1..=1000).find(fits).context("no number of runs fits Table I")?;
     Ok(Erratum {
         subject: "Table I",
         text: format!(
@@ -162,10 +160,7 @@ fn third_derivative() -> Result<Erratum> {
     let mut largest = 0.0;
     for q in ndarray::linspace(0.0, 1.0, 101) {
         let constants = loss(1.0 / (1.0 - q)).lipschitz();
-        largest = constants
-            .context("no Lipschitz constant")?
-            .curvature
-            .max(largest);
+        largest = constants.context("no Lipschitz constant")?.curvature.max(largest);
     }
     Ok(Erratum {
         subject: "The bound on F3",

@@ -54,11 +54,8 @@ impl Estimate {
 /// A line through means of shares, in a band of their intervals, cut off at 0 and 1.
 pub fn curve(name: impl AsRef<str>, points: impl IntoIterator<Item = (f64, Estimate)>) -> Series {
     let points: Vec<_> = points.into_iter().collect();
-    means(name, points.clone()).band(
-        points
-            .iter()
-            .map(|&(x, y)| (x, y.low().max(0.0), y.high().min(1.0))),
-    )
+    means(name, points.clone())
+        .band(points.iter().map(|&(x, y)| (x, y.low().max(0.0), y.high().min(1.0))))
 }
 
 /// A line through the means alone.

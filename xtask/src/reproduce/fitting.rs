@@ -34,17 +34,10 @@ impl<'a> Fitter<'a> {
         training: &'a Sample,
         balanced: bool,
     ) -> Result<Self> {
-        let target = Target::Classes {
-            ids: &training.classes,
-            count: 2,
-        };
+        let target = Target::Classes { ids: &training.classes, count: 2 };
         // The penalty does the dividing by 255, so the pixels can stay as bytes.
         let scaling = Scaling::Given(vec![Some(255.0); training.pixels.ncols()]);
-        let setup = Setup {
-            balanced,
-            scaling,
-            ..Setup::default()
-        };
+        let setup = Setup { balanced, scaling, ..Setup::default() };
         let problem = Problem::new(&training.pixels, target, &setup)?;
         Ok(Self { study, problem })
     }
@@ -55,14 +48,7 @@ impl<'a> Fitter<'a> {
         c: f64,
         start: Option<&LinearModel>,
     ) -> Result<LinearModel> {
-        let solution = self.problem.fit(
-            &Settings {
-                loss,
-                c,
-                ..Settings::default()
-            },
-            start,
-        )?;
+        let solution = self.problem.fit(&Settings { loss, c, ..Settings::default() }, start)?;
         if !solution.summary.converged() {
             self.study.unconverged_fits.fetch_add(1, Ordering::Relaxed);
         }
@@ -98,31 +84,19 @@ impl<'a> Fitter<'a> {
     /// The best model of each α.
     pub fn tune(&self, alphas: &[f64], cs: &[f64], validation: &Sample) -> Result<Vec<Tuned>> {
         let paths = self.grid(alphas, cs)?.into_iter();
-        paths
-            .map(|path| Tuned::choose(path, cs, validation))
-            .collect()
+        paths.map(|path| Tuned::choose(path, cs, validation)).collect()
     }
 }
 
 impl Tuned {
     /// The most accurate model of a path; ties go to the larger C.
     pub fn choose(mut path: Vec<LinearModel>, cs: &[f64], validation: &Sample) -> Result<Self> {
-        let choice = best(accuracies(
-            &path,
-            validation.pixels.view(),
-            &validation.classes,
-        )?);
-        Ok(Self {
-            c: cs[choice],
-            model: path.swap_remove(choice),
-        })
+        let choice = best(accuracies(&path, validation.pixels.view(), &validation.classes)?);
+        Ok(Self { c: cs[choice], model: path.swap_remove(choice) })
     }
 
     pub fn accuracy(&self, test: &Sample) -> Result<f64> {
-        accuracy(
-            self.model.scores(test.pixels.view())?.column(0),
-            &test.classes,
-        )
+        accuracy(self.model.scores(test.pixels.view())?.column(0), &test.classes)
     }
 }
 

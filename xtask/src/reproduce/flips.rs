@@ -49,11 +49,7 @@ pub fn run(study: &Study, digits: &Digits) -> Result<Flips> {
             let tuned =
                 Fitter::new(study, &split.training)?.tune(&ALPHAS, &CS, &split.validation)?;
             let by_alpha = test_accuracies(&tuned, &split.test)?;
-            Ok((
-                by_alpha,
-                automatic(&split, false, seed)?,
-                automatic(&split, true, seed)?,
-            ))
+            Ok((by_alpha, automatic(&split, false, seed)?, automatic(&split, true, seed)?))
         })?;
         let (by_alpha, by_default, denoising): (Vec<_>, Vec<_>, Vec<_>) =
             runs.into_iter().collect();
@@ -64,12 +60,7 @@ pub fn run(study: &Study, digits: &Digits) -> Result<Flips> {
             automatic_denoising: Estimate::of(denoising),
         })
     };
-    let by_rate = |flipped| {
-        RATES
-            .iter()
-            .map(|&rate| setting(flipped, rate))
-            .collect::<Result<_>>()
-    };
+    let by_rate = |flipped| RATES.iter().map(|&rate| setting(flipped, rate)).collect::<Result<_>>();
     Ok(Flips {
         alphas: ALPHAS,
         pair: digits.pair,
@@ -82,21 +73,10 @@ pub fn run(study: &Study, digits: &Digits) -> Result<Flips> {
 
 /// The test accuracy of the automatic trainer, which sees nothing but the training set.
 fn automatic(Split { training, test, .. }: &Split, denoise: bool, seed: u64) -> Result<f64> {
-    let folds = Folds {
-        seed,
-        ..Folds::default()
-    };
-    let trainer = AutoTrainer {
-        denoise,
-        folds,
-        ..AutoTrainer::default()
-    };
+    let folds = Folds { seed, ..Folds::default() };
+    let trainer = AutoTrainer { denoise, folds, ..AutoTrainer::default() };
     let fit = trainer.fit(&training.pixels, &training.classes, 2)?;
-    linked_accuracy(
-        &fit.link,
-        fit.model.scores(&test.pixels)?.view(),
-        &test.classes,
-    )
+    linked_accuracy(&fit.link, fit.model.scores(&test.pixels)?.view(), &test.classes)
 }
 
 impl Flips {
@@ -109,9 +89,7 @@ impl Flips {
 
     /// The outcome at the highest flip rate, in words.
     pub fn findings(&self) -> String {
-        self.kinds()
-            .map(|(kind, settings)| settings[RATES.len() - 1].finding(&kind))
-            .join(" ")
+        self.kinds().map(|(kind, settings)| settings[RATES.len() - 1].finding(&kind)).join(" ")
     }
 
     pub fn write(&self, page: &mut Document) {
@@ -138,11 +116,8 @@ impl Flips {
         let header = header.chain(["Automatic", "With denoising"].map(String::from));
         let mut table = Table::new(header).row(self.clean.cells("none".to_owned()));
         for (kind, settings) in &kinds {
-            table = table.rows(
-                settings
-                    .iter()
-                    .map(|setting| setting.cells(setting.share_of(kind))),
-            );
+            table =
+                table.rows(settings.iter().map(|setting| setting.cells(setting.share_of(kind))));
         }
         page.table(table.caption("Mean test accuracy, in percent"));
     }
@@ -153,22 +128,14 @@ impl Flips {
             curve(name, alphas::along_axis(setting.by_alpha.clone())).markers()
         };
         let y = Axis::new("test accuracy").percent();
-        Plot::new(
-            format!("Accuracy against α, flipping {kind}"),
-            alphas::axis(&ALPHAS),
-            y,
-        )
-        .all_series(once(&self.clean).chain(settings).map(line))
+        Plot::new(format!("Accuracy against α, flipping {kind}"), alphas::axis(&ALPHAS), y)
+            .all_series(once(&self.clean).chain(settings).map(line))
     }
 
     fn against_rate(&self, kind: &str, settings: &[Setting]) -> Plot {
         let line = |name: &str, accuracy: &dyn Fn(&Setting) -> Estimate| {
             let settings = once(&self.clean).chain(settings);
-            curve(
-                name,
-                settings.map(|setting| (setting.flip_rate, accuracy(setting))),
-            )
-            .markers()
+            curve(name, settings.map(|setting| (setting.flip_rate, accuracy(setting)))).markers()
         };
         let fixed = DRAWN.map(|place| {
             let name =
@@ -180,17 +147,8 @@ impl Flips {
         let x = Axis::new("training labels flipped").percent();
         Plot::new(title, x, Axis::new("test accuracy").percent())
             .all_series(fixed)
-            .series(
-                line("automatic, denoising", &|setting| {
-                    setting.automatic_denoising
-                })
-                .colour(2),
-            )
-            .series(
-                line("automatic", &|setting| setting.automatic)
-                    .colour(3)
-                    .dashed(),
-            )
+            .series(line("automatic, denoising", &|setting| setting.automatic_denoising).colour(2))
+            .series(line("automatic", &|setting| setting.automatic).colour(3).dashed())
     }
 }
 
@@ -214,10 +172,7 @@ impl Setting {
     }
 
     fn cells(&self, name: String) -> impl Iterator<Item = String> {
-        let accuracies = self
-            .by_alpha
-            .iter()
-            .chain([&self.automatic, &self.automatic_denoising]);
+        let accuracies = self.by_alpha.iter().chain([&self.automatic, &self.automatic_denoising]);
         once(name).chain(accuracies.map(|accuracy| format!("{:.1}", 100.0 * accuracy.mean)))
     }
 }

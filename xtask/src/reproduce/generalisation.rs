@@ -61,12 +61,7 @@ fn gap(study: &Study, alpha: f64, rows: usize, draws: usize) -> Result<Gap> {
         (population.risk(&loss, theta) - sample.risk(&loss, theta)).abs()
     };
     let gaps: Vec<f64> = (0..draws).into_par_iter().map(one_draw).collect();
-    let limits = Bound {
-        rows,
-        row_norm: 1.0,
-        weight_norm: 1.0,
-        delta: DELTA,
-    };
+    let limits = Bound { rows, row_norm: 1.0, weight_norm: 1.0, delta: DELTA };
     let bound = limits.absolute_gap(&loss)?;
     Ok(Gap {
         rows,
@@ -86,14 +81,10 @@ fn log_log_slope(points: impl Iterator<Item = (f64, f64)>) -> f64 {
 impl Generalisation {
     pub fn write(&self, page: &mut Document) {
         let y = Axis::new("|true risk − training risk|").log();
-        let mut plot = Plot::new(
-            "The generalisation gap",
-            Axis::new("training rows n").log(),
-            y,
-        )
-        .caption(
-            "Marked lines are the mean gap, with its 95% interval. Dashed lines are the bound.",
-        );
+        let mut plot = Plot::new("The generalisation gap", Axis::new("training rows n").log(), y)
+            .caption(
+                "Marked lines are the mean gap, with its 95% interval. Dashed lines are the bound.",
+            );
         let largest = thousands(SIZES[SIZES.len() - 1]);
         let mut table = Table::new([
             "α",
@@ -103,10 +94,8 @@ impl Generalisation {
             "Draws above the bound",
         ]);
         for Rate { alpha, slope, gaps } in &self.rates {
-            let observed = curve(
-                alphas::name(*alpha),
-                gaps.iter().map(|at| (at.rows as f64, at.gap)),
-            );
+            let observed =
+                curve(alphas::name(*alpha), gaps.iter().map(|at| (at.rows as f64, at.gap)));
             let bound = report::Series::line("", gaps.iter().map(|at| (at.rows as f64, at.bound)));
             let both = [observed.markers(), bound.dashed()];
             plot = plot.all_series(both.map(|series| series.colour(alphas::colour(*alpha))));

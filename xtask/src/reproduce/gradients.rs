@@ -43,23 +43,15 @@ struct Moments {
 
 pub fn run(study: &Study, descent: &Descent) -> Result<Gradients> {
     let (starts, mut stages) = (study.repeats(10), Vec::new());
-    descent.train(
-        &[LOG_LOSS],
-        starts,
-        STEPS[STEPS.len() - 1],
-        |step, models| {
-            if STEPS.contains(&step) {
-                let by_alpha = ALPHAS
-                    .iter()
-                    .map(|&alpha| moments(&alphas::loss(alpha), models, &descent.training));
-                stages.push(Stage {
-                    step,
-                    by_alpha: by_alpha.collect::<Result<_>>()?,
-                });
-            }
-            Ok(())
-        },
-    )?;
+    descent.train(&[LOG_LOSS], starts, STEPS[STEPS.len() - 1], |step, models| {
+        if STEPS.contains(&step) {
+            let by_alpha = ALPHAS
+                .iter()
+                .map(|&alpha| moments(&alphas::loss(alpha), models, &descent.training));
+            stages.push(Stage { step, by_alpha: by_alpha.collect::<Result<_>>()? });
+        }
+        Ok(())
+    })?;
     Ok(Gradients { starts, stages })
 }
 
@@ -73,12 +65,7 @@ fn moments(loss: &AlphaLoss, models: &[LinearModel], rows: &UnitRows) -> Result<
         // A row's gradient is F1 x, and every x has unit length.
         let squared_f1 =
             |(&score, &class): (&f64, &u32)| loss.factors(class == 1, score).f1.powi(2);
-        let total: f64 = scores
-            .column(place)
-            .iter()
-            .zip(&rows.classes)
-            .map(squared_f1)
-            .sum();
+        let total: f64 = scores.column(place).iter().zip(&rows.classes).map(squared_f1).sum();
         variance[place] = total / rows.classes.len() as f64 - squared_size[place];
     }
     Ok(Moments {
@@ -99,15 +86,8 @@ impl Gradients {
             Plot::new(title, alphas::axis(&ALPHAS), Axis::new(label).log())
                 .all_series(self.stages.iter().map(line))
         };
-        let at = |alpha| {
-            self.stages[0]
-                .by_alpha
-                .iter()
-                .find(|moments| moments.alpha == alpha)
-        };
-        let (one, two) = at(1.0)
-            .zip(at(2.0))
-            .expect("both are among the values of alpha");
+        let at = |alpha| self.stages[0].by_alpha.iter().find(|moments| moments.alpha == alpha);
+        let (one, two) = at(1.0).zip(at(2.0)).expect("both are among the values of alpha");
         page.subheading("The size and noise of the gradient")
             .paragraph(format!(
                 "The paper suggests that the best α balances the size of the gradient against its \
@@ -135,14 +115,8 @@ mod tests {
     #[test]
     fn the_moments_are_those_worked_by_hand() {
         // At θ = 0, log-loss has the row gradients (-½, 0) and (0, ½).
-        let rows = UnitRows {
-            x: array![[1.0, 0.0], [0.0, 1.0]],
-            classes: vec![1, 0],
-        };
-        let origin = LinearModel {
-            weights: array![[0.0, 0.0]],
-            intercepts: array![0.0],
-        };
+        let rows = UnitRows { x: array![[1.0, 0.0], [0.0, 1.0]], classes: vec![1, 0] };
+        let origin = LinearModel { weights: array![[0.0, 0.0]], intercepts: array![0.0] };
         let found = moments(&alphas::loss(1.0), &[origin.clone(), origin], &rows).unwrap();
         assert!((found.size.mean - 0.125f64.sqrt()).abs() < 1e-6);
         assert!((found.variance.mean - 0.125).abs() < 1e-6);

@@ -37,11 +37,7 @@ struct Setting {
 pub fn run(study: &Study, digits: &Digits) -> Result<Imbalance> {
     let setting = |ratio| -> Result<Setting> {
         let runs = study.on_each_split(|seed| {
-            let Split {
-                training,
-                validation,
-                test,
-            } = digits.split(seed)?;
+            let Split { training, validation, test } = digits.split(seed)?;
             let training = thin(&training, ratio);
             let paths = Fitter::new(study, &training)?.grid(&ALPHAS, &CS)?;
             let firsts: Vec<_> = paths.iter().map(|path| path[0].clone()).collect();
@@ -83,32 +79,21 @@ impl Imbalance {
         let name = |setting: &Setting| format!("1 to {}", setting.ratio);
         let plot = |title: &str, accuracies: fn(&Setting) -> &[Estimate]| {
             let line = |setting| {
-                curve(
-                    name(setting),
-                    alphas::along_axis(accuracies(setting).to_vec()),
-                )
-                .markers()
+                curve(name(setting), alphas::along_axis(accuracies(setting).to_vec())).markers()
             };
             let y = Axis::new("balanced test accuracy").percent();
             Plot::new(title, alphas::axis(&ALPHAS), y).all_series(self.settings.iter().map(line))
         };
         let cells = |setting: &Setting| {
             let [half, one] = COMPARED.map(|place| setting.balanced_accuracy[place].in_percent());
-            [
-                name(setting),
-                half,
-                one,
-                setting.log_loss_with_class_weights.in_percent(),
-            ]
+            [name(setting), half, one, setting.log_loss_with_class_weights.in_percent()]
         };
         let table = Table::new(["Ratio", "α = 0.5", "α = 1", "α = 1 with class weights"])
             .rows(self.settings.iter().map(cells));
 
         let rarest = &self.settings[RATIOS.len() - 1];
         let compare = |accuracies: &[Estimate]| {
-            COMPARED
-                .map(|place| accuracies[place].rounded())
-                .join(" against ")
+            COMPARED.map(|place| accuracies[place].rounded()).join(" against ")
         };
         page.subheading("A rare class")
             .paragraph(format!(

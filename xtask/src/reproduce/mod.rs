@@ -68,10 +68,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let root = workspace_root();
-    let folder = options
-        .mnist
-        .clone()
-        .unwrap_or_else(|| root.join(SHIPPED_IMAGES));
+    let folder = options.mnist.clone().unwrap_or_else(|| root.join(SHIPPED_IMAGES));
     let pair = options.digits.unwrap_or(paper::DIGITS);
     let digits = stage("Reading the images", || Digits::read(&folder, pair))?;
     let study = Study::new(options.seed, options.quick);

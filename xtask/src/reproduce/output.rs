@@ -19,10 +19,7 @@ pub fn write(folder: &Path, page: &Document, results: &impl Serialize) -> Result
         replace(&figures.join(name), contents)?;
     }
     replace(&folder.join("report.md"), markdown.text)?;
-    replace(
-        &folder.join("results.json"),
-        serde_json::to_string_pretty(results)? + "\n",
-    )?;
+    replace(&folder.join("results.json"), serde_json::to_string_pretty(results)? + "\n")?;
     replace(&folder.join(PAGE), page.to_html())
 }
 

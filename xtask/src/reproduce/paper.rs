@@ -12,11 +12,7 @@ pub struct Row {
 }
 
 const fn row(alpha: f64, rate: f64, accuracy: f64) -> Row {
-    Row {
-        alpha,
-        rate,
-        accuracy,
-    }
+    Row { alpha, rate, accuracy }
 }
 
 /// Table I.

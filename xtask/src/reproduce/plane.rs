@@ -79,10 +79,7 @@ mod tests {
 
     #[test]
     fn no_point_of_the_disc_beats_the_minimiser() {
-        let (cloud, loss) = (
-            Cloud::on_circle([-0.5, 0.1, 0.4, 0.45].into_iter()),
-            loss(2.0),
-        );
+        let (cloud, loss) = (Cloud::on_circle([-0.5, 0.1, 0.4, 0.45].into_iter()), loss(2.0));
         let least = cloud.risk(&loss, cloud.minimiser_on_disc(&loss));
         let rivals = lattice(1.0, 41).chain(Cloud::on_circle(linspace(-1.0, 1.0, 2001)).0);
         for theta in rivals.filter(|&theta| length(theta) <= 1.0) {

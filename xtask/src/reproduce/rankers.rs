@@ -47,30 +47,15 @@ struct Graded {
 
 pub fn run(study: &Study) -> Result<Rankers> {
     let methods = [
-        (
-            "RankSVM, hinge",
-            Method::Linear(Loss::Other(Arc::new(Hinge))),
-        ),
-        (
-            "RankSVM, squared hinge",
-            Method::Linear(Loss::Other(Arc::new(SquaredHinge))),
-        ),
-        (
-            "RankNet, linear",
-            Method::Linear(Loss::Other(Arc::new(Logistic))),
-        ),
+        ("RankSVM, hinge", Method::Linear(Loss::Other(Arc::new(Hinge)))),
+        ("RankSVM, squared hinge", Method::Linear(Loss::Other(Arc::new(SquaredHinge)))),
+        ("RankNet, linear", Method::Linear(Loss::Other(Arc::new(Logistic)))),
         ("RankBoost", Method::Boosted),
-        (
-            "pairwise α = 4",
-            Method::Linear(Loss::Alpha(alphas::loss(4.0).alpha())),
-        ),
+        ("pairwise α = 4", Method::Linear(Loss::Alpha(alphas::loss(4.0).alpha()))),
         ("pairwise, α chosen", Method::Linear(Loss::Auto)),
     ];
     let ndcg_at_10 = Contest::hold(study, &methods, WRONG_SHARE, generate, ndcg)?;
-    Ok(Rankers {
-        wrong_share: WRONG_SHARE,
-        ndcg_at_10,
-    })
+    Ok(Rankers { wrong_share: WRONG_SHARE, ndcg_at_10 })
 }
 
 /// Training queries with this share of wrong grades, and test queries with none.
@@ -84,39 +69,24 @@ fn generate(seed: u64, wrong_share: f64) -> Result<[Graded; 2]> {
         let noise = Array1::<f64>::random_using(rows, StandardNormal, &mut random);
         let grade =
             |&utility: &f64| THRESHOLDS.partition_point(|&threshold| threshold < utility) as u8;
-        let grades: Vec<u8> = (x.dot(&weights) + UTILITY_NOISE * noise)
-            .iter()
-            .map(grade)
-            .collect();
+        let grades: Vec<u8> = (x.dot(&weights) + UTILITY_NOISE * noise).iter().map(grade).collect();
         let query_of_row: Vec<usize> = (0..rows).map(|row| row / ROWS_PER_QUERY).collect();
         Ok(Graded {
             x,
-            grades: flip_labels(&grades, wrong_share, seed)?
-                .into_iter()
-                .map(f64::from)
-                .collect(),
+            grades: flip_labels(&grades, wrong_share, seed)?.into_iter().map(f64::from).collect(),
             queries: Queries::new(&query_of_row),
         })
     };
-    Ok([
-        graded(TRAINING_QUERIES, wrong_share)?,
-        graded(TEST_QUERIES, 0.0)?,
-    ])
+    Ok([graded(TRAINING_QUERIES, wrong_share)?, graded(TEST_QUERIES, 0.0)?])
 }
 
 fn ndcg(method: &Method, [Graded { x, grades, queries }, test]: &[Graded; 2]) -> Result<f64> {
     let scores = match method {
         Method::Linear(loss) => {
-            let ranker = Ranker {
-                loss: loss.clone(),
-                ..Ranker::default()
-            };
+            let ranker = Ranker { loss: loss.clone(), ..Ranker::default() };
             ranker.fit(x, grades, queries)?.model.scores(&test.x)?
         }
-        Method::Boosted => RankBoost::default()
-            .fit(x, grades, queries)?
-            .model
-            .scores(&test.x)?,
+        Method::Boosted => RankBoost::default().fit(x, grades, queries)?.model.scores(&test.x)?,
     };
     let by_query =
         Metric::ndcg(10).measure(&test.grades, &scores.column(0).to_vec(), &test.queries)?;
@@ -126,9 +96,7 @@ fn ndcg(method: &Method, [Graded { x, grades, queries }, test]: &[Graded; 2]) ->
 impl Rankers {
     pub fn write(&self, page: &mut Document) {
         let share = percent(WRONG_SHARE, 0);
-        let table = self
-            .ndcg_at_10
-            .table(["Ranker", "Clean", &format!("{share} wrong")]);
+        let table = self.ndcg_at_10.table(["Ranker", "Clean", &format!("{share} wrong")]);
         page.subheading("Rankers")
             .paragraph(format!(
                 "Each generated query has {ROWS_PER_QUERY} rows of {FEATURES} normal features, graded \

@@ -43,12 +43,9 @@ impl Results {
     pub fn measure(study: &Study, digits: &Digits) -> Result<Self> {
         let descent = Descent::new(study, digits.split(study.seed_of(0))?);
         let budget = stage("Table I (a) to (c)", || budget::run(study, &descent))?;
-        let learning_curves = stage("Accuracy against steps", || {
-            learning_curves::run(study, &descent)
-        })?;
-        let gradients = stage("Gradient size and noise", || {
-            gradients::run(study, &descent)
-        })?;
+        let learning_curves =
+            stage("Accuracy against steps", || learning_curves::run(study, &descent))?;
+        let gradients = stage("Gradient size and noise", || gradients::run(study, &descent))?;
         drop(descent);
         let converged = stage("Table I (d)", || converged::run(study, digits))?;
         Ok(Self {
@@ -83,8 +80,7 @@ impl Results {
 
         page.heading("Table I");
         self.budget.write(&mut page)?;
-        self.converged
-            .write(&mut page, self.training_validation_test_rows[2]);
+        self.converged.write(&mut page, self.training_validation_test_rows[2]);
         self.learning_curves.write(&mut page, self.budget.steps);
 
         page.heading("Where α matters");
@@ -128,10 +124,7 @@ impl Results {
             );
             page.note("Not every fit converged", text);
         }
-        if !paper::DIGITS
-            .iter()
-            .all(|digit| self.digits.contains(digit))
-        {
+        if !paper::DIGITS.iter().all(|digit| self.digits.contains(digit)) {
             page.note(
                 "Other digits",
                 "The paper's figures, shown for reference, are for 1 against 7.",
@@ -141,10 +134,8 @@ impl Results {
 
     /// Table I, for a terminal.
     pub fn summary(&self) -> String {
-        let heading = format!(
-            "Test accuracy in percent; (a) to (c) stop after {} steps.",
-            self.budget.steps
-        );
+        let heading =
+            format!("Test accuracy in percent; (a) to (c) stop after {} steps.", self.budget.steps);
         let tables = [
             &self.budget.papers_rates,
             &self.budget.equal_rates,

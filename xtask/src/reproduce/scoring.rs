@@ -35,9 +35,5 @@ pub fn accuracies<'a>(
     classes: &[u32],
 ) -> Result<Vec<f64>> {
     let scores = side_by_side(models)?.scores(x)?;
-    scores
-        .columns()
-        .into_iter()
-        .map(|scores| accuracy(scores, classes))
-        .collect()
+    scores.columns().into_iter().map(|scores| accuracy(scores, classes)).collect()
 }

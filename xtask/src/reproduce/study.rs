@@ -18,20 +18,12 @@ pub struct Study {
 
 impl Study {
     pub fn new(seed: u64, is_quick: bool) -> Self {
-        Self {
-            seed,
-            is_quick,
-            unconverged_fits: AtomicUsize::new(0),
-        }
+        Self { seed, is_quick, unconverged_fits: AtomicUsize::new(0) }
     }
 
     /// How many of an experiment's `full` repeats to run.
     pub fn repeats(&self, full: usize) -> usize {
-        if self.is_quick {
-            (full / 10).max(2)
-        } else {
-            full
-        }
+        if self.is_quick { (full / 10).max(2) } else { full }
     }
 
     /// Independent random numbers for each `repeat`.
@@ -52,19 +44,14 @@ impl Study {
 
     /// Runs `job` with the seed of each split, in parallel.
     pub fn on_each_split<T: Send>(&self, job: impl Fn(u64) -> Result<T> + Sync) -> Result<Vec<T>> {
-        (0..self.splits())
-            .into_par_iter()
-            .map(|repeat| job(self.seed_of(repeat)))
-            .collect()
+        (0..self.splits()).into_par_iter().map(|repeat| job(self.seed_of(repeat))).collect()
     }
 }
 
 /// Runs one experiment, with a spinner while it lasts and its time on standard error afterwards.
 pub fn stage<T>(name: &'static str, experiment: impl FnOnce() -> Result<T>) -> Result<T> {
     let style = ProgressStyle::with_template("{spinner} {elapsed:>5}  {msg}")?;
-    let spinner = ProgressBar::new_spinner()
-        .with_style(style)
-        .with_message(name);
+    let spinner = ProgressBar::new_spinner().with_style(style).with_message(name);
     spinner.enable_steady_tick(std::time::Duration::from_millis(120));
     let start = Instant::now();
     let outcome = experiment();

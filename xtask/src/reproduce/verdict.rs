@@ -78,12 +78,7 @@ fn summary(findings: [Finding; 4]) -> &'static str {
 
 impl Verdict {
     pub fn new(budget: &Budget, converged: &Converged) -> Self {
-        let tables = [
-            &budget.papers_rates,
-            &budget.equal_rates,
-            &budget.tuned_rates,
-            &converged.0,
-        ];
+        let tables = [&budget.papers_rates, &budget.equal_rates, &budget.tuned_rates, &converged.0];
         let comparisons: [Comparison; 4] = std::array::from_fn(|place| {
             let rows: &[Row] = tables[place];
             let (log_loss, alpha_2) = (&rows[0], &rows[rows.len() - 1]);
@@ -103,10 +98,7 @@ impl Verdict {
     }
 
     pub fn write(&self, page: &mut Document) {
-        let [a, b, c, d] = self
-            .comparisons
-            .each_ref()
-            .map(|at| at.finding.describe(at.gain));
+        let [a, b, c, d] = self.comparisons.each_ref().map(|at| at.finding.describe(at.gain));
         let cells = |at: &Comparison| {
             [
                 at.protocol.to_owned(),

@@ -3,12 +3,7 @@ use approx::assert_relative_eq;
 
 use crate::loss;
 
-const UNIT: Bound = Bound {
-    rows: 100,
-    row_norm: 1.0,
-    weight_norm: 1.0,
-    delta: 0.05,
-};
+const UNIT: Bound = Bound { rows: 100, row_norm: 1.0, weight_norm: 1.0, delta: 0.05 };
 
 #[test]
 fn the_logistic_bound_is_the_one_worked_by_hand() {
@@ -31,22 +26,14 @@ fn the_sigmoid_loss_is_steepest_at_zero() {
 #[test]
 fn a_fitted_norm_is_rounded_up_and_paid_for() {
     for (weight_norm, limit, shares) in [(0.0, 1.0, 2.0), (4.0, 4.0, 12.0), (4.1, 8.0, 20.0)] {
-        let fitted = Bound {
-            weight_norm,
-            ..UNIT
-        }
-        .after_fitting()
-        .unwrap();
+        let fitted = Bound { weight_norm, ..UNIT }.after_fitting().unwrap();
         assert_eq!((fitted.weight_norm, fitted.delta), (limit, 0.05 / shares));
     }
 }
 
 #[test]
 fn an_overflowing_loss_bounds_nothing() {
-    let wide = Bound {
-        weight_norm: 1e4,
-        ..UNIT
-    };
+    let wide = Bound { weight_norm: 1e4, ..UNIT };
     assert_eq!(wide.gap(&loss(0.5)), Ok(f64::INFINITY));
     assert_eq!(wide.error_rate(&loss(0.5), 0.0), Ok(1.0));
 }
@@ -56,10 +43,7 @@ fn impossible_limits_are_refused() {
     for bad in [
         Bound { rows: 0, ..UNIT },
         Bound { delta: 1.0, ..UNIT },
-        Bound {
-            row_norm: f64::NAN,
-            ..UNIT
-        },
+        Bound { row_norm: f64::NAN, ..UNIT },
     ] {
         assert!(bad.gap(&loss(2.0)).is_err());
     }

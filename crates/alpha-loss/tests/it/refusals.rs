@@ -17,10 +17,7 @@ fn alpha_must_be_above_zero() {
 #[test]
 fn messages_name_the_cause() {
     let loss = loss(2.0);
-    assert_eq!(
-        message(loss.best_score(1.5)),
-        "eta is 1.5; it must be from 0 to 1"
-    );
+    assert_eq!(message(loss.best_score(1.5)), "eta is 1.5; it must be from 0 to 1");
     assert!(message(loss.minimum_risk(f64::NAN)).contains("eta is NaN"));
     assert!(message(loss.of_distribution(&[0.5, 0.25], 0)).contains("sum of the probabilities"));
     assert!(message(loss.of_scores(&[0.0, 1.0], 2)).contains("class 2 does not exist"));

@@ -38,14 +38,9 @@ impl Model {
             }
             Ok(json)
         };
-        let json = read().map_err(|source| Error::Io {
-            path: path.into(),
-            source,
-        })?;
-        Self::from_json(&json).map_err(|cause| Error::ModelFile {
-            path: path.into(),
-            cause: cause.into(),
-        })
+        let json = read().map_err(|source| Error::Io { path: path.into(), source })?;
+        Self::from_json(&json)
+            .map_err(|cause| Error::ModelFile { path: path.into(), cause: cause.into() })
     }
 
     /// Writes a model file, whole or not at all.
@@ -56,10 +51,7 @@ impl Model {
             self.write_json(&mut file)?;
             file.commit()
         };
-        write().map_err(|source| Error::Io {
-            path: path.into(),
-            source,
-        })
+        write().map_err(|source| Error::Io { path: path.into(), source })
     }
 
     /// Reads and checks the content of a model file.
@@ -81,8 +73,7 @@ impl Model {
     /// The content of a model file. It reads back to the same bits.
     pub fn to_json(&self) -> String {
         let mut json = Vec::new();
-        self.write_json(&mut json)
-            .expect("writing to memory cannot fail");
+        self.write_json(&mut json).expect("writing to memory cannot fail");
         String::from_utf8(json).expect("JSON is UTF-8")
     }
 
@@ -90,11 +81,7 @@ impl Model {
     pub fn write_json(&self, writer: impl Write) -> io::Result<()> {
         let mut writer = BufWriter::with_capacity(1 << 16, writer);
         let layout = ListsOnOneLine(PrettyFormatter::new());
-        self.0
-            .serialize(&mut serde_json::Serializer::with_formatter(
-                &mut writer,
-                layout,
-            ))?;
+        self.0.serialize(&mut serde_json::Serializer::with_formatter(&mut writer, layout))?;
         writeln!(writer)?;
         writer.flush()
     }
@@ -118,18 +105,10 @@ fn check_stamp(format: &str, version: Option<u64>) -> Result<()> {
 impl Parts {
     /// Each part checks itself as it is read; this finds parts that do not belong together.
     fn disagreement(&self) -> Option<&'static str> {
-        let Self {
-            task,
-            training,
-            encoding,
-            predictor,
-            link,
-            ..
-        } = self;
+        let Self { task, training, encoding, predictor, link, .. } = self;
         let (classes, features) = (encoding.classes().len(), encoding.features());
-        let (link_classes, outputs) = link
-            .as_ref()
-            .map_or((0, 1), |link| (link.classes(), link.outputs()));
+        let (link_classes, outputs) =
+            link.as_ref().map_or((0, 1), |link| (link.classes(), link.outputs()));
         let in_range = |effect: &super::Effect| {
             effect.feature < features && effect.class.is_none_or(|class| class < classes)
         };
@@ -159,10 +138,7 @@ impl Parts {
                 "it needs a flip rate for each class, or none",
             ),
         ];
-        rules
-            .into_iter()
-            .find(|(holds, _)| !holds)
-            .map(|(_, reason)| reason)
+        rules.into_iter().find(|(holds, _)| !holds).map(|(_, reason)| reason)
     }
 }
 

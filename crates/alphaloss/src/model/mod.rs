@@ -101,14 +101,9 @@ impl Model {
     /// [`scores_of`](Self::scores_of) for those of the rows that lie in `range`.
     pub fn scores_of_part(&self, rows: &Rows, range: Range<usize>) -> Result<Array2<f64>> {
         let (start, count) = (range.start, rows.matrix.dim().0);
-        let part = (start > 0 || range.end < count).then(|| {
-            rows.matrix
-                .select(&Vec::from_iter(start..range.end.min(count)))
-        });
-        let scores = self
-            .0
-            .predictor
-            .scores(features(part.as_ref().unwrap_or(&rows.matrix))?);
+        let part = (start > 0 || range.end < count)
+            .then(|| rows.matrix.select(&Vec::from_iter(start..range.end.min(count))));
+        let scores = self.0.predictor.scores(features(part.as_ref().unwrap_or(&rows.matrix))?);
         scores.map_err(|error| match error {
             linmodel::Error::ScoreOverflow { row } => {
                 Error::ScoreOverflow(rows.origins.place(start + row))

@@ -24,9 +24,7 @@ impl Graph {
     /// An input with any number of rows.
     pub fn input(&mut self, name: &str, element: Element, width: usize) -> Value {
         let name = self.claim(name.to_owned());
-        self.proto
-            .input
-            .push(declaration(&name, element, Some(width)));
+        self.proto.input.push(declaration(&name, element, Some(width)));
         name
     }
 
@@ -41,10 +39,7 @@ impl Graph {
         self.constant(
             Element::Double,
             array.shape(),
-            Tensor {
-                double_data: array.iter().copied().collect(),
-                ..Tensor::default()
-            },
+            Tensor { double_data: array.iter().copied().collect(), ..Tensor::default() },
         )
     }
 
@@ -57,10 +52,7 @@ impl Graph {
         self.constant(
             Element::Int64,
             &[int64_data.len()],
-            Tensor {
-                int64_data,
-                ..Tensor::default()
-            },
+            Tensor { int64_data, ..Tensor::default() },
         )
     }
 
@@ -68,10 +60,7 @@ impl Graph {
         self.constant(
             Element::Text,
             &[texts.len()],
-            Tensor {
-                string_data: texts.to_vec(),
-                ..Tensor::default()
-            },
+            Tensor { string_data: texts.to_vec(), ..Tensor::default() },
         )
     }
 
@@ -86,14 +75,8 @@ impl Graph {
         settings: &[(&str, i64)],
     ) -> Value {
         let output = self.fresh();
-        let attribute = settings
-            .iter()
-            .map(|&(name, value)| integer(name, value))
-            .collect();
-        self.proto.node.push(proto::Node {
-            attribute,
-            ..node(operator, inputs, output.clone())
-        });
+        let attribute = settings.iter().map(|&(name, value)| integer(name, value)).collect();
+        self.proto.node.push(proto::Node { attribute, ..node(operator, inputs, output.clone()) });
         output
     }
 
@@ -157,31 +140,19 @@ impl Graph {
             producer_name: env!("CARGO_PKG_NAME").into(),
             producer_version: env!("CARGO_PKG_VERSION").into(),
             opset_import: sets
-                .map(|(domain, version)| proto::OperatorSet {
-                    domain: domain.into(),
-                    version,
-                })
+                .map(|(domain, version)| proto::OperatorSet { domain: domain.into(), version })
                 .collect(),
             metadata_props: metadata
                 .into_iter()
-                .map(|(key, value)| proto::Entry {
-                    key: key.into(),
-                    value,
-                })
+                .map(|(key, value)| proto::Entry { key: key.into(), value })
                 .collect(),
-            graph: proto::Graph {
-                name: env!("CARGO_PKG_NAME").into(),
-                ..self.proto
-            },
+            graph: proto::Graph { name: env!("CARGO_PKG_NAME").into(), ..self.proto },
         };
         model.encode_to_vec()
     }
 
     fn constant(&mut self, element: Element, shape: &[usize], data: Tensor) -> Value {
-        let (name, dims) = (
-            self.fresh(),
-            shape.iter().map(|&length| length as i64).collect(),
-        );
+        let (name, dims) = (self.fresh(), shape.iter().map(|&length| length as i64).collect());
         self.proto.initializer.push(Tensor {
             name: name.clone(),
             dims,
@@ -205,12 +176,7 @@ impl Graph {
 
 fn node(operator: &str, inputs: &[&Value], output: Value) -> proto::Node {
     let input = inputs.iter().copied().cloned().collect();
-    proto::Node {
-        op_type: operator.into(),
-        input,
-        output: vec![output],
-        ..proto::Node::default()
-    }
+    proto::Node { op_type: operator.into(), input, output: vec![output], ..proto::Node::default() }
 }
 
 fn integer(name: &str, value: i64) -> Attribute {
@@ -223,24 +189,12 @@ fn integer(name: &str, value: i64) -> Attribute {
 }
 
 fn declaration(name: &str, element: Element, width: Option<usize>) -> proto::ValueInfo {
-    let rows = proto::Dimension {
-        dim_param: Some("rows".into()),
-        dim_value: None,
-    };
-    let width = width.map(|width| proto::Dimension {
-        dim_value: Some(width as i64),
-        dim_param: None,
-    });
-    let shape = proto::Shape {
-        dim: [rows].into_iter().chain(width).collect(),
-    };
+    let rows = proto::Dimension { dim_param: Some("rows".into()), dim_value: None };
+    let width =
+        width.map(|width| proto::Dimension { dim_value: Some(width as i64), dim_param: None });
+    let shape = proto::Shape { dim: [rows].into_iter().chain(width).collect() };
     proto::ValueInfo {
         name: name.into(),
-        kind: proto::Type {
-            tensor_type: proto::TensorType {
-                elem_type: element as i32,
-                shape,
-            },
-        },
+        kind: proto::Type { tensor_type: proto::TensorType { elem_type: element as i32, shape } },
     }
 }

@@ -22,12 +22,7 @@ pub struct Sources {
 
 /// A table with names or categories gets an input for each column; anything else gets one matrix.
 pub fn declare(graph: &mut Graph, encoding: &Encoding) -> Result<Sources> {
-    let Inputs::Table {
-        header,
-        width,
-        columns,
-    } = encoding.inputs()
-    else {
+    let Inputs::Table { header, width, columns } = encoding.inputs() else {
         let matrix = graph.input("features", Element::Double, encoding.features());
         return Ok(Sources {
             numbers: Some((matrix, (0..encoding.features()).collect())),
@@ -39,9 +34,8 @@ pub fn declare(graph: &mut Graph, encoding: &Encoding) -> Result<Sources> {
         (Sources::default(), Vec::new(), Vec::new());
     let one_matrix = !header && columns.iter().all(|column| column.rule.gaps().is_some());
     let named = columns.iter().zip(elements).filter(|_| !one_matrix);
-    let inputs: Vec<Value> = named
-        .map(|(column, element)| graph.input(&column.name, element, 1))
-        .collect();
+    let inputs: Vec<Value> =
+        named.map(|(column, element)| graph.input(&column.name, element, 1)).collect();
 
     let mut first = 0;
     for (index, column) in columns.iter().enumerate() {
@@ -65,9 +59,7 @@ pub fn declare(graph: &mut Graph, encoding: &Encoding) -> Result<Sources> {
             .chain(encoding.query())
             .map(|field| field.position)
             .collect();
-        let kept: Vec<usize> = (1..=*width)
-            .filter(|position| !labels.contains(position))
-            .collect();
+        let kept: Vec<usize> = (1..=*width).filter(|position| !labels.contains(position)).collect();
         let matrix = graph.input("features", Element::Double, kept.len());
         let used = graph.columns(
             &matrix,
@@ -87,10 +79,9 @@ fn element(column: &Column) -> Result<Element> {
     let (what, remedy) = match column.rule {
         Rule::Number { .. } | Rule::Boolean { .. } => return Ok(Element::Double),
         Rule::Category(_) => return Ok(Element::Text),
-        Rule::Date { .. } => (
-            "the dates",
-            "train on numbers made from them, or without the column (--ignore)",
-        ),
+        Rule::Date { .. } => {
+            ("the dates", "train on numbers made from them, or without the column (--ignore)")
+        }
         Rule::Words(_) => (
             "the words",
             "score with `alphaloss predict` or the Python package, or train without the column (--ignore)",
@@ -105,24 +96,15 @@ fn element(column: &Column) -> Result<Element> {
 /// `columns` has the first feature and the rule for gaps of each column of `raw`, where NaN is a gap.
 fn fill_gaps(graph: &mut Graph, raw: &Value, columns: &[(usize, Gaps)], sources: &mut Sources) {
     let is_gap = graph.apply("IsNaN", &[raw]);
-    let fills = graph.list(
-        &columns
-            .iter()
-            .map(|(_, gaps)| gaps.fill)
-            .collect::<Vec<_>>(),
-    );
+    let fills = graph.list(&columns.iter().map(|(_, gaps)| gaps.fill).collect::<Vec<_>>());
     sources.numbers = Some((
         graph.apply("Where", &[&is_gap, &fills, raw]),
         columns.iter().map(|&(feature, _)| feature).collect(),
     ));
 
-    let flagged = columns
-        .iter()
-        .enumerate()
-        .filter(|(_, (_, gaps))| gaps.indicator);
-    let (places, features): (Vec<usize>, Vec<usize>) = flagged
-        .map(|(place, (feature, _))| (place, feature + 1))
-        .unzip();
+    let flagged = columns.iter().enumerate().filter(|(_, (_, gaps))| gaps.indicator);
+    let (places, features): (Vec<usize>, Vec<usize>) =
+        flagged.map(|(place, (feature, _))| (place, feature + 1)).unzip();
     if !places.is_empty() {
         let indicators = graph.columns(&is_gap, places);
         sources.gaps = Some((graph.as_numbers(&indicators), features));
@@ -134,21 +116,10 @@ fn spellings(levels: &Levels) -> BTreeMap<String, i64> {
     let cased = levels.values().iter().flat_map(|value| {
         let lower = value.to_lowercase();
         let title = lower.split_inclusive([' ', '-']).map(capitalised).collect();
-        [
-            value.clone(),
-            value.to_uppercase(),
-            capitalised(&lower),
-            title,
-            lower,
-        ]
+        [value.clone(), value.to_uppercase(), capitalised(&lower), title, lower]
     });
     let ended = cased.flat_map(|text| {
-        [
-            format!("{text}."),
-            format!("{text}.0"),
-            text.trim_end_matches(".0").to_owned(),
-            text,
-        ]
+        [format!("{text}."), format!("{text}.0"), text.trim_end_matches(".0").to_owned(), text]
     });
     let known = ended
         .chain(GAPS.map(String::from))
@@ -162,10 +133,5 @@ fn spellings(levels: &Levels) -> BTreeMap<String, i64> {
 
 fn capitalised(word: &str) -> String {
     let mut letters = word.chars();
-    letters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .chain(letters)
-        .collect()
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

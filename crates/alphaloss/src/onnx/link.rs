@@ -12,12 +12,7 @@ pub fn add_outputs(graph: &mut Graph, link: &Link, classes: &[String], scores: &
     let names = graph.texts(classes);
     let prediction = graph.apply("Gather", &[&names, &likeliest]);
     graph.output("prediction", &prediction, Element::Text, None);
-    graph.output(
-        "probabilities",
-        &probabilities,
-        Element::Double,
-        Some(classes.len()),
-    );
+    graph.output("probabilities", &probabilities, Element::Double, Some(classes.len()));
 }
 
 fn probabilities(graph: &mut Graph, link: &Link, scores: &Value) -> Value {
@@ -29,22 +24,12 @@ fn probabilities(graph: &mut Graph, link: &Link, scores: &Value) -> Value {
                 ("Max", &[*floor]),
                 ("Min", &[1.0 - floor]),
             ];
-            steps
-                .into_iter()
-                .fold(scores.clone(), |value, (operator, numbers)| {
-                    graph.with_list(operator, &value, numbers)
-                })
+            steps.into_iter().fold(scores.clone(), |value, (operator, numbers)| {
+                graph.with_list(operator, &value, numbers)
+            })
         }
-        LinkForm::Softmax {
-            scale,
-            offsets,
-            mixing,
-        } => {
-            let scales = if link.outputs() == 1 {
-                vec![0.0, *scale]
-            } else {
-                vec![*scale]
-            };
+        LinkForm::Softmax { scale, offsets, mixing } => {
+            let scales = if link.outputs() == 1 { vec![0.0, *scale] } else { vec![*scale] };
             let scaled = graph.with_list("Mul", scores, &scales);
             let logits = graph.with_list("Add", &scaled, offsets);
             let chances = graph.apply_with("Softmax", &[&logits], &[("axis", 1)]);

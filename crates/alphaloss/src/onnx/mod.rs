@@ -34,17 +34,8 @@ impl Model {
             link::add_outputs(&mut graph, link, self.classes(), &scores);
             metadata.push(("classes", json!(self.classes()).to_string()));
         }
-        let name = if self.task() == Task::Regress {
-            "prediction"
-        } else {
-            "score"
-        };
-        graph.output(
-            name,
-            &scores,
-            Element::Double,
-            Some(self.predictor().intercepts().len()),
-        );
+        let name = if self.task() == Task::Regress { "prediction" } else { "score" };
+        graph.output(name, &scores, Element::Double, Some(self.predictor().intercepts().len()));
         match self.encoding().inputs() {
             Inputs::Indices(Indices::Range { first, .. }) => {
                 metadata.push(("first_index", first.to_string()))

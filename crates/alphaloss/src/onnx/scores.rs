@@ -19,13 +19,9 @@ pub fn of(graph: &mut Graph, predictor: &Predictor, sources: &Sources) -> Result
                 vec![graph.times(numbers, linear.weights.select(Axis(1), features).t())]
             }
             Predictor::Ranker(ranker) => ranker_terms(graph, ranker, numbers, features),
-            Predictor::Stumps(stumps) => vec![stump_term(
-                graph,
-                stumps,
-                numbers,
-                features,
-                &mut intercepts,
-            )],
+            Predictor::Stumps(stumps) => {
+                vec![stump_term(graph, stumps, numbers, features, &mut intercepts)]
+            }
         });
     }
     if let Some((indicators, features)) = &sources.gaps {
@@ -40,21 +36,14 @@ pub fn of(graph: &mut Graph, predictor: &Predictor, sources: &Sources) -> Result
         terms.push(graph.apply("GatherND", &[&effects, level]));
     }
     let intercepts = graph.list(&intercepts);
-    Ok(terms
-        .iter()
-        .fold(intercepts, |sum, term| graph.apply("Add", &[&sum, term])))
+    Ok(terms.iter().fold(intercepts, |sum, term| graph.apply("Add", &[&sum, term])))
 }
 
 /// What each of `features` adds to the scores when it is 1, found by scoring a row that has it alone.
 fn indicator_effects(predictor: &Predictor, features: &[usize]) -> Result<Array2<f64>> {
     let (pointers, ones): (Vec<usize>, _) =
         ((0..=features.len()).collect(), vec![1.0; features.len()]);
-    let rows = CsrView::new(
-        predictor.features(),
-        &pointers[..],
-        features,
-        CsrValues::F64(&ones),
-    )?;
+    let rows = CsrView::new(predictor.features(), &pointers[..], features, CsrValues::F64(&ones))?;
     Ok(predictor.scores(rows.into())? - aview1(&predictor.intercepts()))
 }
 
@@ -78,13 +67,7 @@ fn ranker_terms(
     if ranker.knees().is_some() {
         let divisors: Vec<f64> = features
             .iter()
-            .map(|&feature| {
-                if knee(feature) > 0.0 {
-                    knee(feature)
-                } else {
-                    f64::MAX
-                }
-            })
+            .map(|&feature| if knee(feature) > 0.0 { knee(feature) } else { f64::MAX })
             .collect();
         let ratios = graph.with_list("Div", numbers, &divisors);
         let compressed = asinh(graph, &ratios);
@@ -125,20 +108,13 @@ fn stump_term(
             .for_each(|(intercept, lowest)| *intercept += lowest);
         places.extend(steps.thresholds.iter().map(|_| place));
         thresholds.extend(&steps.thresholds);
-        jumps.extend(
-            steps
-                .values
-                .windows(2)
-                .flat_map(|pair| &aview1(&pair[1]) - &aview1(&pair[0])),
-        );
+        jumps
+            .extend(steps.values.windows(2).flat_map(|pair| &aview1(&pair[1]) - &aview1(&pair[0])));
     }
     let compared = graph.columns(numbers, places);
     let exceeds = graph.with_list("Greater", &compared, &thresholds);
     let exceeds = graph.as_numbers(&exceeds);
     let jumps =
         ArrayView1::from(&jumps).into_shape_with_order((thresholds.len(), intercepts.len()));
-    graph.times(
-        &exceeds,
-        jumps.expect("each threshold has one jump for each output"),
-    )
+    graph.times(&exceeds, jumps.expect("each threshold has one jump for each output"))
 }

@@ -22,17 +22,10 @@ pub(super) fn fit(job: &Job, ids: &[u32]) -> Result<Outcome> {
 }
 
 fn linear(job: &Job, ids: &[u32]) -> Result<Outcome> {
-    let trainer = AutoTrainer {
-        setup: job.setup(),
-        folds: job.folds(),
-        ..job.classifier()?
-    };
+    let trainer = AutoTrainer { setup: job.setup(), folds: job.folds(), ..job.classifier()? };
     let mut fit = trainer.fit(job.examples.features, ids, job.encoding.classes().len())?;
     let validation = fit.validation.take();
-    let mut outcome = outcome(
-        fit,
-        validation.as_ref().map_or(&[], |found| &found.candidates),
-    );
+    let mut outcome = outcome(fit, validation.as_ref().map_or(&[], |found| &found.candidates));
     outcome.held_out = validation.map(|validation| {
         outcome.summary.comparison = validation.comparison;
         let findings = Findings {
@@ -47,11 +40,7 @@ fn linear(job: &Job, ids: &[u32]) -> Result<Outcome> {
 
 /// A linear classifier with its tuning curve, but no other findings.
 pub(super) fn outcome<V>(fit: AutoFit<V>, candidates: &[Candidate]) -> Outcome {
-    let chosen = Chosen {
-        alpha: fit.alpha,
-        c: Some(fit.c),
-        rounds: None,
-    };
+    let chosen = Chosen { alpha: fit.alpha, c: Some(fit.c), rounds: None };
     let trials = candidates.iter().map(|tried| Trial {
         alpha: tried.alpha,
         setting: tried.c,
@@ -81,10 +70,7 @@ fn discriminant(job: &Job, ids: &[u32]) -> Result<Outcome> {
         progress: job.progress.clone(),
     };
     let fit = trainer.fit(job.examples.features, ids, job.encoding.classes().len())?;
-    let chosen = Chosen {
-        c: Some(fit.c),
-        ..Chosen::default()
-    };
+    let chosen = Chosen { c: Some(fit.c), ..Chosen::default() };
     let mut summary = Summary {
         solver: Some(fit.summary),
         tuning: Tuning::of(chosen, COST, fit.trials),
@@ -94,9 +80,8 @@ fn discriminant(job: &Job, ids: &[u32]) -> Result<Outcome> {
     let findings = fit
         .held_out
         .map(|(scores, calibration)| Findings::of(job, ids, weights, scores, &calibration));
-    let held_out = findings
-        .transpose()?
-        .map(|findings| findings.record(job, weights, &mut summary));
+    let held_out =
+        findings.transpose()?.map(|findings| findings.record(job, weights, &mut summary));
     let strongest = effects::of_linear(&fit.model, &fit.standard_deviations);
     Ok(Outcome {
         predictor: Predictor::Linear(fit.model),
@@ -111,10 +96,7 @@ fn discriminant(job: &Job, ids: &[u32]) -> Result<Outcome> {
 fn boosted(job: &Job, ids: &[u32], method: Method) -> Result<Outcome> {
     let trainer = Booster {
         rounds: job.options.rounds,
-        reading: Reading {
-            denoise: job.options.denoise,
-            balanced: job.options.balanced,
-        },
+        reading: Reading { denoise: job.options.denoise, balanced: job.options.balanced },
         folds: job.folds(),
         progress: job.progress.clone(),
         ..Booster::new(method)
@@ -123,15 +105,9 @@ fn boosted(job: &Job, ids: &[u32], method: Method) -> Result<Outcome> {
         job.examples.features,
         &Truth::new(ids, job.encoding.classes().len(), job.examples.weights)?,
     )?;
-    let chosen = Chosen {
-        alpha: fit.alpha,
-        c: None,
-        rounds: Some(fit.rounds),
-    };
-    let mut summary = Summary {
-        tuning: Tuning::of(chosen, COST, fit.trials),
-        ..Summary::default()
-    };
+    let chosen = Chosen { alpha: fit.alpha, c: None, rounds: Some(fit.rounds) };
+    let mut summary =
+        Summary { tuning: Tuning::of(chosen, COST, fit.trials), ..Summary::default() };
     let held_out = fit.held_out.map(|held_out| {
         let weights = Some(&held_out.weights[..]);
         let findings = Findings::of(job, ids, weights, held_out.scores, &held_out.calibration);
@@ -164,23 +140,15 @@ impl Findings {
         calibration: &Calibration,
     ) -> Result<Self> {
         let truth = Truth::new(ids, job.encoding.classes().len(), weights)?;
-        let as_given = calibration.link(Reading {
-            denoise: false,
-            balanced: job.options.balanced,
-        })?;
+        let as_given =
+            calibration.link(Reading { denoise: false, balanced: job.options.balanced })?;
         let quality = Quality::of(&truth, scores.view(), &as_given)?;
-        Ok(Self {
-            quality,
-            audit: calibration.audit(&truth, scores.view())?,
-            scores,
-        })
+        Ok(Self { quality, audit: calibration.audit(&truth, scores.view())?, scores })
     }
 
     fn record(self, job: &Job, weights: Option<&[f64]>, summary: &mut Summary) -> HeldOut {
-        summary.cross_validation = Some(Evaluation::of_classifier(
-            self.quality,
-            job.encoding.classes(),
-        ));
+        summary.cross_validation =
+            Some(Evaluation::of_classifier(self.quality, job.encoding.classes()));
         summary.audit = Some(self.audit.summary);
         HeldOut {
             scores: self.scores,

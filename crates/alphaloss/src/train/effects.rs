@@ -9,25 +9,17 @@ const MOST: usize = 20;
 
 pub(super) fn of_linear(model: &LinearModel, deviations: &[f64]) -> Vec<Effect> {
     let many_classes = model.weights.nrows() > 1;
-    strongest(
-        model
-            .weights
-            .columns()
-            .into_iter()
-            .zip(deviations)
-            .enumerate()
-            .filter_map(|(feature, (weights, deviation))| {
-                let (class, weight) = weights
-                    .iter()
-                    .enumerate()
-                    .max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
-                Some(Effect {
-                    feature,
-                    effect: weight * deviation,
-                    class: many_classes.then_some(class),
-                })
-            }),
-    )
+    strongest(model.weights.columns().into_iter().zip(deviations).enumerate().filter_map(
+        |(feature, (weights, deviation))| {
+            let (class, weight) =
+                weights.iter().enumerate().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
+            Some(Effect {
+                feature,
+                effect: weight * deviation,
+                class: many_classes.then_some(class),
+            })
+        },
+    ))
 }
 
 pub(super) fn of_stumps(stumps: &Stumps) -> Vec<Effect> {
@@ -39,15 +31,9 @@ pub(super) fn of_stumps(stumps: &Stumps) -> Vec<Effect> {
 }
 
 pub(super) fn of_ranker(weights: &[f64], strengths: &[f64]) -> Vec<Effect> {
-    let effects = weights
-        .iter()
-        .zip(strengths)
-        .map(|(&weight, strength)| strength.copysign(weight));
-    strongest(effects.enumerate().map(|(feature, effect)| Effect {
-        feature,
-        effect,
-        class: None,
-    }))
+    let effects =
+        weights.iter().zip(strengths).map(|(&weight, strength)| strength.copysign(weight));
+    strongest(effects.enumerate().map(|(feature, effect)| Effect { feature, effect, class: None }))
 }
 
 fn strongest(effects: impl Iterator<Item = Effect>) -> Vec<Effect> {

@@ -78,19 +78,8 @@ pub struct Trial {
 }
 
 impl From<linmodel::Trial> for Trial {
-    fn from(
-        linmodel::Trial {
-            alpha,
-            setting,
-            cost,
-            ..
-        }: linmodel::Trial,
-    ) -> Self {
-        Self {
-            alpha,
-            setting,
-            cost,
-        }
+    fn from(linmodel::Trial { alpha, setting, cost, .. }: linmodel::Trial) -> Self {
+        Self { alpha, setting, cost }
     }
 }
 
@@ -102,15 +91,7 @@ impl Tuning {
         trials: impl IntoIterator<Item = impl Into<Trial>>,
     ) -> Option<Self> {
         let trials: Vec<Trial> = trials.into_iter().map(Into::into).collect();
-        let setting = if chosen.rounds.is_some() {
-            "rounds"
-        } else {
-            "C"
-        };
-        (trials.len() > 1).then_some(Self {
-            setting,
-            cost,
-            trials,
-        })
+        let setting = if chosen.rounds.is_some() { "rounds" } else { "C" };
+        (trials.len() > 1).then_some(Self { setting, cost, trials })
     }
 }

@@ -52,24 +52,19 @@ pub fn train(
     if examples.features.columns() != encoding.features() {
         return Err(Error::Mismatch("it has another number of features"));
     }
-    let job = Job {
-        encoding: &encoding,
-        examples,
-        options,
-        progress,
-    };
+    let job = Job { encoding: &encoding, examples, options, progress };
     let outcome = match (options.task, examples.target, encoding.classes().len()) {
         (Task::Classify, Target::Classes { ids, count }, classes) if count == classes => {
             classify::fit(&job, ids)
         }
-        (Task::Classify, ..) => Err(Error::Mismatch(
-            "a classifier needs labels among the encoding's classes",
-        )),
+        (Task::Classify, ..) => {
+            Err(Error::Mismatch("a classifier needs labels among the encoding's classes"))
+        }
         (Task::Rank, Target::Values(grades), 0) => rank::fit(&job, grades),
         (Task::Regress, Target::Values(targets), 0) => regress::fit(&job, targets),
-        _ => Err(Error::Mismatch(
-            "ranking and regression need labels that are numbers, not classes",
-        )),
+        _ => {
+            Err(Error::Mismatch("ranking and regression need labels that are numbers, not classes"))
+        }
     };
     let outcome = outcome.map_err(|error| match error {
         Error::Fit(linmodel::Error::ColumnTooLarge { column }) => {
@@ -101,14 +96,7 @@ struct Outcome {
 
 impl Outcome {
     fn into_fit(self, encoding: Encoding, options: &Options, rows: usize) -> Fit {
-        let Self {
-            predictor,
-            link,
-            chosen,
-            strongest,
-            summary,
-            held_out,
-        } = self;
+        let Self { predictor, link, chosen, strongest, summary, held_out } = self;
         let audited = summary.audit.iter().flat_map(|audit| &audit.classes);
         let training = Training {
             loss: options.linear_loss(),
@@ -122,9 +110,7 @@ impl Outcome {
             denoise: options.denoise,
             seed: options.seed,
             rows,
-            flip_rates: audited
-                .map(|class| class.flip_rate.map(|rate| rate.value))
-                .collect(),
+            flip_rates: audited.map(|class| class.flip_rate.map(|rate| rate.value)).collect(),
             strongest,
         };
         Fit {
@@ -151,9 +137,7 @@ impl<E> Job<'_, E> {
     fn margin_loss(&self) -> Result<linmodel::Loss> {
         Ok(linmodel::Loss::Other(match self.options.loss {
             None | Some(Loss::Alpha) => {
-                return Ok(self
-                    .alpha()?
-                    .map_or(linmodel::Loss::Auto, linmodel::Loss::Alpha));
+                return Ok(self.alpha()?.map_or(linmodel::Loss::Auto, linmodel::Loss::Alpha));
             }
             Some(Loss::Logistic) => Arc::new(Logistic),
             Some(Loss::Hinge) => Arc::new(Hinge),
@@ -171,9 +155,7 @@ impl<E> Job<'_, E> {
             Inputs::Table { columns, .. } if columns.iter().any(is_text) => {
                 let kinds = self.encoding.feature_kinds().into_iter();
                 Scaling::Given(
-                    kinds
-                        .map(|kind| (kind == FeatureKind::Word).then_some(WORD_UNIT))
-                        .collect(),
+                    kinds.map(|kind| (kind == FeatureKind::Word).then_some(WORD_UNIT)).collect(),
                 )
             }
             _ => Scaling::Auto,
@@ -197,36 +179,19 @@ impl<E> Job<'_, E> {
     }
 
     fn unweighted_setup(&self) -> Setup<'static> {
-        Setup {
-            balanced: self.options.balanced,
-            scaling: self.scaling(),
-            ..Setup::default()
-        }
+        Setup { balanced: self.options.balanced, scaling: self.scaling(), ..Setup::default() }
     }
 }
 
 impl<'data> Job<'data> {
     fn setup(&self) -> Setup<'data> {
-        Setup {
-            weights: self.examples.weights,
-            ..self.unweighted_setup()
-        }
+        Setup { weights: self.examples.weights, ..self.unweighted_setup() }
     }
 
     /// Rows of one query are related, so they stay together whatever the task.
     fn folds(&self) -> Folds<'data> {
-        let Examples {
-            groups,
-            queries,
-            folds,
-            ..
-        } = *self.examples;
+        let Examples { groups, queries, folds, .. } = *self.examples;
         let groups = groups.or(queries.filter(|_| self.options.task != Task::Rank));
-        Folds {
-            count: self.options.folds,
-            groups,
-            given: folds,
-            seed: self.options.seed,
-        }
+        Folds { count: self.options.folds, groups, given: folds, seed: self.options.seed }
     }
 }

@@ -8,10 +8,7 @@ use crate::{Effect, Evaluation, Predictor, Result};
 
 pub(super) fn fit(job: &Job, grades: &[f64]) -> Result<Outcome> {
     let (options, x, weights) = (job.options, job.examples.features, job.examples.weights);
-    let queries = job
-        .examples
-        .queries
-        .map_or_else(|| Queries::single(x.rows()), Queries::new);
+    let queries = job.examples.queries.map_or_else(|| Queries::single(x.rows()), Queries::new);
     let (validate, folds, progress) = (options.cross_validate, job.folds(), job.progress.clone());
     if options.boost.is_some() {
         let trainer = RankBoost {
@@ -23,13 +20,7 @@ pub(super) fn fit(job: &Job, grades: &[f64]) -> Result<Outcome> {
             ..RankBoost::default()
         };
         let fit = trainer.fit(x, grades, &queries)?;
-        return outcome(
-            grades,
-            &queries,
-            effects::of_stumps(&fit.model),
-            fit,
-            Predictor::Stumps,
-        );
+        return outcome(grades, &queries, effects::of_stumps(&fit.model), fit, Predictor::Stumps);
     }
     let trainer = Ranker {
         loss: job.margin_loss()?,
@@ -59,11 +50,7 @@ fn outcome<M>(
     fit: RankFit<M>,
     predictor: fn(M) -> Predictor,
 ) -> Result<Outcome> {
-    let chosen = Chosen {
-        alpha: fit.alpha,
-        c: fit.c,
-        rounds: fit.rounds,
-    };
+    let chosen = Chosen { alpha: fit.alpha, c: fit.c, rounds: fit.rounds };
     let measures = fit
         .out_of_fold
         .as_ref()

@@ -18,10 +18,7 @@ pub(super) fn fit(job: &Job, targets: &[f64]) -> Result<Outcome> {
         progress: job.progress.clone(),
     };
     let fit = trainer.fit(job.examples.features, targets)?;
-    let chosen = Chosen {
-        c: Some(fit.c),
-        ..Chosen::default()
-    };
+    let chosen = Chosen { c: Some(fit.c), ..Chosen::default() };
     let measures = fit
         .out_of_fold
         .as_ref()

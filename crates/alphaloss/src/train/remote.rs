@@ -20,22 +20,13 @@ pub fn train_remote(
 ) -> Result<(Fit, Option<Judge>)> {
     options.check_remote()?;
     if (remote.means().len(), remote.classes()) != (encoding.features(), encoding.classes().len()) {
-        return Err(Error::Mismatch(
-            "it has another number of features or classes",
-        ));
+        return Err(Error::Mismatch("it has another number of features or classes"));
     }
-    let job = Job {
-        encoding: &encoding,
-        examples: remote,
-        options,
-        progress,
-    };
+    let job = Job { encoding: &encoding, examples: remote, options, progress };
     let mut fit = job.classifier()?.fit_remote(remote)?;
     let validation = fit.validation.take();
-    let mut outcome = classify::outcome(
-        fit,
-        validation.as_ref().map_or(&[], |found| &found.candidates),
-    );
+    let mut outcome =
+        classify::outcome(fit, validation.as_ref().map_or(&[], |found| &found.candidates));
     let judge = validation.map(|found| {
         (outcome.summary.comparison, outcome.summary.audit) = (found.comparison, Some(found.audit));
         found.judge

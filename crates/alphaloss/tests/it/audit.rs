@@ -8,28 +8,12 @@ fn the_audit_finds_planted_flips() {
     let printed = case.run("audit train.csv --label label");
     printed.says(&["at most", "95% interval", "should be false"]);
     let audit = printed.table();
-    assert_eq!(
-        audit.header,
-        ["row", "label", "suggested", "p_wrong", "flagged"]
-    );
+    assert_eq!(audit.header, ["row", "label", "suggested", "p_wrong", "flagged"]);
     assert!(audit.numbers("p_wrong").is_sorted_by(|a, b| a >= b));
 
-    let (truth, given) = (
-        case.table("truth.csv"),
-        case.table("train.csv").texts("label"),
-    );
-    let mut rows: Vec<usize> = audit
-        .numbers("row")
-        .iter()
-        .map(|&row| row as usize - 1)
-        .collect();
-    assert!(
-        rows[..60]
-            .iter()
-            .filter(|&&row| &truth.rows[row][2] == "1")
-            .count()
-            >= 40
-    );
+    let (truth, given) = (case.table("truth.csv"), case.table("train.csv").texts("label"));
+    let mut rows: Vec<usize> = audit.numbers("row").iter().map(|&row| row as usize - 1).collect();
+    assert!(rows[..60].iter().filter(|&&row| &truth.rows[row][2] == "1").count() >= 40);
     for (line, &row) in audit.rows.iter().zip(&rows) {
         assert_eq!(line[1], given[row]);
         assert_eq!(line[1] != line[2], &line[4] == "true");
@@ -37,14 +21,9 @@ fn the_audit_finds_planted_flips() {
     rows.sort_unstable();
     assert_eq!(rows, Vec::from_iter(0..600));
 
-    let summary = case
-        .run("audit train.csv -o doubts.csv --json --threads 1")
-        .json();
+    let summary = case.run("audit train.csv -o doubts.csv --json --threads 1").json();
     assert!((45.0..=75.0).contains(&number(&summary["audit"]["expected_wrong"])));
-    assert_eq!(
-        summary["flagged_rows"].as_array().unwrap().len(),
-        summary["audit"]["flagged"]
-    );
+    assert_eq!(summary["flagged_rows"].as_array().unwrap().len(), summary["audit"]["flagged"]);
     assert_eq!(case.read("doubts.csv"), printed.out);
 }
 
@@ -69,14 +48,9 @@ fn the_summary_suggests_denoising_and_denoising_helps() {
         "95% interval",
         "--denoise",
     ]);
-    case.run("train train.csv -o true.json --denoise")
-        .says(&["the true labels"]);
+    case.run("train train.csv -o true.json --denoise").says(&["the true labels"]);
     let log_loss = |model: &str| {
-        number(
-            &case
-                .run(&format!("evaluate {model} score.csv --json"))
-                .json()["log_loss"],
-        )
+        number(&case.run(&format!("evaluate {model} score.csv --json")).json()["log_loss"])
     };
     // On these clean labels logistic regression gets 0.272, and 0.138 if it is trained on clean labels too.
     assert!(log_loss("true.json") < 0.17 && log_loss("true.json") < log_loss("given.json"));
@@ -86,17 +60,11 @@ fn the_summary_suggests_denoising_and_denoising_helps() {
 fn the_report_shows_doubtful_rows_as_they_were_written() {
     let case = Sandbox::case("id-column");
     case.run("audit train.csv -o doubts.csv --keep ticket --report doubts.html");
-    assert!(
-        case.read("doubts.html")
-            .contains(&case.table("doubts.csv").texts("ticket")[0])
-    );
+    assert!(case.read("doubts.html").contains(&case.table("doubts.csv").texts("ticket")[0]));
 
     let images = Sandbox::case("idx-bad-download");
     images.run("audit images-idx3-ubyte --labels labels-idx1-ubyte --report doubts.html");
-    assert_eq!(
-        images.read("doubts.html").matches("data:image/png").count(),
-        20
-    );
+    assert_eq!(images.read("doubts.html").matches("data:image/png").count(), 20);
 
     let sparse = Sandbox::case("svm-zero-based");
     sparse.run("audit train.svm --report doubts.html");

@@ -6,49 +6,28 @@ use crate::sandbox::{PLAIN, Sandbox, agreement, assert_close, number};
 
 #[track_caller]
 fn assert_objective(summary: &Value, expected: f64) {
-    assert_close(
-        &[number(&summary["solver"]["objective"])],
-        &[expected],
-        1e-8,
-    );
+    assert_close(&[number(&summary["solver"]["objective"])], &[expected], 1e-8);
 }
 
 /// The intercept of `model.json`, then its weights.
 fn weights(case: &Sandbox) -> Vec<f64> {
-    case.run("inspect model.json --weights")
-        .table()
-        .numbers("weight")
+    case.run("inspect model.json --weights").table().numbers("weight")
 }
 
 #[test]
 fn columns_are_matched_by_name() {
     let case = Sandbox::case("column-order");
-    assert_objective(
-        &case.train_plain("train.csv --label label", &[]),
-        0.3389221874,
-    );
-    assert_close(
-        &weights(&case),
-        &[0.2727771, 1.636229, -0.7936708, 0.4014745, -1.47791],
-        1e-6,
-    );
+    assert_objective(&case.train_plain("train.csv --label label", &[]), 0.3389221874);
+    assert_close(&weights(&case), &[0.2727771, 1.636229, -0.7936708, 0.4014745, -1.47791], 1e-6);
     case.predicts("score.csv", "expected.csv");
-    case.refuses(
-        "predict model.json score-renamed.csv",
-        &["\"width\" is missing", "widht"],
-    );
-    case.refuses(
-        "predict model.json score-repeated-name.csv",
-        &["mass", "twice"],
-    );
+    case.refuses("predict model.json score-renamed.csv", &["\"width\" is missing", "widht"]);
+    case.refuses("predict model.json score-repeated-name.csv", &["mass", "twice"]);
 }
 
 #[test]
 fn constant_columns_are_named_once_and_have_no_effect() {
     let case = Sandbox::case("constant-columns");
-    let said = case
-        .run("train train.csv --label label -o default.json")
-        .all();
+    let said = case.run("train train.csv --label label -o default.json").all();
     for column in ["zeros", "ones", "tenth", "million", "site"] {
         assert_eq!(said.matches(column).count(), 1, "{column} in {said}");
     }
@@ -78,10 +57,7 @@ fn extreme_scores_keep_their_digits() {
         &[176.629443, 0.75],
         1e-6,
     );
-    case.refuses(
-        "predict model.json score-overflow.csv",
-        &["score-overflow.csv", "line 2"],
-    );
+    case.refuses("predict model.json score-overflow.csv", &["score-overflow.csv", "line 2"]);
     case.refuses("predict model.json score-infinite.csv", &["line 3", "x1"]);
 }
 
@@ -94,29 +70,14 @@ fn identifiers_are_left_out_unless_asked_for() {
     );
     let truth = case.table("truth.csv").texts("true_label");
     assert_eq!(
-        agreement(
-            &case
-                .predicts("score.csv", "expected.csv")
-                .table()
-                .texts("prediction"),
-            &truth
-        ),
+        agreement(&case.predicts("score.csv", "expected.csv").table().texts("prediction"), &truth),
         0.65
     );
 
     case.train_plain("train.csv --use 1,customer_id", &["ticket"]);
+    assert_eq!(case.run("evaluate model.json train.csv --json").json()["accuracy"], 1.0);
     assert_eq!(
-        case.run("evaluate model.json train.csv --json").json()["accuracy"],
-        1.0
-    );
-    assert_eq!(
-        agreement(
-            &case
-                .run("predict model.json score.csv")
-                .table()
-                .texts("prediction"),
-            &truth
-        ),
+        agreement(&case.run("predict model.json score.csv").table().texts("prediction"), &truth),
         0.475
     );
 }
@@ -128,22 +89,13 @@ fn idx_files_are_judged_by_their_content() {
         "images-idx3-ubyte --labels labels-idx1-ubyte",
         &["60 rows", "0 (20), 1 (20), 2 (20)"],
     );
-    let (model, predictions) = (
-        case.read("model.json"),
-        case.run("predict model.json images-idx3-ubyte").table(),
-    );
-    assert_eq!(
-        predictions.texts("prediction")[..5],
-        ["1", "1", "0", "2", "1"]
-    );
-    for images in [
-        "images-idx3-ubyte.gz",
-        "already-unpacked-idx3-ubyte.gz",
-        "still-packed.idx3-ubyte",
-    ] {
-        case.run(&format!(
-            "train {images} --labels labels-idx1-ubyte.gz -o again.json {PLAIN}"
-        ));
+    let (model, predictions) =
+        (case.read("model.json"), case.run("predict model.json images-idx3-ubyte").table());
+    assert_eq!(predictions.texts("prediction")[..5], ["1", "1", "0", "2", "1"]);
+    for images in
+        ["images-idx3-ubyte.gz", "already-unpacked-idx3-ubyte.gz", "still-packed.idx3-ubyte"]
+    {
+        case.run(&format!("train {images} --labels labels-idx1-ubyte.gz -o again.json {PLAIN}"));
         assert_eq!(case.read("again.json"), model);
     }
     let refusals: [(&str, &[&str]); 4] = [
@@ -180,10 +132,7 @@ fn labels_keep_the_spelling_of_their_file() {
         ("-near-duplicates", "yes"),
     ];
     for (variant, positive) in files {
-        assert_objective(
-            &case.train_plain(&format!("train{variant}.csv"), &[]),
-            0.4743467532,
-        );
+        assert_objective(&case.train_plain(&format!("train{variant}.csv"), &[]), 0.4743467532);
         let predictions = case.predicts("score.csv", "expected.csv").table();
         assert_eq!(predictions.header[3..], [format!("p_{positive}")]);
         assert_eq!(predictions.texts("prediction")[0], positive);
@@ -192,10 +141,7 @@ fn labels_keep_the_spelling_of_their_file() {
         assert_objective(&case.train_plain(file, &[]), 0.4743467532);
         case.predicts("score.csv", "expected.csv");
     }
-    case.train_plain(
-        "train-near-duplicates.csv",
-        &["\"Yes\" (3 rows)", "\"yes.\" (2 rows)"],
-    );
+    case.train_plain("train-near-duplicates.csv", &["\"Yes\" (3 rows)", "\"yes.\" (2 rows)"]);
 }
 
 #[test]
@@ -216,59 +162,36 @@ fn gaps_are_filled_flagged_and_reported() {
 fn ndcg_shares_ties_and_leaves_out_empty_queries() {
     let case = Sandbox::case("ndcg-ties-and-empty-queries");
     // Any rising function of the score column keeps its order and its ties.
-    case.write(
-        "rising.csv",
-        "qid,label,score\n1,0,1\n1,2,3\n1,1,2\n1,0,1.5\n",
-    );
-    case.run(&format!(
-        "train rising.csv --rank --query qid -o model.json {PLAIN}"
-    ));
+    case.write("rising.csv", "qid,label,score\n1,0,1\n1,2,3\n1,1,2\n1,0,1.5\n");
+    case.run(&format!("train rising.csv --rank --query qid -o model.json {PLAIN}"));
     for file in ["scored.csv", "scored-reversed.csv"] {
-        let measures = case
-            .run(&format!("evaluate model.json {file} --cutoff 3 --json"))
-            .json();
+        let measures = case.run(&format!("evaluate model.json {file} --cutoff 3 --json")).json();
         assert_close(&[number(&measures["ndcg@3"])], &[0.69925485], 1e-8);
     }
-    case.run("evaluate model.json scored.csv --cutoff 3")
-        .says(&[
-            "2^grade - 1",
-            "cut-off 3",
-            "tied scores share",
-            "left out (1 of 7 queries)",
-        ]);
+    case.run("evaluate model.json scored.csv --cutoff 3").says(&[
+        "2^grade - 1",
+        "cut-off 3",
+        "tied scores share",
+        "left out (1 of 7 queries)",
+    ]);
 }
 
 #[test]
 fn a_class_of_one_row_is_kept_but_not_judged() {
     let case = Sandbox::case("one-row-class");
-    assert_objective(
-        &case.train_plain("train.csv", &["\"yew\" has only 1 row"]),
-        0.3652938505,
-    );
-    let (predictions, expected) = (
-        case.run("predict model.json score.csv").table(),
-        case.table("expected-classes.csv"),
-    );
-    assert_eq!(
-        predictions.header,
-        ["prediction", "p_ash", "p_birch", "p_cedar", "p_yew"]
-    );
+    assert_objective(&case.train_plain("train.csv", &["\"yew\" has only 1 row"]), 0.3652938505);
+    let (predictions, expected) =
+        (case.run("predict model.json score.csv").table(), case.table("expected-classes.csv"));
+    assert_eq!(predictions.header, ["prediction", "p_ash", "p_birch", "p_cedar", "p_yew"]);
     for class in &expected.header {
-        assert_close(
-            &predictions.numbers(&format!("p_{class}")),
-            &expected.numbers(class),
-            1e-6,
-        );
+        assert_close(&predictions.numbers(&format!("p_{class}")), &expected.numbers(class), 1e-6);
     }
 
     let measures = &case.run("train train.csv -o default.json --json").json()["cross_validation"];
     for key in ["accuracy", "balanced_accuracy", "log_loss", "auc"] {
         assert!(number(&measures[key]).is_finite());
     }
-    let audit = case
-        .run("audit train.csv")
-        .says(&["yew: too few rows to judge"])
-        .table();
+    let audit = case.run("audit train.csv").says(&["yew: too few rows to judge"]).table();
     let yew = audit.rows.iter().find(|row| &row[0] == "39").unwrap();
     assert_eq!((&yew[1], &yew[4]), ("yew", "false"));
 }
@@ -276,10 +199,7 @@ fn a_class_of_one_row_is_kept_but_not_judged() {
 #[test]
 fn one_class_cannot_be_trained_on_but_can_be_evaluated() {
     let case = Sandbox::case("only-one-class");
-    case.refuses(
-        "train train.csv -o model.json",
-        &["\"label\"", "\"ok\"", "30 rows"],
-    );
+    case.refuses("train train.csv -o model.json", &["\"label\"", "\"ok\"", "30 rows"]);
     case.refuses("train train-header-only.csv -o model.json", &["no rows"]);
     case.train_plain("train-two-classes.csv", &[]);
     let measures = case.run("evaluate model.json score.csv --json").json();
@@ -302,18 +222,12 @@ fn separation_is_named_and_never_called_convergence() {
     assert_objective(&case.train_plain("train.csv", &[]), 0.1563716162);
     case.predicts("score.csv", "expected.csv");
     assert_objective(&case.train_plain("train-quasi.csv", &[]), 0.5217356999);
-    for (file, phrase) in [
-        ("train.csv", "the classes are separable"),
-        ("train-quasi.csv", "separable by \"flag\""),
-    ] {
+    for (file, phrase) in
+        [("train.csv", "the classes are separable"), ("train-quasi.csv", "separable by \"flag\"")]
+    {
         for flags in ["--alpha 1 --no-scale", ""] {
             let printed = case.run(&format!("train {file} -o model.json -C inf {flags} --json"));
-            assert!(
-                !printed
-                    .says(&[phrase, "penalty"])
-                    .all()
-                    .contains("converged")
-            );
+            assert!(!printed.says(&[phrase, "penalty"]).all().contains("converged"));
             assert!(weights(&case).iter().all(|weight| weight.is_finite()));
         }
     }
@@ -345,22 +259,16 @@ fn alpha_3_resists_planted_flips() {
             .map(|score| alpha_loss::sigmoid(score / alpha))
             .collect::<Vec<_>>()
     };
-    assert_close(
-        &sigmoids(1.0),
-        &case.table("expected-alpha3.csv").numbers("p"),
-        1e-6,
-    );
+    assert_close(&sigmoids(1.0), &case.table("expected-alpha3.csv").numbers("p"), 1e-6);
     assert_close(&predictions.numbers("p_1"), &sigmoids(3.0), 1e-12);
 }
 
 #[test]
 fn the_positive_class_sorts_last_unless_named() {
     let case = Sandbox::case("positive-class-order");
-    for (file, positive) in [
-        ("train.csv", "spam"),
-        ("train-reordered.csv", "spam"),
-        ("train-9-10.csv", "10"),
-    ] {
+    for (file, positive) in
+        [("train.csv", "spam"), ("train-reordered.csv", "spam"), ("train-9-10.csv", "10")]
+    {
         assert_objective(
             &case.train_plain(file, &[&format!("the positive class is {positive}")]),
             0.4769592887,
@@ -372,12 +280,8 @@ fn the_positive_class_sorts_last_unless_named() {
     }
     case.train_plain("train.csv --positive ham", &["the positive class is ham"]);
     let predictions = case.run("predict model.json score.csv").table();
-    let complements: Vec<f64> = case
-        .table("expected.csv")
-        .numbers("p")
-        .iter()
-        .map(|p| 1.0 - p)
-        .collect();
+    let complements: Vec<f64> =
+        case.table("expected.csv").numbers("p").iter().map(|p| 1.0 - p).collect();
     assert_close(&predictions.numbers("p_ham"), &complements, 1e-6);
     assert!(
         predictions
@@ -407,9 +311,7 @@ fn queries_may_be_interleaved() {
             &case.table("expected-scores.csv").numbers("score"),
             1e-6,
         );
-        let measures = case
-            .run(&format!("evaluate model.json {score} --cutoff 5 --json"))
-            .json();
+        let measures = case.run(&format!("evaluate model.json {score} --cutoff 5 --json")).json();
         assert_close(&[number(&measures["ndcg@5"])], &[0.951636], 1e-6);
     }
 }
@@ -418,10 +320,7 @@ fn queries_may_be_interleaved() {
 fn a_spreadsheet_export_reads_as_the_plain_file() {
     let case = Sandbox::case("spreadsheet-export");
     for (file, notes) in [
-        (
-            "train.csv",
-            &["120 rows", "';'", "decimal comma", "header on line 3"][..],
-        ),
+        ("train.csv", &["120 rows", "';'", "decimal comma", "header on line 3"][..]),
         ("train-plain.csv", &[]),
     ] {
         assert_objective(&case.train_plain(file, notes), 0.4052315102);
@@ -443,10 +342,7 @@ fn svmlight_needs_no_feature_count() {
 fn an_svmlight_index_means_what_it_meant_in_training() {
     let case = Sandbox::case("svm-zero-based");
     for variant in ["", "-one-based"] {
-        assert_objective(
-            &case.train_plain(&format!("train{variant}.svm"), &[]),
-            0.4537355528,
-        );
+        assert_objective(&case.train_plain(&format!("train{variant}.svm"), &[]), 0.4537355528);
         case.predicts(&format!("score{variant}.svm"), "expected.csv");
     }
 }
@@ -454,14 +350,8 @@ fn an_svmlight_index_means_what_it_meant_in_training() {
 #[test]
 fn unscaled_features_reach_the_optimum() {
     let case = Sandbox::case("unscaled-features");
-    let summary = case
-        .run("train train.csv -o model.json --alpha 1 -C 1 --no-scale --json")
-        .json();
-    assert_close(
-        &[number(&summary["solver"]["objective"])],
-        &[0.5210061015],
-        1e-4,
-    );
+    let summary = case.run("train train.csv -o model.json --alpha 1 -C 1 --no-scale --json").json();
+    assert_close(&[number(&summary["solver"]["objective"])], &[0.5210061015], 1e-4);
     assert_objective(&case.train_plain("train.csv", &[]), 0.5210061015);
     case.predicts("score.csv", "expected.csv");
 }
@@ -471,20 +361,9 @@ fn unseen_levels_set_no_indicator_and_warn_once() {
     let case = Sandbox::case("unseen-category");
     assert_objective(&case.train_plain("train.csv", &[]), 0.5620197491);
     let printed = case.predicts("score.csv", "expected.csv");
-    assert_eq!(
-        printed
-            .says(&["colour", "violet", "aqua", "3 rows"])
-            .err
-            .lines()
-            .count(),
-        1
-    );
+    assert_eq!(printed.says(&["colour", "violet", "aqua", "3 rows"]).err.lines().count(), 1);
     let alone = case.run("predict model.json score-one-row.csv").table();
-    assert_close(
-        &alone.numbers("p_1"),
-        &case.table("expected.csv").numbers("p")[..1],
-        1e-6,
-    );
+    assert_close(&alone.numbers("p_1"), &case.table("expected.csv").numbers("p")[..1], 1e-6);
 }
 
 #[test]

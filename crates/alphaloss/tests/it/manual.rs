@@ -7,11 +7,7 @@ use crate::sandbox::{Printed, Sandbox, repository};
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     let opening = format!("{language}\n");
-    page.split("```")
-        .skip(1)
-        .step_by(2)
-        .filter_map(|block| block.strip_prefix(&opening))
-        .collect()
+    page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(&opening)).collect()
 }
 
 fn read(page: &str) -> String {
@@ -30,25 +26,17 @@ fn the_examples_run() {
             .filter(|line| line.starts_with("alphaloss"))
             .collect();
         assert!(!commands.is_empty());
-        commands
-            .iter()
-            .for_each(|command| _ = Printed::of(&mut sandbox.shell(command), &[0]));
+        commands.iter().for_each(|command| _ = Printed::of(&mut sandbox.shell(command), &[0]));
     }
 }
 
 #[test]
 fn the_example_model_loads_and_scores_as_described() {
     let sandbox = Sandbox::empty();
-    sandbox.write(
-        "model.json",
-        blocks(&read("docs/model-format.md"), "json")[0],
-    );
+    sandbox.write("model.json", blocks(&read("docs/model-format.md"), "json")[0]);
     sandbox.write("row.csv", "age,plan\n,plus\n");
     crate::sandbox::assert_close(
-        &sandbox
-            .run("predict model.json row.csv")
-            .table()
-            .numbers("p_yes"),
+        &sandbox.run("predict model.json row.csv").table().numbers("p_yes"),
         &[alpha_loss::sigmoid(0.5)],
         1e-12,
     );

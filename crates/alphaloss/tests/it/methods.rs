@@ -19,16 +19,11 @@ const CLASSIFIERS: [&str; 11] = [
 #[test]
 fn every_classifier_learns_two_classes_and_three() {
     let sandbox = Sandbox::with("datasets");
-    for (data, least) in [
-        ("heart_scale", 0.78),
-        ("penguins.csv --label species", 0.95),
-    ] {
+    for (data, least) in [("heart_scale", 0.78), ("penguins.csv --label species", 0.95)] {
         let file = data.split(' ').next().unwrap();
         for method in CLASSIFIERS {
             let summary = sandbox
-                .run(&format!(
-                    "train {data} {method} -o model.json --report page.html --json"
-                ))
+                .run(&format!("train {data} {method} -o model.json --report page.html --json"))
                 .json();
             assert!(
                 number(&summary["cross_validation"]["accuracy"]) > least,
@@ -46,16 +41,12 @@ fn every_classifier_learns_two_classes_and_three() {
                 assert!(page.contains(part), "{method}: no {part}");
             }
 
-            let measures = sandbox
-                .run(&format!("evaluate model.json {file} --json"))
-                .json();
+            let measures = sandbox.run(&format!("evaluate model.json {file} --json")).json();
             assert!(
                 number(&measures["accuracy"]) > least && number(&measures["log_loss"]) < 0.5,
                 "{method}: {measures}"
             );
-            let predictions = sandbox
-                .run(&format!("predict model.json {file} --keep 1"))
-                .table();
+            let predictions = sandbox.run(&format!("predict model.json {file} --keep 1")).table();
             let given = predictions.texts(predictions.header.last().unwrap());
             assert_close(
                 &[agreement(&predictions.texts("prediction"), &given)],
@@ -83,17 +74,13 @@ fn every_ranker_beats_a_random_order() {
             "train train.csv --rank --query qid {method} -o model.json --report page.html"
         ))
         .says(&["NDCG@10", "left out"]);
-        let measures = case
-            .run("evaluate model.json score.csv --json --report page.html")
-            .json();
+        let measures = case.run("evaluate model.json score.csv --json --report page.html").json();
         assert!(
             number(&measures["ndcg@10"]) > 0.85 && number(&measures["random_ndcg@10"]) < 0.8,
             "{method}: {measures}"
         );
         assert!(
-            ["map", "auc", "kendall_tau"]
-                .iter()
-                .all(|key| number(&measures[key]) > 0.5),
+            ["map", "auc", "kendall_tau"].iter().all(|key| number(&measures[key]) > 0.5),
             "{method}: {measures}"
         );
         assert_eq!(measures["queries"], 6);
@@ -107,10 +94,7 @@ fn regression_finds_an_exact_line() {
     let rows = (0..40)
         .map(|row| ((row % 7) as f64 + 0.5, row % 2))
         .map(|(x, big)| format!("{x},{},{}\n", ["s", "l"][big], 3.0 * x + 10.0 * big as f64));
-    sandbox.write(
-        "line.csv",
-        format!("x,size,price\n{}", String::from_iter(rows)),
-    );
+    sandbox.write("line.csv", format!("x,size,price\n{}", String::from_iter(rows)));
     sandbox
         .run("train line.csv --regress --label price -o model.json --report page.html")
         .says(&["RMSE", "R²"]);
@@ -157,9 +141,6 @@ fn senseless_combinations_are_refused_before_the_data_is_read() {
         ("--l1-ratio 2", "from 0 to 1"),
     ];
     for (flags, reason) in refusals {
-        sandbox.refuses(
-            &format!("train absent.csv -o model.json {flags}"),
-            &[reason],
-        );
+        sandbox.refuses(&format!("train absent.csv -o model.json {flags}"), &[reason]);
     }
 }

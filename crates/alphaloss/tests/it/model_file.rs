@@ -11,10 +11,8 @@ const VERSION_1: &str = "crates/alphaloss/tests/version-1";
 
 /// The name of each saved model, and of the file that it scores.
 fn version_1_models(sandbox: &Sandbox) -> Vec<(String, &'static str)> {
-    let names = sandbox
-        .files()
-        .into_iter()
-        .filter_map(|file| Some(file.strip_suffix(".json")?.to_owned()));
+    let names =
+        sandbox.files().into_iter().filter_map(|file| Some(file.strip_suffix(".json")?.to_owned()));
     let data = |name: &str| match name.split('-').next() {
         Some("svmlight") => "rows.svm",
         Some("images") => "rows.idx",
@@ -46,15 +44,9 @@ fn version_1_models_keep_their_predictions() {
 
 #[test]
 fn a_model_reloads_to_the_same_bits() {
-    let reading = datasets::Options {
-        label: Some("species".into()),
-        ..Default::default()
-    };
-    let data = Dataset::read(
-        Input::path(&repository().join("datasets/penguins.csv")),
-        &reading,
-    )
-    .unwrap();
+    let reading = datasets::Options { label: Some("species".into()), ..Default::default() };
+    let data =
+        Dataset::read(Input::path(&repository().join("datasets/penguins.csv")), &reading).unwrap();
     let sandbox = Sandbox::empty();
     for options in [
         json!({}),
@@ -63,14 +55,10 @@ fn a_model_reloads_to_the_same_bits() {
         json!({ "boost": "logitboost" }),
     ] {
         let options: Options = serde_json::from_value(options).unwrap();
-        let model = alphaloss::train(
-            data.encoding.clone(),
-            &Examples::of(&data).unwrap(),
-            &options,
-            None,
-        )
-        .unwrap()
-        .model;
+        let model =
+            alphaloss::train(data.encoding.clone(), &Examples::of(&data).unwrap(), &options, None)
+                .unwrap()
+                .model;
         model.save(sandbox.path("model.json")).unwrap();
         let loaded = Model::load(sandbox.path("model.json")).unwrap();
         assert_eq!(loaded, model);
@@ -91,34 +79,19 @@ fn other_files_newer_versions_and_damage_are_told_apart() {
         (String::new(), "not an alphaloss model"),
         (sandbox.read("rows.csv"), "not an alphaloss model"),
         (r#"{"weights": [1]}"#.into(), "not an alphaloss model"),
-        (
-            r#"{"format": "alphaloss-model", "version": 2, "trees": []}"#.into(),
-            "upgrade",
-        ),
+        (r#"{"format": "alphaloss-model", "version": 2, "trees": []}"#.into(), "upgrade"),
         (edited("/version", 2.into()), "upgrade"),
         (sound[..sound.len() / 2].into(), "damaged"),
-        (
-            edited("/predictor/linear/weights/0", json!([1.0])),
-            "numbers of features",
-        ),
-        (
-            edited("/encoding/classes/values", json!(["a", "b", "c"])),
-            "numbers of classes",
-        ),
+        (edited("/predictor/linear/weights/0", json!([1.0])), "numbers of features"),
+        (edited("/encoding/classes/values", json!(["a", "b", "c"])), "numbers of classes"),
         (edited("/task", "rank".into()), "link"),
-        (
-            edited("/training/strongest/0/feature", 1_000_000.into()),
-            "strongest",
-        ),
+        (edited("/training/strongest/0/feature", 1_000_000.into()), "strongest"),
     ];
     for (content, reason) in refusals {
         sandbox.write("model.json", content);
         sandbox.refuses("predict model.json rows.csv", &["model.json", reason]);
     }
-    sandbox.write(
-        "model.json",
-        format!("\u{feff}{}", sound.replace('\n', "\r\n")),
-    );
+    sandbox.write("model.json", format!("\u{feff}{}", sound.replace('\n', "\r\n")));
     assert_eq!(
         sandbox.run("predict model.json rows.csv").out,
         sandbox.run("predict two-classes.json rows.csv").out
@@ -159,9 +132,7 @@ fn damage(value: &mut Value, random: &mut Rng) {
     match value {
         Value::Array(items) if random.bool() => _ = items.pop(),
         Value::Number(number) if random.bool() => {
-            *value = number
-                .as_u64()
-                .map_or(json!(-1e-3), |whole| json!(whole.wrapping_add(1)))
+            *value = number.as_u64().map_or(json!(-1e-3), |whole| json!(whole.wrapping_add(1)))
         }
         _ => *value = random.choice(odd.as_array().unwrap()).unwrap().clone(),
     }
@@ -179,25 +150,13 @@ fn exercise(json: &[u8], data: &[u8]) -> bool {
         .iter()
         .for_each(|effect| _ = model.encoding().feature_name(effect.feature));
     _ = model.to_onnx();
-    let batches = model
-        .encoding()
-        .batches(Input::Bytes(data), &Default::default());
-    for scores in batches
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|rows| model.scores_of(&rows).ok())
+    let batches = model.encoding().batches(Input::Bytes(data), &Default::default());
+    for scores in
+        batches.into_iter().flatten().flatten().filter_map(|rows| model.scores_of(&rows).ok())
     {
-        let probabilities = model
-            .link()
-            .ok()
-            .and_then(|link| link.probabilities(scores.view()).ok());
-        assert!(
-            probabilities
-                .iter()
-                .flatten()
-                .all(|p| (0.0..=1.0).contains(p))
-        );
+        let probabilities =
+            model.link().ok().and_then(|link| link.probabilities(scores.view()).ok());
+        assert!(probabilities.iter().flatten().all(|p| (0.0..=1.0).contains(p)));
     }
     true
 }

@@ -27,10 +27,7 @@ fn an_input_is_never_overwritten() {
         case.refuses(arguments, &["is an input"]);
     }
     case.refuses("train train.csv -o same --report ./same", &["two outputs"]);
-    assert_eq!(
-        ["train.csv", "model.json"].map(|name| case.read(name)),
-        before
-    );
+    assert_eq!(["train.csv", "model.json"].map(|name| case.read(name)), before);
 }
 
 #[test]
@@ -41,24 +38,17 @@ fn a_failure_leaves_the_old_output_in_place() {
         format!("size,colour\n{}big,red\n", "1.5,red\n".repeat(1_500_000)),
     );
     case.write("out.csv", "old");
-    case.refuses(
-        "predict model.json late-fault.csv -o out.csv",
-        &["line 1500002", "size"],
-    );
+    case.refuses("predict model.json late-fault.csv -o out.csv", &["line 1500002", "size"]);
     assert_eq!(case.read("out.csv"), "old");
-    case.refuses(
-        "train train.csv -o absent/model.json",
-        &["cannot write absent/model.json"],
-    );
+    case.refuses("train train.csv -o absent/model.json", &["cannot write absent/model.json"]);
     case.refuses("train train.csv -o .", &["cannot write ."]);
 }
 
 #[test]
 fn formulas_are_defused_but_signed_numbers_keep_their_spelling() {
     let case = trained();
-    let cells = [
-        "=1+1", "@SUM(A1)", "+cmd|x", "-2+3", "-inf", "-1", "+1", "-1e-5", "-12.5%", "-", "a=b",
-    ];
+    let cells =
+        ["=1+1", "@SUM(A1)", "+cmd|x", "-2+3", "-inf", "-1", "+1", "-1e-5", "-12.5%", "-", "a=b"];
     case.write(
         "new.csv",
         format!(
@@ -66,10 +56,7 @@ fn formulas_are_defused_but_signed_numbers_keep_their_spelling() {
             String::from_iter(cells.map(|cell| format!("{cell},1,red\n")))
         ),
     );
-    let kept = case
-        .run("predict model.json new.csv --keep 1")
-        .table()
-        .texts("'=name");
+    let kept = case.run("predict model.json new.csv --keep 1").table().texts("'=name");
     assert_eq!(
         kept,
         [
@@ -100,10 +87,7 @@ fn markup_and_escapes_stay_text() {
             [escape, markup][usize::from(row % 2 == 0 || row % 9 == 0)]
         )
     });
-    sandbox.write(
-        "odd.csv",
-        format!("{escape},{markup},<i>label\n{}", String::from_iter(rows)),
-    );
+    sandbox.write("odd.csv", format!("{escape},{markup},<i>label\n{}", String::from_iter(rows)));
     let commands = [
         "train odd.csv --label 3 -o model.json --report page.html",
         "evaluate model.json odd.csv --report page.html",
@@ -113,29 +97,15 @@ fn markup_and_escapes_stay_text() {
     for arguments in commands {
         let printed = sandbox.run(&format!(
             "{arguments} {}",
-            if arguments.contains("odd") {
-                "--header yes"
-            } else {
-                ""
-            }
+            if arguments.contains("odd") { "--header yes" } else { "" }
         ));
-        assert!(
-            !printed
-                .says(&["\\u{1b}[2J"])
-                .all()
-                .contains(['\u{1b}', '\u{202e}'])
-        );
+        assert!(!printed.says(&["\\u{1b}[2J"]).all().contains(['\u{1b}', '\u{202e}']));
         let page = sandbox.read("page.html");
         assert!(
             page.contains("&lt;script&gt;") && !page.contains("<script") && !page.contains("<i>")
         );
     }
-    assert!(
-        sandbox
-            .table("doubts.csv")
-            .texts("label")
-            .contains(&format!("'{escape}"))
-    );
+    assert!(sandbox.table("doubts.csv").texts("label").contains(&format!("'{escape}")));
     sandbox.refuses("predict \u{1b}[2J odd.csv", &["\\u{1b}[2J"]);
 }
 
@@ -154,21 +124,11 @@ mod unix {
     #[test]
     fn a_closed_pipe_ends_quietly() {
         let case = trained();
-        case.write(
-            "long.csv",
-            format!("size,colour\n{}", "1.5,red\n".repeat(50_000)),
-        );
-        for arguments in [
-            "predict model.json long.csv",
-            "inspect model.json",
-            "completions bash",
-        ] {
+        case.write("long.csv", format!("size,colour\n{}", "1.5,red\n".repeat(50_000)));
+        for arguments in ["predict model.json long.csv", "inspect model.json", "completions bash"] {
             let (reader, writer) = std::io::pipe().unwrap();
             drop(reader);
-            assert_eq!(
-                Printed::of(case.command(arguments).stdout(writer), &[0]).err,
-                ""
-            );
+            assert_eq!(Printed::of(case.command(arguments).stdout(writer), &[0]).err, "");
         }
     }
 
@@ -176,10 +136,9 @@ mod unix {
     fn a_signal_ends_quietly_and_leaves_no_file() {
         let case = trained();
         let before = case.files();
-        for (arguments, signal) in [
-            ("predict model.json - -o out.csv", 2),
-            ("train - -o new.json --report page.html", 15),
-        ] {
+        for (arguments, signal) in
+            [("predict model.json - -o out.csv", 2), ("train - -o new.json --report page.html", 15)]
+        {
             let mut child = case
                 .command(arguments)
                 .stdin(Stdio::piped())
@@ -192,15 +151,9 @@ mod unix {
                 assert!(child.try_wait().unwrap().is_none());
                 std::thread::sleep(Duration::from_millis(5));
             }
-            Printed::of(
-                &mut case.shell(&format!("kill -{signal} {}", child.id())),
-                &[0],
-            );
+            Printed::of(&mut case.shell(&format!("kill -{signal} {}", child.id())), &[0]);
             let output = child.wait_with_output().unwrap();
-            assert_eq!(
-                (output.status.signal(), output.stderr),
-                (Some(signal), vec![])
-            );
+            assert_eq!((output.status.signal(), output.stderr), (Some(signal), vec![]));
             assert_eq!(case.files(), before);
         }
     }
@@ -213,11 +166,8 @@ mod unix {
         Printed::of(&mut case.shell(script), &[1]).says(&["cannot write out.csv"]);
         assert_eq!(case.files(), before);
         #[cfg(target_os = "linux")]
-        Printed::of(
-            &mut case.shell("alphaloss predict model.json train.csv > /dev/full"),
-            &[1],
-        )
-        .says(&["No space left"]);
+        Printed::of(&mut case.shell("alphaloss predict model.json train.csv > /dev/full"), &[1])
+            .says(&["No space left"]);
     }
 
     #[test]
@@ -232,11 +182,7 @@ mod unix {
                 && case.read("private.csv").starts_with("prediction")
         );
         assert_eq!(
-            fs::metadata(case.path("private.csv"))
-                .unwrap()
-                .permissions()
-                .mode()
-                & 0o777,
+            fs::metadata(case.path("private.csv")).unwrap().permissions().mode() & 0o777,
             0o600
         );
         Printed::of(
@@ -268,20 +214,12 @@ mod unix {
             String::from_iter((0..50_000).map(|row| format!("{},n{row}\n", row % 7))),
         );
         let capped = |arguments: &str| {
-            sandbox.shell(&format!(
-                "ulimit -v 1000000; alphaloss --threads 2 {arguments}"
-            ))
+            sandbox.shell(&format!("ulimit -v 1000000; alphaloss --threads 2 {arguments}"))
         };
         for (arguments, phrase) in [
             ("train index.svm -o model.json", "limit"),
-            (
-                "train terabyte-idx3 --labels labels-idx1 -o model.json",
-                "promises",
-            ),
-            (
-                "train names.csv --label 2 -o model.json",
-                "too many to be classes",
-            ),
+            ("train terabyte-idx3 --labels labels-idx1 -o model.json", "promises"),
+            ("train names.csv --label 2 -o model.json", "too many to be classes"),
             ("train /dev/zero -o model.json", "/dev/zero"),
             ("inspect /dev/zero", "not an alphaloss model"),
         ] {

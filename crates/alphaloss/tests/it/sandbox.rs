@@ -35,16 +35,10 @@ impl Sandbox {
 
     pub fn copy(&self, folder: &str, into: &str) {
         fs::create_dir_all(self.path(into)).unwrap();
-        for entry in fs::read_dir(repository().join(folder))
-            .unwrap()
-            .map(Result::unwrap)
-        {
+        for entry in fs::read_dir(repository().join(folder)).unwrap().map(Result::unwrap) {
             if entry.path().is_file() {
-                fs::write(
-                    self.path(into).join(entry.file_name()),
-                    fs::read(entry.path()).unwrap(),
-                )
-                .unwrap();
+                fs::write(self.path(into).join(entry.file_name()), fs::read(entry.path()).unwrap())
+                    .unwrap();
             }
         }
     }
@@ -67,18 +61,15 @@ impl Sandbox {
 
     pub fn files(&self) -> Vec<String> {
         let entries = fs::read_dir(self.path("")).unwrap();
-        let mut names: Vec<_> = entries
-            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-            .collect();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
     }
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(PROGRAM);
-        command
-            .args(arguments.split_whitespace())
-            .current_dir(self.path(""));
+        command.args(arguments.split_whitespace()).current_dir(self.path(""));
         command
     }
 
@@ -91,10 +82,7 @@ impl Sandbox {
             std::env::var("PATH").unwrap()
         );
         let mut command = Command::new("sh");
-        command
-            .args(["-ec", script])
-            .env("PATH", path)
-            .current_dir(self.path(""));
+        command.args(["-ec", script]).env("PATH", path).current_dir(self.path(""));
         command
     }
 
@@ -116,10 +104,8 @@ impl Sandbox {
     /// Trains `model.json` with the plain flags, checks that the defaults give the same `notes`, and returns the summary.
     #[track_caller]
     pub fn train_plain(&self, arguments: &str, notes: &[&str]) -> Value {
-        self.run(&format!("train {arguments} -o default.json"))
-            .says(notes);
-        self.run(&format!("train {arguments} -o model.json {PLAIN} --json"))
-            .json()
+        self.run(&format!("train {arguments} -o default.json")).says(notes);
+        self.run(&format!("train {arguments} -o model.json {PLAIN} --json")).json()
     }
 
     /// Checks that `model.json` gives the last class the probabilities in the file `expected`.
@@ -148,10 +134,7 @@ impl Printed {
         let [out, err] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(
-            output
-                .status
-                .code()
-                .is_some_and(|code| statuses.contains(&code)),
+            output.status.code().is_some_and(|code| statuses.contains(&code)),
             "{command:?}: {}\n{out}{err}",
             output.status
         );
@@ -165,11 +148,7 @@ impl Printed {
     #[track_caller]
     pub fn says(&self, phrases: &[&str]) -> &Self {
         for phrase in phrases {
-            assert!(
-                self.all().contains(phrase),
-                "no {phrase:?} in:\n{}",
-                self.all()
-            );
+            assert!(self.all().contains(phrase), "no {phrase:?} in:\n{}", self.all());
         }
         self
     }
@@ -192,10 +171,7 @@ impl Table {
     pub fn parse(text: &str) -> Self {
         let mut reader = csv::Reader::from_reader(text.as_bytes());
         let header = reader.headers().unwrap().iter().map(String::from).collect();
-        Self {
-            header,
-            rows: reader.records().map(Result::unwrap).collect(),
-        }
+        Self { header, rows: reader.records().map(Result::unwrap).collect() }
     }
 
     #[track_caller]
@@ -210,10 +186,7 @@ impl Table {
 
     #[track_caller]
     pub fn numbers(&self, column: &str) -> Vec<f64> {
-        self.texts(column)
-            .iter()
-            .map(|text| text.parse().unwrap())
-            .collect()
+        self.texts(column).iter().map(|text| text.parse().unwrap()).collect()
     }
 }
 
@@ -231,9 +204,7 @@ pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
 
 #[track_caller]
 pub fn number(value: &Value) -> f64 {
-    value
-        .as_f64()
-        .unwrap_or_else(|| panic!("{value} is not a number"))
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
 }
 
 /// The share of places at which two lists agree.

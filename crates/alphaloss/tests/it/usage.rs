@@ -10,35 +10,23 @@ fn a_threshold_moves_the_decision_alone() {
     case.train_plain("train.csv", &[]);
     let (usual, eager) = (
         case.run("predict model.json score.csv").table(),
-        case.run("predict model.json score.csv --threshold 0.1")
-            .table(),
+        case.run("predict model.json score.csv --threshold 0.1").table(),
     );
     assert_eq!(usual.numbers("p_1"), eager.numbers("p_1"));
     for (table, threshold) in [(&usual, 0.5), (&eager, 0.1)] {
-        let expected: Vec<f64> = table
-            .numbers("p_1")
-            .iter()
-            .map(|&p| f64::from(p >= threshold))
-            .collect();
+        let expected: Vec<f64> =
+            table.numbers("p_1").iter().map(|&p| f64::from(p >= threshold)).collect();
         assert_eq!(table.numbers("prediction"), expected);
     }
-    let measures = case
-        .run("evaluate model.json score.csv --threshold 0 --json")
-        .json();
+    let measures = case.run("evaluate model.json score.csv --threshold 0 --json").json();
     assert_eq!(
-        (
-            &measures["per_class"][1]["recall"],
-            &measures["balanced_accuracy"]
-        ),
+        (&measures["per_class"][1]["recall"], &measures["balanced_accuracy"]),
         (&1.0.into(), &0.5.into())
     );
 
     let three = Sandbox::with("datasets");
     three.run("train penguins.csv --label species -o model.json");
-    three.refuses(
-        "predict model.json penguins.csv --threshold 0.3",
-        &["two classes", "has 3"],
-    );
+    three.refuses("predict model.json penguins.csv --threshold 0.3", &["two classes", "has 3"]);
 }
 
 #[test]
@@ -59,15 +47,11 @@ fn groups_stop_near_copies_from_flattering_the_model() {
     let rows = (0..300)
         .map(|row| row / 5)
         .map(|patient: u32| format!("p{patient},w{patient},{}\n", patient.count_ones() % 2));
-    sandbox.write(
-        "visits.csv",
-        format!("patient,ward,label\n{}", String::from_iter(rows)),
-    );
+    sandbox.write("visits.csv", format!("patient,ward,label\n{}", String::from_iter(rows)));
     let accuracy = |flags: &str| {
         number(
-            &sandbox
-                .run(&format!("train visits.csv -o model.json --json {flags}"))
-                .json()["cross_validation"]["accuracy"],
+            &sandbox.run(&format!("train visits.csv -o model.json --json {flags}")).json()["cross_validation"]
+                ["accuracy"],
         )
     };
     assert!(accuracy("--ignore patient") > 0.9);
@@ -79,9 +63,7 @@ fn threads_reports_and_standard_input_leave_the_model_as_it_is() {
     let sandbox = Sandbox::with("datasets");
     for settings in ["", PLAIN] {
         let train = |flags: &str| {
-            sandbox.command(&format!(
-                "train --label species -o model.json {settings} {flags}"
-            ))
+            sandbox.command(&format!("train --label species -o model.json {settings} {flags}"))
         };
         let mut piped = train("-");
         piped.stdin(File::open(sandbox.path("penguins.csv")).unwrap());
@@ -95,12 +77,8 @@ fn threads_reports_and_standard_input_leave_the_model_as_it_is() {
             Printed::of(&mut command, &[0]);
             alphaloss::Model::load(sandbox.path("model.json")).unwrap()
         });
-        assert!(
-            models
-                .iter()
-                .all(|model| (model.predictor(), model.link().ok())
-                    == (models[0].predictor(), models[0].link().ok()))
-        );
+        assert!(models.iter().all(|model| (model.predictor(), model.link().ok())
+            == (models[0].predictor(), models[0].link().ok())));
     }
 }
 
@@ -115,11 +93,7 @@ fn the_summary_tells_what_was_read_chosen_and_achieved() {
         "majority-class baseline  44.19%",
         "bill_length_mm",
     ] {
-        assert!(
-            printed.out.contains(phrase),
-            "no {phrase} in {}",
-            printed.out
-        );
+        assert!(printed.out.contains(phrase), "no {phrase} in {}", printed.out);
     }
     sandbox
         .run("train penguins.csv --label flipper_length_mm --alpha 1 -C 1 -o length.json")
@@ -127,10 +101,7 @@ fn the_summary_tells_what_was_read_chosen_and_achieved() {
     let inspection = sandbox.run("inspect model.json --json").json();
     assert_eq!(inspection["classes"][2], "Gentoo");
     assert_eq!(
-        (
-            &inspection["columns"][0]["name"],
-            &inspection["columns"][0]["kind"]
-        ),
+        (&inspection["columns"][0]["name"], &inspection["columns"][0]["kind"]),
         (&"island".into(), &"category".into())
     );
     sandbox.refuses(
@@ -148,9 +119,7 @@ fn help_has_examples_and_shells_have_completions() {
             .says(&["Example", &format!("  alphaloss {command} ")]);
     }
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        sandbox
-            .run(&format!("completions {shell}"))
-            .says(&["denoise"]);
+        sandbox.run(&format!("completions {shell}")).says(&["denoise"]);
     }
 }
 
@@ -158,26 +127,15 @@ fn help_has_examples_and_shells_have_completions() {
 fn onnx_refuses_words_and_dates_by_name() {
     let sandbox = Sandbox::empty();
     let rows = (10..28).map(|day| {
-        format!(
-            "2024-03-{},{} day,{}\n",
-            10 + day * 7 % 18,
-            ["good", "bad"][day % 2],
-            day % 2
-        )
+        format!("2024-03-{},{} day,{}\n", 10 + day * 7 % 18, ["good", "bad"][day % 2], day % 2)
     });
-    sandbox.write(
-        "diary.csv",
-        format!("when,remark,label\n{}", String::from_iter(rows)),
-    );
+    sandbox.write("diary.csv", format!("when,remark,label\n{}", String::from_iter(rows)));
     for (flags, phrase) in [
         ("--text remark --ignore when", "words in column \"remark\""),
         ("--use when", "dates in column \"when\""),
     ] {
         sandbox.run(&format!("train diary.csv -o model.json {flags}"));
-        sandbox.refuses(
-            "export model.json --onnx model.onnx",
-            &["ONNX cannot express", phrase],
-        );
+        sandbox.refuses("export model.json --onnx model.onnx", &["ONNX cannot express", phrase]);
     }
 }
 
@@ -190,9 +148,7 @@ fn many_classes_are_scored_in_parts_that_stay_in_order() {
     sandbox.write("train.svm", rows(2100));
     sandbox.write("score.svm", rows(1600));
     sandbox.run("train train.svm -o model.json --alpha 1 -C 1");
-    let predictions = sandbox
-        .run("predict model.json score.svm --keep label")
-        .table();
+    let predictions = sandbox.run("predict model.json score.svm --keep label").table();
     assert_eq!(predictions.rows.len(), 1600);
     assert_eq!(predictions.texts("prediction"), predictions.texts("label"));
 }
@@ -203,10 +159,7 @@ fn an_array_and_its_labels_train_and_predict() {
     sandbox
         .run("train f32.npy --labels labels.npy --alpha 1 -C 1 -o model.json")
         .says(&["(npy)", "4 rows, 3 features"]);
-    assert_eq!(
-        sandbox.run("predict model.json f32.npy").table().header[2..],
-        ["p_bête", "p_chat"]
-    );
+    assert_eq!(sandbox.run("predict model.json f32.npy").table().header[2..], ["p_bête", "p_chat"]);
 }
 
 #[test]
@@ -216,12 +169,5 @@ fn parquet_trains_and_predicts() {
     sandbox
         .run("train pages.parquet --regress -C 1 -o model.json")
         .says(&["(Parquet)", "3,000 rows"]);
-    assert_eq!(
-        sandbox
-            .run("predict model.json pages.parquet")
-            .table()
-            .rows
-            .len(),
-        3000
-    );
+    assert_eq!(sandbox.run("predict model.json pages.parquet").table().rows.len(), 3000);
 }

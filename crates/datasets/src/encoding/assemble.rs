@@ -20,19 +20,13 @@ pub fn assemble(rules: &[&Rule], columns: Vec<Column>, narrow: bool) -> Result<M
     }
     limits::check("the number of features", width, limits::FEATURE_INDEX)?;
     let needed = |(rule, column): (&&Rule, &Column)| precision(rule, column);
-    let precision = if narrow {
-        rules.iter().zip(&columns).map(needed).max()
-    } else {
-        None
-    };
+    let precision = if narrow { rules.iter().zip(&columns).map(needed).max() } else { None };
 
-    let mut runs: Vec<Vec<Cells>> = columns.first().map_or(Vec::new(), |column| {
-        column.runs().iter().map(|_| Vec::new()).collect()
-    });
+    let mut runs: Vec<Vec<Cells>> = columns
+        .first()
+        .map_or(Vec::new(), |column| column.runs().iter().map(|_| Vec::new()).collect());
     for column in columns {
-        runs.iter_mut()
-            .zip(column.into_runs())
-            .for_each(|(run, cells)| run.push(cells));
+        runs.iter_mut().zip(column.into_runs()).for_each(|(run, cells)| run.push(cells));
     }
     // Dense rows need no indices and vectorise, so they are worth some zeros.
     if width > 4 * rules.len() + 8 || rules.iter().any(|rule| matches!(rule, Rule::Words(_))) {
@@ -49,21 +43,10 @@ fn precision(rule: &Rule, column: &Column) -> Precision {
     let Some(gaps) = rule.gaps() else {
         return Precision::U8;
     };
-    let fill = if column.texts().next().is_some() {
-        Precision::of(&[gaps.fill])
-    } else {
-        Precision::U8
-    };
-    let least = if rule.cycles().is_empty() {
-        fill
-    } else {
-        Precision::F64
-    };
-    column
-        .runs()
-        .iter()
-        .map(Cells::precision)
-        .fold(least, Precision::max)
+    let fill =
+        if column.texts().next().is_some() { Precision::of(&[gaps.fill]) } else { Precision::U8 };
+    let least = if rule.cycles().is_empty() { fill } else { Precision::F64 };
+    column.runs().iter().map(Cells::precision).fold(least, Precision::max)
 }
 
 fn dense<T: Element>(placed: &Placed<'_>, runs: Vec<Vec<Cells>>, width: usize) -> Matrix {
@@ -71,10 +54,8 @@ fn dense<T: Element>(placed: &Placed<'_>, runs: Vec<Vec<Cells>>, width: usize) -
     let mut values = vec![T::default(); rows * width];
     memory::prefer_huge_pages(&values);
     let mut rest = &mut values[..];
-    let slabs: Vec<_> = runs
-        .iter()
-        .filter_map(|run| rest.split_off_mut(..run[0].len() * width))
-        .collect();
+    let slabs: Vec<_> =
+        runs.iter().filter_map(|run| rest.split_off_mut(..run[0].len() * width)).collect();
     in_groups(
         runs.into_iter().zip(slabs),
         |(run, _)| run,
@@ -97,9 +78,9 @@ fn sparse(placed: &Placed<'_>, runs: Vec<Vec<Cells>>, width: usize) -> Result<Cs
         runs.into_iter(),
         |run| run,
         |group| {
-            let parts = group.into_par_iter().map_init(Vec::new, |entries, run| {
-                sparse_run(placed, &run, width, entries)
-            });
+            let parts = group
+                .into_par_iter()
+                .map_init(Vec::new, |entries, run| sparse_run(placed, &run, width, entries));
             if result.is_ok() {
                 result = matrix.append(parts.collect());
             }
@@ -148,19 +129,12 @@ fn sparse_run(
         });
     }
     // Each row's slot holds where its next entry goes, and so ends as the row's end.
-    indptr[1..]
-        .iter_mut()
-        .fold(0, |start, slot| start + std::mem::replace(slot, start));
+    indptr[1..].iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
     let (mut indices, mut values) = (vec![0; entries.len()], vec![0.0; entries.len()]);
     for &(row, feature, value) in entries.iter() {
         let next = &mut indptr[row as usize + 1];
         (indices[*next as usize], values[*next as usize]) = (feature, value);
         *next += 1;
     }
-    Csr {
-        columns,
-        indptr,
-        indices,
-        values: Values::narrowest(values),
-    }
+    Csr { columns, indptr, indices, values: Values::narrowest(values) }
 }

@@ -37,10 +37,7 @@ impl Indices {
             .windows(2)
             .any(|row| row[0] < row[1] && matrix.indices[row[0] as usize] == 0);
         let first = u32::from(!uses_zero);
-        Self::Range {
-            first,
-            count: matrix.columns.saturating_sub(first as usize),
-        }
+        Self::Range { first, count: matrix.columns.saturating_sub(first as usize) }
     }
 
     /// The number of features.
@@ -60,11 +57,8 @@ impl Indices {
 
     /// Turns the file's indices into features, and returns how many values had none.
     pub(crate) fn apply(&self, matrix: &mut Csr) -> usize {
-        let (stored, rows, features) = (
-            matrix.indices.len(),
-            0..matrix.indptr.len() - 1,
-            self.features(),
-        );
+        let (stored, rows, features) =
+            (matrix.indices.len(), 0..matrix.indptr.len() - 1, self.features());
         match *self {
             Self::Range { first, .. } => {
                 let mut highest = 0;
@@ -92,10 +86,7 @@ impl Indices {
         match self {
             Self::Range { first, .. } => require(*first <= 1, "the first index is neither 0 nor 1"),
             Self::List(indices) => {
-                require(
-                    indices.is_sorted_by(|a, b| a < b),
-                    "the indices do not rise",
-                )?;
+                require(indices.is_sorted_by(|a, b| a < b), "the indices do not rise")?;
                 limits::check(
                     "a feature index",
                     indices.last().map_or(0, |&last| last as usize),

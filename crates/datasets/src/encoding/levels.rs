@@ -36,12 +36,7 @@ pub(crate) struct Learnt {
 
 impl Levels {
     pub(super) fn new(values: Vec<String>, exact: bool, decimal: Decimal) -> Self {
-        Self {
-            values,
-            exact,
-            decimal,
-            index: Cache::default(),
-        }
+        Self { values, exact, decimal, index: Cache::default() }
     }
 
     /// From each spelling with its number of rows. Levels are sorted, by value if all are numbers.
@@ -67,20 +62,14 @@ impl Levels {
         };
         if groups.iter().all(|group| value(&group[0].0).is_some()) {
             groups.sort_by(|a, b| {
-                value(&a[0].0)
-                    .partial_cmp(&value(&b[0].0))
-                    .expect("numbers are not NaN")
+                value(&a[0].0).partial_cmp(&value(&b[0].0)).expect("numbers are not NaN")
             });
         }
 
         let (mut values, mut notes) = (Vec::new(), Vec::new());
         for group in &groups {
             let (key, _, commonest) = &group[0];
-            values.push(if key.is_empty() {
-                String::new()
-            } else {
-                (*commonest).to_owned()
-            });
+            values.push(if key.is_empty() { String::new() } else { (*commonest).to_owned() });
             // Nobody needs telling that 1.0 is 1.
             if group.len() > 1 && value(key).is_none() && notes.len() < LISTED {
                 let others = group[1..]
@@ -98,11 +87,7 @@ impl Levels {
             .iter()
             .map(|group| group.iter().map(|(_, Reverse(rows), _)| rows).sum())
             .collect();
-        Learnt {
-            levels: Self::new(values, exact, decimal),
-            rows,
-            notes,
-        }
+        Learnt { levels: Self::new(values, exact, decimal), rows, notes }
     }
 
     /// The commonest spelling of each. The empty text stands for a gap.
@@ -117,18 +102,11 @@ impl Levels {
 
     pub(crate) fn find_with(&self, text: &str, decimal: Decimal) -> Option<u32> {
         let index = self.index.0.get_or_init(|| {
-            let keys = self
-                .values
-                .iter()
-                .map(|value| spelling::key(value, self.exact, self.decimal));
-            keys.zip(0..)
-                .chain(self.values.iter().cloned().zip(0..))
-                .collect()
+            let keys =
+                self.values.iter().map(|value| spelling::key(value, self.exact, self.decimal));
+            keys.zip(0..).chain(self.values.iter().cloned().zip(0..)).collect()
         });
-        index
-            .get(text)
-            .or_else(|| index.get(&spelling::key(text, self.exact, decimal)))
-            .copied()
+        index.get(text).or_else(|| index.get(&spelling::key(text, self.exact, decimal))).copied()
     }
 
     pub(crate) fn is_exact(&self) -> bool {
@@ -141,10 +119,7 @@ impl Levels {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        require(
-            !self.values.is_empty(),
-            "a list of levels or classes is empty",
-        )?;
+        require(!self.values.is_empty(), "a list of levels or classes is empty")?;
         require(
             self.values.iter().collect::<HashSet<_>>().len() == self.values.len(),
             "a level or class is listed twice",
@@ -154,16 +129,9 @@ impl Levels {
 
 /// Whether the values are short codes, such as the letters of an alphabet, of which many come in both cases.
 fn case_tells_codes_apart(spellings: &[(Cow<'_, str>, usize)]) -> bool {
-    let codes = || {
-        spellings
-            .iter()
-            .map(|(text, _)| text)
-            .filter(|text| !spelling::is_gap(text, false))
-    };
+    let codes =
+        || spellings.iter().map(|(text, _)| text).filter(|text| !spelling::is_gap(text, false));
     codes().all(|text| text.chars().count() <= 2)
         && codes().count()
-            >= 8 + codes()
-                .map(|text| text.to_lowercase())
-                .collect::<HashSet<_>>()
-                .len()
+            >= 8 + codes().map(|text| text.to_lowercase()).collect::<HashSet<_>>().len()
 }

@@ -100,54 +100,27 @@ pub enum FeatureKind {
 impl Encoding {
     /// For a matrix of `features` columns that is used as it is. In svmlight they are numbered from 0.
     pub fn plain(features: usize) -> Self {
-        Self::of(Inputs::Indices(Indices::Range {
-            first: 0,
-            count: features,
-        }))
+        Self::of(Inputs::Indices(Indices::Range { first: 0, count: features }))
     }
 
     /// For a table of numbers that is used as it is: each column's name, and what a later gap in it becomes.
     pub fn numeric(columns: impl IntoIterator<Item = (String, f64)>) -> Result<Self> {
         let column = |((name, fill), position)| {
-            let (gaps, unit) = (
-                Gaps {
-                    fill,
-                    indicator: false,
-                },
-                String::new(),
-            );
-            Column {
-                name,
-                position,
-                rule: Rule::Number { gaps, unit },
-            }
+            let (gaps, unit) = (Gaps { fill, indicator: false }, String::new());
+            Column { name, position, rule: Rule::Number { gaps, unit } }
         };
         let columns: Vec<_> = columns.into_iter().zip(1..).map(column).collect();
-        let encoding = Self::of(Inputs::Table {
-            header: true,
-            width: columns.len(),
-            columns,
-        });
+        let encoding = Self::of(Inputs::Table { header: true, width: columns.len(), columns });
         encoding.check().map(|()| encoding)
     }
 
     pub(crate) fn of(inputs: Inputs) -> Self {
-        Self {
-            inputs,
-            label: None,
-            classes: None,
-            query: None,
-            decimal: None,
-            image: None,
-        }
+        Self { inputs, label: None, classes: None, query: None, decimal: None, image: None }
     }
 
     /// Names the classes, for labels that were not read with the features. The names must differ.
     pub fn with_classes(self, classes: Vec<String>) -> Result<Self> {
-        let encoding = Self {
-            classes: Some(Levels::new(classes, false, Decimal::Point)),
-            ..self
-        };
+        let encoding = Self { classes: Some(Levels::new(classes, false, Decimal::Point)), ..self };
         encoding.check().map(|()| encoding)
     }
 
@@ -210,18 +183,18 @@ impl Encoding {
             Inputs::Table { columns, .. } => each_feature(columns)
                 .map(|(column, at)| column.rule.feature_name(&column.name, at))
                 .collect(),
-            Inputs::Indices(indices) => (0..indices.features())
-                .map(|feature| self.feature_name(feature))
-                .collect(),
+            Inputs::Indices(indices) => {
+                (0..indices.features()).map(|feature| self.feature_name(feature)).collect()
+            }
         }
     }
 
     /// The kind of every feature.
     pub fn feature_kinds(&self) -> Vec<FeatureKind> {
         match &self.inputs {
-            Inputs::Table { columns, .. } => each_feature(columns)
-                .map(|(column, at)| column.rule.feature_kind(at))
-                .collect(),
+            Inputs::Table { columns, .. } => {
+                each_feature(columns).map(|(column, at)| column.rule.feature_kind(at)).collect()
+            }
             Inputs::Indices(indices) => vec![FeatureKind::Numeric; indices.features()],
         }
     }
@@ -231,11 +204,7 @@ impl Encoding {
             Inputs::Indices(indices) => indices.check()?,
             Inputs::Table { width, columns, .. } => {
                 limits::check("the number of columns", *width, limits::COLUMNS)?;
-                let fields = self
-                    .label
-                    .iter()
-                    .chain(&self.query)
-                    .map(|field| field.position);
+                let fields = self.label.iter().chain(&self.query).map(|field| field.position);
                 let mut positions = columns.iter().map(|column| column.position).chain(fields);
                 require(
                     positions.all(|position| (1..=*width).contains(&position)),
@@ -246,45 +215,25 @@ impl Encoding {
                     "the columns are out of order",
                 )?;
                 columns.iter().try_for_each(|column| {
-                    column
-                        .rule
-                        .check()
-                        .map_err(|error| error.in_column(&column.name))
+                    column.rule.check().map_err(|error| error.in_column(&column.name))
                 })?;
             }
         }
         require(self.features() > 0, "there are no features")?;
-        limits::check(
-            "the number of features",
-            self.features(),
-            limits::FEATURE_INDEX + 1,
-        )?;
-        limits::check(
-            "the number of classes",
-            self.classes().len(),
-            limits::CLASSES,
-        )?;
+        limits::check("the number of features", self.features(), limits::FEATURE_INDEX + 1)?;
+        limits::check("the number of classes", self.classes().len(), limits::CLASSES)?;
         let fits = |[height, width]: [usize; 2]| height.checked_mul(width) == Some(self.features());
-        require(
-            self.image.is_none_or(fits),
-            "the image shape does not match the features",
-        )?;
+        require(self.image.is_none_or(fits), "the image shape does not match the features")?;
         self.classes.as_ref().map_or(Ok(()), Levels::check)
     }
 }
 
 fn each_feature(columns: &[Column]) -> impl Iterator<Item = (&Column, usize)> {
-    columns
-        .iter()
-        .flat_map(|column| (0..column.rule.features()).map(move |at| (column, at)))
+    columns.iter().flat_map(|column| (0..column.rule.features()).map(move |at| (column, at)))
 }
 
 fn require(holds: bool, otherwise: &str) -> Result<()> {
-    if holds {
-        Ok(())
-    } else {
-        Err(Error::malformed("as an encoding", otherwise))
-    }
+    if holds { Ok(()) } else { Err(Error::malformed("as an encoding", otherwise)) }
 }
 
 impl Serialize for Encoding {
@@ -296,10 +245,7 @@ impl Serialize for Encoding {
 impl<'de> Deserialize<'de> for Encoding {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let encoding = Self::deserialize(deserializer)?;
-        encoding
-            .check()
-            .map(|()| encoding)
-            .map_err(serde::de::Error::custom)
+        encoding.check().map(|()| encoding).map_err(serde::de::Error::custom)
     }
 }
 

@@ -59,13 +59,7 @@ pub fn learn(
         Wish::Identifier => Kind::Identifier,
         Wish::None | Wish::Use => recognise(name, column, wish, context, notes),
     };
-    let mut learner = Learner {
-        name,
-        column,
-        wish,
-        context,
-        notes,
-    };
+    let mut learner = Learner { name, column, wish, context, notes };
     match kind {
         Kind::Values(rule) => learner.values(rule),
         Kind::Sentences => Ok(learner.words()),
@@ -78,13 +72,7 @@ pub fn learn(
 pub fn starts_as_identifier(column: &Column, context: &Context<'_>) -> bool {
     2 * column.texts().count() >= SAMPLE_ROWS
         && matches!(
-            recognise(
-                "",
-                &column.head(SAMPLE_ROWS),
-                Wish::None,
-                context,
-                &mut Vec::new()
-            ),
+            recognise("", &column.head(SAMPLE_ROWS), Wish::None, context, &mut Vec::new()),
             Kind::Identifier
         )
 }
@@ -111,36 +99,20 @@ fn recognise(
     let sample = sample(column);
     let mut counts = sample.counts();
     counts.retain(|(text, _)| !is_gap(text, context.exact));
-    let (distinct, rows) = (
-        counts.len(),
-        counts.iter().map(|(_, rows)| rows).sum::<usize>(),
-    );
+    let (distinct, rows) = (counts.len(), counts.iter().map(|(_, rows)| rows).sum::<usize>());
     let words = |text: &str| {
         text.split_whitespace().count() + text.chars().filter(|&c| is_ideograph(c)).count() / 2
     };
-    let needed = if context.only_column {
-        2
-    } else {
-        SENTENCE_WORDS
-    };
+    let needed = if context.only_column { 2 } else { SENTENCE_WORDS };
     let varied = distinct > FEW_VALUES && distinct >= (rows / 2).min(1000);
     if varied && counts.iter().map(|(text, _)| words(text)).sum::<usize>() >= needed * distinct {
-        notes.push(Note::ReadAsText {
-            column: name.to_owned(),
-        });
+        notes.push(Note::ReadAsText { column: name.to_owned() });
         Kind::Sentences
     } else if wish == Wish::None && rows >= IDENTIFIER_ROWS && 100 * distinct >= 95 * rows {
         Kind::Identifier
     } else {
-        if let Some(example) = survey
-            .examples
-            .first()
-            .filter(|_| survey.numbers > survey.words)
-        {
-            notes.push(Note::ReadAsCategory {
-                column: name.to_owned(),
-                example: example.clone(),
-            });
+        if let Some(example) = survey.examples.first().filter(|_| survey.numbers > survey.words) {
+            notes.push(Note::ReadAsCategory { column: name.to_owned(), example: example.clone() });
         }
         Kind::Category
     }
@@ -148,18 +120,8 @@ fn recognise(
 
 /// A column that is nearly all of one kind is of that kind, and the odd cell will be an error.
 fn rule_for_values(column: &Column, survey: &Survey, context: &Context<'_>) -> Option<Rule> {
-    let Survey {
-        numbers,
-        lettered,
-        booleans,
-        words,
-        ref examples,
-        ..
-    } = *survey;
-    let gaps = Gaps {
-        fill: 0.0,
-        indicator: false,
-    };
+    let Survey { numbers, lettered, booleans, words, ref examples, .. } = *survey;
+    let gaps = Gaps { fill: 0.0, indicator: false };
     let others = words + booleans;
     let looks_numeric = || {
         numbers >= 9 * others
@@ -167,20 +129,13 @@ fn rule_for_values(column: &Column, survey: &Survey, context: &Context<'_>) -> O
     };
     let has_slips =
         || (1..=2).contains(&others) && (numbers >= 9 * others || has_fractions(column));
-    let dates = || {
-        examples
-            .iter()
-            .filter(|word| date::read(word, None) != Reading::NotADate)
-            .count()
-    };
+    let dates =
+        || examples.iter().filter(|word| date::read(word, None) != Reading::NotADate).count();
     if numbers > 0
         && (others + lettered == 0
             || (looks_numeric() && (has_slips() || !has_few_values(column, FEW_VALUES))))
     {
-        Some(Rule::Number {
-            gaps,
-            unit: survey.unit().to_owned(),
-        })
+        Some(Rule::Number { gaps, unit: survey.unit().to_owned() })
     } else if booleans > 0 && words == 0 && numbers == 0 {
         Some(Rule::Boolean { gaps })
     } else if words > numbers && 5 * dates() >= (4 * examples.len()).max(1) {
@@ -199,18 +154,12 @@ fn has_fractions(column: &Column) -> bool {
 }
 
 fn proven_date_order(column: &Column) -> Option<DateOrder> {
-    let ends_with_year = |text: &&str| {
-        text.bytes()
-            .take(3)
-            .any(|byte| byte == b'/' || byte == b'-')
-    };
-    column
-        .texts()
-        .filter(ends_with_year)
-        .find_map(|text| match date::read(text, None) {
-            Reading::Days(_, order) => order,
-            _ => None,
-        })
+    let ends_with_year =
+        |text: &&str| text.bytes().take(3).any(|byte| byte == b'/' || byte == b'-');
+    column.texts().filter(ends_with_year).find_map(|text| match date::read(text, None) {
+        Reading::Days(_, order) => order,
+        _ => None,
+    })
 }
 
 fn sample(column: &Column) -> Cow<'_, Column> {
@@ -239,10 +188,8 @@ impl Learner<'_> {
         } else if self.wish == Wish::None && rule.is_plain() && self.numbers_identify(&statistics) {
             return Ok(Err(LeftOut::Identifier));
         } else if statistics.gaps > 0 {
-            self.notes.push(Note::GapsFilled {
-                column: self.name.to_owned(),
-                rows: statistics.gaps,
-            });
+            self.notes
+                .push(Note::GapsFilled { column: self.name.to_owned(), rows: statistics.gaps });
         }
         let gaps = statistics.fill;
         Ok(Ok(match rule {
@@ -251,9 +198,7 @@ impl Learner<'_> {
                 // Over less than two periods, a cycle cannot be told from a trend.
                 let covered =
                     |cycle: &Cycle| statistics.highest - statistics.lowest >= 2.0 * cycle.days();
-                let cycles = [Cycle::Year, Cycle::Week, Cycle::Day]
-                    .into_iter()
-                    .filter(covered);
+                let cycles = [Cycle::Year, Cycle::Week, Cycle::Day].into_iter().filter(covered);
                 Rule::Date {
                     gaps,
                     order,
@@ -294,9 +239,7 @@ impl Learner<'_> {
         // Measurements that lie this close together would repeat.
         let crowded = 5.0 * span <= (rows as f64).powi(2) && span <= 1000.0 * rows as f64;
         if sorted && !crowded {
-            self.notes.push(Note::Sorted {
-                column: self.name.to_owned(),
-            });
+            self.notes.push(Note::Sorted { column: self.name.to_owned() });
         }
         sorted && crowded
     }
@@ -320,10 +263,8 @@ impl Learner<'_> {
         if learnt.rows.len() < 2 {
             return Ok(Err(LeftOut::Constant));
         } else if learnt.levels.values()[0].is_empty() {
-            self.notes.push(Note::GapsAsLevel {
-                column: self.name.to_owned(),
-                rows: learnt.rows[0],
-            });
+            self.notes
+                .push(Note::GapsAsLevel { column: self.name.to_owned(), rows: learnt.rows[0] });
         }
         self.notes.extend(learnt.notes);
         let rule = Rule::Category(learnt.levels);
@@ -339,30 +280,14 @@ fn is_named_like_identifier(name: &str) -> bool {
         .or(name.strip_suffix("ID"))
         .is_some_and(|rest| rest.ends_with(char::is_lowercase));
     let lower = name.to_lowercase();
-    let words: Vec<_> = lower
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
+    let words: Vec<_> =
+        lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     // `order number` names a thing, and `number of orders` counts them.
-    let last = [
-        "id", "uid", "key", "no", "nr", "number", "code", "index", "idx", "row", "phone",
-    ];
-    let things = [
-        "account",
-        "client",
-        "customer",
-        "order",
-        "passenger",
-        "patient",
-        "record",
-        "row",
-        "user",
-    ];
+    let last = ["id", "uid", "key", "no", "nr", "number", "code", "index", "idx", "row", "phone"];
+    let things =
+        ["account", "client", "customer", "order", "passenger", "patient", "record", "row", "user"];
     let names_a_thing = |word: &&str| {
-        last.contains(word)
-            || word
-                .strip_suffix("id")
-                .is_some_and(|thing| things.contains(&thing))
+        last.contains(word) || word.strip_suffix("id").is_some_and(|thing| things.contains(&thing))
     };
     camel_case
         || matches!(words[..], ["id" | "unnamed", ..] | ["index", "level", _])

@@ -35,10 +35,7 @@ impl Findings {
     pub fn note(&self, column: &str) -> Option<Note> {
         match (self.gaps, self.unseen_rows) {
             (0, 0) => None,
-            (rows, 0) => Some(Note::GapsFilled {
-                column: column.to_owned(),
-                rows,
-            }),
+            (rows, 0) => Some(Note::GapsFilled { column: column.to_owned(), rows }),
             (_, rows) => Some(Note::UnseenLevels {
                 column: column.to_owned(),
                 values: self.unseen.clone(),
@@ -86,11 +83,7 @@ fn resolve_values(
         &mut values,
         |value| value,
         |text| {
-            if is_gap_among_numbers(text) {
-                Ok(f64::NAN)
-            } else {
-                read(text)
-            }
+            if is_gap_among_numbers(text) { Ok(f64::NAN) } else { read(text) }
         },
     )?;
     if let Some(row) = run.position(|cell| matches!(cell, Cell::Number(value) if !accepts(value))) {
@@ -98,10 +91,7 @@ fn resolve_values(
     }
     let gaps = values.iter().filter(|value| value.is_nan()).count();
     *run = Cells::from_numbers(values);
-    Ok(Findings {
-        gaps,
-        ..Findings::default()
-    })
+    Ok(Findings { gaps, ..Findings::default() })
 }
 
 fn resolve_levels(run: &mut Cells, levels: &Levels, decimal: Decimal) -> Result<Findings, Fault> {
@@ -123,10 +113,7 @@ fn resolve_levels(run: &mut Cells, levels: &Levels, decimal: Decimal) -> Result<
 }
 
 fn bad_cell(text: &str, expected: &str) -> Error {
-    Error::BadCell {
-        value: text.to_owned(),
-        expected: expected.to_owned(),
-    }
+    Error::BadCell { value: text.to_owned(), expected: expected.to_owned() }
 }
 
 fn number_in(text: &str, unit: &str, decimal: Option<Decimal>) -> Result<f64> {
@@ -138,10 +125,9 @@ fn number_in(text: &str, unit: &str, decimal: Option<Decimal>) -> Result<f64> {
         {
             Ok(value)
         }
-        _ if !unit.is_empty() => Err(bad_cell(
-            text,
-            &format!("a number with the unit {}", quote(unit)),
-        )),
+        _ if !unit.is_empty() => {
+            Err(bad_cell(text, &format!("a number with the unit {}", quote(unit))))
+        }
         Written::Value(..) => Err(bad_cell(text, "a number without a unit")),
         Written::NotANumber => Err(bad_cell(text, "a number")),
     }
@@ -163,14 +149,12 @@ fn days(text: &str, order: Option<DateOrder>) -> Result<f64> {
     match (date::read(text, order), order) {
         (Reading::Days(days, _), _) => Ok(days),
         (Reading::Ambiguous, _) => Err(Error::AmbiguousDate(text.to_owned())),
-        (_, Some(DateOrder::DayFirst)) => Err(bad_cell(
-            text,
-            "a date with the day first (see --date-order)",
-        )),
-        (_, Some(DateOrder::MonthFirst)) => Err(bad_cell(
-            text,
-            "a date with the month first (see --date-order)",
-        )),
+        (_, Some(DateOrder::DayFirst)) => {
+            Err(bad_cell(text, "a date with the day first (see --date-order)"))
+        }
+        (_, Some(DateOrder::MonthFirst)) => {
+            Err(bad_cell(text, "a date with the month first (see --date-order)"))
+        }
         (_, None) => Err(bad_cell(text, "a date, such as 2024-01-31")),
     }
 }

@@ -99,11 +99,7 @@ impl Rule {
     }
 
     pub(super) fn cycles(&self) -> &[Cycle] {
-        if let Self::Date { cycles, .. } = self {
-            cycles
-        } else {
-            &[]
-        }
+        if let Self::Date { cycles, .. } = self { cycles } else { &[] }
     }
 
     /// Whether a finite number is its own and only feature.
@@ -151,15 +147,7 @@ impl Rule {
             Self::Number { gaps, .. } | Self::Boolean { gaps } | Self::Date { gaps, .. } => {
                 let cycles = self.cycles();
                 cells.for_each(|row, cell| {
-                    put(
-                        row,
-                        0,
-                        if let Cell::Number(value) = cell {
-                            value
-                        } else {
-                            gaps.fill
-                        },
-                    )
+                    put(row, 0, if let Cell::Number(value) = cell { value } else { gaps.fill })
                 });
                 if cycles.is_empty() && !gaps.indicator {
                     return;

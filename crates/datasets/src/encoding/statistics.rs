@@ -40,12 +40,7 @@ impl Statistics {
         }
         // The bounds undo rounding, and any overflow of the sum.
         let fill = (sum / total).max(lowest).min(highest);
-        Self {
-            gaps,
-            fill: Gaps { fill, indicator },
-            lowest,
-            highest,
-        }
+        Self { gaps, fill: Gaps { fill, indicator }, lowest, highest }
     }
 
     /// A single value among gaps is not constant: whether it is there may matter.

@@ -35,30 +35,17 @@ impl Survey {
             survey.numbers = column.len();
             return survey;
         }
-        for part in column
-            .runs()
-            .par_iter()
-            .map(|run| Self::of_run(run, decimal))
-            .collect::<Vec<_>>()
+        for part in
+            column.runs().par_iter().map(|run| Self::of_run(run, decimal)).collect::<Vec<_>>()
         {
             survey.numbers += part.numbers;
             survey.lettered += part.lettered;
             survey.booleans += part.booleans;
             survey.words += part.words;
-            part.units
-                .iter()
-                .for_each(|(unit, rows)| survey.add_unit(unit, *rows));
-            part.examples
-                .iter()
-                .for_each(|word| survey.add_example(word));
+            part.units.iter().for_each(|(unit, rows)| survey.add_unit(unit, *rows));
+            part.examples.iter().for_each(|word| survey.add_example(word));
         }
-        if survey
-            .units
-            .iter()
-            .filter(|(unit, _)| !unit.is_empty())
-            .count()
-            > UNITS
-        {
+        if survey.units.iter().filter(|(unit, _)| !unit.is_empty()).count() > UNITS {
             survey.numbers -= survey.lettered;
             survey.words += std::mem::take(&mut survey.lettered);
         }
@@ -78,11 +65,7 @@ impl Survey {
             match written(text, decimal) {
                 Written::Value(_, unit) => {
                     survey.numbers += rows;
-                    survey.lettered += if unit.starts_with(char::is_alphabetic) {
-                        rows
-                    } else {
-                        0
-                    };
+                    survey.lettered += if unit.starts_with(char::is_alphabetic) { rows } else { 0 };
                     survey.add_unit(&unit, rows);
                 }
                 Written::UnclearMark => survey.numbers += rows,

@@ -179,32 +179,18 @@ impl Vocabulary {
         pairs.par_sort_unstable();
 
         let mut terms: Vec<_> = words.texts.iter().map(str::to_owned).collect();
-        let mut index = Box::new(Index {
-            terms: (0..terms.len() as u32).collect(),
-            words,
-            ..Index::default()
-        });
-        for repeats in pairs
-            .chunk_by(|a, b| a == b)
-            .filter(|repeats| repeats.len() > 1)
-        {
+        let mut index =
+            Box::new(Index { terms: (0..terms.len() as u32).collect(), words, ..Index::default() });
+        for repeats in pairs.chunk_by(|a, b| a == b).filter(|repeats| repeats.len() > 1) {
             index.pairs.insert(repeats[0], terms.len() as u32);
             terms.push(
-                [
-                    &*terms[(repeats[0] >> 32) as usize],
-                    &terms[repeats[0] as u32 as usize],
-                ]
-                .join(" "),
+                [&*terms[(repeats[0] >> 32) as usize], &terms[repeats[0] as u32 as usize]]
+                    .join(" "),
             );
             frequencies.push(repeats.len() as u64);
         }
         index.rarities = rarities(rows, &frequencies);
-        Self {
-            rows,
-            terms,
-            frequencies,
-            index: Cache(index.into()),
-        }
+        Self { rows, terms, frequencies, index: Cache(index.into()) }
     }
 
     /// The words, then the pairs with a space inside. A run of `#` stands for a number of that many digits.
@@ -250,21 +236,11 @@ impl Vocabulary {
             terms.sort_unstable();
             weights.clear();
             weights.extend(terms.chunk_by(|a: &u32, b| a == b).map(|repeats| {
-                let times = if repeats.len() == 1 {
-                    1.0
-                } else {
-                    1.0 + (repeats.len() as f64).ln()
-                };
-                (
-                    repeats[0] as usize,
-                    times * index.rarities[repeats[0] as usize],
-                )
+                let times =
+                    if repeats.len() == 1 { 1.0 } else { 1.0 + (repeats.len() as f64).ln() };
+                (repeats[0] as usize, times * index.rarities[repeats[0] as usize])
             }));
-            let length = weights
-                .iter()
-                .map(|(_, weight)| weight * weight)
-                .sum::<f64>()
-                .sqrt();
+            let length = weights.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt();
             weights
                 .iter()
                 .for_each(|&(term, weight)| put(row, term, f64::from((weight / length) as f32)));
@@ -277,9 +253,7 @@ impl Vocabulary {
             "terms and frequencies differ in number",
         )?;
         require(
-            self.frequencies
-                .iter()
-                .all(|&frequency| frequency <= self.rows),
+            self.frequencies.iter().all(|&frequency| frequency <= self.rows),
             "a term is in more rows than there are",
         )
     }

@@ -37,9 +37,7 @@ pub struct Payload<'a> {
 impl<'a> Payload<'a> {
     pub fn new(stream: Stream<'a>, header: &Header) -> Result<Self> {
         let product = |sizes: &[usize]| {
-            sizes
-                .iter()
-                .fold(1u128, |product, &size| product.saturating_mul(size as u128))
+            sizes.iter().fold(1u128, |product, &size| product.saturating_mul(size as u128))
         };
         let promised = product(&header.shape)
             .saturating_mul(header.element.1 as u128)
@@ -47,22 +45,14 @@ impl<'a> Payload<'a> {
         if let Some(found) = stream.size.filter(|&size| u128::from(size) != promised) {
             return Err(Error::WrongSize { promised, found });
         }
-        let Some((&rows, others)) = header
-            .shape
-            .split_first()
-            .filter(|_| product(&header.shape) > 0)
+        let Some((&rows, others)) =
+            header.shape.split_first().filter(|_| product(&header.shape) > 0)
         else {
             return Err(Error::NoRows);
         };
         let width = product(others).try_into().unwrap_or(usize::MAX);
         limits::check("the number of columns", width, limits::COLUMNS)?;
-        Ok(Self {
-            stream,
-            promised,
-            found: header.length as u64,
-            rows,
-            width,
-        })
+        Ok(Self { stream, promised, found: header.length as u64, rows, width })
     }
 
     /// Reads `rows` rows of values that each take `size` bytes; `decode` converts a buffer of them.
@@ -72,9 +62,7 @@ impl<'a> Payload<'a> {
         size: usize,
         decode: impl Fn(&[u8], &mut Vec<T>),
     ) -> Result<Vec<T>> {
-        let too_large = || Error::TooLarge {
-            promised: self.promised,
-        };
+        let too_large = || Error::TooLarge { promised: self.promised };
         let count = rows.checked_mul(self.width).ok_or_else(too_large)?;
         let mut values = Vec::new();
         values.try_reserve_exact(count).map_err(|_| too_large())?;
@@ -84,17 +72,10 @@ impl<'a> Payload<'a> {
             let wanted = (count - values.len()).min((128 << 10) / size) * size;
             buffer.clear();
             buffer.reserve(wanted);
-            self.found += self
-                .stream
-                .reader
-                .by_ref()
-                .take(wanted as u64)
-                .read_to_end(&mut buffer)? as u64;
+            self.found +=
+                self.stream.reader.by_ref().take(wanted as u64).read_to_end(&mut buffer)? as u64;
             if buffer.len() < wanted {
-                return Err(Error::WrongSize {
-                    promised: self.promised,
-                    found: self.found,
-                });
+                return Err(Error::WrongSize { promised: self.promised, found: self.found });
             }
             decode(&buffer, &mut values);
         }
@@ -161,20 +142,8 @@ fn source<'a, T: Element + 'a>(
     }
     let payload = Payload::new(stream, header)?;
     let names = Names::numbered(payload.width);
-    let &Header {
-        element: (_, size),
-        big_endian,
-        column_major,
-        ..
-    } = header;
-    let array = Array {
-        left: payload.rows,
-        payload,
-        size,
-        big_endian,
-        column_major,
-        decode,
-    };
+    let &Header { element: (_, size), big_endian, column_major, .. } = header;
+    let array = Array { left: payload.rows, payload, size, big_endian, column_major, decode };
     Ok(Opened {
         image: header.shape[1..].try_into().ok(),
         ..Opened::new(names, Layout::of(Some(header.format)), array)
@@ -194,19 +163,13 @@ impl<T: Element> Source for Array<'_, T> {
     fn read(&mut self, request: &Request, table: &mut Table) -> Result<bool> {
         let width = self.payload.width;
         let at_once = self.column_major || (request.whole && request.matrix_will_do);
-        let rows = if at_once {
-            self.left
-        } else {
-            self.left.min(batch_rows(width))
-        };
-        let values = self.payload.read(rows, self.size, |bytes, values| {
-            (self.decode)(bytes, self.big_endian, values)
-        })?;
+        let rows = if at_once { self.left } else { self.left.min(batch_rows(width)) };
+        let values = self
+            .payload
+            .read(rows, self.size, |bytes, values| (self.decode)(bytes, self.big_endian, values))?;
         self.left -= rows;
         let is_finite = |values: &[T]| {
-            values
-                .iter()
-                .fold(true, |finite, &value| finite & value.into().is_finite())
+            values.iter().fold(true, |finite, &value| finite & value.into().is_finite())
         };
         let as_matrix = request.matrix_will_do && values.par_chunks(1 << 16).all(is_finite);
         let array = Array2::from_shape_vec((rows, width).set_f(self.column_major), values)
@@ -223,11 +186,8 @@ impl<T: Element> Source for Array<'_, T> {
 
 fn push_columns<T: Element>(array: ArrayView2<'_, T>, request: &Request, table: &mut Table) {
     push_rows(table, request, 0..array.nrows(), |_, wanted, rows| {
-        let values: Vec<f64> = array
-            .slice(s![rows, wanted.index])
-            .iter()
-            .map(|&value| value.into())
-            .collect();
+        let values: Vec<f64> =
+            array.slice(s![rows, wanted.index]).iter().map(|&value| value.into()).collect();
         let rows = 0..values.len();
         Series::Numbers(values.into()).cells(rows, wanted.verbatim)
     });

@@ -59,9 +59,7 @@ impl<'a> Blocks<'a> {
             .utf8_passthru(true)
             .strip_bom(true)
             .build(stream.reader);
-        let size = stream
-            .size
-            .map_or(SMALLEST_BLOCK, |size| SMALLEST_BLOCK.min(size as usize + 1));
+        let size = stream.size.map_or(SMALLEST_BLOCK, |size| SMALLEST_BLOCK.min(size as usize + 1));
         let mut cutter = Cutter {
             reader: Box::new(reader),
             rest: Vec::new(),
@@ -74,9 +72,7 @@ impl<'a> Blocks<'a> {
         let mut head = Block::default();
         let lines = loop {
             cutter.fill(&mut head, size)?;
-            let lines = memchr2_iter(b'\n', b'\r', head.bytes())
-                .take(LINES_IN_BLOCK)
-                .count();
+            let lines = memchr2_iter(b'\n', b'\r', head.bytes()).take(LINES_IN_BLOCK).count();
             if memchr(0, &head.bytes()[..head.len.min(4)]).is_some() {
                 return Err(Error::NotUtf8);
             } else if cutter.exhausted || lines >= 64 || (lines >= 6 && head.len > LARGEST_BLOCK) {
@@ -84,29 +80,17 @@ impl<'a> Blocks<'a> {
             }
             check_line(head.bytes())?;
         };
-        let line_length = if lines < LINES_IN_BLOCK {
-            head.len / lines.max(1)
-        } else {
-            0
-        };
+        let line_length = if lines < LINES_IN_BLOCK { head.len / lines.max(1) } else { 0 };
         cutter.block_size = (line_length * LINES_IN_BLOCK).clamp(SMALLEST_BLOCK, LARGEST_BLOCK);
         head.buffer.truncate(head.len);
         cutter.rest = head.buffer;
-        Ok(Self {
-            cutter,
-            current: Vec::new(),
-            next: Vec::new(),
-        })
+        Ok(Self { cutter, current: Vec::new(), next: Vec::new() })
     }
 
     /// The first whole lines, until a round is read.
     pub fn head(&self) -> Result<&str> {
         let rest = &self.cutter.rest[..];
-        let end = if self.cutter.exhausted {
-            rest.len()
-        } else {
-            end_of_lines(rest).unwrap_or(0)
-        };
+        let end = if self.cutter.exhausted { rest.len() } else { end_of_lines(rest).unwrap_or(0) };
         text(&rest[..end]).map_err(|fault| fault.counting_from_line(1))
     }
 
@@ -214,12 +198,7 @@ fn check_line(bytes: &[u8]) -> Result<()> {
 /// The first line and what follows it. Lines end with LF, CRLF or CR.
 pub fn split_line(text: &str) -> (&str, &str) {
     let (line, rest) = text.split_at(memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len()));
-    (
-        line,
-        rest.strip_prefix("\r\n")
-            .or_else(|| rest.get(1..))
-            .unwrap_or(""),
-    )
+    (line, rest.strip_prefix("\r\n").or_else(|| rest.get(1..)).unwrap_or(""))
 }
 
 pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {

@@ -9,14 +9,10 @@ use crate::{Error, Format, Result};
 pub fn open(mut stream: Stream<'_>) -> Result<Opened<'_>> {
     let mut word = || {
         let mut bytes = [0; 4];
-        stream
-            .reader
-            .read_exact(&mut bytes)
-            .map(|()| bytes)
-            .map_err(|error| match error.kind() {
-                ErrorKind::UnexpectedEof => Error::malformed("IDX", "the header is cut short"),
-                _ => error.into(),
-            })
+        stream.reader.read_exact(&mut bytes).map(|()| bytes).map_err(|error| match error.kind() {
+            ErrorKind::UnexpectedEof => Error::malformed("IDX", "the header is cut short"),
+            _ => error.into(),
+        })
     };
     let magic = word()?;
     let element = match magic[..3] {
@@ -27,10 +23,7 @@ pub fn open(mut stream: Stream<'_>) -> Result<Opened<'_>> {
         [0, 0, 0x0d] => ('f', 4),
         [0, 0, 0x0e] => ('f', 8),
         _ => {
-            return Err(Error::malformed(
-                "IDX",
-                "the first three bytes name no type of array",
-            ));
+            return Err(Error::malformed("IDX", "the first three bytes name no type of array"));
         }
     };
     let shape = (0..magic[3])

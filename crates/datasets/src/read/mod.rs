@@ -42,11 +42,7 @@ pub struct Layout {
 
 impl Layout {
     fn of(format: Option<Format>) -> Self {
-        Self {
-            format,
-            decimal: Some(Decimal::Point),
-            ..Self::default()
-        }
+        Self { format, decimal: Some(Decimal::Point), ..Self::default() }
     }
 }
 
@@ -63,11 +59,7 @@ impl fmt::Display for Layout {
         let Some(separator) = self.separator else {
             return Ok(());
         };
-        let mark = if self.decimal == Some(Decimal::Comma) {
-            "comma"
-        } else {
-            "point"
-        };
+        let mark = if self.decimal == Some(Decimal::Comma) { "comma" } else { "point" };
         write!(f, ", separator {separator:?}, decimal {mark}, ")?;
         match (self.header_line, self.skipped_lines) {
             (Some(line), _) => write!(f, "header on line {line}"),
@@ -128,13 +120,7 @@ pub struct Opened<'a> {
 
 impl<'a> Opened<'a> {
     fn new(names: Names, layout: Layout, source: impl Source + 'a) -> Self {
-        Self {
-            names,
-            layout,
-            query: None,
-            image: None,
-            source: Box::new(source),
-        }
+        Self { names, layout, query: None, image: None, source: Box::new(source) }
     }
 }
 
@@ -151,10 +137,7 @@ pub fn open<'a>(input: Input<'a>, options: &Options, hints: &Hints<'_>) -> Resul
         Input::Stdin => Stream::new(std::io::stdin(), None)?,
         Input::Bytes(bytes) => Stream::new(bytes, Some(bytes.len() as u64))?,
     };
-    match options
-        .format
-        .map_or_else(|| stream.binary_format(), |format| Ok(Some(format)))?
-    {
+    match options.format.map_or_else(|| stream.binary_format(), |format| Ok(Some(format)))? {
         Some(Format::Idx) => idx::open(stream),
         #[cfg(feature = "npy")]
         Some(Format::Npy) => npy::open(stream),
@@ -181,8 +164,5 @@ pub fn open<'a>(input: Input<'a>, options: &Options, hints: &Hints<'_>) -> Resul
 }
 
 fn unsupported(what: &str, remedy: &'static str) -> Error {
-    Error::Unsupported {
-        what: what.into(),
-        remedy,
-    }
+    Error::Unsupported { what: what.into(), remedy }
 }

@@ -25,33 +25,19 @@ pub fn open(mut stream: Stream<'_>) -> Result<Opened<'_>> {
         .start()
         .get(..length)
         .ok_or_else(|| Error::malformed("npy", "the header is cut short or too long"))?;
-    if text[10..]
-        .iter()
-        .filter(|byte| b"([{".contains(byte))
-        .count()
-        > 2
-    {
+    if text[10..].iter().filter(|byte| b"([{".contains(byte)).count() > 2 {
         return Err(unsupported(
             "an array of records",
             "save a plain array, or export the table as CSV or Parquet",
         ));
     }
-    let Header {
-        type_descriptor,
-        layout,
-        shape,
-    } = Header::from_reader(&mut stream.reader)
+    let Header { type_descriptor, layout, shape } = Header::from_reader(&mut stream.reader)
         .map_err(|error| Error::malformed("npy", error.to_string().escape_debug()))?;
     let descriptor = type_descriptor.as_string().map_or("", String::as_str);
-    let (letter, size) = (
-        descriptor.chars().nth(1),
-        descriptor.get(2..).and_then(|size| size.parse().ok()),
-    );
+    let (letter, size) =
+        (descriptor.chars().nth(1), descriptor.get(2..).and_then(|size| size.parse().ok()));
     let element = letter.zip(size).ok_or_else(|| {
-        unsupported(
-            "an array of objects or dates",
-            "save it as numbers or strings",
-        )
+        unsupported("an array of objects or dates", "save it as numbers or strings")
     })?;
     let big_endian = descriptor.starts_with('>');
     let header = array::Header {
@@ -63,13 +49,9 @@ pub fn open(mut stream: Stream<'_>) -> Result<Opened<'_>> {
         column_major: layout.is_fortran(),
     };
     match element {
-        ('U', characters @ 1..=LONGEST_STRING) => strings(
-            stream,
-            &array::Header {
-                element: ('U', 4 * characters),
-                ..header
-            },
-        ),
+        ('U', characters @ 1..=LONGEST_STRING) => {
+            strings(stream, &array::Header { element: ('U', 4 * characters), ..header })
+        }
         _ => array::open(stream, &header),
     }
 }
@@ -78,26 +60,13 @@ pub fn open(mut stream: Stream<'_>) -> Result<Opened<'_>> {
 fn strings<'a>(stream: Stream<'a>, header: &array::Header) -> Result<Opened<'a>> {
     let mut payload = Payload::new(stream, header)?;
     if payload.width > 1 {
-        return Err(unsupported(
-            "a table of strings",
-            "export it as CSV or Parquet",
-        ));
+        return Err(unsupported("a table of strings", "export it as CSV or Parquet"));
     }
-    let code = if header.big_endian {
-        u32::from_be_bytes
-    } else {
-        u32::from_le_bytes
-    };
+    let code = if header.big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
     let string = |item: &[u8]| -> String {
-        let codes = item
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&bytes| code(bytes))
-            .take_while(|&code| code != 0);
-        codes
-            .map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER))
-            .collect()
+        let codes =
+            item.as_chunks().0.iter().map(|&bytes| code(bytes)).take_while(|&code| code != 0);
+        codes.map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
     };
     let size = header.element.1;
     let texts = payload.read(payload.rows, size, |bytes, texts| {
@@ -105,9 +74,5 @@ fn strings<'a>(stream: Stream<'a>, header: &array::Header) -> Result<Opened<'a>>
     })?;
     let mut frame = Frame::default();
     frame.push("", Series::Texts(texts))?;
-    Ok(frame::open(
-        Cow::Owned(frame),
-        Names::numbered(1),
-        Some(Format::Npy),
-    ))
+    Ok(frame::open(Cow::Owned(frame), Names::numbered(1), Some(Format::Npy)))
 }

@@ -34,34 +34,17 @@ pub fn open(mut stream: Stream<'_>) -> Result<Opened<'_>> {
         None => {
             let mut bytes = Vec::new();
             stream.reader.read_to_end(&mut bytes)?;
-            Box::new(guarded(|| {
-                SerializedFileReader::new(bytes::Bytes::from(bytes))
-            })?)
+            Box::new(guarded(|| SerializedFileReader::new(bytes::Bytes::from(bytes)))?)
         }
     };
-    let columns = file
-        .metadata()
-        .file_metadata()
-        .schema_descr()
-        .columns()
-        .to_vec();
+    let columns = file.metadata().file_metadata().schema_descr().columns().to_vec();
     limits::check("the number of columns", columns.len(), limits::COLUMNS)?;
     let names = Names::given(columns.iter().map(|column| match column.max_rep_level() {
         0 => column.path().string(),
         _ => column.path().parts()[0].clone(),
     }));
-    let source = Parquet {
-        file,
-        columns,
-        next_group: 0,
-        readers: Vec::new(),
-        left: 0,
-    };
-    Ok(Opened::new(
-        names,
-        Layout::of(Some(Format::Parquet)),
-        source,
-    ))
+    let source = Parquet { file, columns, next_group: 0, readers: Vec::new(), left: 0 };
+    Ok(Opened::new(names, Layout::of(Some(Format::Parquet)), source))
 }
 
 /// A reader with a position of its own. Clones of a `File` share one, so threads would read each other's pages.
@@ -76,8 +59,7 @@ impl Read for SharedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(self.position))?;
-        file.read(buffer)
-            .inspect(|&read| self.position += read as u64)
+        file.read(buffer).inspect(|&read| self.position += read as u64)
     }
 }
 
@@ -91,13 +73,7 @@ impl ChunkReader for SharedFile {
     type T = BufReader<Self>;
 
     fn get_read(&self, position: u64) -> Result<Self::T, ParquetError> {
-        Ok(BufReader::with_capacity(
-            1024,
-            Self {
-                position,
-                ..self.clone()
-            },
-        ))
+        Ok(BufReader::with_capacity(1024, Self { position, ..self.clone() }))
     }
 
     fn get_bytes(&self, position: u64, length: usize) -> Result<bytes::Bytes, ParquetError> {
@@ -105,11 +81,7 @@ impl ChunkReader for SharedFile {
             return Err(ParquetError::EOF("the file is cut short".into()));
         }
         let mut bytes = vec![0; length];
-        Self {
-            position,
-            ..self.clone()
-        }
-        .read_exact(&mut bytes)?;
+        Self { position, ..self.clone() }.read_exact(&mut bytes)?;
         Ok(bytes.into())
     }
 }
@@ -178,23 +150,14 @@ fn take<T: DataType, U>(
     let (mut levels, mut values) = (Vec::new(), Vec::new());
     let (read, ..) = guarded(|| reader.read_records(rows, Some(&mut levels), None, &mut values))?;
     if read != rows {
-        return Err(Error::malformed(
-            "Parquet",
-            "a column is shorter than its row group",
-        ));
+        return Err(Error::malformed("Parquet", "a column is shorter than its row group"));
     } else if values.len() == rows {
         return Ok(values.iter().map(|value| convert(Some(value))).collect());
     }
     let mut values = values.iter();
     Ok(levels
         .iter()
-        .map(|&level| {
-            convert(if level == column.max_def_level() {
-                values.next()
-            } else {
-                None
-            })
-        })
+        .map(|&level| convert(if level == column.max_def_level() { values.next() } else { None }))
         .collect())
 }
 
@@ -204,10 +167,7 @@ fn series(
     rows: usize,
 ) -> Result<Series<'static>> {
     let refuse = |what| {
-        Err(unsupported(
-            what,
-            "leave it out with --ignore, or convert it to numbers or strings",
-        ))
+        Err(unsupported(what, "leave it out with --ignore, or convert it to numbers or strings"))
     };
     if column.max_rep_level() > 0 {
         return refuse("a column of lists");
@@ -217,31 +177,28 @@ fn series(
     let decimal = |bytes: Option<&[u8]>| {
         // Two's complement, most significant byte first.
         let whole = |bytes: &[u8]| {
-            bytes.iter().fold(
-                -i128::from(bytes.first().is_some_and(|&byte| byte >= 0x80)),
-                |sum, &byte| sum << 8 | i128::from(byte),
-            )
+            bytes
+                .iter()
+                .fold(-i128::from(bytes.first().is_some_and(|&byte| byte >= 0x80)), |sum, &byte| {
+                    sum << 8 | i128::from(byte)
+                })
         };
         bytes.map_or(f64::NAN, |bytes| whole(bytes) as f64 / scale)
     };
     let numbers = |values: Vec<f64>| Series::Numbers(values.into());
     let integers = match reader {
         ColumnReader::Int32ColumnReader(reader) if converted == ConvertedType::UINT_32 => {
-            take(reader, column, rows, |value| {
-                value.map(|&value| i64::from(value as u32))
-            })?
+            take(reader, column, rows, |value| value.map(|&value| i64::from(value as u32)))?
         }
-        ColumnReader::Int32ColumnReader(reader) => take(reader, column, rows, |value| {
-            value.map(|&value| i64::from(value))
-        })?,
+        ColumnReader::Int32ColumnReader(reader) => {
+            take(reader, column, rows, |value| value.map(|&value| i64::from(value)))?
+        }
         ColumnReader::Int64ColumnReader(reader) => {
             take(reader, column, rows, |value| value.copied())?
         }
         ColumnReader::Int96ColumnReader(reader) => {
-            return take(reader, column, rows, |value| {
-                value.map(|value| value.to_micros())
-            })
-            .map(Series::Timestamps);
+            return take(reader, column, rows, |value| value.map(|value| value.to_micros()))
+                .map(Series::Timestamps);
         }
         ColumnReader::BoolColumnReader(reader) => {
             return take(reader, column, rows, |value| value.copied()).map(Series::Booleans);
@@ -253,24 +210,18 @@ fn series(
             .map(numbers);
         }
         ColumnReader::DoubleColumnReader(reader) => {
-            return take(reader, column, rows, |value| {
-                value.map_or(f64::NAN, |&value| value)
-            })
-            .map(numbers);
+            return take(reader, column, rows, |value| value.map_or(f64::NAN, |&value| value))
+                .map(numbers);
         }
         ColumnReader::ByteArrayColumnReader(reader) if converted == ConvertedType::DECIMAL => {
-            return take(reader, column, rows, |value| {
-                decimal(value.map(|value| value.data()))
-            })
-            .map(numbers);
+            return take(reader, column, rows, |value| decimal(value.map(|value| value.data())))
+                .map(numbers);
         }
         ColumnReader::FixedLenByteArrayColumnReader(reader)
             if converted == ConvertedType::DECIMAL && column.type_length() <= 16 =>
         {
-            return take(reader, column, rows, |value| {
-                decimal(value.map(|value| value.data()))
-            })
-            .map(numbers);
+            return take(reader, column, rows, |value| decimal(value.map(|value| value.data())))
+                .map(numbers);
         }
         ColumnReader::ByteArrayColumnReader(reader) => {
             let text = |bytes: &[u8]| {
@@ -287,17 +238,10 @@ fn series(
         ColumnReader::FixedLenByteArrayColumnReader(reader)
             if column.logical_type_ref() == Some(&LogicalType::Uuid) =>
         {
-            let hex = |bytes: &[u8]| {
-                bytes
-                    .iter()
-                    .map(|byte| format!("{byte:02x}"))
-                    .collect::<String>()
-            };
+            let hex =
+                |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
             return take(reader, column, rows, |value| {
-                value
-                    .map(|value| hex(value.data()))
-                    .unwrap_or_default()
-                    .into()
+                value.map(|value| hex(value.data())).unwrap_or_default().into()
             })
             .map(Series::Texts);
         }
@@ -315,12 +259,7 @@ fn from_integers(
     scale: f64,
 ) -> Series<'static> {
     let times = |microseconds: fn(i64) -> i64| {
-        Series::Timestamps(
-            integers
-                .iter()
-                .map(|value| value.map(microseconds))
-                .collect(),
-        )
+        Series::Timestamps(integers.iter().map(|value| value.map(microseconds)).collect())
     };
     let unit = match column.logical_type_ref() {
         Some(LogicalType::Timestamp(timestamp)) => Some(&timestamp.unit),
@@ -344,10 +283,7 @@ fn from_integers(
                 integers
                     .iter()
                     .map(|value| {
-                        value
-                            .map(|value| (value as u64).to_string())
-                            .unwrap_or_default()
-                            .into()
+                        value.map(|value| (value as u64).to_string()).unwrap_or_default().into()
                     })
                     .collect(),
             )

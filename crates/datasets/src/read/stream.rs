@@ -24,14 +24,8 @@ impl<'a> Stream<'a> {
     pub fn file(path: &Path) -> Result<Self> {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
-        let stream = Self::new(
-            file.try_clone()?,
-            metadata.is_file().then_some(metadata.len()),
-        )?;
-        Ok(Self {
-            file: stream.size.map(|_| file),
-            ..stream
-        })
+        let stream = Self::new(file.try_clone()?, metadata.is_file().then_some(metadata.len()))?;
+        Ok(Self { file: stream.size.map(|_| file), ..stream })
     }
 
     pub fn new(reader: impl Read + Send + 'a, size: Option<u64>) -> Result<Self> {
@@ -50,11 +44,7 @@ impl<'a> Stream<'a> {
         if reader.by_ref().take(PEEK).read_to_end(&mut start)? == 0 {
             return Err(Error::Empty);
         }
-        Ok(Self {
-            reader: Cursor::new(start).chain(reader),
-            size,
-            file: None,
-        })
+        Ok(Self { reader: Cursor::new(start).chain(reader), size, file: None })
     }
 
     /// The first bytes, whether or not they have been read.
@@ -70,13 +60,10 @@ impl<'a> Stream<'a> {
             .unwrap_or(self.start())
             .trim_ascii_start();
         let opens_with = |tag: &&str| {
-            text.get(..tag.len())
-                .is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()))
+            text.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()))
         };
-        let (unpack, export) = (
-            "unpack it first; only gzip is read directly",
-            "export the table as CSV",
-        );
+        let (unpack, export) =
+            ("unpack it first; only gzip is read directly", "export the table as CSV");
         match self.start() {
             [0, 0, 0x08..=0x0e, ..] => Ok(Some(Format::Idx)),
             [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Ok(Some(Format::Npy)),
@@ -94,17 +81,13 @@ impl<'a> Stream<'a> {
             [0xfd, b'7', b'z', b'X', b'Z', ..] => Err(unsupported("xz", unpack)),
             [0x28, 0xb5, 0x2f, 0xfd, ..] => Err(unsupported("Zstandard", unpack)),
             _ if ["<!doctype html", "<html"].iter().any(opens_with) => Err(Error::WebPage),
-            _ if ["{\"", "{\n", "{\r", "[{", "[\n", "[\r", "<?xml"]
-                .iter()
-                .any(opens_with) =>
-            {
+            _ if ["{\"", "{\n", "{\r", "[{", "[\n", "[\r", "<?xml"].iter().any(opens_with) => {
                 Err(unsupported("JSON or XML", export))
             }
             _ if ["@relation "].iter().any(opens_with) => Err(unsupported("ARFF", export)),
-            _ if ["version https://git-lfs"].iter().any(opens_with) => Err(unsupported(
-                "a Git LFS pointer",
-                "fetch the data itself with `git lfs pull`",
-            )),
+            _ if ["version https://git-lfs"].iter().any(opens_with) => {
+                Err(unsupported("a Git LFS pointer", "fetch the data itself with `git lfs pull`"))
+            }
             _ => Ok(None),
         }
     }
@@ -114,11 +97,9 @@ struct Unpack<R>(MultiGzDecoder<R>);
 
 impl<R: Read> Read for Unpack<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0
-            .read(buffer)
-            .map_err(|error| match error.raw_os_error() {
-                Some(_) => error,
-                None => io::Error::other(Error::Gzip(error)),
-            })
+        self.0.read(buffer).map_err(|error| match error.raw_os_error() {
+            Some(_) => error,
+            None => io::Error::other(Error::Gzip(error)),
+        })
     }
 }

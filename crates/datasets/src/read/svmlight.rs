@@ -14,9 +14,7 @@ const COLUMNS: [&str; 3] = ["label", "qid", "comment"];
 
 /// Each line without its comment, if anything is left.
 fn data_lines(head: &str) -> impl Iterator<Item = &str> {
-    blocks::lines(head)
-        .map(|line| split_comment(line).0.trim())
-        .filter(|line| !line.is_empty())
+    blocks::lines(head).map(|line| split_comment(line).0.trim()).filter(|line| !line.is_empty())
 }
 
 fn split_comment(line: &str) -> (&str, &str) {
@@ -45,20 +43,15 @@ pub fn looks_like(head: &str, expected: bool) -> bool {
 }
 
 pub fn open(blocks: Blocks<'_>) -> Result<Opened<'_>> {
-    let has_query = data_lines(blocks.head()?).take(50).any(|line| {
-        line.split_ascii_whitespace()
-            .take(2)
-            .any(|token| token.starts_with("qid:"))
-    });
+    let has_query = data_lines(blocks.head()?)
+        .take(50)
+        .any(|line| line.split_ascii_whitespace().take(2).any(|token| token.starts_with("qid:")));
     let opened = Opened::new(
         Names::given(COLUMNS),
         Layout::of(Some(Format::Svmlight)),
         Svmlight { blocks, line: 1 },
     );
-    Ok(Opened {
-        query: has_query.then_some(1),
-        ..opened
-    })
+    Ok(Opened { query: has_query.then_some(1), ..opened })
 }
 
 struct Svmlight<'a> {
@@ -80,9 +73,8 @@ impl Source for Svmlight<'_> {
             self.line += parsed.line_count as u64;
             parts.push(parsed.matrix);
         }
-        if let Matrix::Sparse(matrix) = table
-            .matrix
-            .get_or_insert_with(|| Matrix::Sparse(Csr::empty(0)))
+        if let Matrix::Sparse(matrix) =
+            table.matrix.get_or_insert_with(|| Matrix::Sparse(Csr::empty(0)))
         {
             matrix.append(parts)?;
         }
@@ -114,9 +106,7 @@ fn parse(bytes: &[u8], request: &Request) -> Result<Parsed, Fault> {
                 .filter(|(label, _)| !label.contains(':'))
                 .unwrap_or(("", data));
             let (query, rest) = rest.strip_prefix("qid:").map_or(("", rest), split_token);
-            entries
-                .add_row(label, rest)
-                .map_err(|error| error.at(line_count))?;
+            entries.add_row(label, rest).map_err(|error| error.at(line_count))?;
             for (builder, wanted) in builders.iter_mut().zip(&request.columns) {
                 builder.add(
                     [label, query, comment][wanted.index].trim_ascii(),
@@ -144,11 +134,8 @@ fn parse(bytes: &[u8], request: &Request) -> Result<Parsed, Fault> {
 }
 
 fn split_token(text: &str) -> (&str, &str) {
-    let (token, rest) = text.split_at(
-        text.bytes()
-            .position(|byte| byte.is_ascii_whitespace())
-            .unwrap_or(text.len()),
-    );
+    let (token, rest) = text
+        .split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()));
     (token, rest.trim_ascii_start())
 }
 
@@ -191,17 +178,10 @@ impl Entries {
 
     /// Sorts the last row, and returns its highest index.
     fn sort_from(&mut self, start: usize) -> Result<u32> {
-        let mut row: Vec<_> = self
-            .indices
-            .drain(start..)
-            .zip(self.values.drain(start..))
-            .collect();
+        let mut row: Vec<_> = self.indices.drain(start..).zip(self.values.drain(start..)).collect();
         row.sort_by_key(|&(index, _)| index);
         if let Some(pair) = row.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            return Err(malformed(format!(
-                "index {} appears twice in this row",
-                pair[0].0
-            )));
+            return Err(malformed(format!("index {} appears twice in this row", pair[0].0)));
         }
         self.indices.extend(row.iter().map(|&(index, _)| index));
         self.values.extend(row.iter().map(|&(_, value)| value));
@@ -221,10 +201,7 @@ fn short_pair(bytes: &[u8]) -> Option<(u32, f64, usize)> {
     let (value, length) =
         (at > 0 && bytes[at] == b':').then(|| digits::prefix(&bytes[at + 1..], b'.'))??;
     let end = at + 1 + length;
-    bytes
-        .get(end)
-        .is_none_or(|&byte| byte == b' ')
-        .then_some((index, value, end))
+    bytes.get(end).is_none_or(|&byte| byte == b' ').then_some((index, value, end))
 }
 
 #[cold]
@@ -236,10 +213,7 @@ fn any_pair(token: &str) -> Result<(u32, f64, usize)> {
     let index = index.parse().unwrap_or(usize::MAX);
     limits::check("a feature index", index, limits::FEATURE_INDEX)?;
     let value = (value.parse().ok().filter(|value: &f64| value.is_finite())).ok_or_else(|| {
-        malformed(format!(
-            "the value in {} is not a finite number",
-            quote(token)
-        ))
+        malformed(format!("the value in {} is not a finite number", quote(token)))
     })?;
     Ok((index as u32, value, token.len()))
 }

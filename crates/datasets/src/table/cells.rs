@@ -41,10 +41,7 @@ pub struct Cells {
 impl Cells {
     /// Numbers, each NaN among them becoming the empty text.
     pub fn from_numbers(values: Vec<f64>) -> Self {
-        if values
-            .iter()
-            .fold(true, |finite, value| finite & value.is_finite())
-        {
+        if values.iter().fold(true, |finite, value| finite & value.is_finite()) {
             return Self::pack(values, Texts::default());
         }
         let mut builder = Builder::new(values.len());
@@ -77,10 +74,7 @@ impl Cells {
                 _ => Packed::Doubles(values.into()),
             }
         };
-        Self {
-            packed,
-            texts: (codes > 0).then(|| Box::new(texts)),
-        }
+        Self { packed, texts: (codes > 0).then(|| Box::new(texts)) }
     }
 
     pub fn len(&self) -> usize {
@@ -120,14 +114,12 @@ impl Cells {
                 .iter()
                 .enumerate()
                 .for_each(|(row, &code)| visit(row, Cell::Text(code.into()))),
-            Packed::Singles(values) => values
-                .iter()
-                .enumerate()
-                .for_each(|(row, &value)| visit(row, unpack_single(value))),
-            Packed::Doubles(values) => values
-                .iter()
-                .enumerate()
-                .for_each(|(row, &value)| visit(row, unpack_double(value))),
+            Packed::Singles(values) => {
+                values.iter().enumerate().for_each(|(row, &value)| visit(row, unpack_single(value)))
+            }
+            Packed::Doubles(values) => {
+                values.iter().enumerate().for_each(|(row, &value)| visit(row, unpack_double(value)))
+            }
         }
     }
 
@@ -216,11 +208,7 @@ fn unpack_single(value: f32) -> Cell {
 
 #[inline(always)]
 fn unpack_double(value: f64) -> Cell {
-    if value.is_nan() {
-        Cell::Text(value.to_bits() as u32 as usize)
-    } else {
-        Cell::Number(value)
-    }
+    if value.is_nan() { Cell::Text(value.to_bits() as u32 as usize) } else { Cell::Number(value) }
 }
 
 pub struct Builder {
@@ -231,10 +219,7 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(rows: usize) -> Self {
-        Self {
-            values: Vec::with_capacity(rows),
-            interner: None,
-        }
+        Self { values: Vec::with_capacity(rows), interner: None }
     }
 
     /// Adds a finite number.
@@ -252,22 +237,13 @@ impl Builder {
     /// Adds a number if the text is a bare one and need not stay `verbatim`, and else the text.
     #[inline]
     pub fn add(&mut self, text: &str, verbatim: bool, decimal: Decimal) {
-        match if verbatim {
-            None
-        } else {
-            number::plain(text, decimal)
-        } {
+        match if verbatim { None } else { number::plain(text, decimal) } {
             Some(value) => self.number(value),
             None => self.text(text),
         }
     }
 
     pub fn finish(self) -> Cells {
-        Cells::pack(
-            self.values,
-            self.interner
-                .map(|interner| interner.texts)
-                .unwrap_or_default(),
-        )
+        Cells::pack(self.values, self.interner.map(|interner| interner.texts).unwrap_or_default())
     }
 }

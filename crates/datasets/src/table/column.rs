@@ -53,25 +53,14 @@ impl Column {
 
     /// The numbers, in row order.
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        let cells = self
-            .runs
-            .iter()
-            .flat_map(|run| (0..run.len()).map(|row| run.get(row)));
-        cells.filter_map(|cell| {
-            if let Cell::Number(value) = cell {
-                Some(value)
-            } else {
-                None
-            }
-        })
+        let cells = self.runs.iter().flat_map(|run| (0..run.len()).map(|row| run.get(row)));
+        cells.filter_map(|cell| if let Cell::Number(value) = cell { Some(value) } else { None })
     }
 
     /// Each distinct value with its number of rows, in no order.
     pub fn counts(&self) -> Vec<(Cow<'_, str>, usize)> {
-        let (mut texts, mut numbers) = (
-            HashMap::<&str, usize>::default(),
-            HashMap::<u64, usize>::default(),
-        );
+        let (mut texts, mut numbers) =
+            (HashMap::<&str, usize>::default(), HashMap::<u64, usize>::default());
         for run in &self.runs {
             let mut text_rows = 0;
             for (text, rows) in run.counted_texts() {
@@ -89,11 +78,7 @@ impl Column {
         let numbers = numbers
             .into_iter()
             .map(|(bits, rows)| (number::spell(f64::from_bits(bits)).into(), rows));
-        texts
-            .into_iter()
-            .map(|(text, rows)| (text.into(), rows))
-            .chain(numbers)
-            .collect()
+        texts.into_iter().map(|(text, rows)| (text.into(), rows)).chain(numbers).collect()
     }
 
     /// One value for each row, from one call of `convert` for each text of a run.

@@ -22,11 +22,7 @@ pub struct Table {
 
 impl Table {
     pub fn new(columns: usize, origins: Origins) -> Self {
-        Self {
-            columns: vec![Column::default(); columns],
-            matrix: None,
-            origins,
-        }
+        Self { columns: vec![Column::default(); columns], matrix: None, origins }
     }
 
     pub fn len(&self) -> usize {
@@ -35,17 +31,12 @@ impl Table {
 
     /// Adds one run to each column.
     pub fn push(&mut self, runs: Vec<Cells>) {
-        self.columns
-            .iter_mut()
-            .zip(runs)
-            .for_each(|(column, run)| column.push(run));
+        self.columns.iter_mut().zip(runs).for_each(|(column, run)| column.push(run));
     }
 
     /// Keeps only `rows`, which must rise.
     pub fn retain(&mut self, rows: &[usize]) {
-        self.columns
-            .par_iter_mut()
-            .for_each(|column| column.retain(rows));
+        self.columns.par_iter_mut().for_each(|column| column.retain(rows));
         self.matrix = self.matrix.take().map(|matrix| matrix.select(rows));
         self.origins = self.origins.select(rows);
     }

@@ -15,9 +15,7 @@ impl Texts {
     }
 
     pub fn get(&self, code: usize) -> &str {
-        &self.joined[code
-            .checked_sub(1)
-            .map_or(0, |previous| self.ends[previous])..self.ends[code]]
+        &self.joined[code.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[code]]
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
@@ -40,18 +38,16 @@ fn short_key(text: &str) -> Option<(u64, u64, u32)> {
     let bytes = text.as_bytes();
     let (first, last) = match bytes.len() {
         17.. => return None,
-        8.. => (
-            u64::from_le_bytes(*bytes.first_chunk()?),
-            u64::from_le_bytes(*bytes.last_chunk()?),
-        ),
+        8.. => {
+            (u64::from_le_bytes(*bytes.first_chunk()?), u64::from_le_bytes(*bytes.last_chunk()?))
+        }
         4.. => (
             u32::from_le_bytes(*bytes.first_chunk()?).into(),
             u32::from_le_bytes(*bytes.last_chunk()?).into(),
         ),
-        length @ 1.. => (
-            u16::from_le_bytes([bytes[0], bytes[length / 2]]).into(),
-            bytes[length - 1].into(),
-        ),
+        length @ 1.. => {
+            (u16::from_le_bytes([bytes[0], bytes[length / 2]]).into(), bytes[length - 1].into())
+        }
         0 => (0, 0),
     };
     Some((first, last, bytes.len() as u32))

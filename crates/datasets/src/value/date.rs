@@ -10,10 +10,7 @@ use crate::DateOrder;
 type Patterns = LazyLock<Vec<Vec<Item<'static>>>>;
 
 fn compile(patterns: &[&'static str]) -> Vec<Vec<Item<'static>>> {
-    patterns
-        .iter()
-        .map(|pattern| StrftimeItems::new(pattern).collect())
-        .collect()
+    patterns.iter().map(|pattern| StrftimeItems::new(pattern).collect()).collect()
 }
 
 static UNAMBIGUOUS: Patterns = Patterns::new(|| {
@@ -59,15 +56,9 @@ pub fn read(text: &str, order: Option<DateOrder>) -> Reading {
         return Reading::Days(days, None);
     }
     let under = |wanted, patterns| {
-        order
-            .is_none_or(|order| order == wanted)
-            .then(|| first_match(text, patterns))
-            .flatten()
+        order.is_none_or(|order| order == wanted).then(|| first_match(text, patterns)).flatten()
     };
-    match (
-        under(DateOrder::DayFirst, &DAY_FIRST),
-        under(DateOrder::MonthFirst, &MONTH_FIRST),
-    ) {
+    match (under(DateOrder::DayFirst, &DAY_FIRST), under(DateOrder::MonthFirst, &MONTH_FIRST)) {
         (Some(days), None) => Reading::Days(days, Some(DateOrder::DayFirst)),
         (None, Some(days)) => Reading::Days(days, Some(DateOrder::MonthFirst)),
         (Some(days), Some(other)) if days == other => Reading::Days(days, None),
@@ -82,10 +73,7 @@ fn first_match(text: &str, patterns: &Patterns) -> Option<f64> {
         let rest = parse_and_remainder(&mut parsed, text, pattern.iter()).ok()?;
         // Fields take any number of digits, which would make a date of the version 1.2.3.
         let is_version = text.len() < 8 && text.contains('.');
-        let date = parsed
-            .to_naive_date()
-            .ok()
-            .filter(|date| date.year() >= 1000 && !is_version)?;
+        let date = parsed.to_naive_date().ok().filter(|date| date.year() >= 1000 && !is_version)?;
         let days = date.signed_duration_since(NaiveDate::default()).num_days() as f64;
         Some(if rest.is_empty() {
             days

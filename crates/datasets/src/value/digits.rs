@@ -26,10 +26,7 @@ pub fn prefix(bytes: &[u8], mark: u8) -> Option<(f64, usize)> {
     let signed = |size: f64| f64::from_bits(size.to_bits() | u64::from(first == b'-') << 63);
     let (mut at, mut mantissa) = (start, 0u64);
     while let Some(digit @ 0..=9) = bytes.get(at).map(|byte| byte.wrapping_sub(b'0')) {
-        (at, mantissa) = (
-            at + 1,
-            mantissa.wrapping_mul(10).wrapping_add(u64::from(digit)),
-        );
+        (at, mantissa) = (at + 1, mantissa.wrapping_mul(10).wrapping_add(u64::from(digit)));
     }
     let whole = at - start;
     let has_exponent = |at| matches!(bytes.get(at), Some(b'e' | b'E'));
@@ -55,10 +52,9 @@ pub fn prefix(bytes: &[u8], mark: u8) -> Option<(f64, usize)> {
         0 => None,
         _ if has_exponent(at) => general(bytes, mark),
         // Both operands are exact, so the quotient is correctly rounded.
-        1..=EXACT_DIGITS => Some((
-            signed(mantissa as i64 as f64 / POWERS[decimals] as i64 as f64),
-            at,
-        )),
+        1..=EXACT_DIGITS => {
+            Some((signed(mantissa as i64 as f64 / POWERS[decimals] as i64 as f64), at))
+        }
         ..=MOST_DIGITS if mantissa > 0 => Some((signed(quotient(mantissa, POWERS[decimals])), at)),
         _ => general(bytes, mark),
     }
@@ -76,9 +72,7 @@ fn word(bytes: &[u8], at: usize) -> u64 {
     let rest = bytes.get(at..).unwrap_or_default();
     match rest.first_chunk() {
         Some(&chunk) => u64::from_le_bytes(chunk),
-        None => rest
-            .iter()
-            .rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+        None => rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
     }
 }
 
@@ -92,20 +86,14 @@ fn digits(word: u64) -> (u64, usize) {
     let values = values.unbounded_shl(64 - 8 * count);
     let twos = values.wrapping_mul(10).wrapping_add(values >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = twos.wrapping_mul(100).wrapping_add(twos >> 16) & 0x0000_ffff_0000_ffff;
-    (
-        fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff,
-        count as usize,
-    )
+    (fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff, count as usize)
 }
 
 /// The correctly rounded quotient of two positive numbers.
 #[inline(always)]
 fn quotient(dividend: u64, divisor: u64) -> f64 {
     let (up, down) = (dividend.leading_zeros(), divisor.leading_zeros());
-    let (dividend, divisor) = (
-        u128::from(dividend << up) << 62,
-        u128::from(divisor << down),
-    );
+    let (dividend, divisor) = (u128::from(dividend << up) << 62, u128::from(divisor << down));
     let whole = dividend / divisor;
     // At least 62 bits, the last of which records any remainder, round to 53 as the true quotient does.
     let bits = whole as i64 | i64::from(whole * divisor != dividend);

@@ -31,11 +31,7 @@ pub fn plain(text: &str, decimal: Decimal) -> Option<f64> {
 /// The shortest text that reads back as `value`; empty for NaN.
 pub fn spell(value: f64) -> String {
     // Adding zero turns -0 into 0.
-    if value.is_nan() {
-        String::new()
-    } else {
-        (value + 0.0).to_string()
-    }
+    if value.is_nan() { String::new() } else { (value + 0.0).to_string() }
 }
 
 /// A number as a person wrote it.
@@ -89,21 +85,15 @@ fn take_apart(text: &str) -> Option<(f64, &str, &str)> {
     let (digits, after) = rest.split_at(rest.rfind(|c: char| c.is_ascii_digit())? + 1);
     let (currency, after) = (before.trim_matches(['-', '+', ' ']), after.trim_start());
     let signs = before.matches(['-', '+']).count() + usize::from(negated.is_some());
-    let is_unit = after.len() <= 12
-        && after
-            .chars()
-            .all(|c| c.is_alphabetic() || "%°/".contains(c));
+    let is_unit =
+        after.len() <= 12 && after.chars().all(|c| c.is_alphabetic() || "%°/".contains(c));
     let unit = match currency {
         "" if is_unit || is_currency(after) => after,
         _ if is_currency(currency) && after.is_empty() => currency,
         _ => return None,
     };
     (signs <= 1).then_some((
-        if negated.is_some() || before.contains('-') {
-            -1.0
-        } else {
-            1.0
-        },
+        if negated.is_some() || before.contains('-') { -1.0 } else { 1.0 },
         digits,
         unit,
     ))
@@ -111,15 +101,10 @@ fn take_apart(text: &str) -> Option<(f64, &str, &str)> {
 
 /// The value of unsigned digits whose thousands, if marked, are marked in the right places.
 fn ungroup(digits: &str, decimal: Decimal) -> Option<f64> {
-    let (mark, thousands) = (
-        char::from(decimal.mark()),
-        char::from(decimal.other().mark()),
-    );
+    let (mark, thousands) = (char::from(decimal.mark()), char::from(decimal.other().mark()));
     let (whole, rest) = digits.split_at(digits.find([mark, 'e', 'E']).unwrap_or(digits.len()));
     if rest.contains(thousands)
-        || !whole
-            .chars()
-            .all(|c| c.is_ascii_digit() || [thousands, ' ', '\''].contains(&c))
+        || !whole.chars().all(|c| c.is_ascii_digit() || [thousands, ' ', '\''].contains(&c))
     {
         return None;
     }

@@ -14,22 +14,15 @@ pub const GAPS: [&str; 17] = [
 ];
 
 /// Further gaps in a column of numbers, booleans or dates, where both lists match in any letter case.
-pub const GAPS_AMONG_NUMBERS: [&str; 11] = [
-    "none", "nil", "missing", "unknown", "n.a.", "-nan", "-", "--", "\u{2013}", "\u{2014}", ".",
-];
+pub const GAPS_AMONG_NUMBERS: [&str; 11] =
+    ["none", "nil", "missing", "unknown", "n.a.", "-nan", "-", "--", "\u{2013}", "\u{2014}", "."];
 
 pub fn is_gap(text: &str, exact: bool) -> bool {
-    if exact {
-        text.is_empty()
-    } else {
-        GAPS.contains(&text)
-    }
+    if exact { text.is_empty() } else { GAPS.contains(&text) }
 }
 
 pub fn is_gap_among_numbers(text: &str) -> bool {
-    GAPS.iter()
-        .chain(&GAPS_AMONG_NUMBERS)
-        .any(|gap| gap.eq_ignore_ascii_case(text))
+    GAPS.iter().chain(&GAPS_AMONG_NUMBERS).any(|gap| gap.eq_ignore_ascii_case(text))
 }
 
 pub fn boolean(text: &str) -> Option<bool> {
@@ -64,11 +57,9 @@ pub fn key(text: &str, exact: bool, decimal: Decimal) -> String {
     match number::plain(loose, decimal) {
         Some(value) => number::spell(value),
         None if exact => text.nfc().collect(),
-        None if loose.contains("  ") => loose
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .to_lowercase(),
+        None if loose.contains("  ") => {
+            loose.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+        }
         None => loose.to_lowercase(),
     }
 }

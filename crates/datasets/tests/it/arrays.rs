@@ -49,10 +49,7 @@ fn bad_downloads_are_refused() {
 
 #[test]
 fn the_shipped_digits_are_all_there() {
-    for (part, counts) in [
-        (MnistPart::Train, [6742, 6265]),
-        (MnistPart::Test, [1135, 1028]),
-    ] {
+    for (part, counts) in [(MnistPart::Train, [6742, 6265]), (MnistPart::Test, [1135, 1028])] {
         let images = Images::mnist(path("../../../datasets/mnist-1-7"), part).unwrap();
         assert_eq!(
             [1, 7].map(|digit| images.of_classes(&[digit]).unwrap().pixels.dim()),
@@ -67,10 +64,7 @@ fn npy_of_every_type_and_order_reads_the_same() {
     use datasets::{Dataset, Input, Matrix, Options, Target};
     use ndarray::array;
 
-    let options = Options {
-        labels_file: Some(path("files/labels.npy")),
-        ..Options::default()
-    };
+    let options = Options { labels_file: Some(path("files/labels.npy")), ..Options::default() };
     let train =
         |name: &str| Dataset::read(Input::path(&path(&format!("files/{name}.npy"))), &options);
     for name in ["u8", "i16-big", "i64", "f32", "fortran"] {
@@ -84,22 +78,13 @@ fn npy_of_every_type_and_order_reads_the_same() {
         assert_eq!(data.encoding.classes(), ["bête", "chat"]);
         assert_eq!(data.rows.target, Target::Classes(vec![1, 0, 1, 0]));
     }
-    assert_eq!(
-        train("gap").unwrap().rows.matrix.to_dense().row(1),
-        array![4., 1., 5., 7.]
-    );
+    assert_eq!(train("gap").unwrap().rows.matrix.to_dense().row(1), array![4., 1., 5., 7.]);
     let encoding = train("u8").unwrap().encoding;
     assert_eq!(
-        crate::score(&encoding, Input::path(&path("files/gap.npy")))
-            .unwrap()
-            .0
-            .row(1),
+        crate::score(&encoding, Input::path(&path("files/gap.npy"))).unwrap().0.row(1),
         array![4., 5., 7.]
     );
-    assert_eq!(
-        crate::score_text(&encoding, "5,6,8\n").unwrap(),
-        array![[5., 6., 8.]]
-    );
+    assert_eq!(crate::score_text(&encoding, "5,6,8\n").unwrap(), array![[5., 6., 8.]]);
     assert_refused(train("objects"), &["objects"]);
     assert_refused(
         Dataset::read(Input::path(&path("files/u8.npy")), &Options::default()),

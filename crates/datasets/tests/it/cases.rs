@@ -28,15 +28,9 @@ fn probabilities(x: &Array2<f64>, weights: &Array1<f64>) -> Array1<f64> {
 /// Logistic regression with C = 1 and a free intercept.
 fn fit(data: &Dataset) -> Array1<f64> {
     let x = with_intercept(&data.rows.matrix.to_dense());
-    let Target::Classes(classes) = &data.rows.target else {
-        panic!("no classes")
-    };
+    let Target::Classes(classes) = &data.rows.target else { panic!("no classes") };
     let y: Array1<f64> = classes.iter().map(|&class| f64::from(class)).collect();
-    let row_weights = data
-        .rows
-        .weights
-        .clone()
-        .map_or(Array1::ones(y.len()), Array1::from);
+    let row_weights = data.rows.weights.clone().map_or(Array1::ones(y.len()), Array1::from);
     let size = x.ncols();
     let penalty = Array1::from_shape_fn(size, |at| f64::from(at + 1 < size));
     let mut weights = Array1::zeros(size);
@@ -61,16 +55,10 @@ fn fit(data: &Dataset) -> Array1<f64> {
 
 #[track_caller]
 fn assert_reference(data: &Dataset, score_file: &str, expected_file: &str) {
-    let found = probabilities(
-        &with_intercept(&scored(data, score_file).unwrap().0),
-        &fit(data),
-    );
+    let found = probabilities(&with_intercept(&scored(data, score_file).unwrap().0), &fit(data));
     let expected = std::fs::read_to_string(path(&format!("cases/{expected_file}"))).unwrap();
-    let expected: Array1<f64> = expected
-        .lines()
-        .skip(1)
-        .map(|line| line.parse().unwrap())
-        .collect();
+    let expected: Array1<f64> =
+        expected.lines().skip(1).map(|line| line.parse().unwrap()).collect();
     assert_eq!(found.len(), expected.len(), "{score_file}");
     assert!(
         (&found - &expected).iter().all(|error| error.abs() < 1e-6),
@@ -96,24 +84,12 @@ fn encoded_features_give_the_reference_probabilities() {
             &["train.csv", "train-plain.csv"],
             &["score.csv", "score-plain.csv"],
         ),
-        (
-            "svm-feature-count",
-            &["train.svm"],
-            &["score.svm", "score-extra.svm"],
-        ),
+        ("svm-feature-count", &["train.svm"], &["score.svm", "score-extra.svm"]),
         ("svm-zero-based", &["train.svm"], &["score.svm"]),
-        (
-            "svm-zero-based",
-            &["train-one-based.svm"],
-            &["score-one-based.svm"],
-        ),
+        ("svm-zero-based", &["train-one-based.svm"], &["score-one-based.svm"]),
         ("unscaled-features", &["train.csv"], &["score.csv"]),
         ("unseen-category", &["train.csv"], &["score.csv"]),
-        (
-            "weights-equal-repeats",
-            &["train-repeated.csv"],
-            &["score.csv"],
-        ),
+        ("weights-equal-repeats", &["train-repeated.csv"], &["score.csv"]),
     ];
     for (case, train_files, score_files) in cases {
         for train_file in train_files {
@@ -142,29 +118,15 @@ fn labels_keep_the_commonest_spelling() {
     for (variant, positive) in positives {
         let data = train(&format!("label-spellings/train-{variant}.csv")).unwrap();
         assert_eq!(data.encoding.classes()[1..], [positive]);
-        assert_reference(
-            &data,
-            "label-spellings/score.csv",
-            "label-spellings/expected.csv",
-        );
+        assert_reference(&data, "label-spellings/score.csv", "label-spellings/expected.csv");
     }
     let mixed = train("label-spellings/train-mixed-numbers.csv").unwrap();
-    assert_reference(
-        &mixed,
-        "label-spellings/score.csv",
-        "label-spellings/expected.csv",
-    );
+    assert_reference(&mixed, "label-spellings/score.csv", "label-spellings/expected.csv");
     let merged = train("label-spellings/train-near-duplicates.csv").unwrap();
     assert_noted(&merged.notes, &["\"Yes\" (3 rows)", "\"yes.\" (2 rows)"]);
-    let chosen = Options {
-        positive: Some("ham".into()),
-        ..Options::default()
-    };
+    let chosen = Options { positive: Some("ham".into()), ..Options::default() };
     assert_eq!(
-        train_with("positive-class-order/train.csv", chosen)
-            .unwrap()
-            .encoding
-            .classes(),
+        train_with("positive-class-order/train.csv", chosen).unwrap().encoding.classes(),
         ["spam", "ham"]
     );
 }
@@ -177,12 +139,9 @@ fn gaps_are_filled_and_counted() {
         "missing-values/score.csv",
         "missing-values/expected-with-indicators.csv",
     );
-    for parts in [
-        ["3 rows", "no label"],
-        ["22 gaps", "age"],
-        ["17 gaps", "hours"],
-        ["11 gaps", "plan"],
-    ] {
+    for parts in
+        [["3 rows", "no label"], ["22 gaps", "age"], ["17 gaps", "hours"], ["11 gaps", "plan"]]
+    {
         assert_noted(&data.notes, &parts);
     }
     let origins = &data.rows.origins;
@@ -194,10 +153,7 @@ fn gaps_are_filled_and_counted() {
 
 #[test]
 fn weights_are_no_feature_and_never_negative() {
-    let weighted = || Options {
-        weight: Some("weight".into()),
-        ..Options::default()
-    };
+    let weighted = || Options { weight: Some("weight".into()), ..Options::default() };
     let data = train_with("weights-equal-repeats/train.csv", weighted()).unwrap();
     assert_reference(
         &data,
@@ -205,10 +161,7 @@ fn weights_are_no_feature_and_never_negative() {
         "weights-equal-repeats/expected.csv",
     );
     assert_refused(
-        train_with(
-            "weights-equal-repeats/train-negative-weight.csv",
-            weighted(),
-        ),
+        train_with("weights-equal-repeats/train-negative-weight.csv", weighted()),
         &["line 8", "\"weight\""],
     );
 }
@@ -223,42 +176,21 @@ fn what_is_left_out_or_unseen_is_named() {
         &train("id-column/train.csv").unwrap().notes,
         &["column 1", "customer_id", "ticket", "--use"],
     );
-    let forced = Options {
-        use_anyway: strings(&["1", "customer_id"]),
-        ..Options::default()
-    };
-    assert_eq!(
-        train_with("id-column/train.csv", forced)
-            .unwrap()
-            .encoding
-            .features(),
-        5
-    );
-    assert_noted(
-        &train("one-row-class/train.csv").unwrap().notes,
-        &["yew", "1 row"],
-    );
+    let forced = Options { use_anyway: strings(&["1", "customer_id"]), ..Options::default() };
+    assert_eq!(train_with("id-column/train.csv", forced).unwrap().encoding.features(), 5);
+    assert_noted(&train("one-row-class/train.csv").unwrap().notes, &["yew", "1 row"]);
     let notes = |case: &str, train_file, score_file| {
-        scored(
-            &train(&format!("{case}/{train_file}")).unwrap(),
-            &format!("{case}/{score_file}"),
-        )
-        .unwrap()
-        .1
+        scored(&train(&format!("{case}/{train_file}")).unwrap(), &format!("{case}/{score_file}"))
+            .unwrap()
+            .1
     };
     assert_noted(
         &notes("unseen-category", "train.csv", "score.csv"),
         &["violet", "aqua", "3 rows"],
     );
-    assert_noted(
-        &notes("svm-feature-count", "train.svm", "score-extra.svm"),
-        &["4 values"],
-    );
+    assert_noted(&notes("svm-feature-count", "train.svm", "score-extra.svm"), &["4 values"]);
     let layout = train("spreadsheet-export/train.csv").unwrap().layout;
-    assert_eq!(
-        layout.to_string(),
-        "CSV, separator ';', decimal comma, header on line 3"
-    );
+    assert_eq!(layout.to_string(), "CSV, separator ';', decimal comma, header on line 3");
 }
 
 #[test]
@@ -266,26 +198,15 @@ fn refusals_name_their_cause() {
     let data = train("column-order/train.csv").unwrap();
     assert_refused(
         scored(&data, "column-order/score-renamed.csv"),
-        &[
-            "score-renamed.csv",
-            "\"width\" is missing",
-            "nearest",
-            "widht",
-        ],
+        &["score-renamed.csv", "\"width\" is missing", "nearest", "widht"],
     );
     assert_refused(
         scored(&data, "column-order/score-repeated-name.csv"),
         &["\"mass\" appears twice"],
     );
     let data = train("extreme-scores/train.csv").unwrap();
-    assert_refused(
-        scored(&data, "extreme-scores/score-infinite.csv"),
-        &["line 3", "\"x1\""],
-    );
-    assert_refused(
-        train("only-one-class/train.csv"),
-        &["\"label\"", "\"ok\"", "30 rows"],
-    );
+    assert_refused(scored(&data, "extreme-scores/score-infinite.csv"), &["line 3", "\"x1\""]);
+    assert_refused(train("only-one-class/train.csv"), &["\"label\"", "\"ok\"", "30 rows"]);
     assert_refused(train("only-one-class/train-header-only.csv"), &["no rows"]);
 }
 
@@ -296,19 +217,11 @@ fn interleaved_queries_are_the_same_in_both_formats() {
         query: query.map(Into::into),
         ..Options::default()
     };
-    let svmlight = train_with("rank-interleaved-queries/train.svm", options(None))
-        .unwrap()
-        .rows;
-    let csv = train_with("rank-interleaved-queries/train.csv", options(Some("qid")))
-        .unwrap()
-        .rows;
+    let svmlight = train_with("rank-interleaved-queries/train.svm", options(None)).unwrap().rows;
+    let csv = train_with("rank-interleaved-queries/train.csv", options(Some("qid"))).unwrap().rows;
     assert_eq!(svmlight.queries.as_ref().unwrap().iter().max(), Some(&19));
     assert_eq!(
-        (
-            svmlight.matrix.to_dense(),
-            svmlight.target,
-            svmlight.queries
-        ),
+        (svmlight.matrix.to_dense(), svmlight.target, svmlight.queries),
         (csv.matrix.to_dense(), csv.target, csv.queries)
     );
 }

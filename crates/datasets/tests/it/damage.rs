@@ -48,9 +48,8 @@ fn for_each_mutant(sample: &[u8], check: impl Fn(&[u8], u64)) {
         let (mut rng, mut bytes) = (ChaCha8Rng::seed_from_u64(seed), sample.to_vec());
         for _ in 0..rng.random_range(1..5) {
             let start = rng.random_range(0..=bytes.len());
-            let end = bytes
-                .len()
-                .min(start + [0, 0, 1, 1, 1, 4, 30, 1000].choose(&mut rng).unwrap());
+            let end =
+                bytes.len().min(start + [0, 0, 1, 1, 1, 4, 30, 1000].choose(&mut rng).unwrap());
             let piece = match rng.random_range(0..8) {
                 0 => Vec::new(),
                 1 => bytes[start..end].repeat(2),
@@ -77,11 +76,7 @@ fn fuzz(sample: &[u8], options: &Options) {
             .flatten()
             .for_each(drop);
         let options = if seed % 4 == 0 {
-            &Options {
-                keep: strings(&["*"]),
-                task: Task::Numbers,
-                ..Options::default()
-            }
+            &Options { keep: strings(&["*"]), task: Task::Numbers, ..Options::default() }
         } else {
             options
         };
@@ -90,13 +85,7 @@ fn fuzz(sample: &[u8], options: &Options) {
         };
         let (rows, features) = data.rows.matrix.dim();
         assert_eq!(features, data.encoding.feature_kinds().len());
-        assert!(
-            data.rows
-                .matrix
-                .to_dense()
-                .iter()
-                .all(|value| value.is_finite())
-        );
+        assert!(data.rows.matrix.to_dense().iter().all(|value| value.is_finite()));
         if let Target::Classes(classes) = &data.rows.target {
             assert!(
                 classes.len() == rows
@@ -117,13 +106,7 @@ fn fuzz(sample: &[u8], options: &Options) {
 fn damaged_text() {
     let mixed = "price,since,member,\"a, note\",plan,label\n$1.5,2024-01-02,true,\"one \"\"two\"\"\nthree\",a,0\n\
                  ,2024-03-04T05:06Z,false,naïve café,b,1\n(7),NA,true,three,a,1\n";
-    fuzz(
-        mixed.as_bytes(),
-        &Options {
-            text: strings(&["a, note"]),
-            ..Options::default()
-        },
-    );
+    fuzz(mixed.as_bytes(), &Options { text: strings(&["a, note"]), ..Options::default() });
     for text in [
         "Title;;\r\nx;y;label\r\n1,5;1.234,5;a\r\n-2;3;b\r\n",
         "1\t\"a\tx\n2\tb\ty\n3\tb\tx\n",
@@ -131,27 +114,14 @@ fn damaged_text() {
     ] {
         fuzz(text.as_bytes(), &Options::default());
     }
-    fuzz(
-        b"+1 qid:1 1:0.5 3:1e-3 # a\n-1 qid:2 0:1 2:-7\n1 qid:1\n",
-        &Options::default(),
-    );
+    fuzz(b"+1 qid:1 1:0.5 3:1e-3 # a\n-1 qid:2 0:1 2:-7\n1 qid:1\n", &Options::default());
 }
 
 #[test]
 fn damaged_arrays() {
-    let options = Options {
-        task: Task::Unlabelled,
-        ..Options::default()
-    };
-    fuzz(
-        &[
-            0, 0, 0x0b, 3, 0, 0, 0, 2, 0, 0, 0, 1, 0, 0, 0, 2, 0, 1, 0, 2, 255, 3, 0, 4,
-        ],
-        &options,
-    );
-    let npy = ["files/gap.npy", "files/labels.npy"]
-        .into_iter()
-        .filter(|_| cfg!(feature = "npy"));
+    let options = Options { task: Task::Unlabelled, ..Options::default() };
+    fuzz(&[0, 0, 0x0b, 3, 0, 0, 0, 2, 0, 0, 0, 1, 0, 0, 0, 2, 0, 1, 0, 2, 255, 3, 0, 4], &options);
+    let npy = ["files/gap.npy", "files/labels.npy"].into_iter().filter(|_| cfg!(feature = "npy"));
     for file in npy.chain(["cases/idx-bad-download/labels-idx1-ubyte.gz"]) {
         fuzz(&std::fs::read(path(file)).unwrap(), &options);
     }
@@ -162,10 +132,7 @@ fn damaged_arrays() {
 fn damaged_parquet() {
     fuzz(
         &std::fs::read(path("files/table.parquet")).unwrap(),
-        &Options {
-            ignore: strings(&["tags"]),
-            ..Options::default()
-        },
+        &Options { ignore: strings(&["tags"]), ..Options::default() },
     );
 }
 

@@ -23,11 +23,7 @@ fn cells_and_lines_agree_with_the_csv_crate() {
         for row in 0..30_000 {
             let mut cell = || {
                 (0..rng.random_range(0..9))
-                    .map(|_| {
-                        *["é", "\"", ",", "\n", "word", " ", "1.5"]
-                            .choose(&mut rng)
-                            .unwrap()
-                    })
+                    .map(|_| *["é", "\"", ",", "\n", "word", " ", "1.5"].choose(&mut rng).unwrap())
                     .collect::<String>()
             };
             let record = [(row % 9).to_string(), cell(), cell(), (row % 2).to_string()];
@@ -38,11 +34,7 @@ fn cells_and_lines_agree_with_the_csv_crate() {
         let bytes = writer.into_inner().unwrap();
         let rows = read_with(
             &bytes,
-            &Options {
-                keep: strings(&["*"]),
-                ignore: strings(&["a", "b"]),
-                ..Options::default()
-            },
+            &Options { keep: strings(&["*"]), ignore: strings(&["a", "b"]), ..Options::default() },
         )
         .unwrap()
         .rows;
@@ -69,11 +61,7 @@ fn numbers_agree_with_the_standard_library() {
             rng.random_range(-1.0..1.0) * 10f64.powi(rng.random_range(-9..19)),
             rng.random_range(0..18),
         );
-        if row % 5 == 0 {
-            format!("{value:.digits$e}")
-        } else {
-            format!("{value:.digits$}")
-        }
+        if row % 5 == 0 { format!("{value:.digits$e}") } else { format!("{value:.digits$}") }
     };
     // Ties between two doubles, and the ends of each path.
     let edges = [
@@ -84,35 +72,17 @@ fn numbers_agree_with_the_standard_library() {
         "0.0000000000000000",
         ".5",
     ];
-    let numbers: Vec<_> = (0..40_000)
-        .map(number)
-        .chain(edges.map(String::from))
-        .collect();
-    let expected: Vec<f64> = numbers
-        .iter()
-        .map(|number| number.parse().unwrap())
-        .collect();
+    let numbers: Vec<_> = (0..40_000).map(number).chain(edges.map(String::from)).collect();
+    let expected: Vec<f64> = numbers.iter().map(|number| number.parse().unwrap()).collect();
     let file = |line: fn(&str, usize) -> String| {
-        numbers
-            .iter()
-            .enumerate()
-            .map(|(row, number)| line(number, row % 2))
-            .collect::<String>()
+        numbers.iter().enumerate().map(|(row, number)| line(number, row % 2)).collect::<String>()
     };
     for text in [
         file(|number, label| format!("{number},{label}\n")),
         file(|number, label| format!("{};{label}\n", number.replace('.', ","))),
         file(|number, label| format!("{label} 1:{number}\n")),
     ] {
-        assert!(
-            read(text)
-                .unwrap()
-                .rows
-                .matrix
-                .to_dense()
-                .iter()
-                .eq(&expected)
-        );
+        assert!(read(text).unwrap().rows.matrix.to_dense().iter().eq(&expected));
     }
 }
 
@@ -120,11 +90,8 @@ fn numbers_agree_with_the_standard_library() {
 fn threads_blocks_and_batches_change_nothing() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
     let mut row = |row: usize| {
-        let size = if row.is_multiple_of(97) {
-            String::new()
-        } else {
-            rng.random::<f64>().to_string()
-        };
+        let size =
+            if row.is_multiple_of(97) { String::new() } else { rng.random::<f64>().to_string() };
         // The last column looks numeric for several blocks.
         let rooms = if row > 30_000 && row.is_multiple_of(3) {
             "many".to_owned()
@@ -141,10 +108,7 @@ fn threads_blocks_and_batches_change_nothing() {
     let text: String = std::iter::once("size,note,rooms,label\n".to_owned())
         .chain((0..60_000).map(&mut row))
         .collect();
-    let options = Options {
-        text: strings(&["note"]),
-        ..Options::default()
-    };
+    let options = Options { text: strings(&["note"]), ..Options::default() };
     let on = |threads, text: &str| {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
@@ -154,22 +118,11 @@ fn threads_blocks_and_batches_change_nothing() {
     };
     let (one, many) = (on(1, &text), on(5, &text.replace('\n', "  \r\n")));
     assert!(one.encoding == many.encoding && one.rows.matrix == many.rows.matrix);
-    assert_eq!(
-        one.encoding.feature_name(one.encoding.features() - 1),
-        "rooms=many"
-    );
+    assert_eq!(one.encoding.feature_name(one.encoding.features() - 1), "rooms=many");
     assert!(one.rows.target == Target::Classes((0..60_000).map(|row| row % 2).collect()));
+    assert!(one.encoding.batches(Input::Bytes(text.as_bytes()), &options).unwrap().count() > 1);
     assert!(
-        one.encoding
-            .batches(Input::Bytes(text.as_bytes()), &options)
-            .unwrap()
-            .count()
-            > 1
-    );
-    assert!(
-        score(&one.encoding, Input::Bytes(text.as_bytes()))
-            .unwrap()
-            .0
+        score(&one.encoding, Input::Bytes(text.as_bytes())).unwrap().0
             == one.rows.matrix.to_dense()
     );
     let late = format!("{text}oops,w1,1,0\n");
@@ -183,15 +136,10 @@ fn threads_blocks_and_batches_change_nothing() {
 #[test]
 fn a_long_file_drops_identifiers_and_unlabelled_rows() {
     let row = |row: usize| format!("k{row},{},{}\n", row % 5, ["a", "b", ""][row % 3]);
-    let data = read(format!(
-        "code,x,label\n{}",
-        (0..300_000).map(row).collect::<String>()
-    ))
-    .unwrap();
+    let data =
+        read(format!("code,x,label\n{}", (0..300_000).map(row).collect::<String>())).unwrap();
     crate::assert_noted(&data.notes, &["identifiers", "code"]);
-    let expected = (0..300_000)
-        .filter(|row| row % 3 < 2)
-        .map(|row| f64::from(row % 5));
+    let expected = (0..300_000).filter(|row| row % 3 < 2).map(|row| f64::from(row % 5));
     assert!(data.rows.matrix.to_dense().into_iter().eq(expected));
 }
 
@@ -199,36 +147,17 @@ fn a_long_file_drops_identifiers_and_unlabelled_rows() {
 fn cells_and_runs_of_gaps_may_outgrow_a_block() {
     let (cell, gaps) = ("line\n".repeat(200_000), ",\n".repeat(200_000));
     let encoding = read("x,label\n1,a\n3,b\n").unwrap().encoding;
-    let text = format!(
-        "x,note\n{}5,\"{cell}\"\n{gaps}7,\n{gaps}",
-        "1,a\n".repeat(99)
-    );
+    let text = format!("x,note\n{}5,\"{cell}\"\n{gaps}7,\n{gaps}", "1,a\n".repeat(99));
     let expected = [vec![1.0; 99], vec![5.0], vec![2.0; 200_000], vec![7.0]].concat();
-    assert!(
-        score(&encoding, Input::Bytes(text.as_bytes()))
-            .unwrap()
-            .0
-            .into_iter()
-            .eq(expected)
-    );
+    assert!(score(&encoding, Input::Bytes(text.as_bytes())).unwrap().0.into_iter().eq(expected));
 }
 
 #[test]
 fn input_past_a_limit_is_refused() {
+    assert_refused(read("1,".repeat(limits::COLUMNS + 1)), &["columns", "limit"]);
+    assert_refused(read(vec![b'x'; limits::LINE_BYTES + (8 << 20)]), &["line", "limit"]);
     assert_refused(
-        read("1,".repeat(limits::COLUMNS + 1)),
-        &["columns", "limit"],
-    );
-    assert_refused(
-        read(vec![b'x'; limits::LINE_BYTES + (8 << 20)]),
-        &["line", "limit"],
-    );
-    assert_refused(
-        read(
-            (0..200_000)
-                .map(|row| format!("{},c{row}\n", row % 2))
-                .collect::<String>(),
-        ),
+        read((0..200_000).map(|row| format!("{},c{row}\n", row % 2)).collect::<String>()),
         &["too many to be classes"],
     );
 }

@@ -18,9 +18,7 @@ use datasets::{Dataset, Encoding, Input, Note, Options, Result};
 use ndarray::{Array2, Axis};
 
 fn path(relative: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR"))
-        .join("tests")
-        .join(relative)
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests").join(relative)
 }
 
 fn strings(texts: &[&str]) -> Vec<String> {
@@ -40,8 +38,7 @@ fn score(encoding: &Encoding, input: Input<'_>) -> Result<(Array2<f64>, Vec<Note
     let mut batches = encoding.batches(input, &Options::default())?;
     let mut all = Array2::zeros((0, encoding.features()));
     for batch in batches.by_ref() {
-        all.append(Axis(0), batch?.matrix.to_dense().view())
-            .unwrap();
+        all.append(Axis(0), batch?.matrix.to_dense().view()).unwrap();
     }
     Ok((all, batches.notes()))
 }
@@ -52,22 +49,13 @@ fn score_text(encoding: &Encoding, text: &str) -> Result<Array2<f64>> {
 
 #[track_caller]
 fn assert_refused<T>(result: Result<T>, parts: &[&str]) {
-    let Err(error) = result else {
-        panic!("accepted, though it should say {parts:?}")
-    };
+    let Err(error) = result else { panic!("accepted, though it should say {parts:?}") };
     let message = error.to_string();
-    assert!(
-        parts.iter().all(|part| message.contains(part)),
-        "{message:?} lacks one of {parts:?}"
-    );
+    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
 }
 
 #[track_caller]
 fn assert_noted(notes: &[Note], parts: &[&str]) {
     let says_all = |note: &&Note| parts.iter().all(|part| note.to_string().contains(part));
-    assert_eq!(
-        notes.iter().filter(says_all).count(),
-        1,
-        "{parts:?} in {notes:?}"
-    );
+    assert_eq!(notes.iter().filter(says_all).count(), 1, "{parts:?} in {notes:?}");
 }

@@ -16,19 +16,10 @@ fn every_type_and_codec_reads_as_the_same_csv_does() {
     )
     .unwrap();
     let bytes = std::fs::read(path("files/table.parquet")).unwrap();
-    let data = read_with(
-        &bytes,
-        &Options {
-            ignore: strings(&["tags"]),
-            ..Options::default()
-        },
-    )
-    .unwrap();
+    let data =
+        read_with(&bytes, &Options { ignore: strings(&["tags"]), ..Options::default() }).unwrap();
     assert_eq!(data.encoding.feature_names(), csv.encoding.feature_names());
-    assert_eq!(
-        (data.rows.matrix, data.rows.target),
-        (csv.rows.matrix, csv.rows.target)
-    );
+    assert_eq!((data.rows.matrix, data.rows.target), (csv.rows.matrix, csv.rows.target));
     assert_refused(read(&bytes), &["tags", "lists", "--ignore"]);
     assert_refused(read(&bytes[..bytes.len() / 2]), &["not valid Parquet"]);
 }
@@ -37,10 +28,7 @@ fn every_type_and_codec_reads_as_the_same_csv_does() {
 fn threads_do_not_read_each_others_pages() {
     let expected =
         Array2::from_shape_fn((3000, 8), |(row, column)| (row * (column + 1) % 97) as f64);
-    let options = Options {
-        task: Task::Unlabelled,
-        ..Options::default()
-    };
+    let options = Options { task: Task::Unlabelled, ..Options::default() };
     for _ in 0..10 {
         assert_eq!(
             Dataset::read(Input::path(&path("files/pages.parquet")), &options)

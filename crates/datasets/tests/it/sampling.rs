@@ -23,10 +23,7 @@ fn splits_are_disjoint_and_have_the_promised_classes() {
         assert_eq!([counts(first), counts(second)], [[20; 3], [5; 3]]);
 
         let parts = stratified_split(&labels(), [0.7, 0.2, 0.1], seed).unwrap();
-        assert_eq!(
-            parts.clone().map(counts),
-            [[70, 35, 21], [20, 10, 6], [10, 5, 3]]
-        );
+        assert_eq!(parts.clone().map(counts), [[70, 35, 21], [20, 10, 6], [10, 5, 3]]);
         let mut all = parts.concat();
         all.sort_unstable();
         assert!(all.into_iter().eq(0..180));
@@ -37,26 +34,17 @@ fn splits_are_disjoint_and_have_the_promised_classes() {
 
 #[test]
 fn flips_are_exact_and_nested() {
-    let changed = |noisy: Vec<usize>| {
-        (0..180)
-            .filter(|&row| noisy[row] != labels()[row])
-            .collect::<Vec<_>>()
-    };
+    let changed =
+        |noisy: Vec<usize>| (0..180).filter(|&row| noisy[row] != labels()[row]).collect::<Vec<_>>();
     let [few, many] = [0.1, 0.4].map(|rate| changed(flip_labels(&labels(), rate, 3).unwrap()));
     assert!(few.iter().all(|row| many.contains(row)));
     assert_eq!([counts(few), counts(many)], [[10, 5, 3], [40, 20, 12]]);
-    assert_eq!(
-        counts(changed(flip_class(&labels(), &1, 0.2, 3).unwrap())),
-        [0, 10, 0]
-    );
+    assert_eq!(counts(changed(flip_class(&labels(), &1, 0.2, 3).unwrap())), [0, 10, 0]);
 }
 
 #[test]
 fn impossible_requests_are_refused() {
-    assert_refused(
-        balanced_split(&labels(), [93], 0),
-        &["class 2 has 30 rows", "31"],
-    );
+    assert_refused(balanced_split(&labels(), [93], 0), &["class 2 has 30 rows", "31"]);
     assert_refused(balanced_split(&labels(), [10], 0), &["equally"]);
     assert_refused(stratified_split(&labels(), [0.8, 0.3], 0), &["at most 1"]);
     assert_refused(flip_labels(&labels(), f64::NAN, 0), &["from 0 to 1"]);

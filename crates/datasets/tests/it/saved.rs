@@ -38,13 +38,7 @@ fn the_first_form_keeps_its_meaning() {
 #[test]
 fn a_reloaded_encoding_gives_the_same_bits() {
     let sentences: String = (0..30)
-        .map(|row| {
-            format!(
-                "0.{row}7,the cat {row} sat on mat {},{}\n",
-                row % 4,
-                row % 2
-            )
-        })
+        .map(|row| format!("0.{row}7,the cat {row} sat on mat {},{}\n", row % 4, row % 2))
         .collect();
     for text in [
         &*format!("x,note,label\n,the end,0\n{sentences}"),
@@ -55,10 +49,7 @@ fn a_reloaded_encoding_gives_the_same_bits() {
         let reloaded: Encoding =
             serde_json::from_str(&serde_json::to_string(&data.encoding).unwrap()).unwrap();
         assert_eq!(reloaded, data.encoding);
-        assert_eq!(
-            score_text(&reloaded, text).unwrap(),
-            data.rows.matrix.to_dense()
-        );
+        assert_eq!(score_text(&reloaded, text).unwrap(), data.rows.matrix.to_dense());
     }
 }
 

@@ -7,48 +7,26 @@ use crate::{assert_refused, read, read_with, score_text, strings};
 
 #[test]
 fn comments_tabs_and_unsorted_indices_are_read() {
-    let options = Options {
-        keep: strings(&["comment"]),
-        ..Options::default()
-    };
+    let options = Options { keep: strings(&["comment"]), ..Options::default() };
     let data = read_with(
         "# made by hand\n+1 qid:7 3:1e-1\t1:2 # doc 1\r\n\r\n-1 qid:2  2:-.5\n-1 qid:7",
         &options,
     )
     .unwrap();
+    assert_eq!(data.rows.matrix.to_dense(), array![[2., 0., 0.1], [0., -0.5, 0.], [0., 0., 0.]]);
     assert_eq!(
-        data.rows.matrix.to_dense(),
-        array![[2., 0., 0.1], [0., -0.5, 0.], [0., 0., 0.]]
-    );
-    assert_eq!(
-        (
-            data.rows.queries,
-            data.rows.kept[0].get(0),
-            data.rows.origins.line(1)
-        ),
+        (data.rows.queries, data.rows.kept[0].get(0), data.rows.origins.line(1)),
         (Some(vec![0, 1, 0]), "doc 1", Some(4))
     );
-    assert_eq!(
-        score_text(&data.encoding, "2:4 3:5\n").unwrap(),
-        array![[0., 4., 5.]]
-    );
-    assert_eq!(
-        score_text(&data.encoding, "1\n").unwrap(),
-        array![[0., 0., 0.]]
-    );
+    assert_eq!(score_text(&data.encoding, "2:4 3:5\n").unwrap(), array![[0., 4., 5.]]);
+    assert_eq!(score_text(&data.encoding, "1\n").unwrap(), array![[0., 0., 0.]]);
 }
 
 #[test]
 fn hashed_indices_take_no_room() {
     let encoding = read("1 5:1 2000000000:2\n0 70000:3\n").unwrap().encoding;
-    assert_eq!(
-        encoding.feature_names(),
-        ["feature 5", "feature 70000", "feature 2000000000"]
-    );
-    assert_eq!(
-        score_text(&encoding, "0 6:9 2000000000:4\n").unwrap(),
-        array![[0., 0., 4.]]
-    );
+    assert_eq!(encoding.feature_names(), ["feature 5", "feature 70000", "feature 2000000000"]);
+    assert_eq!(score_text(&encoding, "0 6:9 2000000000:4\n").unwrap(), array![[0., 0., 4.]]);
 }
 
 #[test]

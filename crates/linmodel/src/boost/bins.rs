@@ -33,20 +33,14 @@ pub(super) struct Pull {
 impl Add for Pull {
     type Output = Self;
     fn add(self, other: Self) -> Self {
-        Self {
-            target: self.target + other.target,
-            weight: self.weight + other.weight,
-        }
+        Self { target: self.target + other.target, weight: self.weight + other.weight }
     }
 }
 
 impl Sub for Pull {
     type Output = Self;
     fn sub(self, other: Self) -> Self {
-        Self {
-            target: self.target - other.target,
-            weight: self.weight - other.weight,
-        }
+        Self { target: self.target - other.target, weight: self.weight - other.weight }
     }
 }
 
@@ -95,12 +89,7 @@ enum Home {
 impl Binned {
     pub fn new(x: &Features, weights: &[f64]) -> Result<Self> {
         let rows = x.rows() as f64;
-        expect_setting(
-            rows < u32::MAX.into(),
-            "the number of rows",
-            rows,
-            "below 2^32 - 1",
-        )?;
+        expect_setting(rows < u32::MAX.into(), "the number of rows", rows, "below 2^32 - 1")?;
         let cuts = Cuts::new(x, weights)?;
         let (mut tiled, mut listed) = (Vec::new(), Vec::new());
         let mut home = |column: usize| {
@@ -108,33 +97,16 @@ impl Binned {
                 Home::Constant
             } else if cuts.densities[column] >= listed_density(x.rows()) {
                 tiled.push(column);
-                Home::Tiled {
-                    slot: tiled.len() as u32 - 1,
-                }
+                Home::Tiled { slot: tiled.len() as u32 - 1 }
             } else {
                 let zero_bin = cuts.bin(column, 0.0);
-                listed.push(Listed {
-                    column,
-                    zero_bin,
-                    fours: 0..0,
-                });
-                Home::Listed {
-                    slot: listed.len() as u32 - 1,
-                    zero_bin,
-                }
+                listed.push(Listed { column, zero_bin, fours: 0..0 });
+                Home::Listed { slot: listed.len() as u32 - 1, zero_bin }
             }
         };
         let homes: Vec<Home> = (0..x.columns()).map(&mut home).collect();
         let (rows, fours, bin_of_four) = (x.rows(), Vec::new(), Vec::new());
-        let mut binned = Self {
-            rows,
-            cuts,
-            tiled,
-            blocks: Vec::new(),
-            listed,
-            fours,
-            bin_of_four,
-        };
+        let mut binned = Self { rows, cuts, tiled, blocks: Vec::new(), listed, fours, bin_of_four };
         let blocks = (0..rows).into_par_iter().step_by(BLOCK);
         let (blocks, entries): (Vec<_>, Vec<_>) = blocks
             .map(|first| binned.read_block(x, &homes, first..rows.min(first + BLOCK)))
@@ -153,11 +125,7 @@ impl Binned {
         let length = rows.len();
         let mut tiles = Vec::with_capacity(self.tiled.len().div_ceil(TILE) * length);
         for columns in self.tiled.chunks(TILE) {
-            let zero_bin = |lane| {
-                columns
-                    .get(lane)
-                    .map_or(0, |&column| self.cuts.bin(column, 0.0))
-            };
+            let zero_bin = |lane| columns.get(lane).map_or(0, |&column| self.cuts.bin(column, 0.0));
             tiles.resize(tiles.len() + length, std::array::from_fn(zero_bin));
         }
         let mut entries = Vec::new();
@@ -171,11 +139,7 @@ impl Binned {
                 Home::Listed { slot, zero_bin } => {
                     let bin = self.cuts.bin(column, value);
                     if bin != zero_bin {
-                        entries.push(Entry {
-                            slot,
-                            row_in_block: at as u16,
-                            bin,
-                        });
+                        entries.push(Entry { slot, row_in_block: at as u16, bin });
                     }
                 }
             });
@@ -192,17 +156,13 @@ impl Binned {
         }
         let key = |entry: &Entry| first_bins[entry.slot as usize] + entry.bin as usize;
         let mut cursors = vec![0_usize; first_bins[self.listed.len()]];
-        blocks
-            .iter()
-            .flatten()
-            .for_each(|entry| cursors[key(entry)] += 1);
+        blocks.iter().flatten().for_each(|entry| cursors[key(entry)] += 1);
 
         for (listed, bins) in self.listed.iter_mut().zip(first_bins.windows(2)) {
             let start = self.bin_of_four.len();
             for (bin, cursor) in cursors[bins[0]..bins[1]].iter_mut().enumerate() {
                 let count = std::mem::replace(cursor, 4 * self.bin_of_four.len());
-                self.bin_of_four
-                    .extend(std::iter::repeat_n(bin as u8, count.div_ceil(4)));
+                self.bin_of_four.extend(std::iter::repeat_n(bin as u8, count.div_ceil(4)));
             }
             listed.fours = start..self.bin_of_four.len();
         }
@@ -242,10 +202,7 @@ impl Binned {
             histograms
         };
         let tasks = self.blocks.par_chunks(BLOCKS_PER_TASK);
-        let parts: Vec<_> = tasks
-            .zip(pulls.par_chunks(BLOCKS_PER_TASK * BLOCK))
-            .map(sum)
-            .collect();
+        let parts: Vec<_> = tasks.zip(pulls.par_chunks(BLOCKS_PER_TASK * BLOCK)).map(sum).collect();
         let add = |mut all: Vec<Histogram>, part: Vec<Histogram>| {
             let cells = all.as_flattened_mut().iter_mut().zip(part.as_flattened());
             cells.for_each(|(all, &part)| *all += part);
@@ -265,14 +222,10 @@ impl Binned {
             sums[bin as usize] = running;
         }
         let zero_bin = listed.zero_bin as usize;
-        sums[zero_bin] = zero_bin
-            .checked_sub(1)
-            .map_or(Pull::default(), |before| sums[before]);
+        sums[zero_bin] = zero_bin.checked_sub(1).map_or(Pull::default(), |before| sums[before]);
         let zeros = total - running;
         let last_bin = self.cuts.of(listed.column).len();
-        sums[zero_bin..=last_bin]
-            .iter_mut()
-            .for_each(|sum| *sum += zeros);
+        sums[zero_bin..=last_bin].iter_mut().for_each(|sum| *sum += zeros);
     }
 
     /// Adds `values[0]` to the score of each row at or below `bin`, and `values[1]` to the rest.
@@ -280,13 +233,11 @@ impl Binned {
         let value = |of_row: u8| values[usize::from(of_row > bin)];
         if let Ok(slot) = self.tiled.binary_search(&column) {
             let blocks = scores.par_chunks_mut(BLOCK).zip(&self.blocks);
-            blocks
-                .with_min_len(BLOCKS_PER_TASK)
-                .for_each(|(scores, block)| {
-                    for (score, bins) in scores.iter_mut().zip(self.tile_in(block, slot / TILE)) {
-                        *score += value(bins[slot % TILE]);
-                    }
-                });
+            blocks.with_min_len(BLOCKS_PER_TASK).for_each(|(scores, block)| {
+                for (score, bins) in scores.iter_mut().zip(self.tile_in(block, slot / TILE)) {
+                    *score += value(bins[slot % TILE]);
+                }
+            });
             return;
         }
         let listed = &self.listed[self.listed.partition_point(|listed| listed.column < column)];

@@ -126,18 +126,9 @@ impl Booster<'_> {
         expect_count("labels", x.rows(), truth.ids().len())?;
         let candidates = self.candidates()?;
         let weights = self.training_weights(truth)?;
-        let course = Course::new(
-            &x,
-            &weights,
-            self.rounds,
-            self.learning_rate,
-            self.progress.as_ref(),
-        )?;
-        let training = Training {
-            course,
-            truth: *truth,
-            weights,
-        };
+        let course =
+            Course::new(&x, &weights, self.rounds, self.learning_rate, self.progress.as_ref())?;
+        let training = Training { course, truth: *truth, weights };
 
         let settled = self.rounds.is_some() && candidates.len() == 1;
         let needs_folds = !settled || self.calibrate || self.reading.denoise;
@@ -147,18 +138,12 @@ impl Booster<'_> {
         };
         let mut trials = Vec::new();
         let (tuned, early) = rayon::join(
-            || match needs_folds
-                .then(|| self.tune(&training, &candidates, &mut trials))
-                .transpose()
+            || match needs_folds.then(|| self.tune(&training, &candidates, &mut trials)).transpose()
             {
                 Err(Error::TooFewToCrossValidate) => Ok(None),
                 tuned => tuned,
             },
-            || {
-                self.rounds
-                    .filter(|_| settled)
-                    .map(|rounds| final_fit(candidates[0], rounds))
-            },
+            || self.rounds.filter(|_| settled).map(|rounds| final_fit(candidates[0], rounds)),
         );
         let (alpha, rounds, held_out) = match tuned? {
             Some((alpha, best)) => (alpha, best.setting, Some(best.verdict)),
@@ -171,11 +156,7 @@ impl Booster<'_> {
         };
         let mut stumps = Stumps::new(x.columns(), &runs);
         let levels = held_out.iter().flat_map(|held_out| &held_out.levels);
-        stumps.shift(
-            levels
-                .zip(&runs)
-                .map(|(level, run)| level - training.mean_score(run)),
-        );
+        stumps.shift(levels.zip(&runs).map(|(level, run)| level - training.mean_score(run)));
         Ok(BoostFit {
             stumps,
             link,
@@ -213,11 +194,7 @@ impl Booster<'_> {
         let all: f64 = totals.iter().sum();
         let mut weights = vec![0.0; truth.ids().len()];
         for (row, class, weight) in truth.weighted_rows() {
-            let whole = if self.reading.balanced {
-                present as f64 * totals[class]
-            } else {
-                all
-            };
+            let whole = if self.reading.balanced { present as f64 * totals[class] } else { all };
             weights[row] = weight / whole;
         }
         Ok(weights)
@@ -236,36 +213,27 @@ impl Booster<'_> {
         let held_out = Truth::new(truth.ids(), truth.classes(), Some(&folds.weights))?;
 
         let mut tune = |alpha: Option<Alpha>| {
-            let mut runs: Vec<Run> = fold_weights
-                .iter()
-                .flat_map(|weights| training.runs(alpha, weights))
-                .collect();
+            let mut runs: Vec<Run> =
+                fold_weights.iter().flat_map(|weights| training.runs(alpha, weights)).collect();
             let outputs = runs.len() / fold_weights.len();
-            training
-                .course
-                .tune(&mut runs, alpha.map(Alpha::get), trials, |runs| {
-                    let means: Vec<f64> = runs.iter().map(|run| training.mean_score(run)).collect();
-                    let level = |output| {
-                        means.iter().skip(output).step_by(outputs).sum::<f64>()
-                            / f64::from(folds.fitted)
-                    };
-                    let levels: Vec<f64> = (0..outputs).map(level).collect();
-                    let scores = folds.scores(outputs, |fold, row, output| {
-                        let run = fold * outputs + output;
-                        runs[run].scores[row] - means[run] + levels[output]
-                    });
-                    let calibration =
-                        Calibration::fit(&held_out, scores.view(), own_link(alpha, truth))?;
-                    Ok((
-                        calibration.cost(),
-                        HeldOut {
-                            scores,
-                            weights: folds.weights.clone(),
-                            calibration,
-                            levels,
-                        },
-                    ))
-                })
+            training.course.tune(&mut runs, alpha.map(Alpha::get), trials, |runs| {
+                let means: Vec<f64> = runs.iter().map(|run| training.mean_score(run)).collect();
+                let level = |output| {
+                    means.iter().skip(output).step_by(outputs).sum::<f64>()
+                        / f64::from(folds.fitted)
+                };
+                let levels: Vec<f64> = (0..outputs).map(level).collect();
+                let scores = folds.scores(outputs, |fold, row, output| {
+                    let run = fold * outputs + output;
+                    runs[run].scores[row] - means[run] + levels[output]
+                });
+                let calibration =
+                    Calibration::fit(&held_out, scores.view(), own_link(alpha, truth))?;
+                Ok((
+                    calibration.cost(),
+                    HeldOut { scores, weights: folds.weights.clone(), calibration, levels },
+                ))
+            })
         };
         let mut chosen = (candidates[0], tune(candidates[0])?);
         for &alpha in &candidates[1..] {
@@ -288,14 +256,9 @@ impl Training<'_> {
     fn runs<'a>(&'a self, alpha: Option<Alpha>, weights: &'a [f64]) -> Vec<Run<'a>> {
         let classes = self.truth.classes() as u32;
         let run = |positive| {
-            let labels = Labels {
-                ids: self.truth.ids(),
-                positive,
-                weights,
-            };
-            let rule = alpha.map_or(Rule::Logit(labels), |alpha| {
-                Rule::Discrete(AlphaLoss::new(alpha), labels)
-            });
+            let labels = Labels { ids: self.truth.ids(), positive, weights };
+            let rule = alpha
+                .map_or(Rule::Logit(labels), |alpha| Rule::Discrete(AlphaLoss::new(alpha), labels));
             Run::new(rule, weights.len())
         };
         (u32::from(classes == 2)..classes).map(run).collect()

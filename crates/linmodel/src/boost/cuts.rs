@@ -29,11 +29,7 @@ impl Cuts {
             starts.push(thresholds.len());
         }
         let densities = samples.iter().map(|sample| sample.density).collect();
-        Ok(Self {
-            thresholds,
-            starts,
-            densities,
-        })
+        Ok(Self { thresholds, starts, densities })
     }
 
     pub fn of(&self, column: usize) -> &[f64] {
@@ -41,8 +37,7 @@ impl Cuts {
     }
 
     pub fn bin(&self, column: usize, value: f64) -> u8 {
-        self.of(column)
-            .partition_point(|&threshold| threshold < value) as u8
+        self.of(column).partition_point(|&threshold| threshold < value) as u8
     }
 }
 
@@ -52,10 +47,7 @@ fn thresholds(sample: &mut ColumnSample) -> Vec<f64> {
     let mut values: Vec<(f64, f64)> = runs.map(|run| (run[0], run.len() as f64)).collect();
     if sample.density < 1.0 {
         // Zero counts once, so a mostly empty column spends its bins on the values that it has.
-        values.insert(
-            values.partition_point(|&(value, _)| value < 0.0),
-            (0.0, 1.0),
-        );
+        values.insert(values.partition_point(|&(value, _)| value < 0.0), (0.0, 1.0));
     }
 
     let mut thresholds = Vec::new();

@@ -37,26 +37,13 @@ impl<'a> Course<'a> {
     ) -> Result<Self> {
         expect_setting(rounds != Some(0), "the number of rounds", 0.0, "at least 1")?;
         let usable = learning_rate > 0.0 && learning_rate <= 1.0;
-        expect_setting(
-            usable,
-            "the learning rate",
-            learning_rate,
-            "above 0 and at most 1",
-        )?;
-        Ok(Self {
-            binned: Binned::new(x, weights)?,
-            learning_rate,
-            rounds,
-            progress,
-        })
+        expect_setting(usable, "the learning rate", learning_rate, "above 0 and at most 1")?;
+        Ok(Self { binned: Binned::new(x, weights)?, learning_rate, rounds, progress })
     }
 
     /// Reports a round as a pass, and the share of the rounds still to go as the gap.
     pub(super) fn check_in(&self, done: usize, rounds: usize) -> Result<()> {
-        let status = Status {
-            passes: done,
-            relative_gap: 1.0 - done as f64 / rounds as f64,
-        };
+        let status = Status { passes: done, relative_gap: 1.0 - done as f64 / rounds as f64 };
         match self.progress.map(|progress| progress(status)) {
             Some(ControlFlow::Break(())) => Err(Error::Cancelled),
             _ => Ok(()),
@@ -65,9 +52,7 @@ impl<'a> Course<'a> {
 
     pub fn advance(&self, runs: &mut [Run], rounds: usize) -> Result<()> {
         rayon::scope(|_| {
-            runs.par_iter_mut()
-                .with_max_len(1)
-                .try_for_each(|run| run.advance(self, rounds))
+            runs.par_iter_mut().with_max_len(1).try_for_each(|run| run.advance(self, rounds))
         })
     }
 
@@ -84,16 +69,8 @@ impl<'a> Course<'a> {
         let mut judge_at = |rounds, runs: &mut [Run]| {
             self.advance(runs, rounds)?;
             let (cost, verdict) = judge(runs)?;
-            trials.push(Trial {
-                alpha,
-                setting: rounds as f64,
-                cost,
-            });
-            Result::<_>::Ok(Best {
-                setting: rounds,
-                cost,
-                verdict,
-            })
+            trials.push(Trial { alpha, setting: rounds as f64, cost });
+            Result::<_>::Ok(Best { setting: rounds, cost, verdict })
         };
         let mut best = judge_at(self.rounds.unwrap_or(1), runs)?;
         let mut tried = best.setting;
@@ -101,11 +78,7 @@ impl<'a> Course<'a> {
             && tried < (3 * best.setting).clamp(FEWEST_TRIED, MOST_AUTOMATIC_ROUNDS)
             && !runs.iter().all(|run| run.finished)
         {
-            tried += if tried < 8 {
-                tried
-            } else {
-                1 << (tried.ilog2() - 1)
-            };
+            tried += if tried < 8 { tried } else { 1 << (tried.ilog2() - 1) };
             let next = judge_at(tried, runs)?;
             if next.cost < best.cost * (1.0 - CLEAR_GAIN) {
                 best = next;

@@ -86,31 +86,21 @@ impl Labels<'_> {
             );
             pulls.iter().fold(Pull::default(), |sum, &pull| sum + pull)
         };
-        let chunks = pulls
-            .par_chunks_mut(CHUNK)
-            .zip(scores.par_chunks(CHUNK))
-            .enumerate();
+        let chunks = pulls.par_chunks_mut(CHUNK).zip(scores.par_chunks(CHUNK)).enumerate();
         let totals: Vec<Pull> = chunks.with_min_len(CHUNKS_PER_TASK).map(chunk).collect();
-        totals
-            .into_iter()
-            .fold(Pull::default(), |sum, total| sum + total)
+        totals.into_iter().fold(Pull::default(), |sum, total| sum + total)
     }
 }
 
 impl Rule<'_> {
     fn pull(self, scores: &[f64], pulls: &mut [Pull]) -> Pull {
         match self {
-            Self::Discrete(loss, labels) => labels.pull(&loss, scores, pulls, |descent| Pull {
-                target: descent,
-                weight: descent,
-            }),
+            Self::Discrete(loss, labels) => labels
+                .pull(&loss, scores, pulls, |descent| Pull { target: descent, weight: descent }),
             Self::Logit(labels) => labels.pull(&Deviance, scores, pulls, |descent| {
                 let miss = 0.5 * descent;
                 let weight = miss * (1.0 - miss);
-                Pull {
-                    target: miss.min(LARGEST_RESPONSE * weight),
-                    weight,
-                }
+                Pull { target: miss.min(LARGEST_RESPONSE * weight), weight }
             }),
             Self::Rank(pairs) => {
                 let mut gradient = scores.to_vec();
@@ -118,10 +108,7 @@ impl Rule<'_> {
                 let mut total = Pull::default();
                 if loss > LEAST_WEIGHT {
                     for (pull, slope) in pulls.iter_mut().zip(gradient) {
-                        *pull = Pull {
-                            target: -slope / loss,
-                            weight: slope.abs() / loss,
-                        };
+                        *pull = Pull { target: -slope / loss, weight: slope.abs() / loss };
                         total += *pull;
                     }
                 }
@@ -145,11 +132,9 @@ impl Rule<'_> {
                 (split, split.sides.map(|side| vote(side) * step(edge)), edge)
             }
             // A Newton step stays finite, so a perfect stump need not be the last.
-            Self::Logit(_) => (
-                split,
-                split.sides.map(|side| 0.5 * side.target / side.weight),
-                edge.min(0.5),
-            ),
+            Self::Logit(_) => {
+                (split, split.sides.map(|side| 0.5 * side.target / side.weight), edge.min(0.5))
+            }
             Self::Rank(_) => (split, [0.0, step(above.target)], above.target.abs()),
         })
     }
@@ -167,12 +152,7 @@ pub(crate) struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(rule: Rule<'a>, rows: usize) -> Self {
-        Self {
-            rule,
-            scores: vec![0.0; rows],
-            stumps: Vec::new(),
-            finished: false,
-        }
+        Self { rule, scores: vec![0.0; rows], stumps: Vec::new(), finished: false }
     }
 
     /// Boosts until there are `rounds` stumps.

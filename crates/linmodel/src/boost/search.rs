@@ -40,19 +40,11 @@ pub(super) fn best_split(
     let lightest = NEGLIGIBLE * total.weight;
     let scan = |column: usize, running_sums: &[Pull], best: &mut Option<Split>| {
         let mut to_beat = best.map_or(0.0, |split| split.merit * CLEARLY_BETTER);
-        for (bin, &below) in running_sums[..binned.cuts.of(column).len()]
-            .iter()
-            .enumerate()
-        {
+        for (bin, &below) in running_sums[..binned.cuts.of(column).len()].iter().enumerate() {
             let sides = [below, total - below];
             let merit = merit(sides);
             if merit > to_beat && sides[0].weight > lightest && sides[1].weight > lightest {
-                *best = Some(Split {
-                    column,
-                    bin: bin as u8,
-                    sides,
-                    merit,
-                });
+                *best = Some(Split { column, bin: bin as u8, sides, merit });
                 to_beat = merit * CLEARLY_BETTER;
             }
         }
@@ -74,12 +66,7 @@ pub(super) fn best_split(
     let lists_per_task = binned.listed.len().div_ceil(tasks).max(1);
     let search_lists = |task: usize| {
         let (mut best, mut sums) = (None, [Pull::default(); MAX_BINS]);
-        for listed in binned
-            .listed
-            .iter()
-            .skip(task * lists_per_task)
-            .take(lists_per_task)
-        {
+        for listed in binned.listed.iter().skip(task * lists_per_task).take(lists_per_task) {
             binned.running_sums(listed, pulls, total, &mut sums);
             scan(listed.column, &sums, &mut best);
         }
@@ -89,23 +76,12 @@ pub(super) fn best_split(
     let tiles = binned.tiled.len().div_ceil(TILE);
     let parts = tiles + binned.listed.len().div_ceil(lists_per_task);
     let search = |part| {
-        if part < tiles {
-            search_tile(part)
-        } else {
-            search_lists(part - tiles)
-        }
+        if part < tiles { search_tile(part) } else { search_lists(part - tiles) }
     };
-    let found: Vec<_> = (0..parts)
-        .into_par_iter()
-        .with_min_len(parts.div_ceil(tasks).max(1))
-        .map(search)
-        .collect();
+    let found: Vec<_> =
+        (0..parts).into_par_iter().with_min_len(parts.div_ceil(tasks).max(1)).map(search).collect();
     let better = |a: Split, b: Split| {
-        if b.merit > a.merit * CLEARLY_BETTER {
-            b
-        } else {
-            a
-        }
+        if b.merit > a.merit * CLEARLY_BETTER { b } else { a }
     };
     found.into_iter().flatten().reduce(better)
 }

@@ -33,9 +33,7 @@ pub struct Steps {
 
 impl Steps {
     fn at(&self, value: f64) -> &[f64] {
-        &self.values[self
-            .thresholds
-            .partition_point(|&threshold| threshold < value)]
+        &self.values[self.thresholds.partition_point(|&threshold| threshold < value)]
     }
 
     /// The most that this column can change a score.
@@ -44,9 +42,7 @@ impl Steps {
             let values = self.values.iter().map(|values| values[output]);
             values.clone().fold(0.0, f64::max) - values.fold(0.0, f64::min)
         };
-        (0..self.values.first().map_or(0, Vec::len))
-            .map(range_of)
-            .fold(0.0, f64::max)
+        (0..self.values.first().map_or(0, Vec::len)).map(range_of).fold(0.0, f64::max)
     }
 }
 
@@ -73,13 +69,7 @@ struct Unchecked {
 impl TryFrom<Unchecked> for Stumps {
     type Error = &'static str;
 
-    fn try_from(
-        Unchecked {
-            columns,
-            intercepts,
-            steps,
-        }: Unchecked,
-    ) -> Result<Self, Self::Error> {
+    fn try_from(Unchecked { columns, intercepts, steps }: Unchecked) -> Result<Self, Self::Error> {
         let finite = |values: &[f64]| values.iter().all(|value| value.is_finite());
         if intercepts.is_empty() || !finite(&intercepts) {
             return Err("stumps need a finite intercept for each output");
@@ -94,10 +84,7 @@ impl TryFrom<Unchecked> for Stumps {
                 return Err("the thresholds of a column must be finite and increase");
             }
             if steps.values.len() != steps.thresholds.len() + 1
-                || steps
-                    .values
-                    .iter()
-                    .any(|row| row.len() != intercepts.len() || !finite(row))
+                || steps.values.iter().any(|row| row.len() != intercepts.len() || !finite(row))
             {
                 return Err("steps need a finite value for each interval and output");
             }
@@ -105,11 +92,7 @@ impl TryFrom<Unchecked> for Stumps {
                 return Err("the interval that holds zero must add nothing");
             }
         }
-        Ok(Self {
-            columns,
-            intercepts,
-            steps,
-        })
+        Ok(Self { columns, intercepts, steps })
     }
 }
 
@@ -119,10 +102,7 @@ impl Stumps {
         let mut by_column = BTreeMap::<usize, Vec<(usize, Stump)>>::new();
         for (output, run) in outputs.iter().enumerate() {
             for &stump in &run.stumps {
-                by_column
-                    .entry(stump.column)
-                    .or_default()
-                    .push((output, stump));
+                by_column.entry(stump.column).or_default().push((output, stump));
             }
         }
         let mut intercepts = vec![0.0; outputs.len()];
@@ -140,26 +120,15 @@ impl Stumps {
                     values[output] += at(end) - at(0.0);
                 }
             }
-            Steps {
-                column,
-                thresholds,
-                values,
-            }
+            Steps { column, thresholds, values }
         };
         let steps = by_column.into_iter().map(gather).collect();
-        Self {
-            columns,
-            intercepts,
-            steps,
-        }
+        Self { columns, intercepts, steps }
     }
 
     /// Adds to the intercepts.
     pub(super) fn shift(&mut self, by: impl Iterator<Item = f64>) {
-        self.intercepts
-            .iter_mut()
-            .zip(by)
-            .for_each(|(intercept, by)| *intercept += by);
+        self.intercepts.iter_mut().zip(by).for_each(|(intercept, by)| *intercept += by);
     }
 
     /// The number of columns that the model was trained on.
@@ -185,9 +154,7 @@ impl Stumps {
         let x = x.into();
         crate::error::expect_count("columns", self.columns, x.columns())?;
         let mut steps_of = vec![None; self.steps.last().map_or(0, |last| last.column + 1)];
-        self.steps
-            .iter()
-            .for_each(|steps| steps_of[steps.column] = Some(steps));
+        self.steps.iter().for_each(|steps| steps_of[steps.column] = Some(steps));
 
         let outputs = self.intercepts.len();
         let mut scores = self.intercepts.repeat(x.rows());
@@ -197,10 +164,7 @@ impl Stumps {
             x.for_each_non_zero(row, |column, value| {
                 finite &= value.is_finite();
                 if let Some(Some(steps)) = steps_of.get(column) {
-                    scores
-                        .iter_mut()
-                        .zip(steps.at(value))
-                        .for_each(|(score, step)| *score += step);
+                    scores.iter_mut().zip(steps.at(value)).for_each(|(score, step)| *score += step);
                 }
             });
             finite

@@ -29,12 +29,7 @@ impl Census {
     pub(crate) fn from_sums(sums: &[f64]) -> Self {
         let column = |index: usize| sums.chunks(3).map(|class| class[index]).collect::<Vec<_>>();
         let learnable = column(0).iter().map(|&rows| rows >= 2.0).collect();
-        Self {
-            rows: column(0),
-            weights: column(1),
-            squared_weights: column(2),
-            learnable,
-        }
+        Self { rows: column(0), weights: column(1), squared_weights: column(2), learnable }
     }
 
     /// From the tallies of the folds, one after another. A class is learnable if two folds have it.
@@ -44,10 +39,7 @@ impl Census {
         let totals: Vec<f64> = (0..width).map(|index| across(index).sum()).collect();
         let learnable =
             (0..width / 3).map(|class| across(3 * class).filter(|&&rows| rows > 0.0).count() >= 2);
-        Self {
-            learnable: learnable.collect(),
-            ..Self::from_sums(&totals)
-        }
+        Self { learnable: learnable.collect(), ..Self::from_sums(&totals) }
     }
 
     pub(crate) fn classes(&self) -> usize {
@@ -55,10 +47,7 @@ impl Census {
     }
 
     pub(crate) fn learnable_classes(&self) -> usize {
-        self.learnable
-            .iter()
-            .filter(|&&learnable| learnable)
-            .count()
+        self.learnable.iter().filter(|&&learnable| learnable).count()
     }
 
     fn learnable_sum(&self, values: &[f64]) -> f64 {
@@ -82,11 +71,7 @@ impl Census {
     pub(crate) fn evidence_per_weight(&self) -> f64 {
         const REPEATS: std::ops::RangeInclusive<f64> = 1.0..=5.0;
         let typical = self.learnable_sum(&self.squared_weights) / self.weight();
-        if REPEATS.contains(&typical) {
-            1.0
-        } else {
-            typical.recip()
-        }
+        if REPEATS.contains(&typical) { 1.0 } else { typical.recip() }
     }
 
     /// Whether a few heavy rows stand for many. To hold one out would hide a whole cell of the table.
@@ -104,29 +89,20 @@ impl Census {
     /// for a class so common that a row needs no evidence to get there.
     pub(crate) fn near_certain(&self) -> Vec<f64> {
         let total: f64 = self.weights.iter().sum();
-        self.weights
-            .iter()
-            .map(|weight| 1.0 - ((1.0 - weight / total) / 5.0).min(0.05))
-            .collect()
+        self.weights.iter().map(|weight| 1.0 - ((1.0 - weight / total) / 5.0).min(0.05)).collect()
     }
 
     /// The log-loss of knowing only how common each class is, in nats of evidence.
     pub(crate) fn entropy(&self) -> f64 {
         let total = self.weight();
-        let terms: Vec<f64> = self
-            .weights
-            .iter()
-            .map(|weight| weight * (total / weight).ln())
-            .collect();
+        let terms: Vec<f64> =
+            self.weights.iter().map(|weight| weight * (total / weight).ln()).collect();
         self.learnable_sum(&terms) * self.evidence_per_weight()
     }
 
     /// The observations of each class, and at least half of one.
     pub(crate) fn smoothed_counts(&self) -> Vec<f64> {
         let per_weight = self.evidence_per_weight();
-        self.weights
-            .iter()
-            .map(|weight| (weight * per_weight).max(0.5))
-            .collect()
+        self.weights.iter().map(|weight| (weight * per_weight).max(0.5)).collect()
     }
 }

@@ -32,33 +32,16 @@ impl Derivatives {
         let mut by_class = vec![[0.0; 4]; classes];
         let mut pairs = Array2::zeros((classes, classes));
         let capacity = rows.size_hint().1.unwrap_or(0);
-        let (mut after, mut before) = (
-            Vec::with_capacity(capacity * size),
-            Vec::with_capacity(capacity * (1 + classes)),
-        );
-        for Row {
-            scores,
-            label,
-            weight,
-            ..
-        } in rows
-        {
+        let (mut after, mut before) =
+            (Vec::with_capacity(capacity * size), Vec::with_capacity(capacity * (1 + classes)));
+        for Row { scores, label, weight, .. } in rows {
             model.believe(scores, label, &mut belief);
-            let RowBelief {
-                scaled,
-                prior,
-                posterior,
-                likelihood,
-            } = &belief;
+            let RowBelief { scaled, prior, posterior, likelihood } = &belief;
             let root = weight.sqrt();
             value -= weight * likelihood.ln();
             for (chances, factors) in [(posterior, &mut after), (prior, &mut before)] {
                 factors.push(
-                    root * chances
-                        .iter()
-                        .zip(scaled)
-                        .map(|(chance, z)| chance * z)
-                        .sum::<f64>(),
+                    root * chances.iter().zip(scaled).map(|(chance, z)| chance * z).sum::<f64>(),
                 );
                 factors.extend(chances.iter().map(|chance| root * chance));
             }
@@ -70,11 +53,8 @@ impl Derivatives {
                 scale_slope += slope * z;
                 scale_curvature += slope * z * z;
                 if flips {
-                    let change = if class == label {
-                        -1.0
-                    } else {
-                        model.destinations[[label, class]]
-                    };
+                    let change =
+                        if class == label { -1.0 } else { model.destinations[[label, class]] };
                     let e = prior[class] * change * per_likelihood;
                     after.push(root * e);
                     sums[2] -= weight * e;
@@ -115,12 +95,7 @@ impl Derivatives {
                 add(0, rate, rate_by_scale);
             }
         }
-        Self {
-            value,
-            gradient,
-            hessian,
-            pairs,
-        }
+        Self { value, gradient, hessian, pairs }
     }
 
     pub(super) fn length(model: &FlipModel) -> usize {

@@ -36,12 +36,7 @@ pub(crate) struct RowBelief {
 impl RowBelief {
     pub(crate) fn new(classes: usize) -> Self {
         let zeros = vec![0.0; classes];
-        Self {
-            scaled: zeros.clone(),
-            prior: zeros.clone(),
-            posterior: zeros,
-            likelihood: 0.0,
-        }
+        Self { scaled: zeros.clone(), prior: zeros.clone(), posterior: zeros, likelihood: 0.0 }
     }
 }
 
@@ -66,12 +61,7 @@ impl FlipModel {
     pub(crate) fn believe(&self, scores: ArrayView1<f64>, label: usize, belief: &mut RowBelief) {
         // No row can cost more than this many nats, so one wild score cannot steer a fit.
         const DEEPEST_LOGIT: f64 = -200.0;
-        let RowBelief {
-            scaled,
-            prior,
-            posterior,
-            likelihood,
-        } = belief;
+        let RowBelief { scaled, prior, posterior, likelihood } = belief;
         for (class, score) in class_scores(scores).enumerate() {
             scaled[class] =
                 self.scale * (score.clamp(-LARGEST_SCORE, LARGEST_SCORE) - self.centres[class]);
@@ -82,16 +72,8 @@ impl FlipModel {
         let (mut total, mut joint) = (0.0, 0.0);
         for class in 0..prior.len() {
             let logit = prior[class] - peak;
-            scaled[class] = if logit > DEEPEST_LOGIT {
-                scaled[class] - top_scaled
-            } else {
-                0.0
-            };
-            prior[class] = if class == top {
-                1.0
-            } else {
-                logit.max(DEEPEST_LOGIT).exp()
-            };
+            scaled[class] = if logit > DEEPEST_LOGIT { scaled[class] - top_scaled } else { 0.0 };
+            prior[class] = if class == top { 1.0 } else { logit.max(DEEPEST_LOGIT).exp() };
             posterior[class] = prior[class] * self.transition(class, label);
             total += prior[class];
             joint += posterior[class];
@@ -129,32 +111,16 @@ impl FlipModel {
     /// The link that undoes the share `trust` of each class's flips, and multiplies each class's odds by at most 1.
     pub(super) fn link(&self, trust: &[f64], odds: &[f64]) -> Result<Link> {
         let (mut offsets, mut mixing): (Vec<f64>, _) = (self.plain_offsets().collect(), None);
-        if self
-            .rates
-            .iter()
-            .zip(trust)
-            .all(|(&rate, &trust)| rate == 0.0 || trust == 1.0)
-        {
-            offsets
-                .iter_mut()
-                .zip(odds)
-                .for_each(|(offset, odds)| *offset += odds.ln());
+        if self.rates.iter().zip(trust).all(|(&rate, &trust)| rate == 0.0 || trust == 1.0) {
+            offsets.iter_mut().zip(odds).for_each(|(offset, odds)| *offset += odds.ln());
         } else {
             let matrix = self.remainder(trust) * aview1(odds);
             mixing = Some(matrix.rows().into_iter().map(|row| row.to_vec()).collect());
         }
-        LinkForm::Softmax {
-            scale: self.scale,
-            offsets,
-            mixing,
-        }
-        .try_into()
+        LinkForm::Softmax { scale: self.scale, offsets, mixing }.try_into()
     }
 
     fn plain_offsets(&self) -> impl Iterator<Item = f64> {
-        self.offsets
-            .iter()
-            .zip(&self.centres)
-            .map(|(offset, centre)| offset - self.scale * centre)
+        self.offsets.iter().zip(&self.centres).map(|(offset, centre)| offset - self.scale * centre)
     }
 }

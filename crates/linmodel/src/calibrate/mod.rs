@@ -89,11 +89,7 @@ impl Calibration {
     /// Classes of one row are left out, since their scores say nothing; at least two must remain.
     pub fn fit(truth: &Truth, scores: ArrayView2<f64>, own: Option<Link>) -> Result<Self> {
         let census = Census::from_sums(&Census::tally(truth, |_| true));
-        Self::from_sums(
-            &Scored::new(*truth, scores.view(), &census.learnable)?,
-            &census,
-            own,
-        )
+        Self::from_sums(&Scored::new(*truth, scores.view(), &census.learnable)?, &census, own)
     }
 
     pub(crate) fn from_sums(
@@ -105,9 +101,8 @@ impl Calibration {
             return Err(Error::TooFewToCrossValidate);
         }
         let location = Location::measure(sums, census.weight())?;
-        let histogram = (census.classes() == 2)
-            .then(|| Histogram::collect(sums, &location))
-            .transpose()?;
+        let histogram =
+            (census.classes() == 2).then(|| Histogram::collect(sums, &location)).transpose()?;
         let merged = histogram.as_ref().map(Histogram::as_rows).transpose()?;
         let sums = merged.as_ref().map_or(sums, |merged| merged);
 
@@ -115,11 +110,7 @@ impl Calibration {
             sums.sum(&ScoreQuery::LogLoss(link.clone()))
                 .map(|sum| (link, sum[0] * census.evidence_per_weight()))
         };
-        let fitter = Fitter {
-            sums,
-            census,
-            location: &location,
-        };
+        let fitter = Fitter { sums, census, location: &location };
         let plain = fitter.fit(Flips::None, &fitter.first_guess())?;
         let mut fits = vec![fitter.fit(Flips::Shared, &plain.model)?];
         if census.classes() == 2 {
@@ -132,10 +123,8 @@ impl Calibration {
         if census.classes() > 2 && rates.iter().enumerate().all(stands_out) {
             fits.push(fitter.fit(Flips::Only(worst), &per_class.model)?);
         }
-        let certainty = sums.sum(&ScoreQuery::Certainty(
-            per_class.softened(),
-            census.near_certain(),
-        ))?;
+        let certainty =
+            sums.sum(&ScoreQuery::Certainty(per_class.softened(), census.near_certain()))?;
         Ok(Self {
             census: census.clone(),
             own: own.map(own_cost).transpose()?,
@@ -159,17 +148,11 @@ impl Calibration {
                 &self.odds(&fit.model.class_counts(&fit.true_counts, &trust), reading),
             );
         }
-        let (fit, odds) = (
-            self.best_for_labels(),
-            self.odds(&self.census.smoothed_counts(), reading),
-        );
+        let (fit, odds) =
+            (self.best_for_labels(), self.odds(&self.census.smoothed_counts(), reading));
         let own = self.own.as_ref().filter(|(_, cost)| *cost <= fit.cost);
         match own.and_then(|(link, _)| {
-            if reading.balanced {
-                link.with_odds(&odds)
-            } else {
-                Some(link.clone())
-            }
+            if reading.balanced { link.with_odds(&odds) } else { Some(link.clone()) }
         }) {
             Some(link) => Ok(link),
             None => fit.model.link(&vec![0.0; odds.len()], &odds),
@@ -180,18 +163,9 @@ impl Calibration {
     fn odds(&self, counts: &[f64], reading: Reading) -> Vec<f64> {
         let present = |class: &usize| reading.balanced && self.census.rows[*class] > 0.0;
         let count = |class: usize| counts[class].max(0.5);
-        let rarest = (0..counts.len())
-            .filter(present)
-            .map(count)
-            .fold(f64::INFINITY, f64::min);
+        let rarest = (0..counts.len()).filter(present).map(count).fold(f64::INFINITY, f64::min);
         (0..counts.len())
-            .map(|class| {
-                if present(&class) {
-                    rarest / count(class)
-                } else {
-                    1.0
-                }
-            })
+            .map(|class| if present(&class) { rarest / count(class) } else { 1.0 })
             .collect()
     }
 
@@ -219,19 +193,11 @@ impl Calibration {
     pub(crate) fn trust(&self, fit: &Fitted) -> Vec<f64> {
         let (rates, odds) = (fit.rates(), |rate: f64| rate / (1.0 - rate));
         let floor = |rate: &Estimate| odds(rate.value).min(2.0 * odds(rate.low));
-        let learnable = rates
-            .iter()
-            .zip(&self.census.learnable)
-            .filter(|(_, learnable)| **learnable);
-        let lowest = learnable
-            .map(|(rate, _)| floor(rate))
-            .fold(f64::INFINITY, f64::min);
+        let learnable =
+            rates.iter().zip(&self.census.learnable).filter(|(_, learnable)| **learnable);
+        let lowest = learnable.map(|(rate, _)| floor(rate)).fold(f64::INFINITY, f64::min);
         let trust = |(class, rate): (usize, &Estimate)| {
-            let floor = if self.overlaps(class) {
-                lowest
-            } else {
-                floor(rate)
-            };
+            let floor = if self.overlaps(class) { lowest } else { floor(rate) };
             if floor >= odds(rate.value) {
                 1.0
             } else {
@@ -258,11 +224,7 @@ impl Calibration {
     /// How many numbers were fitted for the link to the labels as given.
     pub(crate) fn link_parameters(&self) -> usize {
         let fit = self.best_for_labels();
-        if self.own_cost() <= fit.cost {
-            0
-        } else {
-            fit.flips.parameters(self.census.classes())
-        }
+        if self.own_cost() <= fit.cost { 0 } else { fit.flips.parameters(self.census.classes()) }
     }
 
     pub(crate) fn own_cost(&self) -> f64 {
@@ -279,13 +241,7 @@ impl Calibration {
                         && self.certain_shares[class] < 2.0 * PLATEAU_SHARE
                 })
         };
-        cheapest(&self.fits, |fit| {
-            if silences(fit) {
-                f64::INFINITY
-            } else {
-                fit.cost
-            }
-        })
+        cheapest(&self.fits, |fit| if silences(fit) { f64::INFINITY } else { fit.cost })
     }
 
     /// The best model for someone who says that labels are flipped, unless even then
@@ -298,8 +254,5 @@ impl Calibration {
 }
 
 fn cheapest(fits: &[Fitted], cost: impl Fn(&Fitted) -> f64) -> &Fitted {
-    fits.iter().fold(
-        &fits[0],
-        |best, fit| if cost(fit) < cost(best) { fit } else { best },
-    )
+    fits.iter().fold(&fits[0], |best, fit| if cost(fit) < cost(best) { fit } else { best })
 }

@@ -103,10 +103,7 @@ impl Fitted {
     pub(super) fn softened(&self) -> FlipModel {
         let (mut model, factor) = (self.model.clone(), (-self.errors[0]).exp());
         model.scale *= factor;
-        model
-            .offsets
-            .iter_mut()
-            .for_each(|offset| *offset *= factor);
+        model.offsets.iter_mut().for_each(|offset| *offset *= factor);
         model
     }
 
@@ -139,20 +136,13 @@ impl Fitter<'_> {
     /// The model that the priors favour.
     pub(super) fn first_guess(&self) -> FlipModel {
         let classes = self.census.classes();
-        let log_weights: Vec<f64> = self
-            .census
-            .smoothed_counts()
-            .into_iter()
-            .map(f64::ln)
-            .collect();
+        let log_weights: Vec<f64> =
+            self.census.smoothed_counts().into_iter().map(f64::ln).collect();
         let mean = log_weights.iter().sum::<f64>() / classes as f64;
         FlipModel {
             scale: TYPICAL_LOGIT_SPREAD / self.location.spread,
             centres: self.location.centres.clone(),
-            offsets: log_weights
-                .iter()
-                .map(|log_weight| log_weight - mean)
-                .collect(),
+            offsets: log_weights.iter().map(|log_weight| log_weight - mean).collect(),
             rates: vec![0.0; classes],
             destinations: (1.0 - Array2::<f64>::eye(classes)) / (classes - 1) as f64,
         }
@@ -175,9 +165,8 @@ impl Fitter<'_> {
         let mut last_gain = f64::INFINITY;
         for _ in 0..MAX_STEPS {
             let Some(factor) = &curvature else { break };
-            let solved = factor.solve(Mat::from_fn(point.at.gradient.len(), 1, |i, _| {
-                -point.at.gradient[i]
-            }));
+            let solved = factor
+                .solve(Mat::from_fn(point.at.gradient.len(), 1, |i, _| -point.at.gradient[i]));
             let step: Array1<f64> = solved.col(0).iter().copied().collect();
             let destinations_settled = !learns_destinations(flips, &point.model)
                 || last_gain < TOLERANCE * step.len() as f64;
@@ -246,23 +235,11 @@ impl Fitter<'_> {
         add_normal(0, (model.scale / guess.scale).ln(), LOG_SCALE_DEVIATION);
         for class in 0..classes {
             // Nothing speaks for a class that is left out of the sums, so the prior must hold its offset.
-            let deviation = if self.census.learnable[class] {
-                OFFSET_DEVIATION
-            } else {
-                0.1
-            };
-            add_normal(
-                1 + class,
-                model.offsets[class] - guess.offsets[class],
-                deviation,
-            );
+            let deviation = if self.census.learnable[class] { OFFSET_DEVIATION } else { 0.1 };
+            add_normal(1 + class, model.offsets[class] - guess.offsets[class], deviation);
         }
         for index in 0..flips.rates(classes) {
-            let class = if let Flips::Only(only) = flips {
-                only
-            } else {
-                index
-            };
+            let class = if let Flips::Only(only) = flips { only } else { index };
             let (rate, index) = (model.rates[class], 1 + classes + index);
             at.value +=
                 softplus(-logit(rate)) + RATE_PRIOR * softplus(logit(rate)) - RATE_PRIOR.ln();
@@ -272,9 +249,7 @@ impl Fitter<'_> {
         if learns_destinations(flips, &model) {
             let shares = model.destinations.iter().filter(|&&share| share > 0.0);
             at.value -= DESTINATION_PRIOR
-                * shares
-                    .map(|share| (share * (classes - 1) as f64).ln())
-                    .sum::<f64>();
+                * shares.map(|share| (share * (classes - 1) as f64).ln()).sum::<f64>();
         }
         Ok(Point { model, at })
     }
@@ -304,10 +279,8 @@ fn by_logits(flips: Flips, model: &FlipModel, raw: Derivatives) -> Derivatives {
             slope * (1.0 - 2.0 * rate),
         ))
     });
-    let moves: Vec<_> = (0..first_rate)
-        .map(|index| (index, index, 1.0, 0.0))
-        .chain(rates)
-        .collect();
+    let moves: Vec<_> =
+        (0..first_rate).map(|index| (index, index, 1.0, 0.0)).chain(rates).collect();
     let (mut gradient, mut hessian) = (Array1::zeros(size), Array2::zeros((size, size)));
     for &(from, to, slope, bend) in &moves {
         gradient[to] += slope * raw.gradient[from];
@@ -316,11 +289,7 @@ fn by_logits(flips: Flips, model: &FlipModel, raw: Derivatives) -> Derivatives {
             hessian[[to, other_to]] += slope * other_slope * raw.hessian[[from, other_from]];
         }
     }
-    Derivatives {
-        gradient,
-        hessian,
-        ..raw
-    }
+    Derivatives { gradient, hessian, ..raw }
 }
 
 /// The Cholesky factor of the Hessian, shifted until it is safely positive definite.
@@ -333,9 +302,8 @@ fn factorise(hessian: &Array2<f64>) -> Option<Llt<f64>> {
         .ok()
     };
     shifted(0.0).or_else(|| {
-        let enough = (0..30)
-            .map(|power| 0.25 * 4f64.powi(power))
-            .find(|&shift| shifted(shift).is_some())?;
+        let enough =
+            (0..30).map(|power| 0.25 * 4f64.powi(power)).find(|&shift| shifted(shift).is_some())?;
         shifted(2.0 * enough)
     })
 }
@@ -373,14 +341,6 @@ fn conclude(flips: Flips, Point { model, at }: Point, curvature: Option<Llt<f64>
         }
     }
     let covariance = factor.inverse();
-    let errors = (0..covariance.nrows())
-        .map(|index| covariance[(index, index)].sqrt())
-        .collect();
-    Fitted {
-        flips,
-        model,
-        cost,
-        errors,
-        true_counts,
-    }
+    let errors = (0..covariance.nrows()).map(|index| covariance[(index, index)].sqrt()).collect();
+    Fitted { flips, model, cost, errors, true_counts }
 }

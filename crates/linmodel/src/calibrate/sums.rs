@@ -66,18 +66,10 @@ impl<'a> Scored<'a> {
         learnable: &'a [bool],
     ) -> Result<Self> {
         expect_count("scores", truth.ids().len(), scores.nrows())?;
-        expect_count(
-            "scores in a row",
-            outputs_for(truth.classes()),
-            scores.ncols(),
-        )?;
+        expect_count("scores in a row", outputs_for(truth.classes()), scores.ncols())?;
         expect_count("classes", truth.classes(), learnable.len())?;
         check_numbers("scores", scores)?;
-        Ok(Self {
-            truth,
-            scores,
-            learnable,
-        })
+        Ok(Self { truth, scores, learnable })
     }
 
     pub(crate) fn rows(&self, range: Range<usize>) -> impl Iterator<Item = Row<'_>> {
@@ -101,16 +93,11 @@ impl<'a> Scored<'a> {
         let rows = self.scores.nrows();
         let cycles = CYCLES_PER_CLASS * (rows * self.truth.classes()) as f64;
         let add = |mut left: Vec<f64>, right: Vec<f64>| {
-            left.iter_mut()
-                .zip(right)
-                .for_each(|(left, right)| *left += right);
+            left.iter_mut().zip(right).for_each(|(left, right)| *left += right);
             left
         };
         let piece = |rows| {
-            blocks(rows, BLOCK_ROWS)
-                .map(&block)
-                .reduce(add)
-                .unwrap_or_else(|| vec![0.0; length])
+            blocks(rows, BLOCK_ROWS).map(&block).reduce(add).unwrap_or_else(|| vec![0.0; length])
         };
         Split::new(cycles, length as f64, BLOCK_ROWS).reduce(0..rows, &piece, &add)
     }
@@ -187,9 +174,7 @@ impl ScoreSums for Scored<'_> {
             }
             ScoreQuery::Doubts(auditor) => {
                 expect_count("classes", classes, auditor.classes())?;
-                self.add_blocks(auditor.tally_length(), |range| {
-                    auditor.tally(self.rows(range))
-                })
+                self.add_blocks(auditor.tally_length(), |range| auditor.tally(self.rows(range)))
             }
         })
     }
@@ -211,9 +196,7 @@ impl Location {
             centres.push(mean.abs().exp_m1().copysign(mean));
             variance += (moments[1] / weight - mean * mean).max(0.0) * (2.0 * mean.abs()).exp();
         }
-        let spread = (2.0 * variance / centres.len() as f64)
-            .sqrt()
-            .max(LEAST_SPREAD);
+        let spread = (2.0 * variance / centres.len() as f64).sqrt().max(LEAST_SPREAD);
         Ok(Self { centres, spread })
     }
 }
@@ -227,10 +210,8 @@ pub(super) struct Histogram {
 
 impl Histogram {
     pub(super) fn collect(sums: &dyn ScoreSums, location: &Location) -> Result<Self> {
-        let cells = sums.sum(&ScoreQuery::Histogram {
-            centre: location.centres[1],
-            spread: location.spread,
-        })?;
+        let cells = sums
+            .sum(&ScoreQuery::Histogram { centre: location.centres[1], spread: location.spread })?;
         let filled: Vec<_> = cells
             .chunks(2)
             .zip([0, 1].into_iter().cycle())

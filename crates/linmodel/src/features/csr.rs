@@ -152,13 +152,8 @@ impl<'a> CsrView<'a> {
         indices: impl Into<CsrIndices<'a>>,
         values: impl Into<CsrValues<'a>>,
     ) -> Result<Self> {
-        Self {
-            columns,
-            pointers: pointers.into(),
-            indices: indices.into(),
-            values: values.into(),
-        }
-        .checked()
+        Self { columns, pointers: pointers.into(), indices: indices.into(), values: values.into() }
+            .checked()
     }
 
     fn checked(self) -> Result<Self> {
@@ -181,11 +176,7 @@ impl<'a> CsrView<'a> {
             for row in 0..self.rows() {
                 let mut indices = self.span(row..row + 1).map(|entry| self.indices.at(entry));
                 if let Some(column) = indices.find(|index| !(0..columns as i128).contains(index)) {
-                    return Err(Error::BadColumnIndex {
-                        row,
-                        column,
-                        columns,
-                    });
+                    return Err(Error::BadColumnIndex { row, column, columns });
                 }
             }
         }

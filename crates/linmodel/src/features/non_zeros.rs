@@ -47,12 +47,7 @@ impl Features<'_> {
     pub(crate) fn sample_columns(&self, weights: &[f64], size: usize) -> Result<Vec<ColumnSample>> {
         let rows: Vec<usize> = (0..self.rows()).filter(|&row| weights[row] > 0.0).collect();
         let counts = self.count_non_zeros(weights)?;
-        let rarest = counts
-            .iter()
-            .copied()
-            .filter(|&count| count > 0)
-            .min()
-            .unwrap_or(0);
+        let rarest = counts.iter().copied().filter(|&count| count > 0).min().unwrap_or(0);
         let draw = |rows: &[usize]| {
             let mut kept = Vec::new();
             for &row in rows {
@@ -97,11 +92,7 @@ impl Features<'_> {
             Ok(counts)
         };
         let add = |left: Result<Vec<usize>>, right: Result<Vec<usize>>| {
-            Ok(left?
-                .iter()
-                .zip(right?)
-                .map(|(left, right)| left + right)
-                .collect())
+            Ok(left?.iter().zip(right?).map(|(left, right)| left + right).collect())
         };
         let split = Split::new(3.0 * self.stored() as f64, self.columns() as f64, 1);
         split.reduce(0..self.rows(), &count, &add)

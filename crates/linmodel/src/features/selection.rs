@@ -10,12 +10,7 @@ pub(crate) enum Selection {
     F32(Array2<f32>),
     F64(Array2<f64>),
     U8(Array2<u8>),
-    Sparse {
-        columns: usize,
-        pointers: Vec<usize>,
-        indices: Vec<usize>,
-        values: Vec<f64>,
-    },
+    Sparse { columns: usize, pointers: Vec<usize>, indices: Vec<usize>, values: Vec<f64> },
 }
 
 impl Selection {
@@ -33,12 +28,7 @@ impl Selection {
                     });
                     pointers.push(indices.len());
                 }
-                Self::Sparse {
-                    columns: x.columns(),
-                    pointers,
-                    indices,
-                    values,
-                }
+                Self::Sparse { columns: x.columns(), pointers, indices, values }
             }
         }
     }
@@ -48,12 +38,9 @@ impl Selection {
             Self::F32(array) => array.into(),
             Self::F64(array) => array.into(),
             Self::U8(array) => array.into(),
-            Self::Sparse {
-                columns,
-                pointers,
-                indices,
-                values,
-            } => CsrView::new(*columns, &pointers[..], &indices[..], &values[..])?.into(),
+            Self::Sparse { columns, pointers, indices, values } => {
+                CsrView::new(*columns, &pointers[..], &indices[..], &values[..])?.into()
+            }
         })
     }
 }

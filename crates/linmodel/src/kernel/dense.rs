@@ -3,10 +3,7 @@
 //! For a row-major matrix [`dots`] gives scores and [`combine`] gradients; for a column-major one
 //! they swap. Neither packs its input, which a general matrix product would spend most time on.
 
-#![allow(
-    clippy::needless_range_loop,
-    reason = "tiles are indexed in step, by constants"
-)]
+#![allow(clippy::needless_range_loop, reason = "tiles are indexed in step, by constants")]
 
 use fearless_simd::{dispatch, prelude::*};
 
@@ -54,11 +51,7 @@ fn model_tiles(models: usize, ahead: Ahead) -> impl Iterator<Item = (usize, usiz
     let tiles = models.div_ceil(TILE_MODELS);
     (0..tiles).map(move |tile| {
         let first = tile * models / tiles;
-        (
-            first,
-            (tile + 1) * models / tiles - first,
-            ahead.part(tile, tiles),
-        )
+        (first, (tile + 1) * models / tiles - first, ahead.part(tile, tiles))
     })
 }
 
@@ -166,15 +159,8 @@ pub(crate) fn combine<T: Real, E: Stored>(
     let groups = lines.count.div_ceil(group);
     for first in (0..lines.count).step_by(group) {
         let count = group.min(lines.count - first);
-        let lines = Lines {
-            values: &lines.values[first * lines.stride..],
-            count,
-            ..lines
-        };
-        let factors = Lines {
-            values: &factors.values[first..],
-            ..factors
-        };
+        let lines = Lines { values: &lines.values[first * lines.stride..], count, ..lines };
+        let factors = Lines { values: &factors.values[first..], ..factors };
         let ahead = ahead.part(first / group, groups);
         dispatch!(level, simd => combine_in(simd, lines, factors, ahead, out));
     }

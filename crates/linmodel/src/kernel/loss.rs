@@ -125,11 +125,7 @@ impl<T: Real> Rows<'_, T> {
             sums[1] += slope;
             sums[2] += curvature;
             sums[3] += margin.simd_gt(zero).select(zero, weight);
-            let result = if self.wanted == Derivative::Slope {
-                slope
-            } else {
-                curvature
-            };
+            let result = if self.wanted == Derivative::Slope { slope } else { curvature };
             store::<T, S>(result, scores, at);
         }
         Tally {
@@ -167,11 +163,7 @@ fn alpha_terms<T: Real, S: Simd>(simd: S, q: f64, gain: f64, margin: Vector<T, S
     let linear = right.select(splat::<T, S>(simd, 0.0), -z);
     let (value, power) = tempered::<T, S>(simd, q, linear + ln_1p::<T, S>(simd, odds));
     let pull = power * miss * T::of(gain);
-    [
-        value,
-        -pull,
-        pull * miss.mul_add(T::of(-q), p) * T::of(gain),
-    ]
+    [value, -pull, pull * miss.mul_add(T::of(-q), p) * T::of(gain)]
 }
 
 #[inline(always)]
@@ -179,11 +171,7 @@ fn square_terms<T: Real, S: Simd>(simd: S, one_sided: bool, margin: Vector<T, S>
     let zero = splat::<T, S>(simd, 0.0);
     let past = margin.simd_ge(T::of(if one_sided { 1.0 } else { f64::INFINITY }));
     let excess = past.select(zero, margin - T::of(1.0));
-    [
-        excess * excess,
-        excess + excess,
-        past.select(zero, splat::<T, S>(simd, 2.0)),
-    ]
+    [excess * excess, excess + excess, past.select(zero, splat::<T, S>(simd, 2.0))]
 }
 
 #[inline(always)]
@@ -277,11 +265,7 @@ impl<T: Real> Softmax<'_, T> {
                 let curvature = counts.select(pull * spread.max(zero) * gain, zero);
                 sums[0] += slope;
                 sums[1] += curvature;
-                let result = if self.wanted == Derivative::Slope {
-                    slope
-                } else {
-                    curvature
-                };
+                let result = if self.wanted == Derivative::Slope { slope } else { curvature };
                 store::<T, S>(result, scores, k * stride + at);
             }
         }

@@ -57,24 +57,14 @@ pub(crate) fn exp_and_exp_m1<T: Real, S: Simd>(
     let inside = x.max(low).min(high);
     let rounded = inside.mul_add(T::of(LOG2_E), rounder::<T>());
     let n = rounded - rounder::<T>();
-    let rest = n.mul_add(
-        T::of(-LN_2_PARTS.1),
-        n.mul_add(T::of(-LN_2_PARTS.0), inside),
-    );
+    let rest = n.mul_add(T::of(-LN_2_PARTS.1), n.mul_add(T::of(-LN_2_PARTS.0), inside));
     let mut series = splat::<T, S>(simd, INVERSE_FACTORIALS[T::EXP_TERMS]);
     for term in (1..T::EXP_TERMS).rev() {
         series = series.mul_add(rest, T::of(INVERSE_FACTORIALS[term]));
     }
-    let scale = x
-        .simd_lt(low)
-        .select(splat::<T, S>(simd, 0.0), power_of_two::<T, S>(rounded));
-    let fraction = x
-        .simd_gt(high)
-        .select(splat::<T, S>(simd, f64::INFINITY), series * rest);
-    (
-        fraction.mul_add(scale, scale),
-        fraction.mul_add(scale, scale - T::of(1.0)),
-    )
+    let scale = x.simd_lt(low).select(splat::<T, S>(simd, 0.0), power_of_two::<T, S>(rounded));
+    let fraction = x.simd_gt(high).select(splat::<T, S>(simd, f64::INFINITY), series * rest);
+    (fraction.mul_add(scale, scale), fraction.mul_add(scale, scale - T::of(1.0)))
 }
 
 /// `e^x`.

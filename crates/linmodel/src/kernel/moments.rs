@@ -19,9 +19,7 @@ fn add_terms<T: Real, S: Simd>(
     let weighted = weight * deviation;
     sums[0] += weighted;
     sums[1] = weighted.mul_add(deviation, sums[1]);
-    sums[2] = value
-        .simd_eq(T::default())
-        .select(sums[2], sums[2] + weight);
+    sums[2] = value.simd_eq(T::default()).select(sums[2], sums[2] + weight);
 }
 
 /// Adds the moments to the lines of `sums`, given one line for each row.
@@ -55,11 +53,7 @@ fn of_rows_in<T: Real, S: Simd>(
             add_terms::<T, S>(&mut sums, Vector::<T, S>::splat(simd, weight), value, shift);
         }
         for (moment, sum) in sums.into_iter().enumerate() {
-            store::<T, S>(
-                load(simd, out.line(moment), at) + sum,
-                out.line_mut(moment),
-                at,
-            );
+            store::<T, S>(load(simd, out.line(moment), at) + sum, out.line_mut(moment), at);
         }
     }
 }
@@ -86,18 +80,10 @@ fn of_columns_in<T: Real, S: Simd>(
     let lanes = Vector::<T, S>::LEN;
     let len = columns.len.next_multiple_of(lanes);
     for (column, &shift) in shifts[..columns.count].iter().enumerate() {
-        let (values, shift) = (
-            columns.line(column, len),
-            Vector::<T, S>::splat(simd, shift),
-        );
+        let (values, shift) = (columns.line(column, len), Vector::<T, S>::splat(simd, shift));
         let mut sums = [splat::<T, S>(simd, 0.0); MOMENTS];
         for at in (0..len).step_by(lanes) {
-            add_terms::<T, S>(
-                &mut sums,
-                load(simd, weights, at),
-                load(simd, values, at),
-                shift,
-            );
+            add_terms::<T, S>(&mut sums, load(simd, weights, at), load(simd, values, at), shift);
         }
         for (moment, sum) in sums.into_iter().enumerate() {
             out.line_mut(moment)[column] += sum.reduce_sum();

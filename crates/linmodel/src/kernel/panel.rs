@@ -50,8 +50,7 @@ impl<T: Real> Panel<T> {
         if (count, len) != (self.count, self.len) || self.buffer.is_empty() {
             (self.count, self.len, self.stride) = (count, len, padded::<T>(len));
             self.buffer.clear();
-            self.buffer
-                .resize(count * self.stride + padded::<T>(1), T::default());
+            self.buffer.resize(count * self.stride + padded::<T>(1), T::default());
             self.start = self.buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
         }
     }
@@ -87,11 +86,7 @@ impl<T: Real> Panel<T> {
         let (sums, terms) = (self.values_mut(), other.values());
         vectorized(
             #[inline(always)]
-            || {
-                sums.iter_mut()
-                    .zip(terms)
-                    .for_each(|(sum, term)| *sum += *term)
-            },
+            || sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += *term),
         );
     }
 
@@ -100,18 +95,11 @@ impl<T: Real> Panel<T> {
         let stride = self.stride;
         let (sums, others) = self.values_mut().split_at_mut(stride);
         for terms in others.chunks_exact(stride) {
-            sums.iter_mut()
-                .zip(terms)
-                .for_each(|(sum, term)| *sum += *term);
+            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += *term);
         }
     }
 
     pub(crate) fn lines(&self) -> Lines<'_, T> {
-        Lines {
-            values: self.values(),
-            stride: self.stride,
-            count: self.count,
-            len: self.len,
-        }
+        Lines { values: self.values(), stride: self.stride, count: self.count, len: self.len }
     }
 }

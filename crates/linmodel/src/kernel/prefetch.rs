@@ -11,25 +11,16 @@ pub(crate) struct Ahead {
 }
 
 impl Ahead {
-    pub(crate) const NOTHING: Self = Self {
-        next: std::ptr::null(),
-        bytes: 0,
-    };
+    pub(crate) const NOTHING: Self = Self { next: std::ptr::null(), bytes: 0 };
 
     pub(crate) fn new<T>(start: *const T, len: usize) -> Self {
-        Self {
-            next: start.cast(),
-            bytes: len * size_of::<T>(),
-        }
+        Self { next: start.cast(), bytes: len * size_of::<T>() }
     }
 
     /// One of `parts` equal parts.
     pub(crate) fn part(self, index: usize, parts: usize) -> Self {
         let bytes = self.bytes.div_ceil(parts);
-        Self {
-            next: self.next.wrapping_add(index * bytes),
-            bytes,
-        }
+        Self { next: self.next.wrapping_add(index * bytes), bytes }
     }
 
     /// Spreads the fetching over this many turns of a kernel's inner loop.
@@ -37,11 +28,7 @@ impl Ahead {
     pub(crate) fn over(self, turns: usize) -> Prefetcher {
         Prefetcher {
             // With nothing to fetch, hint again and again at something that is in cache.
-            next: if self.bytes == 0 {
-                " ".as_ptr()
-            } else {
-                self.next
-            },
+            next: if self.bytes == 0 { " ".as_ptr() } else { self.next },
             half_step: self.bytes.div_ceil(2 * turns.max(1)),
         }
     }

@@ -83,16 +83,8 @@ fn row_dot<T: Real, const WIDTH: usize>(
     let (index_pairs, last_index) = indices.as_chunks::<2>();
     let (value_pairs, last_value) = values.as_chunks::<2>();
     for (indices, values) in index_pairs.iter().zip(value_pairs) {
-        add_scaled(
-            &mut sums[0],
-            T::of(values[0].wide()),
-            weights[indices[0].get()],
-        );
-        add_scaled(
-            &mut sums[1],
-            T::of(values[1].wide()),
-            weights[indices[1].get()],
-        );
+        add_scaled(&mut sums[0], T::of(values[0].wide()), weights[indices[0].get()]);
+        add_scaled(&mut sums[1], T::of(values[1].wide()), weights[indices[1].get()]);
     }
     if let ([index], [value]) = (last_index, last_value) {
         add_scaled(&mut sums[0], T::of(value.wide()), weights[index.get()]);

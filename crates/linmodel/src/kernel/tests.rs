@@ -30,14 +30,7 @@ macro_rules! everywhere {
         )*}
     };
 }
-everywhere!(
-    exp_and_ln,
-    products,
-    column_moments,
-    margin_losses,
-    weightless_rows,
-    softmax_loss
-);
+everywhere!(exp_and_ln, products, column_moments, margin_losses, weightless_rows, softmax_loss);
 
 /// Within `ulps` rounding errors of `T` at the size of `want` plus `floor`.
 #[track_caller]
@@ -49,19 +42,13 @@ fn assert_near<T: Real>(got: f64, want: f64, ulps: f64, floor: f64) {
 /// Values that `f32` holds exactly.
 fn random(rows: usize, columns: usize, size: f32) -> Array2<f64> {
     let mut rng = ChaCha8Rng::seed_from_u64((1000 * rows + columns) as u64);
-    Array2::random_using(
-        (rows, columns),
-        Uniform::new(-size, size).unwrap(),
-        &mut rng,
-    )
-    .mapv(f64::from)
+    Array2::random_using((rows, columns), Uniform::new(-size, size).unwrap(), &mut rng)
+        .mapv(f64::from)
 }
 
 fn panel<T: Real>(values: &Array2<f64>) -> Panel<T> {
     let mut panel = Panel::zeros(values.nrows(), values.ncols());
-    values
-        .indexed_iter()
-        .for_each(|((line, at), &value)| panel.line_mut(line)[at] = T::of(value));
+    values.indexed_iter().for_each(|((line, at), &value)| panel.line_mut(line)[at] = T::of(value));
     panel
 }
 
@@ -92,60 +79,20 @@ fn products<T: Real>(level: Level) {
     for (count, len) in [(1, 1), (3, 17), (16, 64), (37, 101)] {
         let x = random(count, len, 100.0).mapv(|value| value.abs().round());
         // Unpadded, so that each line runs into the next as those of a caller's matrix do.
-        let bytes: Vec<u8> = x
-            .iter()
-            .map(|&value| value as u8)
-            .chain([255; 16])
-            .collect();
+        let bytes: Vec<u8> = x.iter().map(|&value| value as u8).chain([255; 16]).collect();
         let values: Vec<T> = bytes.iter().map(|&byte| byte.into()).collect();
-        let lines = Lines {
-            values: &values,
-            stride: len,
-            count,
-            len,
-        };
+        let lines = Lines { values: &values, stride: len, count, len };
         for models in 1..=12 {
             let (weights, factors) = (random(models, len, 1.0), random(models, count, 1.0));
             let (mut scores, mut sums) = (Panel::zeros(models, count), Panel::zeros(models, len));
             let (packed_weights, packed_factors) = (panel::<T>(&weights), panel::<T>(&factors));
             let mut copies = 1.0;
-            dense::dots(
-                level,
-                lines,
-                packed_weights.lines(),
-                Ahead::NOTHING,
-                &mut scores,
-            );
-            dense::combine(
-                level,
-                lines,
-                packed_factors.lines(),
-                8,
-                Ahead::NOTHING,
-                &mut sums,
-            );
+            dense::dots(level, lines, packed_weights.lines(), Ahead::NOTHING, &mut scores);
+            dense::combine(level, lines, packed_factors.lines(), 8, Ahead::NOTHING, &mut sums);
             if models == 1 {
-                let bytes = Lines {
-                    values: &bytes,
-                    stride: len,
-                    count,
-                    len,
-                };
-                dense::dots(
-                    level,
-                    bytes,
-                    packed_weights.lines(),
-                    Ahead::NOTHING,
-                    &mut scores,
-                );
-                dense::combine(
-                    level,
-                    bytes,
-                    packed_factors.lines(),
-                    8,
-                    Ahead::NOTHING,
-                    &mut sums,
-                );
+                let bytes = Lines { values: &bytes, stride: len, count, len };
+                dense::dots(level, bytes, packed_weights.lines(), Ahead::NOTHING, &mut scores);
+                dense::combine(level, bytes, packed_factors.lines(), 8, Ahead::NOTHING, &mut sums);
                 copies = 2.0;
             }
             assert_panel(&scores, &(copies * weights.dot(&x.t())), 500.0);
@@ -158,11 +105,7 @@ fn column_moments<T: Real>(level: Level) {
     let x = random(21, 19, 1.0).mapv(|value| value.max(0.0));
     let (weights, shifts) = (random(1, 21, 1.0).abs(), random(1, 19, 1.0));
     let deviations = &x - &shifts;
-    let terms = [
-        deviations.clone(),
-        deviations.pow2(),
-        x.mapv(|value| f64::from(value != 0.0)),
-    ];
+    let terms = [deviations.clone(), deviations.pow2(), x.mapv(|value| f64::from(value != 0.0))];
     let want = Array2::from_shape_fn((3, 19), |(moment, column)| {
         weights.row(0).dot(&terms[moment].column(column))
     });
@@ -205,14 +148,9 @@ fn margin_losses<T: Real>(level: Level) {
     let others: [&dyn MarginLoss; 5] = [&Deviance, &Exponential, &Squared, &SquaredHinge, &Unknown];
     let (scores, weights) = (random(1, 77, 25.0), random(1, 77, 2.0).abs());
     let signs = random(2, 77, 1.0).signum();
-    for loss in alphas
-        .iter()
-        .map(|loss| loss as &dyn MarginLoss)
-        .chain(others)
-    {
-        let exact: Vec<_> = (0..77)
-            .map(|row| loss.at(signs[[0, row]] * scores[[0, row]]))
-            .collect();
+    for loss in alphas.iter().map(|loss| loss as &dyn MarginLoss).chain(others) {
+        let exact: Vec<_> =
+            (0..77).map(|row| loss.at(signs[[0, row]] * scores[[0, row]])).collect();
         for wanted in [Derivative::Slope, Derivative::Curvature] {
             let mut got = panel::<T>(&scores);
             let tally = margins(
@@ -235,21 +173,16 @@ fn margin_losses<T: Real>(level: Level) {
                     exact.slope.abs(),
                 );
             }
-            let total = exact
-                .iter()
-                .zip(&weights)
-                .map(|(exact, weight)| weight * exact.value)
-                .sum();
+            let total =
+                exact.iter().zip(&weights).map(|(exact, weight)| weight * exact.value).sum();
             assert_near::<T>(tally.loss, total, 64.0, 0.0);
         }
     }
 }
 
 fn weightless_rows<T: Real>(level: Level) {
-    let (signs, weights) = (
-        panel::<T>(&ndarray::array![[1.0, 1.0]]),
-        panel::<T>(&ndarray::array![[0.0, 3.0]]),
-    );
+    let (signs, weights) =
+        (panel::<T>(&ndarray::array![[1.0, 1.0]]), panel::<T>(&ndarray::array![[0.0, 3.0]]));
     let mut scores = panel::<T>(&ndarray::array![[-1e30, 0.0]]);
     let tally = margins(
         level,
@@ -270,18 +203,15 @@ fn softmax_loss<T: Real>(level: Level) {
         let (mut got, mut tallies, mut total) = (panel::<T>(&scores), [Tally::default(); 5], 0.0);
         let (own, row_weights) = (panel(&classes), panel(&weights));
         let (q, wanted) = (alpha.q(), Derivative::Slope);
-        Softmax {
-            q,
-            gain: 1.0,
-            wanted,
-            classes: own.line(0),
-            weights: row_weights.line(0),
-        }
-        .apply(level, &mut got, 0, &mut tallies);
+        Softmax { q, gain: 1.0, wanted, classes: own.line(0), weights: row_weights.line(0) }.apply(
+            level,
+            &mut got,
+            0,
+            &mut tallies,
+        );
         for (row, weight) in weights.iter().enumerate() {
-            let exact = AlphaLoss::new(alpha)
-                .of_scores(&scores.column(row).to_vec(), row % 5)
-                .unwrap();
+            let exact =
+                AlphaLoss::new(alpha).of_scores(&scores.column(row).to_vec(), row % 5).unwrap();
             total += weight * exact.value();
             for (class, slope) in exact.gradient().iter().enumerate() {
                 assert_near::<T>(got.line(class)[row].wide(), weight * slope, 64.0, 0.0);

@@ -56,15 +56,8 @@ pub(crate) fn update(
     rule: impl Fn(f64, f64, f64) -> f64 + Copy + Send + Sync,
 ) {
     if let Some(middle) = middle(to.len().min(a.len()).min(b.len())) {
-        let (to, a, b) = (
-            to.split_at_mut(middle),
-            a.split_at(middle),
-            b.split_at(middle),
-        );
-        rayon::join(
-            || update(to.0, a.0, b.0, rule),
-            || update(to.1, a.1, b.1, rule),
-        );
+        let (to, a, b) = (to.split_at_mut(middle), a.split_at(middle), b.split_at(middle));
+        rayon::join(|| update(to.0, a.0, b.0, rule), || update(to.1, a.1, b.1, rule));
         return;
     }
     vectorized(

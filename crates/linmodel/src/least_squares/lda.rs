@@ -89,38 +89,20 @@ impl Lda<'_> {
             ));
         }
         let x = x.into();
-        let problem = Problem::new(
-            x,
-            Target::Classes {
-                ids,
-                count: classes,
-            },
-            &self.setup,
-        )?;
+        let problem = Problem::new(x, Target::Classes { ids, count: classes }, &self.setup)?;
         let truth = Truth::new(ids, classes, self.setup.weights)?;
         let mut trials = Vec::new();
         let calibrates = self.c.is_none() || self.denoise;
         let needs_folds = calibrates || self.validate;
-        let tuned = match needs_folds
-            .then(|| self.tune(&problem, &truth, &mut trials))
-            .transpose()
+        let tuned = match needs_folds.then(|| self.tune(&problem, &truth, &mut trials)).transpose()
         {
             Err(Error::TooFewToCrossValidate) => None,
             tuned => tuned?,
         };
         let (c, held_out) = tuned.unzip();
         let c = c.or(self.c).unwrap_or(1.0);
-        let solution = problem.fit(
-            &Settings {
-                tol: TOL,
-                ..self.settings(c)
-            },
-            None,
-        )?;
-        let reading = Reading {
-            denoise: self.denoise,
-            balanced: self.setup.balanced,
-        };
+        let solution = problem.fit(&Settings { tol: TOL, ..self.settings(c) }, None)?;
+        let reading = Reading { denoise: self.denoise, balanced: self.setup.balanced };
         Ok(LdaFit {
             model: discriminant(&problem, &solution.model, |_| true)?,
             link: held_out
@@ -148,9 +130,8 @@ impl Lda<'_> {
         let best = super::walk(problem, self.c).run(None, trials, |c| {
             let mut solutions = path.solve(&self.settings(c))?;
             for (fold, solution) in solutions.iter_mut().enumerate() {
-                solution.model = discriminant(problem, &solution.model, |row| {
-                    usize::from(folds[row]) != fold
-                })?;
+                solution.model =
+                    discriminant(problem, &solution.model, |row| usize::from(folds[row]) != fold)?;
             }
             let scores = path.out_of_fold_scores(&solutions)?;
             let own = (!self.setup.balanced).then(|| Link::logistic(truth.classes()));
@@ -161,12 +142,7 @@ impl Lda<'_> {
     }
 
     fn settings(&self, c: f64) -> Settings {
-        Settings {
-            c,
-            tol: 1e-6,
-            progress: self.progress.clone(),
-            ..Settings::new(Squared)
-        }
+        Settings { c, tol: 1e-6, progress: self.progress.clone(), ..Settings::new(Squared) }
     }
 }
 
@@ -180,40 +156,21 @@ fn discriminant(
     let classes = target.classes();
     let mut priors = Array1::<f64>::zeros(classes);
     let mut means = Array2::<f64>::zeros((classes, outputs));
-    for (row, scores) in fitted
-        .scores(problem.features())?
-        .rows()
-        .into_iter()
-        .enumerate()
-    {
-        let weight = if trained(row) {
-            problem.row_weight(row)
-        } else {
-            0.0
-        };
+    for (row, scores) in fitted.scores(problem.features())?.rows().into_iter().enumerate() {
+        let weight = if trained(row) { problem.row_weight(row) } else { 0.0 };
         priors[target.class_of(row)] += weight;
-        means
-            .row_mut(target.class_of(row))
-            .scaled_add(weight, &scores);
+        means.row_mut(target.class_of(row)).scaled_add(weight, &scores);
     }
     let centre = means.sum_axis(ndarray::Axis(0)) / priors.sum();
     for (mut mean, &weight) in means.rows_mut().into_iter().zip(&priors) {
         mean.zip_mut_with(&centre, |sum, centre| {
-            *sum = if weight > 0.0 {
-                *sum / weight - centre
-            } else {
-                0.0
-            }
+            *sum = if weight > 0.0 { *sum / weight - centre } else { 0.0 }
         });
     }
     let priors = (&priors / priors.sum()).mapv(|prior| prior.max(LEAST_PRIOR));
 
     // Class k's fit has the weights 2 π T⁻¹ m; of two classes, the first is the negative of the second.
-    let of_class = if classes == 2 {
-        ndarray::array![[-1.0], [1.0]]
-    } else {
-        Array2::eye(classes)
-    };
+    let of_class = if classes == 2 { ndarray::array![[-1.0], [1.0]] } else { Array2::eye(classes) };
     let to_total = of_class / (2.0 * &priors).insert_axis(ndarray::Axis(1));
     let products = to_total.dot(&means.t());
     let system = Mat::from_fn(classes, classes, |k, l| {
@@ -226,11 +183,7 @@ fn discriminant(
     let half_lengths = (&to_pooled * &means).sum_axis(ndarray::Axis(1)) / 2.0;
     let intercepts =
         priors.mapv(f64::ln) - half_lengths + to_pooled.dot(&(&fitted.intercepts - &centre));
-    let contrast = if classes == 2 {
-        ndarray::array![[-1.0, 1.0]]
-    } else {
-        Array2::eye(classes)
-    };
+    let contrast = if classes == 2 { ndarray::array![[-1.0, 1.0]] } else { Array2::eye(classes) };
     Ok(LinearModel {
         weights: contrast.dot(&to_pooled).dot(&fitted.weights),
         intercepts: contrast.dot(&intercepts),

@@ -98,10 +98,8 @@ impl Regressor<'_> {
             })?;
             (c, start, out_of_fold) = (best.setting, Some(best.verdict.0), Some(best.verdict.1));
         }
-        let solution = problem.fit(
-            &self.settings(c),
-            start.as_ref().filter(|_| self.c.is_none()),
-        )?;
+        let solution =
+            problem.fit(&self.settings(c), start.as_ref().filter(|_| self.c.is_none()))?;
         Ok(RegressionFit {
             model: solution.model,
             c,
@@ -117,10 +115,7 @@ impl Regressor<'_> {
         if self.c.is_some() && !self.validate {
             return Ok(None);
         }
-        match self
-            .folds
-            .assign(&Truth::new(&vec![0; rows], 1, self.setup.weights)?)
-        {
+        match self.folds.assign(&Truth::new(&vec![0; rows], 1, self.setup.weights)?) {
             Err(Error::TooFewToCrossValidate) => Ok(None),
             folds => folds.map(Some),
         }

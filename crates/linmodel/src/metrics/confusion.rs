@@ -15,10 +15,7 @@ impl Confusion {
     pub fn new(truth: &Truth, predicted: &[u32]) -> Result<Self> {
         expect_count("predictions", truth.ids().len(), predicted.len())?;
         check_ids(predicted, truth.classes())?;
-        truth
-            .weighted_rows()
-            .next()
-            .ok_or(Error::NothingToMeasure)?;
+        truth.weighted_rows().next().ok_or(Error::NothingToMeasure)?;
         let mut counts = Array2::zeros((truth.classes(), truth.classes()));
         for (row, class, weight) in truth.weighted_rows() {
             counts[[class, predicted[row] as usize]] += weight;
@@ -38,19 +35,13 @@ impl Confusion {
 
     /// The accuracy of always predicting the largest class.
     pub fn majority_accuracy(&self) -> f64 {
-        self.0
-            .rows()
-            .into_iter()
-            .map(|row| row.sum())
-            .fold(0.0, f64::max)
-            / self.0.sum()
+        self.0.rows().into_iter().map(|row| row.sum()).fold(0.0, f64::max) / self.0.sum()
     }
 
     /// The mean recall of the classes that occur.
     pub fn balanced_accuracy(&self) -> f64 {
-        let recalls: Vec<f64> = (0..self.0.nrows())
-            .filter_map(|class| self.recall(class))
-            .collect();
+        let recalls: Vec<f64> =
+            (0..self.0.nrows()).filter_map(|class| self.recall(class)).collect();
         recalls.iter().sum::<f64>() / recalls.len() as f64
     }
 

@@ -36,11 +36,7 @@ pub fn brier_score(truth: &Truth, probabilities: ArrayView2<f64>) -> Result<f64>
             .map(|(k, p)| (p - f64::from(k == class)).powi(2))
             .sum()
     })?;
-    Ok(if truth.classes() == 2 {
-        summed / 2.0
-    } else {
-        summed
-    })
+    Ok(if truth.classes() == 2 { summed / 2.0 } else { summed })
 }
 
 /// Predicted against observed frequency in ten equal bins, without the empty ones.
@@ -53,11 +49,7 @@ pub fn reliability_curve(
     truth.check_table("probabilities", probabilities)?;
     let mut bins = vec![ReliabilityBin::default(); RELIABILITY_BINS];
     for (row, class, weight) in truth.weighted_rows() {
-        let followed = if truth.classes() == 2 {
-            1
-        } else {
-            argmax(probabilities.row(row))
-        };
+        let followed = if truth.classes() == 2 { 1 } else { argmax(probabilities.row(row)) };
         let probability = probabilities[[row, followed]];
         let bin =
             &mut bins[((probability * RELIABILITY_BINS as f64) as usize).min(RELIABILITY_BINS - 1)];
@@ -75,9 +67,5 @@ pub fn reliability_curve(
 
 /// The weighted mean gap between predicted and observed frequency along a [`reliability_curve`].
 pub fn calibration_error(curve: &[ReliabilityBin]) -> Result<f64> {
-    weighted_mean(
-        curve
-            .iter()
-            .map(|bin| ((bin.predicted - bin.observed).abs(), bin.weight)),
-    )
+    weighted_mean(curve.iter().map(|bin| ((bin.predicted - bin.observed).abs(), bin.weight)))
 }

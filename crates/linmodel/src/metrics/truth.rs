@@ -19,11 +19,7 @@ impl<'a> Truth<'a> {
     pub fn new(ids: &'a [u32], classes: usize, weights: Option<&'a [f64]>) -> Result<Self> {
         check_ids(ids, classes)?;
         check_weights(ids.len(), weights)?;
-        Ok(Self {
-            ids,
-            classes,
-            weights,
-        })
+        Ok(Self { ids, classes, weights })
     }
 
     /// The class of each row.
@@ -62,10 +58,7 @@ impl<'a> Truth<'a> {
 
     /// The weighted mean of `value(row, class)`.
     pub(super) fn mean(&self, value: impl Fn(usize, usize) -> f64) -> Result<f64> {
-        weighted_mean(
-            self.weighted_rows()
-                .map(|(row, class, weight)| (value(row, class), weight)),
-        )
+        weighted_mean(self.weighted_rows().map(|(row, class, weight)| (value(row, class), weight)))
     }
 
     /// Checks that `table` has a row for each label and a column for each class.
@@ -79,30 +72,22 @@ impl<'a> Truth<'a> {
 /// Fails if `table` holds a NaN.
 pub(crate) fn check_numbers(what: &'static str, table: ArrayView2<f64>) -> Result<()> {
     match table.iter().position(|value| value.is_nan()) {
-        Some(position) => Err(Error::NotANumber {
-            what,
-            row: position / table.ncols(),
-        }),
+        Some(position) => Err(Error::NotANumber { what, row: position / table.ncols() }),
         None => Ok(()),
     }
 }
 
 pub(super) fn check_ids(ids: &[u32], count: usize) -> Result<()> {
     match ids.iter().position(|&id| id as usize >= count) {
-        Some(row) => Err(Error::BadClass {
-            row,
-            class: ids[row],
-            count,
-        }),
+        Some(row) => Err(Error::BadClass { row, class: ids[row], count }),
         None => Ok(()),
     }
 }
 
 /// The mean of `(value, weight)` pairs.
 pub(super) fn weighted_mean(pairs: impl Iterator<Item = (f64, f64)>) -> Result<f64> {
-    let (sum, total) = pairs.fold((0.0, 0.0), |(sum, total), (value, weight)| {
-        (sum + weight * value, total + weight)
-    });
+    let (sum, total) = pairs
+        .fold((0.0, 0.0), |(sum, total), (value, weight)| (sum + weight * value, total + weight));
     ratio(sum, total).ok_or(Error::NothingToMeasure)
 }
 

@@ -68,32 +68,22 @@ impl RankBoost<'_> {
         if (self.rounds.is_none() || self.validate)
             && let Some(folds) = training.folds(&self.folds)?
         {
-            let mut runs: Vec<Run> = folds
-                .pairs
-                .iter()
-                .map(|pairs| Run::new(Rule::Rank(pairs), x.rows()))
-                .collect();
+            let mut runs: Vec<Run> =
+                folds.pairs.iter().map(|pairs| Run::new(Rule::Rank(pairs), x.rows())).collect();
             let best = course.tune(&mut runs, None, &mut trials, |runs| {
                 let held_out = folds.of_row.iter().enumerate();
                 folds.judge(
-                    held_out
-                        .map(|(row, &fold)| runs[usize::from(fold)].scores[row])
-                        .collect(),
+                    held_out.map(|(row, &fold)| runs[usize::from(fold)].scores[row]).collect(),
                 )
             })?;
-            (rounds, out_of_fold) = (
-                best.setting,
-                Some((best.verdict.scores, folds.held_out.clone())),
-            );
+            (rounds, out_of_fold) =
+                (best.setting, Some((best.verdict.scores, folds.held_out.clone())));
         }
         let mut run = [Run::new(Rule::Rank(&training.pairs), x.rows())];
         course.advance(&mut run, rounds)?;
         let model = Stumps::new(x.columns(), &run);
         let mut strengths = vec![0.0; x.columns()];
-        model
-            .steps()
-            .iter()
-            .for_each(|steps| strengths[steps.column] = steps.range());
+        model.steps().iter().for_each(|steps| strengths[steps.column] = steps.range());
         Ok(RankFit {
             model,
             alpha: None,

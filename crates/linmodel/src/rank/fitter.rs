@@ -29,18 +29,10 @@ pub(super) struct PairFitter<'a> {
 
 impl<'a> PairFitter<'a> {
     pub fn new(x: Features<'a>, space: &Arc<Space>, pairs: &'a [Pairs], weight: f64) -> Self {
-        let zeros = LinearModel {
-            weights: Array2::zeros((1, x.columns())),
-            intercepts: Array1::zeros(1),
-        };
+        let zeros =
+            LinearModel { weights: Array2::zeros((1, x.columns())), intercepts: Array1::zeros(1) };
         let solver = Solver::new(space.clone(), &zeros, pairs.len());
-        Self {
-            x,
-            pairs,
-            weight,
-            solver,
-            last_form: None,
-        }
+        Self { x, pairs, weight, solver, last_form: None }
     }
 
     pub fn models(&self) -> Vec<LinearModel> {
@@ -73,11 +65,7 @@ impl<'a> PairFitter<'a> {
         if self.last_form.replace(loss.form()) != Some(loss.form()) {
             self.solver.forget_steps();
         }
-        let risk = PairRisk {
-            x: self.x,
-            pairs: self.pairs,
-            loss,
-        };
+        let risk = PairRisk { x: self.x, pairs: self.pairs, loss };
         let control = Control {
             tol,
             polish: self.x.rows() <= TRIFLING.0 && self.x.stored() <= TRIFLING.1,

@@ -109,11 +109,7 @@ impl<'a> View<'a> {
         }
         // An offset cancels in every pair.
         moments.means.fill(0.0);
-        Ok(Self {
-            x,
-            knees,
-            space: Arc::new(Space::new(moments, scales, 1, false)),
-        })
+        Ok(Self { x, knees, space: Arc::new(Space::new(moments, scales, 1, false)) })
     }
 }
 
@@ -141,11 +137,8 @@ impl Ranker<'_> {
         }
         let weights = &training.weights[..];
         let moments = x.checked_moments(Some(weights))?;
-        let knees = if self.scaling == Scaling::None {
-            None
-        } else {
-            find_knees(x, weights, &moments)?
-        };
+        let knees =
+            if self.scaling == Scaling::None { None } else { find_knees(x, weights, &moments)? };
         let copy = knees.as_ref().map(|knees| compressed(x, knees));
         let mut views = vec![View::new(*x, moments, None, &self.scaling)?];
         if let Some(copy) = &copy {
@@ -159,15 +152,9 @@ impl Ranker<'_> {
         }
 
         let chooses = matches!(self.loss, Loss::Auto) || self.c.is_none() || views.len() > 1;
-        let folds = if chooses || self.validate {
-            training.folds(&self.folds)?
-        } else {
-            None
-        };
-        let tuned = folds
-            .as_ref()
-            .map(|folds| self.tune(&views, folds, pair_weight))
-            .transpose()?;
+        let folds = if chooses || self.validate { training.folds(&self.folds)? } else { None };
+        let tuned =
+            folds.as_ref().map(|folds| self.tune(&views, folds, pair_weight)).transpose()?;
         let (view, loss, c) = match &tuned {
             Some((view, tuned)) => (*view, &tuned.loss, tuned.best.setting),
             None => (&views[0], &self.loss, self.c.unwrap_or(1.0)),
@@ -186,9 +173,8 @@ impl Ranker<'_> {
             weight.abs() * view.space.moments.variance(column).sqrt()
         };
         let (alpha, knees) = (loss.alpha(), view.knees.map(<[f64]>::to_vec));
-        let (scores, trials) = tuned
-            .map(|(_, tuned)| (tuned.best.verdict.0.scores, tuned.trials))
-            .unzip();
+        let (scores, trials) =
+            tuned.map(|(_, tuned)| (tuned.best.verdict.0.scores, tuned.trials)).unzip();
         Ok(RankFit {
             strengths: weights.iter().enumerate().map(strength).collect(),
             model: LinearRanker::new(weights, knees),
@@ -211,16 +197,10 @@ impl Ranker<'_> {
         pair_weight: f64,
     ) -> Result<(&'v View<'a>, Tuned<'a>)> {
         let start = |view: &View<'a>| {
-            let walk = Walk::new(
-                self.c,
-                &view.space.moments,
-                &view.space.scales,
-                pair_weight,
-                10.0,
-            );
+            let walk =
+                Walk::new(self.c, &view.space.moments, &view.space.scales, pair_weight, 10.0);
             let fitter = PairFitter::new(view.x, &view.space, &folds.pairs, pair_weight);
-            self.walk(view, folds, self.loss.clone(), walk, fitter)
-                .map(|tuned| (walk, tuned))
+            self.walk(view, folds, self.loss.clone(), walk, fitter).map(|tuned| (walk, tuned))
         };
         let (mut view, (mut walk, mut chosen)) = (&views[0], start(&views[0])?);
         for other in &views[1..] {
@@ -238,11 +218,8 @@ impl Ranker<'_> {
                 if tuned.best.cost >= last_cost {
                     break;
                 }
-                (fitter, last_cost, walk.first) = (
-                    tuned.best.verdict.1.clone(),
-                    tuned.best.cost,
-                    tuned.best.setting,
-                );
+                (fitter, last_cost, walk.first) =
+                    (tuned.best.verdict.1.clone(), tuned.best.cost, tuned.best.setting);
                 if tuned.beats(&chosen) {
                     (chosen.loss, chosen.best) = (tuned.loss, tuned.best);
                 }

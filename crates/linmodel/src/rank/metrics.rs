@@ -67,10 +67,7 @@ impl PerQuery {
 impl Metric {
     /// NDCG over the top `cutoff` positions, with gain `2^grade - 1`.
     pub const fn ndcg(cutoff: usize) -> Self {
-        Self::Ndcg {
-            cutoff,
-            gain: Gain::Exponential,
-        }
+        Self::Ndcg { cutoff, gain: Gain::Exponential }
     }
 
     /// A short name, such as `ndcg@10`.
@@ -138,26 +135,21 @@ impl Metric {
     ) -> Result<PerQuery, Error> {
         expect_finite("grades", grades, queries.rows())?;
         expect_finite("scores", scores, queries.rows())?;
-        let values = (0..queries.count())
-            .into_par_iter()
-            .with_min_len(64)
-            .map(|query| {
-                let rows = queries.rows_of(query).iter();
-                // Adding zero turns -0 into 0, which the sort would otherwise tell apart.
-                let mut ranked: Vec<Row> = rows
-                    .map(|&row| Row {
-                        grade: grades[row] + 0.0,
-                        score: scores[row] + 0.0,
-                        weight: weight(row),
-                    })
-                    .collect();
-                ranked.sort_unstable_by(|a, b| {
-                    b.score
-                        .total_cmp(&a.score)
-                        .then(b.grade.total_cmp(&a.grade))
-                });
-                self.of_query(&ranked)
+        let values = (0..queries.count()).into_par_iter().with_min_len(64).map(|query| {
+            let rows = queries.rows_of(query).iter();
+            // Adding zero turns -0 into 0, which the sort would otherwise tell apart.
+            let mut ranked: Vec<Row> = rows
+                .map(|&row| Row {
+                    grade: grades[row] + 0.0,
+                    score: scores[row] + 0.0,
+                    weight: weight(row),
+                })
+                .collect();
+            ranked.sort_unstable_by(|a, b| {
+                b.score.total_cmp(&a.score).then(b.grade.total_cmp(&a.grade))
             });
+            self.of_query(&ranked)
+        });
         Ok(PerQuery(values.collect()))
     }
 
@@ -171,10 +163,7 @@ impl Metric {
             }
             Self::KendallTau => {
                 let pairs = Concordance::of(ranked);
-                ratio(
-                    pairs.balance,
-                    (pairs.unequal_grades * pairs.unequal_scores).sqrt(),
-                )
+                ratio(pairs.balance, (pairs.unequal_grades * pairs.unequal_scores).sqrt())
             }
         }
     }
@@ -211,18 +200,13 @@ fn ndcg(ranked: &[Row], cutoff: usize, gain: Gain) -> Option<f64> {
     };
     let discounted = |gains: &mut dyn Iterator<Item = f64>| -> f64 {
         let positions = gains.take(cutoff).enumerate();
-        positions
-            .map(|(before, gain)| gain / (before as f64 + 2.0).log2())
-            .sum()
+        positions.map(|(before, gain)| gain / (before as f64 + 2.0).log2()).sum()
     };
     let mut shared = ties(ranked).flat_map(|tie| {
         let total: f64 = tie.iter().map(|row| worth(row.grade)).sum();
         std::iter::repeat_n(total / tie.len() as f64, tie.len())
     });
-    ratio(
-        discounted(&mut shared),
-        discounted(&mut grades.iter().rev().map(|&g| worth(g))),
-    )
+    ratio(discounted(&mut shared), discounted(&mut grades.iter().rev().map(|&g| worth(g))))
 }
 
 fn average_precision(ranked: &[Row]) -> Option<f64> {
@@ -262,8 +246,7 @@ impl Concordance {
                 counts.balance += row.weight * (seen - no_better - worse);
                 level_weights[level] += row.weight;
             }
-            tie.iter()
-                .for_each(|row| ahead.add(level_of(row), [row.weight]));
+            tie.iter().for_each(|row| ahead.add(level_of(row), [row.weight]));
             let weight: f64 = tie.iter().map(|row| row.weight).sum();
             counts.unequal_scores += seen * weight;
             seen += weight;

@@ -25,10 +25,7 @@ use crate::error::{Error, Result, expect_count};
 fn expect_finite(what: &'static str, values: &[f64], rows: usize) -> Result<()> {
     expect_count(what, rows, values.len())?;
     match values.iter().position(|value| !value.is_finite()) {
-        Some(row) => Err(Error::NonFiniteTarget {
-            row,
-            value: values[row],
-        }),
+        Some(row) => Err(Error::NonFiniteTarget { row, value: values[row] }),
         None => Ok(()),
     }
 }

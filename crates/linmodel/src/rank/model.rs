@@ -38,10 +38,7 @@ struct Saved {
 
 impl From<LinearRanker> for Saved {
     fn from(ranker: LinearRanker) -> Self {
-        Self {
-            weights: ranker.weights().to_vec(),
-            knees: ranker.knees,
-        }
+        Self { weights: ranker.weights().to_vec(), knees: ranker.knees }
     }
 }
 
@@ -65,13 +62,7 @@ impl TryFrom<Saved> for LinearRanker {
 impl LinearRanker {
     pub(super) fn new(weights: Vec<f64>, knees: Option<Vec<f64>>) -> Self {
         let weights = ndarray::Array1::from(weights).insert_axis(Axis(0));
-        Self {
-            linear: LinearModel {
-                weights,
-                intercepts: vec![0.0].into(),
-            },
-            knees,
-        }
+        Self { linear: LinearModel { weights, intercepts: vec![0.0].into() }, knees }
     }
 
     /// One for each column, in the units of the input or of its compression.
@@ -98,11 +89,8 @@ impl LinearRanker {
             });
             score
         };
-        let scores: Vec<f64> = (0..x.rows())
-            .into_par_iter()
-            .with_min_len(BLOCK)
-            .map(score)
-            .collect();
+        let scores: Vec<f64> =
+            (0..x.rows()).into_par_iter().with_min_len(BLOCK).map(score).collect();
         if let Some(row) = scores.iter().position(|score| !score.is_finite()) {
             x.check_finite()?;
             return Err(Error::ScoreOverflow { row });
@@ -112,11 +100,7 @@ impl LinearRanker {
 }
 
 fn compress(value: f64, knee: f64) -> f64 {
-    if knee > 0.0 {
-        (value / knee).asinh()
-    } else {
-        value
-    }
+    if knee > 0.0 { (value / knee).asinh() } else { value }
 }
 
 /// A knee for each column with a heavy tail, at the lowest tenth of its non-zero sizes.
@@ -135,12 +119,8 @@ pub(super) fn find_knees(
             _ => 0.0,
         }
     };
-    let knees: Vec<f64> = x
-        .sample_columns(weights, SAMPLE)?
-        .into_par_iter()
-        .enumerate()
-        .map(knee)
-        .collect();
+    let knees: Vec<f64> =
+        x.sample_columns(weights, SAMPLE)?.into_par_iter().enumerate().map(knee).collect();
     Ok(knees.iter().any(|&knee| knee > 0.0).then_some(knees))
 }
 
@@ -148,17 +128,12 @@ pub(super) fn find_knees(
 pub(super) fn compressed(x: &Features<'_>, knees: &[f64]) -> Selection {
     fn dense<T: Real>(x: &Features<'_>, knees: &[f64]) -> Array2<T> {
         let mut copy = Array2::default((x.rows(), x.columns()));
-        let rows = copy
-            .as_slice_mut()
-            .unwrap_or_default()
-            .par_chunks_mut(x.columns());
-        rows.enumerate()
-            .with_min_len(BLOCK)
-            .for_each(|(row, copy)| {
-                x.for_each_non_zero(row, |column, value| {
-                    copy[column] = T::of(compress(value, knees[column]))
-                });
+        let rows = copy.as_slice_mut().unwrap_or_default().par_chunks_mut(x.columns());
+        rows.enumerate().with_min_len(BLOCK).for_each(|(row, copy)| {
+            x.for_each_non_zero(row, |column, value| {
+                copy[column] = T::of(compress(value, knees[column]))
             });
+        });
         copy
     }
     if !x.is_sparse() {
@@ -180,10 +155,5 @@ pub(super) fn compressed(x: &Features<'_>, knees: &[f64]) -> Selection {
         .par_iter_mut()
         .zip(&indices)
         .for_each(|(value, &column)| *value = compress(*value, knees[column]));
-    Selection::Sparse {
-        columns: x.columns(),
-        pointers,
-        indices,
-        values,
-    }
+    Selection::Sparse { columns: x.columns(), pointers, indices, values }
 }

@@ -69,10 +69,7 @@ impl PairRisk<'_> {
                         }
                     }
                     x.read_row(row, &mut centred);
-                    centred
-                        .iter_mut()
-                        .zip(&mean)
-                        .for_each(|(value, mean)| *value -= mean);
+                    centred.iter_mut().zip(&mean).for_each(|(value, mean)| *value -= mean);
                     sums.add(
                         &aview1(&centred).insert_axis(Axis(0)).into(),
                         0,
@@ -83,14 +80,9 @@ impl PairRisk<'_> {
             sums.flush();
             sums
         };
-        let parts: Vec<_> = queries
-            .par_chunks(queries.len().div_ceil(GRAM_TASKS))
-            .map(sum)
-            .collect();
-        parts
-            .into_iter()
-            .reduce(GramSums::merged)
-            .map(GramSums::finish)
+        let parts: Vec<_> =
+            queries.par_chunks(queries.len().div_ceil(GRAM_TASKS)).map(sum).collect();
+        parts.into_iter().reduce(GramSums::merged).map(GramSums::finish)
     }
 }
 
@@ -121,22 +113,12 @@ impl Risk for PairRisk<'_> {
             // A pair in the wrong order costs at least `loss(0)`, so a low mean rules one out.
             let mistakes =
                 f64::from(loss * pairs.count() as f64 >= LIGHTEST_PAIR * self.loss.value(0.0));
-            Evaluation {
-                loss,
-                gradient: Vec::new(),
-                curvatures: vec![curvature],
-                mistakes,
-            }
+            Evaluation { loss, gradient: Vec::new(), curvatures: vec![curvature], mistakes }
         };
-        let mut evaluations: Vec<_> = lines
-            .par_chunks_mut(self.x.rows())
-            .zip(points)
-            .map(evaluate)
-            .collect();
+        let mut evaluations: Vec<_> =
+            lines.par_chunks_mut(self.x.rows()).zip(points).map(evaluate).collect();
         let slopes = ndarray::aview1(&lines).into_shape_with_order((points.len(), self.x.rows()));
-        let gradients = self
-            .x
-            .weighted_sums(slopes.expect("one line of slopes for each point"));
+        let gradients = self.x.weighted_sums(slopes.expect("one line of slopes for each point"));
         for (evaluation, gradient) in evaluations.iter_mut().zip(gradients.rows()) {
             evaluation.gradient = gradient.iter().copied().chain([0.0]).collect();
         }
@@ -150,16 +132,11 @@ impl Risk for PairRisk<'_> {
         _: Precision,
     ) -> Result<Vec<Curvature>> {
         let pairs = &self.pairs[point.model];
-        let mut curvatures = self
-            .scores(std::slice::from_ref(point))
-            .into_raw_vec_and_offset()
-            .0;
+        let mut curvatures = self.scores(std::slice::from_ref(point)).into_raw_vec_and_offset().0;
         match self.loss.form() {
             Form::RoundedHinge { width } => {
                 pairs.curvatures_in_place(
-                    &RoundedHinge {
-                        width: width.max(LEAST_CURVED_WIDTH),
-                    },
+                    &RoundedHinge { width: width.max(LEAST_CURVED_WIDTH) },
                     &mut curvatures,
                 );
             }
@@ -167,21 +144,14 @@ impl Risk for PairRisk<'_> {
         }
         // A little of every row keeps the estimate from being empty.
         let floor = 1e-3 * request.totals[0] / self.x.rows() as f64;
-        curvatures
-            .iter_mut()
-            .for_each(|curvature| *curvature += floor);
+        curvatures.iter_mut().for_each(|curvature| *curvature += floor);
         let moments = self.x.moments(Some(&curvatures));
         let rate = request.sample_rows / moments.weight;
-        let gram = request
-            .gram_columns
-            .and_then(|columns| self.gram(pairs, &curvatures, columns, rate));
+        let gram =
+            request.gram_columns.and_then(|columns| self.gram(pairs, &curvatures, columns, rate));
         // These scatters include that between queries, so beside a Gram matrix they only guard rare columns.
         let trust = |column| {
-            if gram.is_none() || moments.density(column) < RARE {
-                1.0
-            } else {
-                1e-8
-            }
+            if gram.is_none() || moments.density(column) < RARE { 1.0 } else { 1e-8 }
         };
         let seconds = moments
             .scatters

@@ -69,23 +69,15 @@ impl<'a> Training<'a> {
         let pairs = Pairs::new(grades, queries, weights)?;
         // Rows that are in no pair have no say in scales or thresholds either.
         let mut paired = vec![0.0; x.rows()];
-        pairs
-            .members()
-            .for_each(|(row, weight, _)| paired[row] = weight);
-        Ok(Self {
-            grades,
-            queries,
-            weights: paired,
-            pairs,
-        })
+        pairs.members().for_each(|(row, weight, _)| paired[row] = weight);
+        Ok(Self { grades, queries, weights: paired, pairs })
     }
 
     /// Divides the weight of each pair by the root of its query's. A query's pairs grow as the square
     /// of its rows and its evidence does not, so a few long queries would otherwise decide the model.
     pub fn even_out_queries(&mut self) {
         for (rows, weight) in self.pairs.queries().zip(self.pairs.query_weights()) {
-            rows.iter()
-                .for_each(|&row| self.weights[row] /= weight.sqrt().sqrt());
+            rows.iter().for_each(|&row| self.weights[row] /= weight.sqrt().sqrt());
         }
         self.pairs = Pairs::among(self.grades, self.queries, &self.weights);
     }
@@ -98,14 +90,9 @@ impl<'a> Training<'a> {
         for (query, members) in (0..).zip(self.queries.iter()) {
             members.iter().for_each(|&row| query_of[row] = query);
         }
-        self.pairs
-            .members()
-            .for_each(|(row, _, level)| above_lowest[row] = level.min(1));
+        self.pairs.members().for_each(|(row, _, level)| above_lowest[row] = level.min(1));
         let whole = (self.pairs.queries().len() >= folds.count.into()).then_some(&query_of[..]);
-        let folds = Folds {
-            groups: folds.groups.or(whole),
-            ..*folds
-        };
+        let folds = Folds { groups: folds.groups.or(whole), ..*folds };
         let of_row = match folds.assign(&Truth::new(&above_lowest, 2, Some(&self.weights))?) {
             Err(Error::TooFewToCrossValidate) => return Ok(None),
             assigned => assigned?,
@@ -119,9 +106,8 @@ impl<'a> Training<'a> {
                 .map(|(&weight, &of_row)| if of_row == fold { 0.0 } else { weight });
             Pairs::among(self.grades, self.queries, &kept.collect::<Vec<_>>()).roughly()
         };
-        let pairs: Vec<Pairs> = (0..=of_row.iter().copied().max().unwrap_or(0))
-            .map(without)
-            .collect();
+        let pairs: Vec<Pairs> =
+            (0..=of_row.iter().copied().max().unwrap_or(0)).map(without).collect();
         // Rows that are in no pair join fold 0 whatever their query, and must not split it.
         let mut fold_of_query = vec![0; self.queries.count()];
         self.pairs
@@ -131,11 +117,7 @@ impl<'a> Training<'a> {
             let query = query_of[row];
             (
                 query,
-                if self.weights[row] > 0.0 {
-                    of_row[row]
-                } else {
-                    fold_of_query[query as usize]
-                },
+                if self.weights[row] > 0.0 { of_row[row] } else { fold_of_query[query as usize] },
             )
         };
         let held_out = Queries::new(&(0..rows).map(part).collect::<Vec<_>>());
@@ -154,13 +136,9 @@ impl<'a> Training<'a> {
 impl RankFolds<'_> {
     /// The mean share of pairs in the wrong order.
     pub fn judge(&self, scores: Vec<f64>) -> Result<(f64, Judged)> {
-        let right = Metric::Auc.weigh(self.grades, &scores, &self.held_out, |row| {
-            self.weights[row]
-        })?;
-        Ok((
-            (1.0 - right.mean().unwrap_or(0.5)).max(0.0),
-            Judged { scores, right },
-        ))
+        let right =
+            Metric::Auc.weigh(self.grades, &scores, &self.held_out, |row| self.weights[row])?;
+        Ok(((1.0 - right.mean().unwrap_or(0.5)).max(0.0), Judged { scores, right }))
     }
 }
 
@@ -168,9 +146,8 @@ impl Judged {
     /// Whether the gain over `other`, query by query, exceeds its standard error.
     pub fn clearly_beats(&self, other: &Self) -> bool {
         let both = self.right.0.iter().zip(&other.right.0);
-        let gains: ndarray::Array1<f64> = both
-            .filter_map(|(&own, &other)| Some(own? - other?))
-            .collect();
+        let gains: ndarray::Array1<f64> =
+            both.filter_map(|(&own, &other)| Some(own? - other?)).collect();
         let count = gains.len() as f64;
         count > 1.0 && gains.sum() / count > gains.std(1.0) / count.sqrt()
     }

@@ -37,22 +37,14 @@ impl Found {
         match (self, other) {
             (
                 Self::Totals { partitions, totals },
-                Self::Totals {
-                    partitions: more,
-                    totals: other,
-                },
+                Self::Totals { partitions: more, totals: other },
             ) => {
                 *partitions += more;
                 add_totals(totals, other)?;
             }
             (Self::Evaluations(sums), Self::Evaluations(terms)) => {
                 for (sum, term) in sums.iter_mut().zip(terms) {
-                    let Evaluation {
-                        loss,
-                        gradient,
-                        curvatures,
-                        mistakes,
-                    } = term;
+                    let Evaluation { loss, gradient, curvatures, mistakes } = term;
                     sum.loss += loss;
                     sum.mistakes += mistakes;
                     add(&mut sum.gradient, &gradient);
@@ -61,12 +53,7 @@ impl Found {
             }
             (Self::Curvatures(sums), Self::Curvatures(terms)) => {
                 for (sum, term) in sums.iter_mut().zip(terms) {
-                    let Curvature {
-                        total,
-                        firsts,
-                        seconds,
-                        gram,
-                    } = term;
+                    let Curvature { total, firsts, seconds, gram } = term;
                     sum.total += total;
                     add(&mut sum.firsts, &firsts);
                     add(&mut sum.seconds, &seconds);
@@ -85,29 +72,12 @@ impl Found {
 /// The shorter list ends in zeros, as that of a partition without rows in the last folds does.
 fn add(sums: &mut Vec<f64>, terms: &[f64]) {
     sums.resize(sums.len().max(terms.len()), 0.0);
-    sums.iter_mut()
-        .zip(terms)
-        .for_each(|(sum, term)| *sum += term);
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
 }
 
-fn add_totals(
-    sum: &mut Totals,
-    Totals {
-        extent,
-        class_weights,
-        moments,
-    }: Totals,
-) -> Result<()> {
-    expect_count(
-        "columns in every partition",
-        sum.moments.means.len(),
-        moments.means.len(),
-    )?;
-    expect_count(
-        "classes in every partition",
-        sum.class_weights.len(),
-        class_weights.len(),
-    )?;
+fn add_totals(sum: &mut Totals, Totals { extent, class_weights, moments }: Totals) -> Result<()> {
+    expect_count("columns in every partition", sum.moments.means.len(), moments.means.len())?;
+    expect_count("classes in every partition", sum.class_weights.len(), class_weights.len())?;
     sum.extent.rows += extent.rows;
     sum.extent.bytes += extent.bytes;
     sum.extent.cycles += extent.cycles;

@@ -70,11 +70,7 @@ impl<'a> Remote<'a> {
     /// Checks the rows and measures the columns, in one round.
     pub fn new(transport: &'a Transport<'a>) -> Result<Self> {
         match transport(&Question(Asked::Totals))?.0 {
-            Found::Totals { partitions, totals } => Ok(Self {
-                transport,
-                partitions,
-                totals,
-            }),
+            Found::Totals { partitions, totals } => Ok(Self { transport, partitions, totals }),
             _ => Err(MISMATCH),
         }
     }
@@ -119,11 +115,7 @@ impl Rows for Remote<'_> {
     }
 
     fn fold_weights(&self) -> Result<Vec<Vec<f64>>> {
-        Ok(self
-            .sums(Asked::FoldWeights)?
-            .chunks(self.classes())
-            .map(<[_]>::to_vec)
-            .collect())
+        Ok(self.sums(Asked::FoldWeights)?.chunks(self.classes()).map(<[_]>::to_vec).collect())
     }
 
     fn evaluate(&self, jobs: &[Job<'_>], weighting: Weighting<'_>) -> Result<Vec<Evaluation>> {

@@ -33,29 +33,16 @@ impl<'a> Partition<'a> {
     pub fn answer(&self, question: &Question) -> Result<Answer> {
         let shard = Shard {
             x: self.x,
-            target: Target::Classes {
-                ids: self.truth.ids(),
-                count: self.truth.classes(),
-            },
+            target: Target::Classes { ids: self.truth.ids(), count: self.truth.classes() },
             weights: self.truth.weights(),
             folds: Some(self.folds),
             one_in: 1,
         };
         Ok(Answer(match &question.0 {
-            Asked::Totals => Found::Totals {
-                partitions: 1,
-                totals: Totals::of(&shard)?,
-            },
+            Asked::Totals => Found::Totals { partitions: 1, totals: Totals::of(&shard)? },
             Asked::FoldWeights => Found::Sums(shard.class_weights().concat()),
-            Asked::Evaluate {
-                jobs,
-                class_factors,
-                precision,
-            } => {
-                let weighting = Weighting {
-                    class_factors,
-                    precision: *precision,
-                };
+            Asked::Evaluate { jobs, class_factors, precision } => {
+                let weighting = Weighting { class_factors, precision: *precision };
                 Found::Evaluations(SentJob::lend(jobs, |jobs| shard.evaluate(jobs, weighting))?)
             }
             Asked::Curvature {
@@ -67,10 +54,7 @@ impl<'a> Partition<'a> {
                 sample_rows,
                 totals,
             } => {
-                let weighting = Weighting {
-                    class_factors,
-                    precision: *precision,
-                };
+                let weighting = Weighting { class_factors, precision: *precision };
                 let request = CurvatureRequest {
                     centres,
                     gram_columns: gram_columns.as_deref(),
@@ -82,19 +66,12 @@ impl<'a> Partition<'a> {
                 })?)
             }
             Asked::Signs(suspects) => Found::Sums(
-                suspects
-                    .signs_in(&shard)
-                    .into_iter()
-                    .flatten()
-                    .map(f64::from)
-                    .collect(),
+                suspects.signs_in(&shard).into_iter().flatten().map(f64::from).collect(),
             ),
             Asked::HeldOut(requests) => {
                 let mut rows = self.held_out();
                 Found::Sums(
-                    requests
-                        .iter()
-                        .try_fold(Vec::new(), |_, request| rows.answer(request))?,
+                    requests.iter().try_fold(Vec::new(), |_, request| rows.answer(request))?,
                 )
             }
         }))

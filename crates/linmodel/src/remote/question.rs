@@ -96,11 +96,7 @@ impl SentJob {
     pub(super) fn lend<R>(sent: &[Self], run: impl FnOnce(&[Job<'_>]) -> R) -> Result<R> {
         let mut parts = Vec::new();
         for (model, job) in sent.iter().enumerate() {
-            let point = Point {
-                model,
-                values: &job.values,
-                intercepts: job.intercepts.clone(),
-            };
+            let point = Point { model, values: &job.values, intercepts: job.intercepts.clone() };
             parts.push((job.loss()?, job.held_out, point));
         }
         let jobs = parts.iter().map(|(loss, held_out, point)| Job {

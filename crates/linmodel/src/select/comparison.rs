@@ -34,9 +34,7 @@ impl Comparison {
 
     pub(super) fn less_log_loss_gain(mut self, amount: f64) -> Self {
         let Estimate { value, low, high } = &mut self.log_loss_gain;
-        [value, low, high]
-            .into_iter()
-            .for_each(|gain| *gain -= amount);
+        [value, low, high].into_iter().for_each(|gain| *gain -= amount);
         self
     }
 
@@ -46,11 +44,7 @@ impl Comparison {
             let value = mean(first + 1);
             let variance = (mean(first + 2) - value * value).max(0.0);
             let margin = Z_95 * (variance / census.observations()).sqrt();
-            Estimate {
-                value,
-                low: value - margin,
-                high: value + margin,
-            }
+            Estimate { value, low: value - margin, high: value + margin }
         };
         Self {
             baseline_c,

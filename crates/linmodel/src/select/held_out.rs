@@ -52,13 +52,7 @@ pub(crate) struct HeldOutRows<'a> {
 impl<'a> HeldOutRows<'a> {
     /// `truth` and `folds` have an entry for each row of `x`.
     pub(crate) fn new(x: Features<'a>, truth: Truth<'a>, folds: &'a [u8]) -> Self {
-        Self {
-            x,
-            truth,
-            folds,
-            learnable: Vec::new(),
-            scores: Default::default(),
-        }
+        Self { x, truth, folds, learnable: Vec::new(), scores: Default::default() }
     }
 
     /// These rows' part of the answer.
@@ -69,17 +63,8 @@ impl<'a> HeldOutRows<'a> {
                     Census::tally(&self.truth, |row| usize::from(self.folds[row]) == fold)
                 })
                 .collect()),
-            Request::Score {
-                slot,
-                models,
-                single,
-                learnable,
-            } => {
-                let precision = if *single {
-                    Precision::Single
-                } else {
-                    Precision::Double
-                };
+            Request::Score { slot, models, single, learnable } => {
+                let precision = if *single { Precision::Single } else { Precision::Double };
                 self.scores[*slot] = self.x.chosen_scores(
                     &models.iter().collect::<Vec<_>>(),
                     Some(self.folds),

@@ -169,14 +169,7 @@ impl AutoTrainer<'_> {
     }
 
     fn fit_features(&self, x: Features, ids: &[u32], classes: usize) -> Result<AutoFit> {
-        let problem = Problem::new(
-            x,
-            Target::Classes {
-                ids,
-                count: classes,
-            },
-            &self.setup,
-        )?;
+        let problem = Problem::new(x, Target::Classes { ids, count: classes }, &self.setup)?;
         let truth = || Truth::new(ids, classes, self.setup.weights);
         let (mut fit, shifts) = self.fit_with(
             &problem.survey,
@@ -225,11 +218,8 @@ impl AutoTrainer<'_> {
             }
         }
         let missing_link = (lacks_link && !calibrates).then_some(&mut plan.link);
-        let Solution { mut model, summary } = solve(
-            &self.settings(&plan.loss, plan.c),
-            plan.start.as_ref(),
-            missing_link,
-        )?;
+        let Solution { mut model, summary } =
+            solve(&self.settings(&plan.loss, plan.c), plan.start.as_ref(), missing_link)?;
         let shifts = (self.setup.intercept && calibrates && validation.is_some())
             .then(|| plan.link.centre());
         if let Some(shifts) = &shifts {
@@ -255,12 +245,7 @@ impl AutoTrainer<'_> {
     ) -> Result<Validation> {
         let folds = Arc::<[u8]>::from(self.folds.assign(&truth)?);
         let mut rows = HeldOutRows::new(problem.features(), truth, &folds);
-        let Choice {
-            chosen,
-            judge,
-            candidates,
-            comparison,
-        } = search::choose(
+        let Choice { chosen, judge, candidates, comparison } = search::choose(
             self,
             &problem.survey,
             problem.rows(Some(folds.clone())),
@@ -268,11 +253,8 @@ impl AutoTrainer<'_> {
         )?;
         self.adopt(&chosen, plan)?;
         let has_link = Link::of_loss(&*self.loss.function(), truth.classes()).is_some();
-        let as_given = if self.denoise || !has_link {
-            &self.link(&chosen, false)?
-        } else {
-            &plan.link
-        };
+        let as_given =
+            if self.denoise || !has_link { &self.link(&chosen, false)? } else { &plan.link };
         let audit = judge.calibration.audit(&truth, rows.scores(*judge.slot))?;
         let scores = rows.into_scores(*chosen.slot);
         Ok(Validation {
@@ -298,10 +280,7 @@ impl AutoTrainer<'_> {
     }
 
     fn link(&self, trial: &Trial, denoise: bool) -> Result<Link> {
-        trial.calibration.link(Reading {
-            denoise,
-            balanced: self.setup.balanced,
-        })
+        trial.calibration.link(Reading { denoise, balanced: self.setup.balanced })
     }
 
     /// Whether the user leaves something to the data, and so is told how it compares with logistic regression.

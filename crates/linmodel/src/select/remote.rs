@@ -62,8 +62,7 @@ impl Scorings<'_> {
             Request::Compare([(first, _), (second, _)]) => vec![*first, *second],
         };
         let scorings = slots.iter().map(|slot| &self.of_slot[slot]);
-        self.remote
-            .held_out(scorings.chain([request]).cloned().collect())
+        self.remote.held_out(scorings.chain([request]).cloned().collect())
     }
 }
 
@@ -71,10 +70,7 @@ impl Scorings<'_> {
 impl ScoreSums for (&Remote<'_>, &Judge) {
     fn sum(&self, query: &ScoreQuery) -> Result<Vec<f64>> {
         let (remote, judge) = self;
-        remote.held_out(vec![
-            judge.scoring.clone(),
-            Request::Sums(judge.slot, query.clone()),
-        ])
+        remote.held_out(vec![judge.scoring.clone(), Request::Sums(judge.slot, query.clone())])
     }
 }
 
@@ -90,13 +86,9 @@ impl AutoTrainer<'_> {
         let survey = Survey::new(remote.totals.clone(), &self.setup)?;
         let rows: Arc<dyn Rows + '_> = Arc::new(remote.clone());
         let choose = || {
-            let mut scorings = Scorings {
-                remote,
-                of_slot: BTreeMap::new(),
-            };
-            let choice = search::choose(self, &survey, rows.clone(), &mut |request| {
-                scorings.ask(request)
-            });
+            let mut scorings = Scorings { remote, of_slot: BTreeMap::new() };
+            let choice =
+                search::choose(self, &survey, rows.clone(), &mut |request| scorings.ask(request));
             choice.map(|choice| (choice, scorings))
         };
         let cross_validate = |plan: &mut Plan| {

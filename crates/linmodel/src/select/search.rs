@@ -107,9 +107,7 @@ pub(super) fn choose<'a>(
         path: Fitter::of_folds(survey, rows, &fold_weights)?,
         ask: RefCell::new(ask),
         slots: std::array::from_fn(Rc::new),
-        first_c: trainer
-            .c
-            .unwrap_or_else(|| first_c(survey, &census, trainer.l1_ratio)),
+        first_c: trainer.c.unwrap_or_else(|| first_c(survey, &census, trainer.l1_ratio)),
         fold_factor: fold_count as f64 / (fold_count - 1) as f64,
         census,
         baseline: None,
@@ -123,16 +121,10 @@ impl Search<'_> {
     fn best_fitted(&mut self) -> Result<Rc<Trial>> {
         let loss = &self.trainer.loss;
         if loss.alpha() != Some(Alpha::ONE) {
-            let step = if self.trainer.compares() {
-                self.walk(&LOGISTIC, 0)?.step
-            } else {
-                0
-            };
+            let step = if self.trainer.compares() { self.walk(&LOGISTIC, 0)?.step } else { 0 };
             self.candidates.clear();
             // A nearly flat loss gives up on whole classes unless its penalty is weaker.
-            let rise = loss
-                .alpha()
-                .map_or(0.0, |alpha| (3.0 * alpha.q()).max(0.0).round());
+            let rise = loss.alpha().map_or(0.0, |alpha| (3.0 * alpha.q()).max(0.0).round());
             return self.walk(loss, step + rise as i32);
         }
         let mut best = self.walk(&LOGISTIC, 0)?;
@@ -173,11 +165,7 @@ impl Search<'_> {
                 } else {
                     costs.iter().take(3).collect()
                 };
-                let step = if direction > 0 {
-                    lowest + costs.len() as i32
-                } else {
-                    lowest - 1
-                };
+                let step = if direction > 0 { lowest + costs.len() as i32 } else { lowest - 1 };
                 let promising = (0..2).any(|kind| {
                     promises_more(&edge.iter().map(|costs| costs[kind]).collect::<Vec<_>>())
                 });
@@ -199,10 +187,7 @@ impl Search<'_> {
     }
 
     fn try_setting(&mut self, loss: &Loss, step: i32) -> Result<Rc<Trial>> {
-        let c = self
-            .trainer
-            .c
-            .unwrap_or(self.first_c * 10f64.powf(f64::from(step) / 2.0));
+        let c = self.trainer.c.unwrap_or(self.first_c * 10f64.powf(f64::from(step) / 2.0));
         let settings = Settings {
             tol: (FOLD_SLACK * self.trainer.tol).min(LOOSEST_FOLD_TOL),
             max_iterations: FOLD_ITERATIONS,
@@ -219,10 +204,7 @@ impl Search<'_> {
         self.request(&Request::Score {
             slot: *slot,
             single: self.survey.precision(settings.tol, solutions.len()) == Precision::Single,
-            models: solutions
-                .into_iter()
-                .map(|solution| solution.model)
-                .collect(),
+            models: solutions.into_iter().map(|solution| solution.model).collect(),
             learnable: self.census.learnable.clone(),
         })?;
         let mut own = Link::of_loss(&*settings.loss, self.census.classes());
@@ -230,14 +212,8 @@ impl Search<'_> {
             // A balanced model's own link assumes equal priors, but the labels are judged with theirs.
             own = own.and_then(|link| link.with_odds(&self.census.smoothed_counts()));
         }
-        let calibration = Calibration::from_sums(
-            &Slot {
-                search: self,
-                slot: *slot,
-            },
-            &self.census,
-            own,
-        )?;
+        let calibration =
+            Calibration::from_sums(&Slot { search: self, slot: *slot }, &self.census, own)?;
 
         let (fitted, plain) = (calibration.best_for_labels().cost, calibration.own_cost());
         let criterion = calibration.cost() / self.census.observations();
@@ -248,18 +224,11 @@ impl Search<'_> {
             chosen: false,
         });
         let prior = (f64::from(step)
-            / if step < 0 {
-                STEP_DEVIATIONS.0
-            } else {
-                STEP_DEVIATIONS.1
-            })
+            / if step < 0 { STEP_DEVIATIONS.0 } else { STEP_DEVIATIONS.1 })
         .powi(2)
             / 2.0;
-        let plain_cost = if loss.alpha() == Some(Alpha::ONE) {
-            prior + plain
-        } else {
-            f64::INFINITY
-        };
+        let plain_cost =
+            if loss.alpha() == Some(Alpha::ONE) { prior + plain } else { f64::INFINITY };
         let trial = Rc::new(Trial {
             loss: loss.clone(),
             c,
@@ -270,11 +239,7 @@ impl Search<'_> {
             cost: prior + fitted,
             plain_cost,
         });
-        if plain_cost
-            < self
-                .baseline
-                .as_ref()
-                .map_or(f64::INFINITY, |baseline| baseline.plain_cost)
+        if plain_cost < self.baseline.as_ref().map_or(f64::INFINITY, |baseline| baseline.plain_cost)
         {
             self.baseline = Some(trial.clone());
         }
@@ -287,18 +252,15 @@ impl Search<'_> {
 
     fn compare(&self, trial: &Trial, other: &Trial, other_link: Link) -> Result<Comparison> {
         let link = trial.calibration.link(Reading::default())?;
-        let sums = self.request(&Request::Compare([
-            (*other.slot, other_link),
-            (*trial.slot, link),
-        ]))?;
+        let sums =
+            self.request(&Request::Compare([(*other.slot, other_link), (*trial.slot, link)]))?;
         Ok(Comparison::from_sums(&sums, &self.census, other.c))
     }
 
     /// Whether `trial` costs less than `other` by half a standard error of their difference.
     fn clearly_better(&self, trial: &Trial, other: &Trial) -> Result<bool> {
-        let gain = self
-            .compare(trial, other, other.calibration.link(Reading::default())?)?
-            .log_loss_gain;
+        let gain =
+            self.compare(trial, other, other.calibration.link(Reading::default())?)?.log_loss_gain;
         let error = (gain.high - gain.value) / Z_95 * self.census.observations();
         Ok(other.cost - trial.cost > error / 2.0)
     }
@@ -315,9 +277,8 @@ impl Search<'_> {
         let baseline = self.baseline.as_ref().filter(|_| self.trainer.compares());
         let baseline =
             baseline.and_then(|baseline| Some((baseline, baseline.calibration.own.clone()?.0)));
-        let comparison = baseline
-            .map(|(baseline, link)| self.compare(&chosen, baseline, link))
-            .transpose()?;
+        let comparison =
+            baseline.map(|(baseline, link)| self.compare(&chosen, baseline, link)).transpose()?;
         // A link's parameters were fitted to the very rows compared, which flatters it by about a nat each.
         let optimism = chosen.calibration.link_parameters() as f64 / self.census.observations();
         let comparison = comparison.map(|comparison| comparison.less_log_loss_gain(optimism));
@@ -326,16 +287,9 @@ impl Search<'_> {
                 (candidate.alpha, candidate.c) == (chosen.loss.alpha().map(Alpha::get), chosen.c);
         }
         self.candidates.sort_by(|a, b| {
-            (a.alpha, a.c)
-                .partial_cmp(&(b.alpha, b.c))
-                .unwrap_or(std::cmp::Ordering::Equal)
+            (a.alpha, a.c).partial_cmp(&(b.alpha, b.c)).unwrap_or(std::cmp::Ordering::Equal)
         });
-        Ok(Choice {
-            chosen,
-            judge,
-            candidates: self.candidates,
-            comparison,
-        })
+        Ok(Choice { chosen, judge, candidates: self.candidates, comparison })
     }
 }
 
@@ -365,8 +319,7 @@ struct Slot<'s, 'a> {
 
 impl ScoreSums for Slot<'_, '_> {
     fn sum(&self, query: &ScoreQuery) -> Result<Vec<f64>> {
-        self.search
-            .request(&Request::Sums(self.slot, query.clone()))
+        self.search.request(&Request::Sums(self.slot, query.clone()))
     }
 }
 
@@ -385,10 +338,7 @@ fn first_c(survey: &Survey, census: &Census, l1_ratio: f64) -> f64 {
     let middle = (variances.len() - 1) / 2;
     let median = *variances.select_nth_unstable_by(middle, f64::total_cmp).1;
     // Capped, so that one column in huge units does not stifle the others.
-    let row_variance: f64 = variances
-        .iter()
-        .map(|variance| variance.min(20.0 * median))
-        .sum();
+    let row_variance: f64 = variances.iter().map(|variance| variance.min(20.0 * median)).sum();
     let observations = census.observations();
     let for_l2 = 0.5 / row_variance;
     // An L1 penalty of 1/C just silences a column whose gradient is noise.

@@ -37,9 +37,7 @@ impl Shard<'_> {
         let packed = Coefficients::<T>::of(x, &job.point.weights().collect::<Vec<_>>());
         let mut shifts = Panel::<T>::zeros(1, x.columns());
         let shift_line = shifts.line_mut(0).iter_mut();
-        shift_line
-            .zip(request.centres)
-            .for_each(|(shift, &centre)| *shift = T::of(centre));
+        shift_line.zip(request.centres).for_each(|(shift, &centre)| *shift = T::of(centre));
 
         let new_sums = |&total: &f64| Sums {
             moments: MomentSums::new(x, &shifts),
@@ -47,10 +45,7 @@ impl Shard<'_> {
                 GramSums::new(x, columns, request.centres, request.sample_rows / total)
             }),
         };
-        let (answers, order) = (
-            request.totals.len(),
-            request.gram_columns.map_or(0, <[_]>::len),
-        );
+        let (answers, order) = (request.totals.len(), request.gram_columns.map_or(0, <[_]>::len));
         let drawn = request.sample_rows.min((x.rows() / self.one_in) as f64);
         let (sums, ..) = x
             .pass::<T>(outputs, self.one_in)
@@ -60,12 +55,7 @@ impl Shard<'_> {
                 || {
                     let sums: Vec<_> = request.totals.iter().map(new_sums).collect();
                     let labels = BlockLabels::new(self, class_factors, Derivative::Curvature);
-                    (
-                        sums,
-                        labels,
-                        Panel::default(),
-                        vec![Tally::default(); outputs],
-                    )
+                    (sums, labels, Panel::default(), vec![Tally::default(); outputs])
                 },
                 |(sums, labels, lines, unused), rows, block| {
                     block.score(&packed, &job.point.intercepts, lines);
@@ -81,27 +71,18 @@ impl Shard<'_> {
                     }
                 },
                 |(sums, ..)| {
-                    sums.iter_mut()
-                        .flat_map(|sums| &mut sums.gram)
-                        .for_each(GramSums::flush)
+                    sums.iter_mut().flat_map(|sums| &mut sums.gram).for_each(GramSums::flush)
                 },
                 |left, right| {
                     let merged = left.0.into_iter().zip(right.0).map(|(left, right)| Sums {
                         moments: left.moments.merged(right.moments),
-                        gram: left
-                            .gram
-                            .zip(right.gram)
-                            .map(|(left, right)| left.merged(right)),
+                        gram: left.gram.zip(right.gram).map(|(left, right)| left.merged(right)),
                     });
                     (merged.collect(), left.1, left.2, left.3)
                 },
             );
         let finish = |sums: Sums<'_, T>| {
-            Curvature::new(
-                &sums.moments.finish(),
-                request.centres,
-                sums.gram.map(GramSums::finish),
-            )
+            Curvature::new(&sums.moments.finish(), request.centres, sums.gram.map(GramSums::finish))
         };
         sums.into_iter().map(finish).collect()
     }

@@ -31,10 +31,7 @@ impl<'a, T: Real> BlockLabels<'a, T> {
         Self {
             shard,
             class_factors,
-            common_factor: class_factors
-                .iter()
-                .all(|&factor| factor == first)
-                .then_some(first),
+            common_factor: class_factors.iter().all(|&factor| factor == first).then_some(first),
             wanted,
             lines: Panel::default(),
             job_weights: Panel::default(),
@@ -68,13 +65,7 @@ impl<'a, T: Real> BlockLabels<'a, T> {
                         residuals(level, wanted, targets, weights, scores.line_mut(first));
                 }
                 (_, Form::Alpha { q, gain }) if outputs > 1 => {
-                    let softmax = Softmax {
-                        q,
-                        gain,
-                        wanted,
-                        classes: targets,
-                        weights,
-                    };
+                    let softmax = Softmax { q, gain, wanted, classes: targets, weights };
                     softmax.apply(level, scores, first, tallies);
                 }
                 _ => {
@@ -96,9 +87,9 @@ impl<'a, T: Real> BlockLabels<'a, T> {
         self.signs.reshape(1, rows.len());
         let (shard, lines) = (self.shard, &mut self.lines);
         match shard.target {
-            Target::Classes { ids, .. } => fill(lines.line_mut(TARGET), &ids[rows.clone()], |id| {
-                (id as i32).into()
-            }),
+            Target::Classes { ids, .. } => {
+                fill(lines.line_mut(TARGET), &ids[rows.clone()], |id| (id as i32).into())
+            }
             Target::Values(values) => {
                 fill(lines.line_mut(TARGET), &values[rows.clone()], |value| value)
             }
@@ -125,37 +116,22 @@ impl<'a, T: Real> BlockLabels<'a, T> {
 fn fill<T: Real, E: Copy>(to: &mut [T], from: &[E], value: impl Fn(E) -> f64) {
     vectorized(
         #[inline(always)]
-        || {
-            to.iter_mut()
-                .zip(from)
-                .for_each(|(to, &from)| *to = T::of(value(from)))
-        },
+        || to.iter_mut().zip(from).for_each(|(to, &from)| *to = T::of(value(from))),
     );
 }
 
 fn write_signs<T: Real>(classes: &[T], positive: usize, signs: &mut [T]) {
     let positive = T::of(positive as f64);
-    fill(
-        signs,
-        classes,
-        |class| if class == positive { 1.0 } else { -1.0 },
-    );
+    fill(signs, classes, |class| if class == positive { 1.0 } else { -1.0 });
 }
 
 fn without_fold<'a, T: Real>(lines: &Panel<T>, fold: u8, out: &'a mut [T]) -> &'a [T] {
-    let (fold, rows) = (
-        T::from(fold),
-        lines.line(WEIGHT).iter().zip(lines.line(FOLD)),
-    );
+    let (fold, rows) = (T::from(fold), lines.line(WEIGHT).iter().zip(lines.line(FOLD)));
     vectorized(
         #[inline(always)]
         || {
             for (out, (&weight, &row_fold)) in out.iter_mut().zip(rows) {
-                *out = if row_fold == fold {
-                    T::default()
-                } else {
-                    weight
-                };
+                *out = if row_fold == fold { T::default() } else { weight };
             }
         },
     );

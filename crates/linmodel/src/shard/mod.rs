@@ -118,13 +118,7 @@ impl<'a> Shard<'a> {
             }
         }
         check_weights(x.rows(), weights)?;
-        Ok(Self {
-            x,
-            target,
-            weights,
-            folds: None,
-            one_in: 1,
-        })
+        Ok(Self { x, target, weights, folds: None, one_in: 1 })
     }
 
     #[inline]
@@ -144,9 +138,7 @@ impl<'a> Shard<'a> {
                 let fold = self.folds.map_or(0, |folds| usize::from(folds[row]));
                 sums[fold * classes + self.target.class_of(row)][row % 4] += self.weight_of(row);
             }
-            sums.iter()
-                .map(|sums| sums.iter().sum())
-                .collect::<Vec<f64>>()
+            sums.iter().map(|sums| sums.iter().sum()).collect::<Vec<f64>>()
         };
         let merge = |mut left: Vec<f64>, right: Vec<f64>| {
             add_scaled(&mut left, 1.0, &right);
@@ -169,10 +161,7 @@ impl<'a> Shard<'a> {
     fn evaluate_in<T: Real>(&self, jobs: &[Job<'_>], class_factors: &[f64]) -> Vec<Evaluation> {
         let (x, outputs) = (&self.x, self.target.outputs());
         let weights: Vec<_> = jobs.iter().flat_map(|job| job.point.weights()).collect();
-        let intercepts: Vec<_> = jobs
-            .iter()
-            .flat_map(|job| job.point.intercepts.clone())
-            .collect();
+        let intercepts: Vec<_> = jobs.iter().flat_map(|job| job.point.intercepts.clone()).collect();
         let (packed, models) = (Coefficients::<T>::of(x, &weights), weights.len());
         let (tallies, sums, ..) = x.pass::<T>(models, self.one_in).fold(
             || {
@@ -190,10 +179,7 @@ impl<'a> Shard<'a> {
                 block.add_rows(scores, sums);
             },
             |mut left, right| {
-                left.0
-                    .iter_mut()
-                    .zip(right.0)
-                    .for_each(|(tally, other)| *tally += other);
+                left.0.iter_mut().zip(right.0).for_each(|(tally, other)| *tally += other);
                 (left.0, left.1.merged(right.1), left.2, left.3)
             },
         );
@@ -221,14 +207,8 @@ pub(crate) fn check_weights(rows: usize, weights: Option<&[f64]>) -> Result<()> 
         return Ok(());
     };
     expect_count("row weights", rows, weights.len())?;
-    match weights
-        .iter()
-        .position(|weight| !(0.0..f64::INFINITY).contains(weight))
-    {
-        Some(row) => Err(Error::BadWeight {
-            row,
-            value: weights[row],
-        }),
+    match weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight)) {
+        Some(row) => Err(Error::BadWeight { row, value: weights[row] }),
         None => Ok(()),
     }
 }

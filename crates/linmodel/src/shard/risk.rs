@@ -37,35 +37,16 @@ impl<'a> ShardRisk<'a> {
         loss: &'a dyn MarginLoss,
     ) -> Self {
         let unit = survey.space.moments.weight / survey.extent.rows as f64;
-        let class_factors = survey
-            .class_factors
-            .iter()
-            .map(|factor| factor / unit)
-            .collect();
-        Self {
-            survey,
-            rows,
-            one_in: 1,
-            holds_out,
-            loss,
-            unit,
-            class_factors,
-        }
+        let class_factors = survey.class_factors.iter().map(|factor| factor / unit).collect();
+        Self { survey, rows, one_in: 1, holds_out, loss, unit, class_factors }
     }
 
     fn job<'p>(&'p self, point: &'p Point<'p>) -> Job<'p> {
-        Job {
-            loss: self.loss,
-            held_out: self.holds_out.then_some(point.model as u8),
-            point,
-        }
+        Job { loss: self.loss, held_out: self.holds_out.then_some(point.model as u8), point }
     }
 
     fn weighting(&self, precision: Precision) -> Weighting<'_> {
-        Weighting {
-            class_factors: &self.class_factors,
-            precision,
-        }
+        Weighting { class_factors: &self.class_factors, precision }
     }
 }
 
@@ -79,10 +60,7 @@ impl Risk for ShardRisk<'_> {
             shift_invariant: space.outputs > 1 && matches!(self.loss.form(), Form::Alpha { .. }),
             rewards_any_margin: rewards_any_margin(self.loss, self.survey),
             kinked: matches!(self.loss.form(), Form::RoundedHinge { .. }),
-            negligible: 1e-26
-                * extent
-                    .values
-                    .map_or(extent.rows as f64, |values| values.squared),
+            negligible: 1e-26 * extent.values.map_or(extent.rows as f64, |values| values.squared),
         }
     }
 
@@ -103,11 +81,7 @@ impl Risk for ShardRisk<'_> {
         Some(Box::new(ShardRisk {
             rows: self.rows.sample(one_in)?,
             one_in,
-            class_factors: self
-                .class_factors
-                .iter()
-                .map(|factor| factor * one_in as f64)
-                .collect(),
+            class_factors: self.class_factors.iter().map(|factor| factor * one_in as f64).collect(),
             ..*self
         }))
     }
@@ -123,7 +97,6 @@ impl Risk for ShardRisk<'_> {
         request: &CurvatureRequest<'_>,
         precision: Precision,
     ) -> Result<Vec<Curvature>> {
-        self.rows
-            .curvature(&self.job(point), self.weighting(precision), request)
+        self.rows.curvature(&self.job(point), self.weighting(precision), request)
     }
 }

@@ -130,20 +130,12 @@ impl Budget {
         blocks: usize,
         complete: bool,
     ) -> Offer {
-        let Prices {
-            space,
-            traits,
-            pass,
-            ..
-        } = *prices;
+        let Prices { space, traits, pass, .. } = *prices;
         let (order, rows) = (columns + 1, traits.rows as f64);
         let row = blocks as f64 * row_cycles(order);
         // Without a penalty, nothing covers the directions that a small sample misses.
-        let (per_column, growth) = if prices.strengths.penalty.is_none() {
-            (10.0, 3.0f64)
-        } else {
-            (3.0, 1.5)
-        };
+        let (per_column, growth) =
+            if prices.strengths.penalty.is_none() { (10.0, 3.0f64) } else { (3.0, 1.5) };
         let least = (per_column * order as f64)
             .max((0.3 * pass / row).min(2000.0 * order as f64))
             .max(200.0);
@@ -187,14 +179,8 @@ impl Budget {
         }
         let separate = self.gram_offer(prices, columns, outputs, true);
         let affordable = separate.cycles
-            < (CHEAP_PASSES * prices.pass)
-                .max(10.0 * TRIFLE)
-                .max(self.since_hessian);
-        Some(if affordable {
-            separate
-        } else {
-            self.gram_offer(prices, columns, 1, true)
-        })
+            < (CHEAP_PASSES * prices.pass).max(10.0 * TRIFLE).max(self.since_hessian);
+        Some(if affordable { separate } else { self.gram_offer(prices, columns, 1, true) })
     }
 
     /// The diagonal, with a Hessian among the stiffest columns if a few of them stand out.
@@ -206,38 +192,22 @@ impl Budget {
             && prices.space.stiffest_stand_out(columns)
         {
             let offer = self.gram_offer(prices, columns, 1, false);
-            return Offer {
-                cycles: offer.cycles.max(cycles),
-                ..offer
-            };
+            return Offer { cycles: offer.cycles.max(cycles), ..offer };
         }
-        Offer {
-            gram: None,
-            pooled: true,
-            cycles,
-        }
+        Offer { gram: None, pooled: true, cycles }
     }
 
     /// What to measure before the first step, if anything.
     pub(super) fn opening(&self, prices: &Prices<'_>) -> Option<Offer> {
-        let passes = if prices.needs_every_row() {
-            20.0 * CHEAP_PASSES
-        } else {
-            CHEAP_PASSES
-        };
+        let passes = if prices.needs_every_row() { 20.0 * CHEAP_PASSES } else { CHEAP_PASSES };
         let cheap = (passes * prices.pass).max(5.0 * TRIFLE);
-        self.hessian_offer(prices)
-            .filter(|offer| offer.cycles < cheap)
+        self.hessian_offer(prices).filter(|offer| offer.cycles < cheap)
     }
 
     /// What to measure now, given the cycles that the fit is expected to take without it.
     pub(super) fn due(&self, prices: &Prices<'_>, expected: f64) -> Option<Offer> {
         // The blocks of several outputs miss what lies between them, so renewing them gains less.
-        let reluctance = if prices.space.outputs > 1 {
-            1.5f64.powi(self.hessians)
-        } else {
-            1.0
-        };
+        let reluctance = if prices.space.outputs > 1 { 1.5f64.powi(self.hessians) } else { 1.0 };
         let worthwhile = |offer: &Offer, spent: f64| {
             let cycles = reluctance * offer.cycles;
             (spent >= SPENT * cycles && expected >= AHEAD * cycles) || spent >= ANYWAY * cycles
@@ -256,10 +226,7 @@ impl Budget {
 /// A cold start first solves for one in this many rows, if that is worth it. The sample keeps enough
 /// rows for each parameter that its solution is near the true one.
 pub(super) fn sampling(rows: usize, dimension: usize, pass: f64) -> Option<usize> {
-    let one_in = (3.0 * rows as f64 / dimension as f64)
-        .sqrt()
-        .min(rows as f64 / 1000.0)
-        .min(128.0);
+    let one_in = (3.0 * rows as f64 / dimension as f64).sqrt().min(rows as f64 / 1000.0).min(128.0);
     (one_in >= 4.0 && pass > TRIFLE).then_some(one_in as usize)
 }
 

@@ -39,16 +39,10 @@ impl Diagonal {
         for &column in dense.unwrap_or_default() {
             (inverse[column as usize], offsets[column as usize]) = (0.0, 0.0);
         }
-        let leverage = sum_of(&offsets, &inverse, |offset, inverse| {
-            offset * offset * inverse
-        });
+        let leverage = sum_of(&offsets, &inverse, |offset, inverse| offset * offset * inverse);
         Self {
             sherman_morrison: (!space.intercept).then_some(1.0 / (share * total) + leverage),
-            inverse_total: if dense.is_some() {
-                0.0
-            } else {
-                1.0 / (share * total)
-            },
+            inverse_total: if dense.is_some() { 0.0 } else { 1.0 / (share * total) },
             inverse,
             offsets,
         }
@@ -61,18 +55,13 @@ impl Diagonal {
             None => intercept[0],
             Some(denominator) => {
                 let terms = weights.iter().zip(&self.inverse).zip(&self.offsets);
-                terms
-                    .map(|((value, inverse), offset)| value * inverse * offset)
-                    .sum::<f64>()
+                terms.map(|((value, inverse), offset)| value * inverse * offset).sum::<f64>()
                     / denominator
             }
         };
-        update(
-            weights,
-            &self.inverse,
-            &self.offsets,
-            |value, inverse, offset| (value - along_offsets * offset) * inverse,
-        );
+        update(weights, &self.inverse, &self.offsets, |value, inverse, offset| {
+            (value - along_offsets * offset) * inverse
+        });
         if self.sherman_morrison.is_none() {
             intercept[0] = intercept[0] * self.inverse_total - dot(&self.offsets, weights);
         }

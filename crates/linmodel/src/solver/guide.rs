@@ -34,11 +34,7 @@ impl Guide {
     }
 
     fn precision(&self, terrain: &Terrain<'_>) -> Precision {
-        if self.needs_double {
-            Precision::Double
-        } else {
-            terrain.control.precision
-        }
+        if self.needs_double { Precision::Double } else { terrain.control.precision }
     }
 
     /// One pass over the data, and one move of every live search.
@@ -49,14 +45,9 @@ impl Guide {
         terrain: &Terrain<'_>,
     ) -> Result<()> {
         let (precision, space) = (self.precision(terrain), terrain.space);
-        let live: Vec<_> = searches
-            .iter_mut()
-            .filter(|search| search.is_live())
-            .collect();
-        let points: Vec<_> = live
-            .iter()
-            .map(|search| space.point(search.model, search.trial()))
-            .collect();
+        let live: Vec<_> = searches.iter_mut().filter(|search| search.is_live()).collect();
+        let points: Vec<_> =
+            live.iter().map(|search| space.point(search.model, search.trial())).collect();
         let found = risk.evaluate(&points, precision)?;
         let round = risk.pass_cycles(live.len()) + live.len() as f64 * self.aiming_cycles(terrain);
         self.budget.spend(round);
@@ -82,9 +73,7 @@ impl Guide {
             },
         };
         if self.preconditioner.is_none()
-            && let Some(first) = searches
-                .iter()
-                .find(|search| search.phase == Phase::Arrived)
+            && let Some(first) = searches.iter().find(|search| search.phase == Phase::Arrived)
         {
             match self.budget.opening(&prices(first)) {
                 Some(offer) => {
@@ -97,9 +86,7 @@ impl Guide {
         self.aim(searches, terrain, |search| search.phase == Phase::Arrived);
 
         if let Some(first) = searches.iter().find(|search| search.is_fresh()) {
-            let steps = first
-                .trail
-                .steps_to_shrink(first.gap / first.allowance(terrain));
+            let steps = first.trail.steps_to_shrink(first.gap / first.allowance(terrain));
             let steps = steps.min((terrain.control.max_iterations - first.trail.steps()) as f64);
             if let Some(offer) = self.budget.due(&prices(first), steps * round) {
                 self.measure(risk, first, offer, terrain)?;
@@ -121,10 +108,7 @@ impl Guide {
 
     /// Roughly the cycles that one search takes to choose a direction.
     fn aiming_cycles(&self, terrain: &Terrain<'_>) -> f64 {
-        let metric = self
-            .preconditioner
-            .as_ref()
-            .map_or(0.0, |(_, metric)| metric.cycles());
+        let metric = self.preconditioner.as_ref().map_or(0.0, |(_, metric)| metric.cycles());
         2.0 * metric + (terrain.space.dimension() * terrain.history_capacity) as f64
     }
 
@@ -137,13 +121,8 @@ impl Guide {
         let Some((_, metric)) = &self.preconditioner else {
             return;
         };
-        let searches = searches
-            .iter_mut()
-            .filter(|search| wanted(search))
-            .collect();
-        parallel::map(searches, self.aiming_cycles(terrain), |search| {
-            search.aim(metric, terrain)
-        });
+        let searches = searches.iter_mut().filter(|search| wanted(search)).collect();
+        parallel::map(searches, self.aiming_cycles(terrain), |search| search.aim(metric, terrain));
     }
 
     fn adopt(&mut self, measured: Measurement, terrain: &Terrain<'_>) {
@@ -155,11 +134,7 @@ impl Guide {
     fn guess(&mut self, totals: &[f64], terrain: &Terrain<'_>) {
         // A loss that is straight at every row says nothing about the scale of a step.
         let usable = |&total: &f64| {
-            if total > 1e-100 {
-                total
-            } else {
-                terrain.traits.rows as f64
-            }
+            if total > 1e-100 { total } else { terrain.traits.rows as f64 }
         };
         let totals: Vec<_> = totals.iter().map(usable).collect();
         self.adopt(Measurement::uniform(terrain.space, &totals), terrain);
@@ -173,11 +148,8 @@ impl Guide {
         offer: Offer,
         terrain: &Terrain<'_>,
     ) -> Result<()> {
-        let (precision, totals, space) = (
-            self.precision(terrain),
-            &search.current.curvatures,
-            terrain.space,
-        );
+        let (precision, totals, space) =
+            (self.precision(terrain), &search.current.curvatures, terrain.space);
         let (total, shares) = measurement::pooled(totals);
         self.budget.bought(offer);
         // Free the old factors before making new ones.
@@ -198,23 +170,13 @@ impl Guide {
             totals: if offer.pooled { &[total] } else { totals },
         };
         let point = space.point(search.model, &search.state.values);
-        let sample = offer
-            .gram
-            .filter(|gram| gram.one_in > 1)
-            .and_then(|gram| risk.sample(gram.one_in));
+        let sample =
+            offer.gram.filter(|gram| gram.one_in > 1).and_then(|gram| risk.sample(gram.one_in));
         let measured = Measurement {
-            curvatures: sample
-                .as_deref()
-                .unwrap_or(risk)
-                .curvature(&point, &request, precision)?,
+            curvatures: sample.as_deref().unwrap_or(risk).curvature(&point, &request, precision)?,
             shares,
             idle: match (&columns, offer.gram) {
-                (
-                    Some(columns),
-                    Some(GramOffer {
-                        of_support: true, ..
-                    }),
-                ) => {
+                (Some(columns), Some(GramOffer { of_support: true, .. })) => {
                     let held = |line: &[f64]| {
                         (0..columns.len())
                             .filter(|&slot| !offer.pooled && line[columns[slot] as usize] == 0.0)
@@ -225,18 +187,13 @@ impl Guide {
                 _ => Vec::new(),
             },
             columns: columns.unwrap_or_default(),
-            damping: offer
-                .gram
-                .map_or(0.0, |gram| damping(gram, search, terrain)),
+            damping: offer.gram.map_or(0.0, |gram| damping(gram, search, terrain)),
             precision,
         };
         tracing::trace!(?offer, ?precision, "measured the curvature");
         self.adopt(measured, terrain);
         if precision == Precision::Single
-            && self
-                .preconditioner
-                .as_ref()
-                .is_some_and(|(_, metric)| metric.needs_double())
+            && self.preconditioner.as_ref().is_some_and(|(_, metric)| metric.needs_double())
         {
             self.needs_double = true;
             return self.measure(risk, search, offer, terrain);
@@ -247,14 +204,8 @@ impl Guide {
 
 /// A fresh Hessian of everything that matters knows better than the steps before it.
 fn drop_outdated_steps(searches: &mut [Search<'_>], offer: Offer, space: &Space) {
-    if space.outputs == 1
-        && offer
-            .gram
-            .is_some_and(|gram| gram.complete && !gram.of_support)
-    {
-        searches
-            .iter_mut()
-            .for_each(|search| search.state.history.clear());
+    if space.outputs == 1 && offer.gram.is_some_and(|gram| gram.complete && !gram.of_support) {
+        searches.iter_mut().for_each(|search| search.state.history.clear());
     }
 }
 
@@ -264,15 +215,7 @@ fn damping(gram: GramOffer, search: &Search<'_>, terrain: &Terrain<'_>) -> f64 {
     let scarcity =
         (gram.columns as f64 / gram.sample_rows.min(terrain.traits.rows as f64)).min(1.0);
     let haste = (search.trail.last_decrease() / search.objective.abs()).min(1.0);
-    let damping = if scarcity < 0.125 {
-        0.0
-    } else {
-        scarcity * scarcity * haste
-    };
+    let damping = if scarcity < 0.125 { 0.0 } else { scarcity * scarcity * haste };
     // An L1 penalty alone leaves collinear columns a direction with a slope and no curvature.
-    if gram.of_support {
-        damping.max(3e-3)
-    } else {
-        damping
-    }
+    if gram.of_support { damping.max(3e-3) } else { damping }
 }

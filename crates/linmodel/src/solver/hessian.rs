@@ -40,16 +40,14 @@ impl Hessian {
         let diagonal = |(index, &coordinate): (usize, &u32)| {
             let column = coordinate as usize;
             let (exact, typical) = match curvature.seconds.get(column) {
-                Some(&second) => (
-                    second,
-                    space.moments.variance(column) / space.moments.density(column),
-                ),
+                Some(&second) => {
+                    (second, space.moments.variance(column) / space.moments.density(column))
+                }
                 None => (curvature.total, 1.0),
             };
             // A sample can miss the few rows that fill a column.
-            let entry = gram_column(index)[0]
-                .max(0.5 * exact)
-                .max(1e-12 * curvature.total * typical);
+            let entry =
+                gram_column(index)[0].max(0.5 * exact).max(1e-12 * curvature.total * typical);
             let entry = entry + damping * curvature.total * typical;
             (share * entry + l2[column]).max(1e-290).sqrt().recip()
         };
@@ -57,10 +55,8 @@ impl Hessian {
         let mut entries = vec![0.0; order * order];
         for index in 0..order {
             let column = &mut entries[index * order..][index..order];
-            for ((entry, sum), scale) in column
-                .iter_mut()
-                .zip(gram_column(index))
-                .zip(&scales[index..])
+            for ((entry, sum), scale) in
+                column.iter_mut().zip(gram_column(index)).zip(&scales[index..])
             {
                 *entry = share * sum * scale * scales[index];
             }
@@ -70,11 +66,7 @@ impl Hessian {
             entries[idle * order..][idle + 1..order].fill(0.0);
             (0..idle).for_each(|column| entries[column * order + idle] = 0.0);
         }
-        Self {
-            coordinates,
-            scales,
-            entries,
-        }
+        Self { coordinates, scales, entries }
     }
 }
 
@@ -95,28 +87,14 @@ impl Factor {
     ) -> Self {
         let scratch = cholesky_in_place_scratch::<f64>(order, Par::Seq, Default::default());
         let mut buffer = MemBuffer::new(scratch);
-        let mut ridge = if precision == Precision::Single {
-            1e-6
-        } else {
-            1e-13
-        };
+        let mut ridge = if precision == Precision::Single { 1e-6 } else { 1e-13 };
         loop {
-            let mut lower = if ridge < 1.0 {
-                matrix()
-            } else {
-                vec![0.0; order * order]
-            };
+            let mut lower = if ridge < 1.0 { matrix() } else { vec![0.0; order * order] };
             (0..order).for_each(|index| lower[index * (order + 1)] = 1.0 + ridge);
             let view = MatMut::from_column_major_slice_mut(&mut lower, order, order);
             let stack = MemStack::new(&mut buffer);
-            if cholesky_in_place(
-                view,
-                Default::default(),
-                Par::Seq,
-                stack,
-                Default::default(),
-            )
-            .is_ok()
+            if cholesky_in_place(view, Default::default(), Par::Seq, stack, Default::default())
+                .is_ok()
             {
                 return Self { order, lower };
             }
@@ -175,26 +153,17 @@ pub(super) struct InverseHessian {
 
 impl InverseHessian {
     pub(super) fn new(precision: Precision, hessian: impl Fn() -> Hessian) -> Self {
-        let Hessian {
-            coordinates,
-            scales,
-            entries,
-        } = hessian();
+        let Hessian { coordinates, scales, entries } = hessian();
         let mut first = Some(entries);
         let matrix = || first.take().unwrap_or_else(|| hessian().entries);
-        Self {
-            factor: Factor::new(scales.len(), precision, matrix),
-            coordinates,
-            scales,
-        }
+        Self { factor: Factor::new(scales.len(), precision, matrix), coordinates, scales }
     }
 
     /// `factor` times the inverse times the covered coordinates of `line`, for [`Self::add_steps`].
     pub(super) fn solve(&self, line: &[f64], factor: f64) -> Vec<f64> {
         let places = self.coordinates.iter().zip(&self.scales);
-        let mut vector: Vec<_> = places
-            .map(|(&index, scale)| factor * line[index as usize] * scale)
-            .collect();
+        let mut vector: Vec<_> =
+            places.map(|(&index, scale)| factor * line[index as usize] * scale).collect();
         self.factor.solve(&mut vector);
         vector
     }

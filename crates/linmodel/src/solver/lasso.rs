@@ -21,11 +21,7 @@ impl Lasso {
     pub(super) fn new(mut hessian: Hessian, precision: Precision) -> Self {
         let order = hessian.scales.len();
         // Rounding errors must not leave the model without a minimum.
-        let shrink = if precision == Precision::Single {
-            1.0 - 1e-5
-        } else {
-            1.0 - 1e-12
-        };
+        let shrink = if precision == Precision::Single { 1.0 - 1e-5 } else { 1.0 - 1e-12 };
         for column in 0..order {
             for row in column + 1..order {
                 hessian.entries[column * order + row] *= shrink;
@@ -42,11 +38,7 @@ impl Lasso {
 
     /// `lineᵀ H line`.
     pub(super) fn curvature_along(&self, line: &[f64]) -> f64 {
-        let Hessian {
-            coordinates,
-            scales,
-            entries,
-        } = &self.0;
+        let Hessian { coordinates, scales, entries } = &self.0;
         let scaled: Vec<_> = coordinates
             .iter()
             .zip(scales)
@@ -68,23 +60,13 @@ impl Lasso {
         factor: f64,
         step: &mut [f64],
     ) {
-        let Hessian {
-            coordinates,
-            scales,
-            entries,
-        } = &self.0;
+        let Hessian { coordinates, scales, entries } = &self.0;
         let places = || coordinates.iter().map(|&index| index as usize).zip(scales);
         let mut problem = Subproblem {
             entries,
-            thresholds: places()
-                .map(|(index, scale)| factor * l1[index] * scale)
-                .collect(),
-            values: places()
-                .map(|(index, scale)| point[index] / scale)
-                .collect(),
-            gradient: places()
-                .map(|(index, scale)| factor * gradient[index] * scale)
-                .collect(),
+            thresholds: places().map(|(index, scale)| factor * l1[index] * scale).collect(),
+            values: places().map(|(index, scale)| point[index] / scale).collect(),
+            gradient: places().map(|(index, scale)| factor * gradient[index] * scale).collect(),
         };
         problem.solve();
         step.fill(0.0);
@@ -167,14 +149,7 @@ impl Subproblem<'_> {
             gain += length * (1.0 - 0.5 * length) * dot(&residual, &step);
             for (&index, step) in support.iter().zip(&step) {
                 let vanishes = first.is_some_and(|(_, first)| first == index);
-                self.shift(
-                    index,
-                    if vanishes {
-                        0.0
-                    } else {
-                        self.values[index] + length * step
-                    },
-                );
+                self.shift(index, if vanishes { 0.0 } else { self.values[index] + length * step });
             }
             if first.is_none() {
                 break;

@@ -21,10 +21,7 @@ pub(super) struct Line {
 
 impl Line {
     pub(super) fn new(length: f64) -> Self {
-        Self {
-            length,
-            ..Self::default()
-        }
+        Self { length, ..Self::default() }
     }
 
     /// Whether to accept a probe for which the first-order model had promised the change `promised`.
@@ -52,10 +49,7 @@ impl Line {
 
     /// Gives up the present length without a probe.
     pub(super) fn retreat(&mut self) {
-        *self = Self {
-            refusals: self.refusals + 1,
-            ..Self::new(0.3 * self.length)
-        };
+        *self = Self { refusals: self.refusals + 1, ..Self::new(0.3 * self.length) };
     }
 }
 

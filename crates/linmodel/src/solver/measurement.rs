@@ -44,8 +44,5 @@ impl Measurement {
 /// The sum of the outputs' curvatures, and the share of each.
 pub(super) fn pooled(totals: &[f64]) -> (f64, Vec<f64>) {
     let total = totals.iter().sum::<f64>().max(1e-200);
-    (
-        total,
-        totals.iter().map(|own| (own / total).max(1e-12)).collect(),
-    )
+    (total, totals.iter().map(|own| (own / total).max(1e-12)).collect())
 }

@@ -42,15 +42,9 @@ impl Metric {
         }
         let dense_columns = has_gram.then_some(&measured.columns[..]);
         let order = dense_columns.map_or(0, <[_]>::len);
-        let mean_share = if pooled {
-            1.0 / space.outputs as f64
-        } else {
-            1.0
-        };
+        let mean_share = if pooled { 1.0 / space.outputs as f64 } else { 1.0 };
         let invert = |index| {
-            Arc::new(InverseHessian::new(measured.precision, || {
-                hessian(index, mean_share)
-            }))
+            Arc::new(InverseHessian::new(measured.precision, || hessian(index, mean_share)))
         };
         let inverses = dense_columns.map(|_| {
             parallel::map(
@@ -60,11 +54,7 @@ impl Metric {
             )
         });
         let block = |output: usize| {
-            let (index, share) = if pooled {
-                (0, measured.shares[output])
-            } else {
-                (output, 1.0)
-            };
+            let (index, share) = if pooled { (0, measured.shares[output]) } else { (output, 1.0) };
             Block {
                 diagonal: Diagonal::new(space, &curvatures[index], share, l2, dense_columns),
                 // The root, since the penalty's part of a pooled Hessian is the same for every class.
@@ -119,14 +109,10 @@ impl Metric {
             lines,
             stride as f64 + self.cycles() / blocks.len() as f64,
             |(block, line)| {
-                let dense = block
-                    .dense
-                    .as_ref()
-                    .map(|(dense, factor)| (dense, dense.solve(line, *factor)));
+                let dense =
+                    block.dense.as_ref().map(|(dense, factor)| (dense, dense.solve(line, *factor)));
                 block.diagonal.solve(line, |line| {
-                    dense
-                        .iter()
-                        .for_each(|(dense, steps)| dense.add_steps(steps, line))
+                    dense.iter().for_each(|(dense, steps)| dense.add_steps(steps, line))
                 });
             },
         );

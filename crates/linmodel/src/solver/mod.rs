@@ -59,10 +59,7 @@ pub(crate) struct Solver {
 impl Solver {
     /// Starts `models` models from `start`, which has the shape of `space`.
     pub(crate) fn new(space: Arc<Space>, start: &LinearModel, models: usize) -> Self {
-        let state = State {
-            values: space.coordinates(start),
-            ..State::default()
-        };
+        let state = State { values: space.coordinates(start), ..State::default() };
         Self {
             space,
             strengths: Arc::default(),
@@ -73,17 +70,12 @@ impl Solver {
 
     /// Where the models stand.
     pub(crate) fn models(&self) -> Vec<LinearModel> {
-        self.states
-            .iter()
-            .map(|state| self.space.model(&state.values))
-            .collect()
+        self.states.iter().map(|state| self.space.model(&state.values)).collect()
     }
 
     /// Drops what the last steps showed about the curvature, when the loss has changed.
     pub(crate) fn forget_steps(&mut self) {
-        self.states
-            .iter_mut()
-            .for_each(|state| state.history.clear());
+        self.states.iter_mut().for_each(|state| state.history.clear());
     }
 
     /// Multiplies each model by `factor` if that lowers its objective.
@@ -95,22 +87,13 @@ impl Solver {
         precision: Precision,
     ) -> Result<()> {
         self.set_penalty(penalty);
-        let Self {
-            space, strengths, ..
-        } = &*self;
-        let mut scaled: Vec<_> = self
-            .states
-            .iter()
-            .map(|state| state.values.clone())
-            .collect();
+        let Self { space, strengths, .. } = &*self;
+        let mut scaled: Vec<_> = self.states.iter().map(|state| state.values.clone()).collect();
         scaled.iter_mut().for_each(|values| scale(values, factor));
         let both = self.states.iter().zip(&scaled).enumerate();
         let points: Vec<_> = both
             .flat_map(|(model, (state, scaled))| {
-                [
-                    space.point(model, &state.values),
-                    space.point(model, scaled),
-                ]
+                [space.point(model, &state.values), space.point(model, scaled)]
             })
             .collect();
         let found = risk.evaluate(&points, precision)?.into_iter().zip(&points);
@@ -134,9 +117,7 @@ impl Solver {
         }
         let strengths = Strengths::new(&self.space, penalty);
         for state in &mut self.states {
-            state
-                .history
-                .change_penalty(&self.strengths.l2, &strengths.l2);
+            state.history.change_penalty(&self.strengths.l2, &strengths.l2);
         }
         self.guide.change_penalty(&self.space, &strengths);
         self.strengths = Arc::new(strengths);
@@ -157,18 +138,10 @@ impl Solver {
         let Some(sample) = one_in.and_then(|one_in| risk.sample(one_in)) else {
             return Ok(());
         };
-        let control = Control {
-            tol: 0.01,
-            polish: false,
-            max_iterations: 10,
-            ..*control
-        };
+        let control = Control { tol: 0.01, polish: false, max_iterations: 10, ..*control };
         // A sample weighed up to all the rows would overfit at their penalty.
         let caution = (risk.traits().rows as f64 / sample.traits().rows as f64).sqrt();
-        let penalty = Penalty {
-            l1: caution * penalty.l1,
-            l2: caution * penalty.l2,
-        };
+        let penalty = Penalty { l1: caution * penalty.l1, l2: caution * penalty.l2 };
         self.solve(&*sample, penalty, &control)?;
         self.guide.forget();
         Ok(())
@@ -182,46 +155,30 @@ impl Solver {
         control: &Control<'_>,
     ) -> Result<Vec<Summary>> {
         let (models, pass) = (self.states.len(), risk.pass_cycles(self.states.len()));
-        parallel::in_pool(
-            pass + (models * self.space.dimension()) as f64 * 10.0,
-            || {
-                self.set_penalty(penalty);
-                let Self {
-                    space,
-                    strengths,
-                    states,
-                    guide,
-                } = self;
-                let terrain = Terrain {
-                    space,
-                    strengths,
-                    traits: risk.traits(),
-                    control,
-                    history_capacity: budget::history_capacity(
-                        pass / models as f64,
-                        space.dimension(),
-                    ),
-                };
-                if terrain.traits.shift_invariant && !strengths.has_l1() {
-                    states
-                        .iter_mut()
-                        .for_each(|state| space.remove_common_shift(&mut state.values, 0));
-                }
-                let mut searches: Vec<_> = states
-                    .iter_mut()
-                    .enumerate()
-                    .map(|(model, state)| Search::new(model, state))
-                    .collect();
-                while searches.iter().any(Search::is_live) {
-                    guide.advance(risk, &mut searches, &terrain)?;
-                    report(&searches, control)?;
-                }
-                Ok(searches
-                    .iter()
-                    .map(|search| summary(search, control))
-                    .collect())
-            },
-        )
+        parallel::in_pool(pass + (models * self.space.dimension()) as f64 * 10.0, || {
+            self.set_penalty(penalty);
+            let Self { space, strengths, states, guide } = self;
+            let terrain = Terrain {
+                space,
+                strengths,
+                traits: risk.traits(),
+                control,
+                history_capacity: budget::history_capacity(pass / models as f64, space.dimension()),
+            };
+            if terrain.traits.shift_invariant && !strengths.has_l1() {
+                states.iter_mut().for_each(|state| space.remove_common_shift(&mut state.values, 0));
+            }
+            let mut searches: Vec<_> = states
+                .iter_mut()
+                .enumerate()
+                .map(|(model, state)| Search::new(model, state))
+                .collect();
+            while searches.iter().any(Search::is_live) {
+                guide.advance(risk, &mut searches, &terrain)?;
+                report(&searches, control)?;
+            }
+            Ok(searches.iter().map(|search| summary(search, control)).collect())
+        })
     }
 }
 
@@ -249,16 +206,8 @@ fn report(searches: &[Search<'_>], control: &Control<'_>) -> Result<()> {
         return Ok(());
     };
     let status = Status {
-        passes: searches
-            .iter()
-            .map(|search| search.passes)
-            .max()
-            .unwrap_or(0),
+        passes: searches.iter().map(|search| search.passes).max().unwrap_or(0),
         relative_gap: searches.iter().map(gap).fold(0.0, f64::max),
     };
-    if progress(status).is_break() {
-        Err(Error::Cancelled)
-    } else {
-        Ok(())
-    }
+    if progress(status).is_break() { Err(Error::Cancelled) } else { Ok(()) }
 }

@@ -13,10 +13,7 @@ pub(crate) struct Penalty {
 impl Penalty {
     /// The penalty beside a summed loss, at the usual inverse strength `c`.
     pub(crate) fn new(c: f64, l1_ratio: f64) -> Self {
-        Self {
-            l1: l1_ratio / c,
-            l2: (1.0 - l1_ratio) / c,
-        }
+        Self { l1: l1_ratio / c, l2: (1.0 - l1_ratio) / c }
     }
 
     pub(crate) fn is_none(&self) -> bool {
@@ -45,11 +42,7 @@ impl Strengths {
         };
         Self {
             penalty,
-            l1: if penalty.l1 > 0.0 {
-                spell_out(&|scale| penalty.l1 * scale)
-            } else {
-                Vec::new()
-            },
+            l1: if penalty.l1 > 0.0 { spell_out(&|scale| penalty.l1 * scale) } else { Vec::new() },
             l2: spell_out(&|scale| penalty.l2 * scale * scale),
         }
     }
@@ -67,13 +60,11 @@ impl Strengths {
             let ratio = self.l2[column] / self.l1[column];
             let pull: f64 = weights
                 .iter()
-                .map(|&weight| {
-                    if weight == 0.0 {
-                        0.0
-                    } else {
-                        1f64.copysign(weight) + ratio * weight
-                    }
-                })
+                .map(
+                    |&weight| {
+                        if weight == 0.0 { 0.0 } else { 1f64.copysign(weight) + ratio * weight }
+                    },
+                )
                 .sum();
             if pull.abs() <= weights.iter().filter(|&&weight| weight == 0.0).count() as f64 {
                 continue;
@@ -86,10 +77,7 @@ impl Strengths {
                 .find(|&below| level(below) <= weights[below] || level(below).is_nan());
             let below = below.unwrap_or(weights.len());
             let shift = level(below).max(weights[below - 1]);
-            values[column..]
-                .iter_mut()
-                .step_by(stride)
-                .for_each(|value| *value -= shift);
+            values[column..].iter_mut().step_by(stride).for_each(|value| *value -= shift);
         }
     }
 

@@ -18,9 +18,7 @@ impl<'a> Point<'a> {
     /// The weights of each output.
     pub(crate) fn weights(&self) -> impl Iterator<Item = &'a [f64]> + use<'a> {
         let stride = self.values.len() / self.intercepts.len();
-        self.values
-            .chunks(stride)
-            .map(move |line| &line[..stride - 1])
+        self.values.chunks(stride).map(move |line| &line[..stride - 1])
     }
 }
 
@@ -66,13 +64,7 @@ impl Curvature {
     /// From moments that were weighted by `h`.
     pub(crate) fn new(moments: &Moments, centres: &[f64], gram: Option<Vec<f64>>) -> Self {
         let total = moments.weight;
-        let offsets = || {
-            moments
-                .means
-                .iter()
-                .zip(centres)
-                .map(|(mean, centre)| mean - centre)
-        };
+        let offsets = || moments.means.iter().zip(centres).map(|(mean, centre)| mean - centre);
         let second = |(offset, scatter): (f64, &f64)| scatter + total * offset * offset;
         Self {
             total,

@@ -113,20 +113,12 @@ impl<'a> Search<'a> {
 
     /// The objective that counts as reached, above the optimum.
     pub(super) fn allowance(&self, terrain: &Terrain<'_>) -> f64 {
-        let tol = if terrain.control.polish {
-            1e-19
-        } else {
-            terrain.control.tol
-        };
+        let tol = if terrain.control.polish { 1e-19 } else { terrain.control.tol };
         tol * self.objective.abs() + terrain.traits.negligible
     }
 
     pub(super) fn subgradient(&self) -> &[f64] {
-        if self.steepest.is_empty() {
-            &self.current.gradient
-        } else {
-            &self.steepest
-        }
+        if self.steepest.is_empty() { &self.current.gradient } else { &self.steepest }
     }
 
     /// Takes the evaluation of the trial point, and moves there or prepares a shorter trial.
@@ -146,39 +138,21 @@ impl<'a> Search<'a> {
                 false => self.phase = Phase::Done(Stop::Stalled),
             };
         }
-        let mut change = if finite {
-            objective - self.objective
-        } else {
-            f64::INFINITY
-        };
+        let mut change = if finite { objective - self.objective } else { f64::INFINITY };
         let length = self.line.length;
         let turn =
             dot(&found.gradient, &self.direction) - dot(&self.current.gradient, &self.direction);
-        let noise = if precision == Precision::Single {
-            1e-6
-        } else {
-            1e-10
-        };
+        let noise = if precision == Precision::Single { 1e-6 } else { 1e-10 };
         let lost_in_rounding = change.abs().max(-self.promised) < noise * self.objective.abs();
         if lost_in_rounding {
             // Gradients still resolve the change, by the trapezium rule.
             change = self.promised + 0.5 * length * turn;
         }
         let slope = self.promised / length + turn;
-        if self.line.accepts(
-            Probe {
-                length,
-                change,
-                slope,
-            },
-            self.promised,
-        ) {
+        if self.line.accepts(Probe { length, change, slope }, self.promised) {
             let slowing = self.trail.steps_to_shrink(2.0) > 10.0;
-            self.idle_steps = if lost_in_rounding {
-                self.idle_steps + usize::from(slowing)
-            } else {
-                0
-            };
+            self.idle_steps =
+                if lost_in_rounding { self.idle_steps + usize::from(slowing) } else { 0 };
             self.trail.record(-change);
             self.remember(&found, terrain);
             self.arrive(found, objective, terrain);
@@ -191,12 +165,7 @@ impl<'a> Search<'a> {
         let State { values, history } = &mut *self.state;
         let kept = history.record(values.len(), terrain.history_capacity, |step, change| {
             update(step, &self.trial, values, |_, new, old| new - old);
-            update(
-                change,
-                &found.gradient,
-                &self.current.gradient,
-                |_, new, old| new - old,
-            );
+            update(change, &found.gradient, &self.current.gradient, |_, new, old| new - old);
             if self.keeps_signs {
                 update(
                     change,
@@ -212,24 +181,13 @@ impl<'a> Search<'a> {
     fn arrive(&mut self, found: Evaluation, objective: f64, terrain: &Terrain<'_>) {
         std::mem::swap(&mut self.state.values, &mut self.trial);
         (self.current, self.objective) = (found, objective);
-        let Terrain {
-            strengths, traits, ..
-        } = terrain;
+        let Terrain { strengths, traits, .. } = terrain;
         if strengths.has_l1() {
             self.steepest.clone_from(&self.current.gradient);
-            update(
-                &mut self.steepest,
-                &self.state.values,
-                &strengths.l1,
-                |slope, value, l1| {
-                    let at_zero = slope - slope.max(-l1).min(l1);
-                    if value == 0.0 {
-                        at_zero
-                    } else {
-                        slope + l1.copysign(value)
-                    }
-                },
-            );
+            update(&mut self.steepest, &self.state.values, &strengths.l1, |slope, value, l1| {
+                let at_zero = slope - slope.max(-l1).min(l1);
+                if value == 0.0 { at_zero } else { slope + l1.copysign(value) }
+            });
         }
         let separated = traits.rewards_any_margin && self.current.mistakes == 0.0;
         self.phase = match separated && strengths.penalty.is_none() {
@@ -272,9 +230,7 @@ impl<'a> Search<'a> {
     }
 
     fn choose_direction(&mut self, metric: &Metric, terrain: &Terrain<'_>) {
-        let Terrain {
-            space, strengths, ..
-        } = terrain;
+        let Terrain { space, strengths, .. } = terrain;
         let State { values, history } = &*self.state;
         // Scale the metric to the curvature that the last step met.
         let factor = history.newest().map_or(1.0, |pair| match metric {
@@ -295,11 +251,7 @@ impl<'a> Search<'a> {
                 &mut self.direction,
             );
         }
-        let slopes = if strengths.has_l1() {
-            &self.steepest
-        } else {
-            &self.current.gradient
-        };
+        let slopes = if strengths.has_l1() { &self.steepest } else { &self.current.gradient };
         self.direction.copy_from_slice(slopes);
         // Under an L1 penalty a weight leaves zero only downhill.
         let restrict = |direction: &mut [f64], uphill: f64| {
@@ -319,11 +271,7 @@ impl<'a> Search<'a> {
         });
         restrict(&mut self.direction, 1.0);
         if terrain.traits.shift_invariant {
-            let from = if strengths.has_l1() {
-                space.columns()
-            } else {
-                0
-            };
+            let from = if strengths.has_l1() { space.columns() } else { 0 };
             space.remove_common_shift(&mut self.direction, from);
         }
         scale(&mut self.direction, -1.0);
@@ -331,30 +279,26 @@ impl<'a> Search<'a> {
 
     fn place_trial(&mut self, terrain: &Terrain<'_>) {
         let (values, length, l1) = (&self.state.values, self.line.length, &terrain.strengths.l1);
-        update(
-            &mut self.trial,
-            values,
-            &self.direction,
-            move |_, value, step| value + length * step,
-        );
+        update(&mut self.trial, values, &self.direction, move |_, value, step| {
+            value + length * step
+        });
         if self.keeps_signs {
-            update(&mut self.trial, values, l1, |new, old, l1| {
-                if new * old * l1 < 0.0 { 0.0 } else { new }
-            });
+            update(
+                &mut self.trial,
+                values,
+                l1,
+                |new, old, l1| {
+                    if new * old * l1 < 0.0 { 0.0 } else { new }
+                },
+            );
         }
         if self.keeps_signs && terrain.traits.shift_invariant {
-            terrain
-                .strengths
-                .shift_to_least(&mut self.trial, terrain.space.stride());
+            terrain.strengths.shift_to_least(&mut self.trial, terrain.space.stride());
         }
         self.promised = if l1.is_empty() {
             length * dot(&self.current.gradient, &self.direction)
         } else {
-            let moves = self
-                .trial
-                .iter()
-                .zip(values)
-                .zip(self.current.gradient.iter().zip(l1));
+            let moves = self.trial.iter().zip(values).zip(self.current.gradient.iter().zip(l1));
             moves
                 .map(|((new, old), (slope, l1))| slope * (new - old) + l1 * (new.abs() - old.abs()))
                 .sum()
@@ -371,37 +315,19 @@ impl<'a> Search<'a> {
 
     /// `Σ g² / 2λ`, with the intercepts' own curvature standing in for their missing penalty.
     fn convexity_bound(&self, terrain: &Terrain<'_>) -> f64 {
-        let Terrain {
-            space, strengths, ..
-        } = terrain;
+        let Terrain { space, strengths, .. } = terrain;
         // No weight of the optimum can carry more L1 penalty than the whole objective.
-        let violations = self
-            .steepest
-            .iter()
-            .zip(&strengths.l1)
-            .filter(|(_, l1)| **l1 > 0.0);
-        let worst = violations
-            .map(|(slope, l1)| slope.abs() / l1)
-            .reduce(f64::max);
+        let violations = self.steepest.iter().zip(&strengths.l1).filter(|(_, l1)| **l1 > 0.0);
+        let worst = violations.map(|(slope, l1)| slope.abs() / l1).reduce(f64::max);
         let by_l1 = worst.map_or(f64::INFINITY, |worst| 2.0 * worst * self.objective);
         let by_intercepts =
             |(line, total): (&[f64], &f64)| 2.0 * line[space.columns()].powi(2) / total.max(1e-200);
         let lines = self.subgradient().chunks(space.stride());
-        let intercepts: f64 = lines
-            .clone()
-            .zip(&self.current.curvatures)
-            .map(by_intercepts)
-            .sum();
+        let intercepts: f64 = lines.clone().zip(&self.current.curvatures).map(by_intercepts).sum();
         let by_l2 = |line: &[f64]| {
-            sum_of(&line[..space.columns()], &strengths.l2, |slope, l2| {
-                0.5 * slope * slope / l2
-            })
+            sum_of(&line[..space.columns()], &strengths.l2, |slope, l2| 0.5 * slope * slope / l2)
         };
         intercepts
-            + if strengths.penalty.l2 > 0.0 {
-                by_l1.min(lines.map(by_l2).sum())
-            } else {
-                by_l1
-            }
+            + if strengths.penalty.l2 > 0.0 { by_l1.min(lines.map(by_l2).sum()) } else { by_l1 }
     }
 }

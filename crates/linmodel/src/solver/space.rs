@@ -41,11 +41,7 @@ impl Space {
         intercept: bool,
     ) -> Self {
         let columns = moments.means.len();
-        let centres = if intercept {
-            moments.means.clone()
-        } else {
-            vec![0.0; columns]
-        };
+        let centres = if intercept { moments.means.clone() } else { vec![0.0; columns] };
         let varies = |&column: &u32| {
             let column = column as usize;
             moments.scatters[column] > 0.0 || moments.means[column] != centres[column]
@@ -58,10 +54,8 @@ impl Space {
             (moments.variance(column) + offset * offset) / (scales[column] * scales[column])
         };
         let stiffness = varying.iter().map(stiffness).collect();
-        let least_density = varying
-            .iter()
-            .map(|&column| moments.density(column as usize))
-            .fold(1.0, f64::min);
+        let least_density =
+            varying.iter().map(|&column| moments.density(column as usize)).fold(1.0, f64::min);
         scales.push(0.0);
         Self {
             outputs,
@@ -114,19 +108,13 @@ impl Space {
             places.truncate(count);
             places.sort_unstable();
         }
-        places
-            .into_iter()
-            .map(|place| self.varying[place])
-            .collect()
+        places.into_iter().map(|place| self.varying[place]).collect()
     }
 
     /// The columns that have a weight in some output.
     pub(super) fn support(&self, values: &[f64]) -> Vec<u32> {
         let has_weight = |&column: &u32| {
-            values[column as usize..]
-                .iter()
-                .step_by(self.stride())
-                .any(|&value| value != 0.0)
+            values[column as usize..].iter().step_by(self.stride()).any(|&value| value != 0.0)
         };
         self.varying.iter().copied().filter(has_weight).collect()
     }
@@ -140,11 +128,7 @@ impl Space {
 
     pub(crate) fn point<'a>(&self, model: usize, values: &'a [f64]) -> Point<'a> {
         let intercept = |line: &[f64]| line[self.columns()] - dot(&self.centres, line);
-        Point {
-            model,
-            values,
-            intercepts: values.chunks(self.stride()).map(intercept).collect(),
-        }
+        Point { model, values, intercepts: values.chunks(self.stride()).map(intercept).collect() }
     }
 
     /// Each output's weights, then its intercept as it is.
@@ -161,21 +145,12 @@ impl Space {
     /// The inverse of [`Self::flatten`].
     pub(crate) fn unflatten(&self, values: &[f64]) -> LinearModel {
         let mut weights = Array2::zeros((self.outputs, self.columns()));
-        for (mut weights, line) in weights
-            .rows_mut()
-            .into_iter()
-            .zip(values.chunks(self.stride()))
+        for (mut weights, line) in weights.rows_mut().into_iter().zip(values.chunks(self.stride()))
         {
             weights.assign(&aview1(&line[..self.columns()]));
         }
-        let intercepts = values
-            .chunks(self.stride())
-            .map(|line| line[self.columns()])
-            .collect();
-        LinearModel {
-            weights,
-            intercepts,
-        }
+        let intercepts = values.chunks(self.stride()).map(|line| line[self.columns()]).collect();
+        LinearModel { weights, intercepts }
     }
 
     pub(crate) fn model(&self, values: &[f64]) -> LinearModel {
@@ -206,9 +181,7 @@ impl Space {
 
     fn pin(&self, values: &mut [f64]) {
         for line in values.chunks_mut(self.stride()) {
-            self.pinned
-                .iter()
-                .for_each(|&index| line[index as usize] = 0.0);
+            self.pinned.iter().for_each(|&index| line[index as usize] = 0.0);
         }
     }
 

@@ -36,11 +36,7 @@ impl Trail {
     fn windows(&self, least: usize) -> Option<(f64, f64, usize)> {
         let width = least.max(self.steps() / 5);
         let recent = &self.decreases[self.steps().checked_sub(2 * width)?..];
-        Some((
-            recent[width..].iter().sum(),
-            recent[..width].iter().sum(),
-            width,
-        ))
+        Some((recent[width..].iter().sum(), recent[..width].iter().sum(), width))
     }
 
     /// A cautious estimate of the distance to the optimal objective: the larger of the model's
@@ -48,12 +44,7 @@ impl Trail {
     ///
     /// The margins were set on random ill-conditioned problems like those of the tests.
     pub(super) fn gap(&self, forecast: Forecast) -> f64 {
-        let Forecast {
-            predicted,
-            bound,
-            has_hessian,
-            is_wide,
-        } = forecast;
+        let Forecast { predicted, bound, has_hessian, is_wide } = forecast;
         if predicted == 0.0 {
             return 0.0;
         }
@@ -62,9 +53,8 @@ impl Trail {
             (false, true) => (1e6, 2, 3.0),
             (false, false) => (300.0, 2, 3.0),
         };
-        let doubt = (bound / predicted)
-            .powf(if is_wide { 0.8 } else { 0.5 })
-            .clamp(2.0, most_doubt);
+        let doubt =
+            (bound / predicted).powf(if is_wide { 0.8 } else { 0.5 }).clamp(2.0, most_doubt);
         let extrapolated = match self.windows(least_window) {
             Some((late, early, _)) => {
                 let rate = (late / early).min(0.9);
@@ -73,9 +63,7 @@ impl Trail {
             None if has_hessian => 0.0,
             None => 1e4 * predicted,
         };
-        (doubt * predicted)
-            .max(extrapolated)
-            .min(1.5 * bound.max(1.5 * predicted))
+        (doubt * predicted).max(extrapolated).min(1.5 * bound.max(1.5 * predicted))
     }
 
     /// How many more steps it would take, at the recent rate, to shrink the gap by `ratio`.

@@ -62,9 +62,7 @@ impl<'a> Geometry<'a> {
 }
 
 fn scores(x: &Features<'_>, weights: &[f64]) -> Vec<f64> {
-    x.scores(aview1(weights).insert_axis(Axis(0)))
-        .into_raw_vec_and_offset()
-        .0
+    x.scores(aview1(weights).insert_axis(Axis(0))).into_raw_vec_and_offset().0
 }
 
 /// One row's part of the dual.
@@ -137,11 +135,7 @@ impl<'a> Dual<'a> {
 
     /// The upper bound of a multiplier, and the ridge that the loss adds to the dual.
     fn bound_and_ridge(&self, variable: &Variable) -> (f64, f64) {
-        if self.squared {
-            (f64::INFINITY, 0.5 / variable.cost)
-        } else {
-            (variable.cost, 0.0)
-        }
+        if self.squared { (f64::INFINITY, 0.5 / variable.cost) } else { (variable.cost, 0.0) }
     }
 
     /// The gradient, or 0 if it only presses the multiplier against a bound.
@@ -159,9 +153,8 @@ impl<'a> Dual<'a> {
         let x = self.geometry.x;
         let violation =
             |row: usize| self.violation(&self.variables[row], self.variables[row].gradient);
-        let mut chosen: Vec<usize> = (0..x.rows())
-            .filter(|&row| self.variables[row].cost > 0.0)
-            .collect();
+        let mut chosen: Vec<usize> =
+            (0..x.rows()).filter(|&row| self.variables[row].cost > 0.0).collect();
         let worst = chosen.iter().map(|&row| violation(row)).fold(0.0, f64::max);
         let goal = STAGE_PROGRESS * worst;
         chosen.retain(|&row| violation(row) > 0.0 || self.variables[row].gradient.abs() < goal);
@@ -176,29 +169,15 @@ impl<'a> Dual<'a> {
             x.rows()
         };
         chosen.truncate(most.max(512));
-        let budget = if first {
-            2 * chosen.len()
-        } else {
-            STAGE_PASSES * x.rows()
-        };
+        let budget = if first { 2 * chosen.len() } else { STAGE_PASSES * x.rows() };
 
         if let Some(rows) = Rows::new(x) {
-            self.descend(
-                rows,
-                chosen.into_iter().map(|row| (row, row)).collect(),
-                worst,
-                budget,
-            );
+            self.descend(rows, chosen.into_iter().map(|row| (row, row)).collect(), worst, budget);
         } else {
             chosen.sort_unstable();
             let copy = Selection::new(&x, &chosen);
             if let Some(rows) = Rows::new(copy.features()?) {
-                self.descend(
-                    rows,
-                    chosen.into_iter().enumerate().collect(),
-                    worst,
-                    budget,
-                );
+                self.descend(rows, chosen.into_iter().enumerate().collect(), worst, budget);
             }
         }
         Ok(())
@@ -256,17 +235,13 @@ impl<'a> Dual<'a> {
                 });
                 variable.curvature = length.max(f64::MIN_POSITIVE) + ridge;
             }
-            let multiplier = (variable.multiplier - gradient / variable.curvature)
-                .max(0.0)
-                .min(bound);
+            let multiplier =
+                (variable.multiplier - gradient / variable.curvature).max(0.0).min(bound);
             let step = variable.sign * (multiplier - variable.multiplier);
             rows.add(row, step, stretches, self.sums.line_mut(0));
             self.sums_along_centres += step * variable.along_centres;
             self.imbalance += step;
-            self.variables[index] = Variable {
-                multiplier,
-                ..variable
-            };
+            self.variables[index] = Variable { multiplier, ..variable };
         }
         (gradient, violation)
     }
@@ -275,24 +250,15 @@ impl<'a> Dual<'a> {
     pub fn certify(&mut self) -> Certificate {
         let geometry = self.geometry;
         let centred = self.sums.line(0).iter().zip(&geometry.pulled_centres);
-        let weights: Vec<f64> = centred
-            .map(|(sum, centre)| sum - self.imbalance * centre)
-            .collect();
+        let weights: Vec<f64> =
+            centred.map(|(sum, centre)| sum - self.imbalance * centre).collect();
         let intercept = self.intercept - dot(&weights, &geometry.centres);
-        let penalties = weights
-            .iter()
-            .zip(geometry.stretches.line(0))
-            .filter(|&(_, &stretch)| stretch > 0.0);
-        let penalty: f64 = penalties
-            .map(|(weight, stretch)| 0.5 * weight * weight / stretch)
-            .sum();
+        let penalties =
+            weights.iter().zip(geometry.stretches.line(0)).filter(|&(_, &stretch)| stretch > 0.0);
+        let penalty: f64 = penalties.map(|(weight, stretch)| 0.5 * weight * weight / stretch).sum();
         // The rows' gaps hold for this intercept. The best one, taken to lie within the margin,
         // can gain the imbalance for each unit that it differs.
-        let mut gap = if geometry.augmentation > 0.0 {
-            self.imbalance.abs()
-        } else {
-            0.0
-        };
+        let mut gap = if geometry.augmentation > 0.0 { self.imbalance.abs() } else { 0.0 };
         let (mut objective, mut largest_miss) = (penalty, 0.0_f64);
         let scores = scores(&geometry.x, &weights);
         for (row, score) in scores.iter().enumerate() {
@@ -311,12 +277,7 @@ impl<'a> Dual<'a> {
                 }
             }
         }
-        let mut best = Certificate {
-            weights,
-            intercept,
-            objective,
-            gap,
-        };
+        let mut best = Certificate { weights, intercept, objective, gap };
         if !self.squared && largest_miss < 0.5 {
             // Near a hard margin the slightest miss is costly, and a longer model that has none is better.
             let factor = 1.0 / (1.0 - largest_miss);
@@ -336,9 +297,6 @@ impl<'a> Dual<'a> {
 
     /// The rows that the weights are made of.
     pub fn support_vectors(&self) -> usize {
-        self.variables
-            .iter()
-            .filter(|variable| variable.multiplier > 0.0)
-            .count()
+        self.variables.iter().filter(|variable| variable.multiplier > 0.0).count()
     }
 }

@@ -35,11 +35,7 @@ struct Patience {
 
 /// `None` if the dual does not suit the problem at all.
 fn patience(problem: &Problem, settings: &Settings) -> Option<Patience> {
-    let (x, space, form) = (
-        problem.features(),
-        &problem.survey.space,
-        settings.loss.form(),
-    );
+    let (x, space, form) = (problem.features(), &problem.survey.space, settings.loss.form());
     let (rows, columns) = (x.rows(), space.varying.len());
     let near_zero = |&column: &u32| {
         space.centres[column as usize].abs()
@@ -53,20 +49,11 @@ fn patience(problem: &Problem, settings: &Settings) -> Option<Patience> {
         && rows <= TALLEST * columns
         && space.varying.iter().all(near_zero);
     let patience = if rows <= columns || (columns > WIDEST_HESSIAN && form == Form::Hinge) {
-        Patience {
-            passes: 1000,
-            support_vectors: rows,
-        }
+        Patience { passes: 1000, support_vectors: rows }
     } else if form == Form::Hinge {
-        Patience {
-            passes: 200,
-            support_vectors: 3 * columns,
-        }
+        Patience { passes: 200, support_vectors: 3 * columns }
     } else if columns <= WIDEST_HESSIAN {
-        Patience {
-            passes: 15,
-            support_vectors: columns,
-        }
+        Patience { passes: 15, support_vectors: columns }
     } else {
         return None;
     };
@@ -83,33 +70,22 @@ pub(crate) fn solve_dual(problem: &Problem, settings: &Settings) -> Result<Optio
     for &column in &space.varying {
         stretches[column as usize] = space.scales[column as usize].powi(-2);
     }
-    let variances: Vec<f64> = (0..x.columns())
-        .map(|column| space.moments.variance(column))
-        .collect();
-    let geometry = Geometry::new(
-        x,
-        stretches,
-        space.intercept.then_some((&space.centres, &variances)),
-    );
+    let variances: Vec<f64> =
+        (0..x.columns()).map(|column| space.moments.variance(column)).collect();
+    let geometry =
+        Geometry::new(x, stretches, space.intercept.then_some((&space.centres, &variances)));
 
     let solve = |output: usize| {
         let positive = output + usize::from(space.outputs == 1);
         let sign = |row| {
-            if target.class_of(row) == positive {
-                1.0
-            } else {
-                -1.0
-            }
+            if target.class_of(row) == positive { 1.0 } else { -1.0 }
         };
         let rows = (0..x.rows()).map(|row| (sign(row), settings.c * problem.row_weight(row)));
         let dual = Dual::new(&geometry, settings.loss.form() == Form::SquaredHinge, rows);
         descend(dual, settings, x.rows(), patience)
     };
     let Some(solved) = rayon::scope(|_| {
-        (0..space.outputs)
-            .into_par_iter()
-            .map(solve)
-            .collect::<Result<Option<Vec<_>>>>()
+        (0..space.outputs).into_par_iter().map(solve).collect::<Result<Option<Vec<_>>>>()
     })?
     else {
         return Ok(None);
@@ -120,31 +96,16 @@ pub(crate) fn solve_dual(problem: &Problem, settings: &Settings) -> Result<Optio
     let weights = Array2::from_shape_fn((space.outputs, x.columns()), |(output, column)| {
         solved[output].0.weights[column]
     });
-    let intercepts: Array1<f64> = certificates()
-        .map(|certificate| certificate.intercept)
-        .collect();
+    let intercepts: Array1<f64> = certificates().map(|certificate| certificate.intercept).collect();
     let summary = Summary {
         stop: Stop::Converged,
-        iterations: solved
-            .iter()
-            .map(|&(_, stages, _)| stages)
-            .max()
-            .unwrap_or(0),
+        iterations: solved.iter().map(|&(_, stages, _)| stages).max().unwrap_or(0),
         passes: solved.iter().map(|&(.., passes)| passes).max().unwrap_or(0),
-        objective: certificates()
-            .map(|certificate| certificate.objective)
-            .sum::<f64>()
-            / total,
+        objective: certificates().map(|certificate| certificate.objective).sum::<f64>() / total,
         // The gradient that would certify the same gap under this penalty; the hinge has none of its own.
         gradient_norm: (2.0 * gap.max(0.0)).sqrt() / total,
     };
-    Ok(Some(Solution {
-        model: LinearModel {
-            weights,
-            intercepts,
-        },
-        summary,
-    }))
+    Ok(Some(Solution { model: LinearModel { weights, intercepts }, summary }))
 }
 
 /// The certificate of the optimum, with the stages and passes that it took.

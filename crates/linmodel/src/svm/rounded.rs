@@ -57,22 +57,13 @@ pub(crate) fn narrow(
 ) -> Result<Vec<Summary>> {
     let tol = settings.tol.max(LEAST_TOL);
 
-    let rounded = |width, tol| Settings {
-        loss: Arc::new(RoundedHinge { width }),
-        tol,
-        ..settings.clone()
-    };
+    let rounded =
+        |width, tol| Settings { loss: Arc::new(RoundedHinge { width }), tol, ..settings.clone() };
     let (mut width, mut gap) = (FIRST_WIDTH, 0.1_f64);
     let mut summaries = stage(&rounded(width, (gap / 30.0).max(tol * STAGE_SHARE)))?;
-    while gap > 0.7 * tol
-        && summaries
-            .iter()
-            .all(|summary| summary.stop != Stop::IterationLimit)
-    {
+    while gap > 0.7 * tol && summaries.iter().all(|summary| summary.stop != Stop::IterationLimit) {
         if width < LEAST_WIDTH {
-            summaries
-                .iter_mut()
-                .for_each(|summary| summary.stop = Stop::Stalled);
+            summaries.iter_mut().for_each(|summary| summary.stop = Stop::Stalled);
             break;
         }
         width /= NARROWING;
@@ -89,10 +80,7 @@ pub(crate) fn narrow(
         }
     }
     // A stage of no steps measures the exact objective.
-    let exact = stage(&Settings {
-        max_iterations: 0,
-        ..settings.clone()
-    })?;
+    let exact = stage(&Settings { max_iterations: 0, ..settings.clone() })?;
     summaries
         .iter_mut()
         .zip(exact)

@@ -99,11 +99,8 @@ fn dense_dot_in<S: Simd>(simd: S, values: &[impl Stored], weights: &[f64]) -> f6
             *sum = f64x8::from_slice(simd, &wide).mul_add(weights, *sum);
         }
     }
-    let rest: f64 = last_values
-        .iter()
-        .zip(last_weights)
-        .map(|(value, weight)| value.wide() * weight)
-        .sum();
+    let rest: f64 =
+        last_values.iter().zip(last_weights).map(|(value, weight)| value.wide() * weight).sum();
     ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum() + rest
 }
 

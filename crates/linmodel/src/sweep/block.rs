@@ -42,10 +42,7 @@ impl<'a, T: Real> Block<'a, T> {
         {
             return Self::Bytes(bytes, ahead);
         }
-        Self::Rows(
-            with_view!(dense, view => lines(view, rows, columns, scratch)),
-            ahead,
-        )
+        Self::Rows(with_view!(dense, view => lines(view, rows, columns, scratch)), ahead)
     }
 
     /// Makes `scores` one line for each model. Its padding is left with meaningless values.
@@ -76,14 +73,7 @@ impl<'a, T: Real> Block<'a, T> {
             Self::Columns(columns) => {
                 // Few streams at a time suit the prefetcher; many models want fewer stores instead.
                 let group = if weights.models < 3 { 8 } else { 32 };
-                dense::combine(
-                    level(),
-                    *columns,
-                    panel.lines(),
-                    group,
-                    Ahead::NOTHING,
-                    scores,
-                );
+                dense::combine(level(), *columns, panel.lines(), group, Ahead::NOTHING, scores);
             }
             Self::Sparse(csr, rows) => sparse::gather(csr, rows.clone(), panel, scores),
         }
@@ -93,22 +83,12 @@ impl<'a, T: Real> Block<'a, T> {
     pub(crate) fn add_rows(&self, factors: &Panel<T>, sums: &mut Coefficients<T>) {
         let panel = &mut sums.panel;
         match self {
-            Self::Rows(rows, ahead) => dense::combine(
-                level(),
-                *rows,
-                factors.lines(),
-                128,
-                ahead.part(1, 2),
-                panel,
-            ),
-            Self::Bytes(rows, ahead) => dense::combine(
-                level(),
-                *rows,
-                factors.lines(),
-                128,
-                ahead.part(1, 2),
-                panel,
-            ),
+            Self::Rows(rows, ahead) => {
+                dense::combine(level(), *rows, factors.lines(), 128, ahead.part(1, 2), panel)
+            }
+            Self::Bytes(rows, ahead) => {
+                dense::combine(level(), *rows, factors.lines(), 128, ahead.part(1, 2), panel)
+            }
             Self::Columns(columns) => {
                 dense::dots(level(), *columns, factors.lines(), Ahead::NOTHING, panel)
             }
@@ -125,15 +105,9 @@ fn borrowed<'a, T, E>(
 ) -> Option<Lines<'a, E>> {
     let (stride, count, len) = (view.ncols(), which.len(), along.len());
     let start = which.start * stride + along.start;
-    let values = view
-        .to_slice()?
-        .get(start..start + count.checked_sub(1)? * stride + padded::<T>(len))?;
-    Some(Lines {
-        values,
-        stride,
-        count,
-        len,
-    })
+    let values =
+        view.to_slice()?.get(start..start + count.checked_sub(1)? * stride + padded::<T>(len))?;
+    Some(Lines { values, stride, count, len })
 }
 
 /// The same part as `T`, in place if possible and else in `scratch`.
@@ -144,32 +118,14 @@ fn lines<'a, T: Real, E: Stored>(
     scratch: &'a mut Panel<T>,
 ) -> Lines<'a, T> {
     match borrowed::<T, E>(view, &which, &along) {
-        Some(Lines {
-            values,
-            stride,
-            count,
-            len,
-        }) if TypeId::of::<E>() == TypeId::of::<T>() => Lines {
-            values: bytemuck::cast_slice(values),
-            stride,
-            count,
-            len,
-        },
+        Some(Lines { values, stride, count, len }) if TypeId::of::<E>() == TypeId::of::<T>() => {
+            Lines { values: bytemuck::cast_slice(values), stride, count, len }
+        }
         // Whole lines convert in one long loop, however short each is.
-        Some(Lines {
-            values,
-            stride,
-            count,
-            len,
-        }) if len == stride => {
+        Some(Lines { values, stride, count, len }) if len == stride => {
             scratch.reshape(1, values.len());
             convert(values, scratch.values_mut());
-            Lines {
-                values: scratch.values(),
-                stride,
-                count,
-                len,
-            }
+            Lines { values: scratch.values(), stride, count, len }
         }
         _ => {
             scratch.reshape(which.len(), along.len());
@@ -177,10 +133,9 @@ fn lines<'a, T: Real, E: Stored>(
                 let copy = scratch.line_mut(index);
                 match line.to_slice() {
                     Some(line) => convert(line, copy),
-                    None => copy
-                        .iter_mut()
-                        .zip(line)
-                        .for_each(|(to, from)| *to = T::of(from.wide())),
+                    None => {
+                        copy.iter_mut().zip(line).for_each(|(to, from)| *to = T::of(from.wide()))
+                    }
                 }
             }
             scratch.lines()
@@ -191,11 +146,7 @@ fn lines<'a, T: Real, E: Stored>(
 fn convert<T: Real>(from: &[impl Stored], to: &mut [T]) {
     vectorized(
         #[inline(always)]
-        || {
-            to.iter_mut()
-                .zip(from)
-                .for_each(|(to, from)| *to = T::of(from.wide()))
-        },
+        || to.iter_mut().zip(from).for_each(|(to, from)| *to = T::of(from.wide())),
     );
 }
 
@@ -209,11 +160,7 @@ pub(crate) struct Coefficients<T> {
 
 impl<T: Real> Coefficients<T> {
     pub(crate) fn zeros(x: &Features<'_>, models: usize) -> Self {
-        let interleaving = if x.is_sparse() {
-            sparse::interleaving(models)
-        } else {
-            1
-        };
+        let interleaving = if x.is_sparse() { sparse::interleaving(models) } else { 1 };
         Self {
             panel: Panel::zeros(models.div_ceil(interleaving), x.columns() * interleaving),
             models,

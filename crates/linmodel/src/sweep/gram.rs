@@ -38,18 +38,13 @@ impl<'a, T: Real> GramSums<'a, T> {
         let mut slots = Vec::new();
         if x.is_sparse() {
             slots.resize(x.columns(), columns.len() as u32);
-            (0..)
-                .zip(columns)
-                .for_each(|(slot, &column)| slots[column as usize] = slot);
+            (0..).zip(columns).for_each(|(slot, &column)| slots[column as usize] = slot);
         }
         Self {
             columns,
             rate,
             owed: 0.5,
-            chosen_centres: columns
-                .iter()
-                .map(|&column| centres[column as usize])
-                .collect(),
+            chosen_centres: columns.iter().map(|&column| centres[column as usize]).collect(),
             slots,
             row: vec![0.0; if x.is_sparse() { order } else { x.columns() }],
             batch: Panel::zeros(BATCH, order),
@@ -78,9 +73,7 @@ impl<'a, T: Real> GramSums<'a, T> {
         let values = &mut self.row;
         if x.is_sparse() {
             values.fill(0.0);
-            x.for_each_in_row(row, |column, value| {
-                values[self.slots[column] as usize] += value
-            });
+            x.for_each_in_row(row, |column, value| values[self.slots[column] as usize] += value);
         } else {
             x.read_row(row, values);
             if self.columns.len() < values.len() {
@@ -90,11 +83,8 @@ impl<'a, T: Real> GramSums<'a, T> {
                     .for_each(|(slot, &column)| values[slot] = values[column as usize]);
             }
         }
-        let (root, centres, line) = (
-            weight.sqrt(),
-            &self.chosen_centres,
-            self.batch.line_mut(self.batched),
-        );
+        let (root, centres, line) =
+            (weight.sqrt(), &self.chosen_centres, self.batch.line_mut(self.batched));
         line[centres.len()] = T::of(root);
         vectorized(
             #[inline(always)]
@@ -120,17 +110,7 @@ impl<'a, T: Real> GramSums<'a, T> {
         let lower = self.lower.values_mut();
         let lower = MatMut::from_column_major_slice_with_stride_mut(lower, order, order, stride);
         let one = T::of(1.0);
-        matmul(
-            lower,
-            half,
-            Accum::Add,
-            batch,
-            whole,
-            batch.transpose(),
-            whole,
-            one,
-            Par::Seq,
-        );
+        matmul(lower, half, Accum::Add, batch, whole, batch.transpose(), whole, one, Par::Seq);
     }
 
     /// Joins two flushed sums.
@@ -144,11 +124,7 @@ impl<'a, T: Real> GramSums<'a, T> {
         let order = self.columns.len() + 1;
         let mut packed = Vec::with_capacity(order * (order + 1) / 2);
         for column in 0..order {
-            packed.extend(
-                self.lower.line(column)[column..order]
-                    .iter()
-                    .map(|value| value.wide()),
-            );
+            packed.extend(self.lower.line(column)[column..order].iter().map(|value| value.wide()));
         }
         packed
     }

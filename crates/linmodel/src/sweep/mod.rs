@@ -73,13 +73,9 @@ impl Features<'_> {
 
     /// The product with each row of `weights`: models × columns in, models × rows out.
     pub(crate) fn scores(&self, weights: ArrayView2<'_, f64>) -> Array2<f64> {
-        let model = LinearModel {
-            weights: weights.to_owned(),
-            intercepts: Array1::zeros(weights.nrows()),
-        };
-        let scores = self
-            .chosen_scores(&[&model], None, Precision::Double)
-            .reversed_axes();
+        let model =
+            LinearModel { weights: weights.to_owned(), intercepts: Array1::zeros(weights.nrows()) };
+        let scores = self.chosen_scores(&[&model], None, Precision::Double).reversed_axes();
         match scores.is_standard_layout() {
             true => scores,
             false => scores.as_standard_layout().into_owned(),
@@ -105,52 +101,37 @@ impl Features<'_> {
         choices: Option<&[u8]>,
     ) -> Array2<f64> {
         let outputs = models[0].intercepts.len();
-        let weights: Vec<_> = models
-            .iter()
-            .map(|model| model.weights.as_standard_layout())
-            .collect();
-        let lines = weights
-            .iter()
-            .flat_map(|weights| weights.rows())
-            .filter_map(|row| row.to_slice());
+        let weights: Vec<_> =
+            models.iter().map(|model| model.weights.as_standard_layout()).collect();
+        let lines =
+            weights.iter().flat_map(|weights| weights.rows()).filter_map(|row| row.to_slice());
         let packed = Coefficients::<T>::of(self, &lines.collect::<Vec<_>>());
-        let intercepts: Vec<_> = models
-            .iter()
-            .flat_map(|model| model.intercepts.to_vec())
-            .collect();
+        let intercepts: Vec<_> =
+            models.iter().flat_map(|model| model.intercepts.to_vec()).collect();
         let pass = self.pass::<T>(intercepts.len(), 1);
         let piece_rows = pass.split().piece_rows(self.rows());
 
         let mut out = Array2::zeros((self.rows(), outputs));
-        let pieces = out
-            .as_slice_mut()
-            .unwrap_or_default()
-            .chunks_mut(piece_rows * outputs.max(1));
-        parallel::map(
-            pieces.enumerate().collect(),
-            f64::INFINITY,
-            |(piece, out)| {
-                let (mut scratch, mut scores) = (Panel::default(), Panel::default());
-                let (first, rows) = (piece * piece_rows, out.len() / outputs);
-                let mut out = out.chunks_exact_mut(outputs);
-                for rows in blocks(first..first + rows, pass.block_rows) {
-                    Block::new(&pass, rows.clone(), &mut scratch).score(
-                        &packed,
-                        &intercepts,
-                        &mut scores,
-                    );
-                    for ((index, row), out) in rows.enumerate().zip(&mut out) {
-                        let line = choices.map_or(0, |choices| usize::from(choices[row])) * outputs;
-                        let chosen = scores.values()[line * scores.stride() + index..]
-                            .iter()
-                            .step_by(scores.stride());
-                        out.iter_mut()
-                            .zip(chosen)
-                            .for_each(|(out, score)| *out = score.wide());
-                    }
+        let pieces = out.as_slice_mut().unwrap_or_default().chunks_mut(piece_rows * outputs.max(1));
+        parallel::map(pieces.enumerate().collect(), f64::INFINITY, |(piece, out)| {
+            let (mut scratch, mut scores) = (Panel::default(), Panel::default());
+            let (first, rows) = (piece * piece_rows, out.len() / outputs);
+            let mut out = out.chunks_exact_mut(outputs);
+            for rows in blocks(first..first + rows, pass.block_rows) {
+                Block::new(&pass, rows.clone(), &mut scratch).score(
+                    &packed,
+                    &intercepts,
+                    &mut scores,
+                );
+                for ((index, row), out) in rows.enumerate().zip(&mut out) {
+                    let line = choices.map_or(0, |choices| usize::from(choices[row])) * outputs;
+                    let chosen = scores.values()[line * scores.stride() + index..]
+                        .iter()
+                        .step_by(scores.stride());
+                    out.iter_mut().zip(chosen).for_each(|(out, score)| *out = score.wide());
                 }
-            },
-        );
+            }
+        });
         out
     }
 
@@ -230,11 +211,7 @@ impl<T: Real> Pass<'_, T> {
             let (mut scratch, mut state) = (Panel::default(), new_state());
             for span in blocks(piece, self.period) {
                 let rows = span.start..span.end.min(span.start + self.block_rows);
-                visit(
-                    &mut state,
-                    rows.clone(),
-                    &Block::new(&self, rows, &mut scratch),
-                );
+                visit(&mut state, rows.clone(), &Block::new(&self, rows, &mut scratch));
             }
             finish(&mut state);
             state

@@ -53,19 +53,13 @@ impl<'a, T: Real> MomentSums<'a, T> {
         } else {
             Sums::Dense(Panel::zeros(MOMENTS, x.columns()))
         };
-        Self {
-            shifts,
-            weight: 0.0,
-            sums,
-        }
+        Self { shifts, weight: 0.0, sums }
     }
 
     /// Adds a block of the matrix given to [`Self::new`]. The padding of `weights` must be zero.
     pub(crate) fn add(&mut self, block: &Block<'_, T>, weights: &[T]) {
         // One by one, as a full sparse column adds them, so that it is left with exactly no zeros.
-        self.weight = weights
-            .iter()
-            .fold(self.weight, |total, weight| total + weight.wide());
+        self.weight = weights.iter().fold(self.weight, |total, weight| total + weight.wide());
         let shifts = self.shifts.line(0);
         match (block, &mut self.sums) {
             (Block::Rows(rows, ahead), Sums::Dense(sums)) => {
@@ -115,20 +109,14 @@ impl<'a, T: Real> MomentSums<'a, T> {
                 Sums::Sparse(sums) => {
                     let [_, first, second, occupied] = sums[column];
                     let zeros = (weight - occupied).max(0.0);
-                    [
-                        first - zeros * shift,
-                        second + zeros * shift * shift,
-                        occupied,
-                    ]
+                    [first - zeros * shift, second + zeros * shift * shift, occupied]
                 }
             };
             let offset = if weight > 0.0 { first / weight } else { 0.0 };
             let scatter = second - first * offset;
             moments.means.push(shift + offset);
             // Not `max`, which would hide the NaN of a column that holds one.
-            moments
-                .scatters
-                .push(if scatter < 0.0 { 0.0 } else { scatter });
+            moments.scatters.push(if scatter < 0.0 { 0.0 } else { scatter });
             moments.occupied.push(occupied);
         }
         moments
@@ -188,14 +176,8 @@ impl Features<'_> {
     /// [`Self::moments`], which also finds any value that is not finite.
     pub(crate) fn checked_moments(&self, weights: Option<&[f64]>) -> Result<Moments> {
         let moments = self.moments(weights);
-        match moments
-            .scatters
-            .iter()
-            .position(|scatter| !scatter.is_finite())
-        {
-            Some(column) => self
-                .check_finite()
-                .and(Err(Error::ColumnTooLarge { column })),
+        match moments.scatters.iter().position(|scatter| !scatter.is_finite()) {
+            Some(column) => self.check_finite().and(Err(Error::ColumnTooLarge { column })),
             None => Ok(moments),
         }
     }

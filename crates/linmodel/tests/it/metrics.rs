@@ -8,12 +8,7 @@ use proptest::prelude::*;
 
 #[test]
 fn two_classes_match_scikit_learn() {
-    let truth = Truth::new(
-        &[0, 1, 1, 0, 1, 0],
-        2,
-        Some(&[1.0, 2.0, 0.5, 3.0, 1.0, 1.5]),
-    )
-    .unwrap();
+    let truth = Truth::new(&[0, 1, 1, 0, 1, 0], 2, Some(&[1.0, 2.0, 0.5, 3.0, 1.0, 1.5])).unwrap();
     let scores = array![[-1.0], [2.0], [-0.5], [0.3], [0.3], [-2.0]];
     let quality = Quality::of(&truth, scores.view(), &Link::logistic(2)).unwrap();
     let confusion = &quality.confusion;
@@ -45,13 +40,8 @@ fn two_classes_match_scikit_learn() {
 #[test]
 fn three_classes_match_scikit_learn() {
     let truth = Truth::new(&[0, 1, 2, 2, 1], 3, None).unwrap();
-    let scores = array![
-        [2.0, 0.0, 1.0],
-        [0.5, 0.0, 1.0],
-        [0.0, 1.0, 3.0],
-        [1.0, 0.2, 0.0],
-        [0.0, 2.0, 0.1]
-    ];
+    let scores =
+        array![[2.0, 0.0, 1.0], [0.5, 0.0, 1.0], [0.0, 1.0, 3.0], [1.0, 0.2, 0.0], [0.0, 2.0, 0.1]];
     let quality = Quality::of(&truth, scores.view(), &Link::logistic(3)).unwrap();
     let found = [
         quality.confusion.balanced_accuracy(),
@@ -98,17 +88,10 @@ fn one_class_leaves_auc_undefined_and_the_rest_alone() {
 #[test]
 fn curves_have_a_point_for_each_distinct_score() {
     let truth = Truth::new(&[1, 0, 1, 0], 2, None).unwrap();
-    let curve = threshold_curve(&truth, 1, aview1(&[3.0, 0.0, -0.0, -1.0]))
-        .unwrap()
-        .unwrap();
-    let points: Vec<_> = curve
-        .iter()
-        .map(|p| (p.false_positive_rate, p.recall, p.precision))
-        .collect();
-    assert_eq!(
-        points,
-        [(0.0, 0.5, 1.0), (0.5, 1.0, 2.0 / 3.0), (1.0, 1.0, 0.5)]
-    );
+    let curve = threshold_curve(&truth, 1, aview1(&[3.0, 0.0, -0.0, -1.0])).unwrap().unwrap();
+    let points: Vec<_> =
+        curve.iter().map(|p| (p.false_positive_rate, p.recall, p.precision)).collect();
+    assert_eq!(points, [(0.0, 0.5, 1.0), (0.5, 1.0, 2.0 / 3.0), (1.0, 1.0, 0.5)]);
 }
 
 #[test]
@@ -119,33 +102,20 @@ fn regression_matches_scikit_learn() {
         rmse(&truth, &predicted, weights).unwrap(),
         r_squared(&truth, &predicted, weights).unwrap().unwrap(),
     ];
-    assert_relative_eq!(
-        &found[..],
-        &[0.5976143047, 0.9507042254][..],
-        epsilon = 1e-9
-    );
+    assert_relative_eq!(&found[..], &[0.5976143047, 0.9507042254][..], epsilon = 1e-9);
     assert_eq!(r_squared(&[0.1; 3], &[0.0; 3], None), Ok(None));
 }
 
 #[test]
 fn bad_input_is_an_error() {
     let truth = Truth::new(&[0, 1], 2, None).unwrap();
-    assert!(matches!(
-        Truth::new(&[0, 2], 2, None),
-        Err(Error::BadClass { row: 1, .. })
-    ));
-    assert!(matches!(
-        Truth::new(&[0], 2, Some(&[-1.0])),
-        Err(Error::BadWeight { row: 0, .. })
-    ));
+    assert!(matches!(Truth::new(&[0, 2], 2, None), Err(Error::BadClass { row: 1, .. })));
+    assert!(matches!(Truth::new(&[0], 2, Some(&[-1.0])), Err(Error::BadWeight { row: 0, .. })));
     assert!(matches!(
         auc(&truth, 1, aview1(&[0.0, f64::NAN])),
         Err(Error::NotANumber { row: 1, .. })
     ));
-    assert!(matches!(
-        Confusion::new(&truth, &[0]),
-        Err(Error::Shape { .. })
-    ));
+    assert!(matches!(Confusion::new(&truth, &[0]), Err(Error::Shape { .. })));
     let empty = Truth::new(&[], 2, None).unwrap();
     assert_eq!(
         Quality::of(&empty, Array2::zeros((0, 1)).view(), &Link::logistic(2)),

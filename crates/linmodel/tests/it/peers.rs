@@ -28,9 +28,7 @@ pub static PEERS: LazyLock<Peers> =
 
 impl Peers {
     pub fn x(&self) -> Array2<f64> {
-        Array2::from_shape_fn((self.x.len(), self.x[0].len()), |(row, column)| {
-            self.x[row][column]
-        })
+        Array2::from_shape_fn((self.x.len(), self.x[0].len()), |(row, column)| self.x[row][column])
     }
 
     pub fn two(&self) -> Vec<u32> {
@@ -50,55 +48,29 @@ impl Untidy {
     pub fn new(x: &Array2<f64>) -> Self {
         let (mut pointers, mut entries) = (vec![0], Vec::new());
         for (row, values) in x.rows().into_iter().enumerate() {
-            let stored = values
-                .iter()
-                .copied()
-                .enumerate()
-                .filter(|&(_, value)| value != 0.0);
+            let stored = values.iter().copied().enumerate().filter(|&(_, value)| value != 0.0);
             match row % 2 {
                 0 => entries.extend(stored),
-                _ => entries.extend(
-                    stored
-                        .rev()
-                        .flat_map(|(column, value)| [(column, value / 2.0); 2]),
-                ),
+                _ => entries
+                    .extend(stored.rev().flat_map(|(column, value)| [(column, value / 2.0); 2])),
             }
             pointers.push(entries.len());
         }
         let (indices, values) = entries.into_iter().unzip();
-        Self {
-            columns: x.ncols(),
-            pointers,
-            indices,
-            values,
-        }
+        Self { columns: x.ncols(), pointers, indices, values }
     }
 
     pub fn view(&self) -> CsrView<'_> {
-        CsrView::new(
-            self.columns,
-            &self.pointers[..],
-            &self.indices[..],
-            &self.values[..],
-        )
-        .unwrap()
+        CsrView::new(self.columns, &self.pointers[..], &self.indices[..], &self.values[..]).unwrap()
     }
 }
 
 pub fn normal(rows: usize, columns: usize, seed: u64) -> Array2<f64> {
-    Array2::random_using(
-        (rows, columns),
-        StandardNormal,
-        &mut ChaCha8Rng::seed_from_u64(seed),
-    )
+    Array2::random_using((rows, columns), StandardNormal, &mut ChaCha8Rng::seed_from_u64(seed))
 }
 
 pub fn on_threads<R: Send>(threads: usize, job: impl FnOnce() -> R + Send) -> R {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build()
-        .unwrap()
-        .install(job)
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(job)
 }
 
 #[track_caller]
@@ -107,9 +79,7 @@ pub fn assert_close<'a>(
     expected: impl IntoIterator<Item = &'a f64>,
     tolerance: f64,
 ) {
-    let [found, expected]: [Vec<f64>; 2] = [
-        found.into_iter().copied().collect(),
-        expected.into_iter().copied().collect(),
-    ];
+    let [found, expected]: [Vec<f64>; 2] =
+        [found.into_iter().copied().collect(), expected.into_iter().copied().collect()];
     approx::assert_abs_diff_eq!(&found[..], &expected[..], epsilon = tolerance);
 }

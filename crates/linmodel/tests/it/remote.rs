@@ -36,28 +36,13 @@ impl Data {
             row[4] = 0.1;
         }
         let weights = (0..rows)
-            .map(|row| {
-                if row < 3 {
-                    0.0
-                } else {
-                    rng.random_range(0..3).into()
-                }
-            })
+            .map(|row| if row < 3 { 0.0 } else { rng.random_range(0..3).into() })
             .collect();
         let cuts = vec![0, 0, 3, 4, rows / 4, rows / 4, rows * 2 / 3, rows];
-        let mut data = Self {
-            x,
-            ids,
-            classes,
-            weights,
-            cuts,
-            folds: Vec::new(),
-        };
+        let mut data = Self { x, ids, classes, weights, cuts, folds: Vec::new() };
         let counts = |end: usize| -> Vec<usize> {
             let count = |class| {
-                (0..end)
-                    .filter(|&row| data.ids[row] == class && data.weights[row] > 0.0)
-                    .count()
+                (0..end).filter(|&row| data.ids[row] == class && data.weights[row] > 0.0).count()
             };
             (0..classes as u32).map(count).collect()
         };
@@ -71,12 +56,7 @@ impl Data {
     }
 
     fn truth(&self, rows: Range<usize>) -> Truth<'_> {
-        Truth::new(
-            &self.ids[rows.clone()],
-            self.classes,
-            Some(&self.weights[rows]),
-        )
-        .unwrap()
+        Truth::new(&self.ids[rows.clone()], self.classes, Some(&self.weights[rows])).unwrap()
     }
 
     fn partitions(&self) -> impl Iterator<Item = Partition<'_>> {
@@ -103,36 +83,20 @@ impl Data {
     }
 
     fn local(&self, trainer: &AutoTrainer) -> AutoFit {
-        let setup = Setup {
-            weights: Some(&self.weights),
-            ..trainer.setup.clone()
-        };
-        AutoTrainer {
-            setup,
-            ..trainer.clone()
-        }
-        .fit(&self.x, &self.ids, self.classes)
-        .unwrap()
+        let setup = Setup { weights: Some(&self.weights), ..trainer.setup.clone() };
+        AutoTrainer { setup, ..trainer.clone() }.fit(&self.x, &self.ids, self.classes).unwrap()
     }
 }
 
 fn fixed(loss: Loss, c: f64) -> AutoTrainer<'static> {
-    AutoTrainer {
-        loss,
-        c: Some(c),
-        tol: 1e-12,
-        ..AutoTrainer::default()
-    }
+    AutoTrainer { loss, c: Some(c), tol: 1e-12, ..AutoTrainer::default() }
 }
 
 #[test]
 fn partitions_deal_the_folds_of_the_whole() {
     for (rows, classes) in [(40, 3), (30_000, 2)] {
         let data = Data::new(rows, classes);
-        assert_eq!(
-            data.folds,
-            Folds::default().assign(&data.truth(0..rows)).unwrap()
-        );
+        assert_eq!(data.folds, Folds::default().assign(&data.truth(0..rows)).unwrap());
     }
     let truth = Truth::new(&[0, 0], 1, None).unwrap();
     assert!(Folds::default().assign_part(&truth, &[1], &[2]).is_err());
@@ -148,26 +112,15 @@ fn every_loss_reaches_the_same_optimum() {
         Arc::new(Hinge),
     ];
     let alphas = [1.0, 3.0].map(|alpha| Loss::Alpha(Alpha::new(alpha).unwrap()));
-    for (index, loss) in alphas
-        .into_iter()
-        .chain(others.map(Loss::Other))
-        .enumerate()
-    {
+    for (index, loss) in alphas.into_iter().chain(others.map(Loss::Other)).enumerate() {
         let data = Data::new(400, 2 + index % 2);
         let mut trainer = fixed(loss, 0.1);
         (trainer.l1_ratio, trainer.setup.balanced) =
             (0.5 * f64::from(index % 3 == 0), index % 3 == 1);
         let (remote, local) = (data.remote(&trainer).unwrap(), data.local(&trainer));
-        assert_abs_diff_eq!(
-            remote.summary.objective,
-            local.summary.objective,
-            epsilon = 1e-7
-        );
+        assert_abs_diff_eq!(remote.summary.objective, local.summary.objective, epsilon = 1e-7);
         let difference = remote.model.weights - local.model.weights;
-        assert!(
-            difference.iter().all(|gap| gap.abs() < 1e-4),
-            "loss {index}: {difference}"
-        );
+        assert!(difference.iter().all(|gap| gap.abs() < 1e-4), "loss {index}: {difference}");
         assert_abs_diff_eq!(
             &remote.standard_deviations[..],
             &local.standard_deviations[..],
@@ -181,11 +134,7 @@ fn every_loss_reaches_the_same_optimum() {
 fn the_automatic_choice_and_the_audit_are_the_same() {
     for classes in [2, 3] {
         let data = Data::new(900, classes);
-        let trainer = AutoTrainer {
-            tol: 1e-10,
-            denoise: true,
-            ..AutoTrainer::default()
-        };
+        let trainer = AutoTrainer { tol: 1e-10, denoise: true, ..AutoTrainer::default() };
         let (remote, local) = (data.remote(&trainer).unwrap(), data.local(&trainer));
         assert_eq!((remote.alpha, remote.c), (local.alpha, local.c));
         let (found, audit) = (remote.validation.unwrap(), local.validation.unwrap().audit);
@@ -206,10 +155,7 @@ fn a_separating_column_is_one_that_separates_in_all_the_partitions() {
     data.x.column_mut(4).fill(0.0);
     data.x[[10, 4]] = 1.0;
     let stop = |data: &Data| {
-        data.remote(&fixed(Loss::Alpha(Alpha::ONE), f64::INFINITY))
-            .unwrap()
-            .summary
-            .stop
+        data.remote(&fixed(Loss::Alpha(Alpha::ONE), f64::INFINITY)).unwrap().summary.stop
     };
     assert_eq!(stop(&data), Stop::Separable { column: Some(4) });
     data.x[[399, 4]] = 1.0;
@@ -224,10 +170,7 @@ fn a_failed_round_ends_the_fit() {
         _ => data.ask(question),
     };
     let outcome = AutoTrainer::default().fit_remote(&Remote::new(&transport).unwrap());
-    assert_eq!(
-        (outcome.err(), rounds.load(Ordering::Relaxed)),
-        (Some(Error::Cancelled), 6)
-    );
+    assert_eq!((outcome.err(), rounds.load(Ordering::Relaxed)), (Some(Error::Cancelled), 6));
 }
 
 #[test]

@@ -17,33 +17,18 @@ fn objective(
 ) -> f64 {
     let scores = x.dot(&model.weights.t()) + &model.intercepts;
     let positive = |output| {
-        if scores.ncols() == 1 {
-            1
-        } else {
-            output as u32
-        }
+        if scores.ncols() == 1 { 1 } else { output as u32 }
     };
     let losses = scores.indexed_iter().map(|((row, output), &score)| {
-        loss.value(if ids[row] == positive(output) {
-            score
-        } else {
-            -score
-        })
+        loss.value(if ids[row] == positive(output) { score } else { -score })
     });
     (losses.sum::<f64>() + model.weights.pow2().sum() / (2.0 * c)) / x.nrows() as f64
 }
 
 fn problem<'a>(x: impl Into<Features<'a>>, ids: &'a [u32], setup: Setup<'a>) -> Problem<'a> {
     let count = *ids.iter().max().unwrap() as usize + 1;
-    Problem::new(
-        x,
-        Target::Classes { ids, count },
-        &Setup {
-            scaling: Scaling::None,
-            ..setup
-        },
-    )
-    .unwrap()
+    Problem::new(x, Target::Classes { ids, count }, &Setup { scaling: Scaling::None, ..setup })
+        .unwrap()
 }
 
 #[test]
@@ -55,37 +40,17 @@ fn optima_agree_with_libsvm_and_liblinear_in_every_layout() {
         ("hinge", &two, Settings::new(Hinge)),
         ("hinge, three classes", &PEERS.three, Settings::new(Hinge)),
         ("hinge, no intercept", &two, Settings::new(Hinge)),
-        (
-            "squared hinge, no intercept",
-            &PEERS.three,
-            Settings::new(SquaredHinge),
-        ),
+        ("squared hinge, no intercept", &PEERS.three, Settings::new(SquaredHinge)),
     ] {
         let optimum = objective(&*settings.loss, &x, ids, C, &PEERS.models[name]);
-        for features in [
-            Features::from(x.view()),
-            by_column.view().into(),
-            sparse.view().into(),
-        ] {
+        for features in [Features::from(x.view()), by_column.view().into(), sparse.view().into()] {
             let problem = problem(
                 features,
                 ids,
-                Setup {
-                    intercept: !name.contains("no intercept"),
-                    ..Setup::default()
-                },
+                Setup { intercept: !name.contains("no intercept"), ..Setup::default() },
             );
             for tol in [1e-4, 1e-8] {
-                let fit = problem
-                    .fit(
-                        &Settings {
-                            c: C,
-                            tol,
-                            ..settings.clone()
-                        },
-                        None,
-                    )
-                    .unwrap();
+                let fit = problem.fit(&Settings { c: C, tol, ..settings.clone() }, None).unwrap();
                 let reached = objective(&*settings.loss, &x, ids, C, &fit.model);
                 assert!(
                     fit.summary.converged() && reached <= optimum * (1.0 + tol),
@@ -111,31 +76,13 @@ fn a_fold_agrees_with_a_fit_that_gives_it_no_weight() {
     let folds: Vec<u8> = (0..300).map(|row| (row % 3) as u8).collect();
     let weights: Vec<f64> = folds.iter().map(|&fold| f64::from(fold != 0)).collect();
     for c in [0.01, 100.0] {
-        let settings = Settings {
-            c,
-            ..Settings::new(Hinge)
-        };
+        let settings = Settings { c, ..Settings::new(Hinge) };
         let all = problem(&x, &ids, Setup::default());
-        let fold = CrossFit::new(&all, &folds)
-            .unwrap()
-            .solve(&settings)
-            .unwrap()
-            .swap_remove(0);
-        let alone = problem(
-            &x,
-            &ids,
-            Setup {
-                weights: Some(&weights),
-                ..Setup::default()
-            },
-        )
-        .fit(&settings, None)
-        .unwrap();
-        assert_relative_eq!(
-            fold.summary.objective,
-            alone.summary.objective,
-            max_relative = 1e-4
-        );
+        let fold = CrossFit::new(&all, &folds).unwrap().solve(&settings).unwrap().swap_remove(0);
+        let alone = problem(&x, &ids, Setup { weights: Some(&weights), ..Setup::default() })
+            .fit(&settings, None)
+            .unwrap();
+        assert_relative_eq!(fold.summary.objective, alone.summary.objective, max_relative = 1e-4);
     }
 }
 
@@ -150,10 +97,7 @@ fn offsets_do_not_change_the_optimum() {
                 x,
                 &ids,
                 1.0,
-                &problem(x, &ids, Setup::default())
-                    .fit(&Settings::new(Hinge), None)
-                    .unwrap()
-                    .model,
+                &problem(x, &ids, Setup::default()).fit(&Settings::new(Hinge), None).unwrap().model,
             )
         };
         assert_relative_eq!(fit(&(&x + 1.7e9)), fit(&x), max_relative = 1e-4);
@@ -165,48 +109,22 @@ fn weight_two_is_a_repeated_row() {
     let (x, ids) = (PEERS.x(), PEERS.two());
     let weights: Vec<f64> = (0..ids.len()).map(|row| (row % 3) as f64).collect();
     let rows: Vec<usize> = (0..ids.len()).flat_map(|row| vec![row; row % 3]).collect();
-    let (repeated, repeated_ids): (_, Vec<u32>) = (
-        x.select(Axis(0), &rows),
-        rows.iter().map(|&row| ids[row]).collect(),
-    );
-    let settings = Settings {
-        tol: 1e-9,
-        ..Settings::new(Hinge)
-    };
-    let weighted = problem(
-        &x,
-        &ids,
-        Setup {
-            weights: Some(&weights),
-            ..Setup::default()
-        },
-    )
-    .fit(&settings, None)
-    .unwrap();
-    let plain = problem(&repeated, &repeated_ids, Setup::default())
+    let (repeated, repeated_ids): (_, Vec<u32>) =
+        (x.select(Axis(0), &rows), rows.iter().map(|&row| ids[row]).collect());
+    let settings = Settings { tol: 1e-9, ..Settings::new(Hinge) };
+    let weighted = problem(&x, &ids, Setup { weights: Some(&weights), ..Setup::default() })
         .fit(&settings, None)
         .unwrap();
+    let plain = problem(&repeated, &repeated_ids, Setup::default()).fit(&settings, None).unwrap();
     assert_close(&weighted.model.weights, &plain.model.weights, 1e-4);
 }
 
 #[test]
 fn an_l1_penalty_silences_idle_columns_of_the_hinge() {
     let x = normal(400, 10, 3);
-    let ids: Vec<u32> = x
-        .column(0)
-        .iter()
-        .map(|&value| u32::from(value > 0.0))
-        .collect();
-    let settings = Settings {
-        c: 0.02,
-        l1_ratio: 1.0,
-        ..Settings::new(Hinge)
-    };
-    let weights = problem(&x, &ids, Setup::default())
-        .fit(&settings, None)
-        .unwrap()
-        .model
-        .weights;
+    let ids: Vec<u32> = x.column(0).iter().map(|&value| u32::from(value > 0.0)).collect();
+    let settings = Settings { c: 0.02, l1_ratio: 1.0, ..Settings::new(Hinge) };
+    let weights = problem(&x, &ids, Setup::default()).fit(&settings, None).unwrap().model.weights;
     assert!(weights[[0, 0]] > 0.5 && weights.iter().skip(1).all(|&weight| weight == 0.0));
 }
 
@@ -214,16 +132,9 @@ fn an_l1_penalty_silences_idle_columns_of_the_hinge() {
 fn threads_do_not_change_a_bit() {
     let x = normal(3000, 200, 4);
     let ids = noisy_labels(&x, 0.0);
-    let settings = Settings {
-        c: 0.01,
-        ..Settings::new(Hinge)
-    };
+    let settings = Settings { c: 0.01, ..Settings::new(Hinge) };
     let fit = |threads| {
-        on_threads(threads, || {
-            problem(&x, &ids, Setup::default())
-                .fit(&settings, None)
-                .unwrap()
-        })
+        on_threads(threads, || problem(&x, &ids, Setup::default()).fit(&settings, None).unwrap())
     };
     assert_eq!(fit(1), fit(3));
 }
@@ -242,10 +153,7 @@ fn the_hinge_gives_calibrated_probabilities() {
             ..AutoTrainer::default()
         };
         let fit = trainer.fit(&x, &ids, 2).unwrap();
-        let found = fit
-            .link
-            .probabilities(fit.model.scores(&x).unwrap().view())
-            .unwrap();
+        let found = fit.link.probabilities(fit.model.scores(&x).unwrap().view()).unwrap();
         assert_close(found.column(1), &chances, 0.03);
     }
 }
@@ -253,10 +161,7 @@ fn the_hinge_gives_calibrated_probabilities() {
 #[test]
 fn calibration_leaves_the_optimum_of_a_given_c_alone() {
     let (x, ids) = (PEERS.x(), PEERS.two());
-    let setup = Setup {
-        scaling: Scaling::None,
-        ..Setup::default()
-    };
+    let setup = Setup { scaling: Scaling::None, ..Setup::default() };
     let trainer = AutoTrainer {
         loss: Loss::Other(std::sync::Arc::new(Hinge)),
         c: Some(C),
@@ -266,9 +171,5 @@ fn calibration_leaves_the_optimum_of_a_given_c_alone() {
     };
     let objective = |model| objective(&Hinge, &x, &ids, C, model);
     let model = trainer.fit(&x, &ids, 2).unwrap().model;
-    assert_relative_eq!(
-        objective(&model),
-        objective(&PEERS.models["hinge"]),
-        max_relative = 1e-4
-    );
+    assert_relative_eq!(objective(&model), objective(&PEERS.models["hinge"]), max_relative = 1e-4);
 }

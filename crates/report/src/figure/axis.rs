@@ -22,13 +22,7 @@ pub struct Axis {
 impl Axis {
     /// A linear axis that fits the data.
     pub fn new(label: impl AsRef<str>) -> Self {
-        Self {
-            label: plain(label),
-            is_log: false,
-            is_percent: false,
-            range: None,
-            ticks: None,
-        }
+        Self { label: plain(label), is_log: false, is_percent: false, range: None, ticks: None }
     }
 
     /// Makes it logarithmic. Values of zero or less are left out.
@@ -59,17 +53,10 @@ impl Axis {
     /// Fits the axis to `values`, leaving `padding` times their span free at each end.
     pub(super) fn fit(&self, values: impl Iterator<Item = f64>, padding: f64) -> Scale<'_> {
         let (coordinates, padding): (Vec<f64>, f64) = match self.range {
-            Some((low, high)) => (
-                [low, high]
-                    .iter()
-                    .filter_map(|&end| self.warp(end))
-                    .collect(),
-                0.0,
-            ),
-            None => (
-                values.filter_map(|value| self.warp(value)).collect(),
-                padding,
-            ),
+            Some((low, high)) => {
+                ([low, high].iter().filter_map(|&end| self.warp(end)).collect(), 0.0)
+            }
+            None => (values.filter_map(|value| self.warp(value)).collect(), padding),
         };
         let low = coordinates.iter().copied().reduce(f64::min).unwrap_or(0.0);
         let high = coordinates.iter().copied().reduce(f64::max).unwrap_or(1.0);
@@ -79,11 +66,7 @@ impl Axis {
         } else {
             (0.05 * size).max(0.5)
         };
-        Scale {
-            axis: self,
-            low: low - room,
-            high: high + room,
-        }
+        Scale { axis: self, low: low - room, high: high + room }
     }
 
     /// The coordinate in which the axis is linear, if the value has one.
@@ -93,11 +76,7 @@ impl Axis {
     }
 
     fn format(&self, value: f64) -> String {
-        if self.is_percent {
-            significant(100.0 * value, 12) + "%"
-        } else {
-            significant(value, 12)
-        }
+        if self.is_percent { significant(100.0 * value, 12) + "%" } else { significant(value, 12) }
     }
 }
 
@@ -123,8 +102,7 @@ impl Scale<'_> {
 
     /// The same, for a value within the range.
     pub fn place_inside(&self, value: f64) -> Option<f64> {
-        self.place(value)
-            .filter(|at| (-1e-9..=1.0 + 1e-9).contains(at))
+        self.place(value).filter(|at| (-1e-9..=1.0 + 1e-9).contains(at))
     }
 
     /// The place and label of each tick.
@@ -144,11 +122,7 @@ impl Scale<'_> {
         }
         let power = |exponent: f64| 10f64.powf(exponent);
         match high - low {
-            ..1.0 => multiples(
-                round_step(power(high) - power(low)),
-                power(low),
-                power(high),
-            ),
+            ..1.0 => multiples(round_step(power(high) - power(low)), power(low), power(high)),
             ..2.5 => {
                 let decades = multiples(1.0, low, high).into_iter().map(power);
                 decades.flat_map(|at| [at, 2.0 * at, 5.0 * at]).collect()

@@ -35,11 +35,7 @@ struct Bar {
 impl Bars {
     /// An empty chart.
     pub fn new(title: impl AsRef<str>) -> Self {
-        Self {
-            title: plain(title),
-            caption: None,
-            bars: Vec::new(),
-        }
+        Self { title: plain(title), caption: None, bars: Vec::new() }
     }
 
     /// Sets the text beneath the chart.
@@ -80,10 +76,7 @@ impl From<Bars> for Figure {
             caption: chart.caption,
             drawing,
             height: ROW_HEIGHT * chart.bars.len(),
-            margins: Margins {
-                top: 4,
-                ..Margins::default()
-            },
+            margins: Margins { top: 4, ..Margins::default() },
             legend: Vec::new(),
         }
     }

@@ -20,15 +20,8 @@ use maud::{Markup, html};
 use crate::text::shortened;
 
 /// Okabe and Ito's colours, which stay apart under colour blindness, less their faint yellow.
-const PALETTE: [&str; 7] = [
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "currentColor",
-];
+const PALETTE: [&str; 7] =
+    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "currentColor"];
 const NEUTRAL: &str = "#858c94";
 const FONT_SIZE: usize = 12;
 /// A generous mean width of a character, since the reader's font is unknown.
@@ -68,12 +61,7 @@ struct Key {
 impl Figure {
     /// The figure as an SVG file, on white, with its title and legend.
     pub fn to_svg(&self) -> String {
-        let Margins {
-            top,
-            right,
-            bottom,
-            left,
-        } = self.margins;
+        let Margins { top, right, bottom, left } = self.margins;
         let inner_width = FILE_WIDTH - 2 * FILE_PADDING;
         let area_top = FILE_PADDING + FILE_LINE_HEIGHT + top;
 
@@ -112,12 +100,7 @@ impl Figure {
     }
 
     pub(crate) fn to_html(&self) -> Markup {
-        let Margins {
-            top,
-            right,
-            bottom,
-            left,
-        } = self.margins;
+        let Margins { top, right, bottom, left } = self.margins;
         html! {
             figure {
                 figcaption { (self.title) }

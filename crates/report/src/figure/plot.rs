@@ -92,22 +92,12 @@ impl From<Plot> for Figure {
         };
         let surface_key = plot.surface.iter().filter_map(Surface::key);
         Self {
-            legend: plot
-                .series
-                .iter()
-                .filter_map(Series::key)
-                .chain(surface_key)
-                .collect(),
+            legend: plot.series.iter().filter_map(Series::key).chain(surface_key).collect(),
             title: plot.title,
             caption: plot.caption,
             drawing,
             height: HEIGHT,
-            margins: Margins {
-                top: 8,
-                right: 16,
-                bottom: 42,
-                left,
-            },
+            margins: Margins { top: 8, right: 16, bottom: 42, left },
         }
     }
 }

@@ -63,10 +63,7 @@ impl Series {
 
     /// Points alone.
     pub fn scatter(name: impl AsRef<str>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self {
-            has_line: false,
-            ..Self::line(name, points).markers()
-        }
+        Self { has_line: false, ..Self::line(name, points).markers() }
     }
 
     /// Shades an interval, given as `(x, low, high)`.
@@ -102,10 +99,7 @@ impl Series {
 
     /// Every point that the axes should cover.
     pub(super) fn extent(&self) -> impl Iterator<Item = (f64, f64)> {
-        let edges = self
-            .band
-            .iter()
-            .flat_map(|&(x, low, high)| [(x, low), (x, high)]);
+        let edges = self.band.iter().flat_map(|&(x, low, high)| [(x, low), (x, high)]);
         self.points.iter().copied().chain(edges)
     }
 
@@ -125,11 +119,7 @@ impl Series {
         let placed = |&(a, b): &(f64, f64)| x.place(a).zip(y.place(b));
         let points: Vec<_> = self.points.iter().map(placed).collect();
         let pieces = points.split(Option::is_none);
-        self.stroke(
-            pieces
-                .map(|piece| path(piece.iter().flatten().copied()))
-                .collect(),
-        )
+        self.stroke(pieces.map(|piece| path(piece.iter().flatten().copied())).collect())
     }
 
     pub(super) fn draw_markers(&self, x: &Scale, y: &Scale) -> Markup {

@@ -51,8 +51,7 @@ impl Surface {
     pub(super) fn draw(&self, x: &Scale, y: &Scale) -> Markup {
         let [(left, bottom), (right, top)] = self.corners;
         let placed = |(column, row)| {
-            x.place(along((left, right), column))
-                .zip(y.place(along((bottom, top), row)))
+            x.place(along((left, right), column)).zip(y.place(along((bottom, top), row)))
         };
         let thresholds = &self.levels[..self.levels.len().min(LEVELS)];
         let contours = ContourBuilder::new(CELLS, CELLS, true)

@@ -12,27 +12,14 @@ fn ragged_rows_are_padded_and_figures_set_right() {
 #[test]
 fn a_confusion_matrix_has_a_row_for_each_actual_class() {
     let table = Table::confusion(&["a", "b"], &[1200, 3, 0, 0]).unwrap();
-    assert!(
-        table
-            .to_markdown()
-            .ends_with("| **a** | 1,200 | 3 |\n| **b** | 0 | 0 |\n")
-    );
+    assert!(table.to_markdown().ends_with("| **a** | 1,200 | 3 |\n| **b** | 0 | 0 |\n"));
     // A class without rows has no shares to shade.
-    assert_eq!(
-        Document::new("")
-            .table(table)
-            .to_html()
-            .matches("background:#")
-            .count(),
-        2
-    );
+    assert_eq!(Document::new("").table(table).to_html().matches("background:#").count(), 2);
 }
 
 #[test]
 fn a_heat_map_is_palest_at_its_least_value() {
-    let table = Table::heat_map("", &["r"], &["a", "b"], &[7.0, 5.0], |value| {
-        value.to_string()
-    });
+    let table = Table::heat_map("", &["r"], &["a", "b"], &[7.0, 5.0], |value| value.to_string());
     let html = Document::new("").table(table.unwrap()).to_html();
     assert_eq!(html.matches("background:#f7fbff").count(), 1);
     assert!(html.contains(r#"background:#f7fbff;color:#000">5<"#));
@@ -43,11 +30,7 @@ fn a_picture_decodes_to_its_pixels() {
     let pixels = [0, 50, 100, 150, 200, 255];
     let mut document = Document::new("");
     document.table(Table::new(["digit"]).row([Picture::new(3, 2, &pixels).unwrap()]));
-    assert!(
-        document
-            .to_html()
-            .contains("src=\"data:image/png;base64,iVBOR")
-    );
+    assert!(document.to_html().contains("src=\"data:image/png;base64,iVBOR"));
 
     let (_, file) = document.to_markdown("figures").images.remove(0);
     let mut decoded = [0; 6];
@@ -58,13 +41,7 @@ fn a_picture_decodes_to_its_pixels() {
 
 #[test]
 fn data_of_the_wrong_shape_is_refused() {
-    assert!(matches!(
-        Table::confusion(&["a", "b"], &[1]),
-        Err(Error::Shape { .. })
-    ));
-    assert!(matches!(
-        Picture::new(2, 2, &[0; 3]),
-        Err(Error::Shape { .. })
-    ));
+    assert!(matches!(Table::confusion(&["a", "b"], &[1]), Err(Error::Shape { .. })));
+    assert!(matches!(Picture::new(2, 2, &[0; 3]), Err(Error::Shape { .. })));
     assert!(matches!(Picture::new(0, 0, &[]), Err(Error::Picture(_))));
 }

@@ -50,10 +50,7 @@ fn read_xml(xml: &str) -> (Vec<String>, String) {
     let (mut names, mut text) = (Vec::new(), String::new());
     for node in tree.descendants() {
         names.push(node.tag_name().name().to_owned());
-        names.extend(
-            node.attributes()
-                .map(|attribute| attribute.name().to_owned()),
-        );
+        names.extend(node.attributes().map(|attribute| attribute.name().to_owned()));
         text.extend(node.text().filter(|_| node.is_text()));
     }
     (names, text)
@@ -100,30 +97,20 @@ fn markdown_reads_back_as_the_text_given() {
 
 #[test]
 fn svg_files_stay_well_formed_and_safely_named() {
-    for awkward in AWKWARD
-        .into_iter()
-        .chain(["a\0b\x1b\u{ffff}", "../../a", ""])
-    {
+    for awkward in AWKWARD.into_iter().chain(["a\0b\x1b\u{ffff}", "../../a", ""]) {
         let images = everywhere(awkward).to_markdown("figures").images;
         assert_ne!(images[0].0, images[1].0);
         for (name, contents) in images {
             assert!(!name.contains('/') && !name.starts_with('.'), "{name}");
             let (names, _) = read_xml(str::from_utf8(&contents).unwrap());
-            assert!(
-                !names
-                    .iter()
-                    .any(|name| name == "script" || name == "onload")
-            );
+            assert!(!names.iter().any(|name| name == "script" || name == "onload"));
         }
     }
 }
 
 #[test]
 fn numbers_are_rounded_and_grouped() {
-    assert_eq!(
-        [0, 999, 1000, 1234567].map(thousands),
-        ["0", "999", "1,000", "1,234,567"]
-    );
+    assert_eq!([0, 999, 1000, 1234567].map(thousands), ["0", "999", "1,000", "1,234,567"]);
     assert_eq!(percent(0.85381, 2), "85.38%");
     let numbers = [-0.0, 0.1 + 0.2, 999.96, 1.5e9].map(|number| significant(number, 4));
     assert_eq!(numbers, ["0", "0.3", "1000", "1.5e9"]);

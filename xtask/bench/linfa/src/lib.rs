@@ -28,10 +28,7 @@ macro_rules! export {
             let (data, mut model) = unsafe {
                 let x = ArrayView2::from_shape_ptr((rows, columns), x);
                 let data = DatasetBase::new(x, ArrayView1::from_shape_ptr(rows, y));
-                (
-                    data,
-                    ArrayViewMut2::from_shape_ptr((outputs, columns + 1), model),
-                )
+                (data, ArrayViewMut2::from_shape_ptr((outputs, columns + 1), model))
             };
             let (mut weights, mut intercepts) =
                 model.multi_slice_mut((s![.., ..columns], s![.., columns]));
@@ -41,11 +38,7 @@ macro_rules! export {
                     .gradient_tolerance(tolerance as $float)
                     .max_iterations(MANY_ITERATIONS);
                 let Ok(fit) = settings.fit(&data) else { return };
-                let sign = if fit.labels().pos.class == 1 {
-                    1.0
-                } else {
-                    -1.0
-                };
+                let sign = if fit.labels().pos.class == 1 { 1.0 } else { -1.0 };
                 weights.assign(&fit.params().mapv(|weight| sign * f64::from(weight)));
                 intercepts.fill(sign * f64::from(fit.intercept()));
             } else {

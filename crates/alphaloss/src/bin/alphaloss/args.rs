@@ -106,12 +106,7 @@ impl Train {
             _ => Task::Classify,
         };
         let cross_validate = self.cross_validate || self.learning.reporting.report.is_some();
-        Options {
-            task,
-            denoise: self.denoise,
-            cross_validate,
-            ..self.learning.method.options()
-        }
+        Options { task, denoise: self.denoise, cross_validate, ..self.learning.method.options() }
     }
 }
 
@@ -132,11 +127,7 @@ pub struct Audit {
 
 impl Audit {
     pub fn options(&self) -> Options {
-        Options {
-            cross_validate: true,
-            denoise: self.denoise,
-            ..self.learning.method.options()
-        }
+        Options { cross_validate: true, denoise: self.denoise, ..self.learning.method.options() }
     }
 }
 
@@ -342,19 +333,8 @@ struct Method {
 
 impl Method {
     fn options(&self) -> Options {
-        let Self {
-            loss,
-            alpha,
-            c,
-            l1_ratio,
-            tol,
-            no_scale,
-            balanced,
-            boost,
-            rounds,
-            folds,
-            seed,
-        } = *self;
+        let Self { loss, alpha, c, l1_ratio, tol, no_scale, balanced, boost, rounds, folds, seed } =
+            *self;
         Options {
             loss,
             boost,
@@ -410,16 +390,7 @@ impl Source {
     }
 
     pub fn reading(&self) -> datasets::Options {
-        let Self {
-            format,
-            separator,
-            quotes,
-            decimal,
-            header,
-            skip_lines,
-            date_order,
-            ..
-        } = *self;
+        let Self { format, separator, quotes, decimal, header, skip_lines, date_order, .. } = *self;
         let encoding = self.encoding.clone();
         datasets::Options {
             format,
@@ -444,10 +415,7 @@ where
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share))
-        .ok_or("give a number from 0 to 1")
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a number from 0 to 1")
 }
 
 fn separator(text: &str) -> Result<u8, &'static str> {

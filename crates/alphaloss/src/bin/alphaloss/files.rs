@@ -17,10 +17,7 @@ pub struct Outputs {
 
 impl Outputs {
     pub fn sparing<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> Self {
-        Self {
-            inputs: inputs.into_iter().cloned().collect(),
-            claimed: Vec::new(),
-        }
+        Self { inputs: inputs.into_iter().cloned().collect(), claimed: Vec::new() }
     }
 
     pub fn file(&mut self, path: &Path) -> Result<Output> {
@@ -30,9 +27,7 @@ impl Outputs {
             "standard output carries the summary, so this output needs a file name, not -"
         );
         if handle(path).is_some_and(|output| {
-            self.inputs
-                .iter()
-                .any(|input| handle(input).as_ref() == Some(&output))
+            self.inputs.iter().any(|input| handle(input).as_ref() == Some(&output))
         }) {
             bail!(
                 "{name} is an input of this command and would be overwritten; choose another name for the output"
@@ -50,10 +45,7 @@ impl Outputs {
             unfinished.push(temporary.into());
             self.claimed.push(place);
         }
-        Ok(Output {
-            name,
-            file: Some(file),
-        })
+        Ok(Output { name, file: Some(file) })
     }
 
     pub fn optional(&mut self, path: Option<&PathBuf>) -> Result<Option<Output>> {
@@ -61,9 +53,7 @@ impl Outputs {
     }
 
     pub fn file_or_standard(&mut self, path: Option<&PathBuf>) -> Result<Output> {
-        Ok(self
-            .optional(path.filter(|path| !is_standard(path)))?
-            .unwrap_or_else(Output::standard))
+        Ok(self.optional(path.filter(|path| !is_standard(path)))?.unwrap_or_else(Output::standard))
     }
 }
 
@@ -75,10 +65,7 @@ pub struct Output {
 
 impl Output {
     pub fn standard() -> Self {
-        Self {
-            name: "to standard output".into(),
-            file: None,
-        }
+        Self { name: "to standard output".into(), file: None }
     }
 
     pub fn is_standard(&self) -> bool {
@@ -129,8 +116,5 @@ fn resolved(path: &Path) -> PathBuf {
         let path = std::path::absolute(path).ok()?;
         Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
     };
-    path.canonicalize()
-        .ok()
-        .or_else(in_its_folder)
-        .unwrap_or_else(|| path.into())
+    path.canonicalize().ok().or_else(in_its_folder).unwrap_or_else(|| path.into())
 }

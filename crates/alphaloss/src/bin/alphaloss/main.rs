@@ -45,9 +45,7 @@ fn run(cli: Cli) -> Result<()> {
 
 /// The reader has what it wanted, as `head` does, so there is nothing to report.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// The error and its causes, less those that it already quotes.
@@ -55,11 +53,7 @@ fn message(error: &anyhow::Error) -> String {
     error.chain().skip(1).map(|cause| cause.to_string()).fold(
         error.to_string(),
         |message, cause| {
-            if message.ends_with(&cause) {
-                message
-            } else {
-                format!("{message}: {cause}")
-            }
+            if message.ends_with(&cause) { message } else { format!("{message}: {cause}") }
         },
     )
 }

@@ -24,11 +24,7 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(output: Output, own_columns: Vec<String>) -> Self {
-        Self {
-            output,
-            header: own_columns,
-            started: false,
-        }
+        Self { output, header: own_columns, started: false }
     }
 
     /// Writes `count` rows in order. `fill` gives the command's own cells, and then those of the `kept` columns.
@@ -60,9 +56,7 @@ impl Sheet {
             self.header.push(name);
         }
         let header = self.header.clone();
-        self.write(1, |_, cells| {
-            header.iter().for_each(|name| cells.text(name))
-        })
+        self.write(1, |_, cells| header.iter().for_each(|name| cells.text(name)))
     }
 
     fn write(&mut self, count: usize, fill: impl Fn(usize, &mut Cells) + Sync) -> Result<()> {
@@ -70,10 +64,7 @@ impl Sheet {
         let on_terminal = self.output.is_terminal();
         let format = |&start: &usize| {
             let mut writer = csv::Writer::from_writer(Vec::new());
-            let mut cells = Cells {
-                record: ByteRecord::new(),
-                on_terminal,
-            };
+            let mut cells = Cells { record: ByteRecord::new(), on_terminal };
             for row in start..count.min(start + piece_rows) {
                 cells.record.clear();
                 fill(row, &mut cells);
@@ -87,9 +78,7 @@ impl Sheet {
                 [only] => vec![format(only)],
                 _ => starts.par_iter().map(format).collect(),
             };
-            pieces
-                .into_iter()
-                .try_for_each(|piece| self.output.write(piece?))?;
+            pieces.into_iter().try_for_each(|piece| self.output.write(piece?))?;
         }
         Ok(())
     }
@@ -104,21 +93,12 @@ pub struct Cells {
 impl Cells {
     /// The shortest digits that read back as the same number.
     pub fn number(&mut self, value: f64) {
-        self.record
-            .push_field(zmij::Buffer::new().format(value).as_bytes());
+        self.record.push_field(zmij::Buffer::new().format(value).as_bytes());
     }
 
     pub fn text(&mut self, text: &str) {
-        let text = if self.on_terminal {
-            visible(text)
-        } else {
-            Cow::Borrowed(text)
-        };
-        let text = if is_formula(&text) {
-            format!("'{text}").into()
-        } else {
-            text
-        };
+        let text = if self.on_terminal { visible(text) } else { Cow::Borrowed(text) };
+        let text = if is_formula(&text) { format!("'{text}").into() } else { text };
         self.record.push_field(text.as_bytes());
     }
 

@@ -27,13 +27,7 @@ pub fn visible(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.chars()
-        .map(|c| {
-            if acts(c) {
-                c.escape_default().to_string()
-            } else {
-                c.to_string()
-            }
-        })
+        .map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() })
         .collect()
 }
 
@@ -49,11 +43,7 @@ pub fn aside(text: &str) {
 
 /// Sections with their titles in a margin.
 pub fn layout(sections: &[Section]) -> String {
-    let width = sections
-        .iter()
-        .map(|section| section.title.chars().count())
-        .max()
-        .unwrap_or(0);
+    let width = sections.iter().map(|section| section.title.chars().count()).max().unwrap_or(0);
     let lines = sections.iter().flat_map(|section| {
         let titles = [section.title].into_iter().chain(std::iter::repeat(""));
         titles

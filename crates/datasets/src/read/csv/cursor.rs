@@ -35,12 +35,7 @@ pub enum Blank {
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, dialect: Dialect) -> Self {
-        Self {
-            text,
-            dialect,
-            at: 0,
-            line: 0,
-        }
+        Self { text, dialect, at: 0, line: 0 }
     }
 
     pub fn is_done(&self) -> bool {
@@ -171,11 +166,8 @@ impl<'a> Cursor<'a> {
         let Some((close, escapes)) = self.closing_quote(start + 1) else {
             return (self.dialect.quotes != Quotes::Standard).then(|| self.plain_cell(start));
         };
-        let end = if self.dialect.separator == b' ' {
-            close + 1
-        } else {
-            self.after_spaces(close + 1)
-        };
+        let end =
+            if self.dialect.separator == b' ' { close + 1 } else { self.after_spaces(close + 1) };
         // Text after the closing quote shows that the quotes were part of the cell.
         if !self.ends_cell(end) {
             return Some(self.plain_cell(start));
@@ -183,11 +175,7 @@ impl<'a> Cursor<'a> {
         let inside = &self.text[start + 1..close];
         self.line += line_ends(inside.as_bytes());
         self.at = end;
-        Some(if escapes {
-            trim(inside).replace("\"\"", "\"").into()
-        } else {
-            trim(inside).into()
-        })
+        Some(if escapes { trim(inside).replace("\"\"", "\"").into() } else { trim(inside).into() })
     }
 
     /// Where the quote closes, and whether doubled quotes come before.

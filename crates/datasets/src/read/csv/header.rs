@@ -47,16 +47,9 @@ pub fn find(
     let mut named = options.header;
     if named != Some(false) && !known.is_empty() {
         // The row below the guess must match more than one name, since a value can equal a name.
-        let candidates = if options.skip_lines.is_some() {
-            1
-        } else {
-            first + 2
-        };
-        let matches = records
-            .iter()
-            .take(candidates)
-            .map(|record| record.matches(known))
-            .enumerate();
+        let candidates = if options.skip_lines.is_some() { 1 } else { first + 2 };
+        let matches =
+            records.iter().take(candidates).map(|record| record.matches(known)).enumerate();
         if let Some((at, _)) = matches
             .rev()
             .filter(|&(at, count)| count > usize::from(at != first && width > 1))
@@ -73,50 +66,26 @@ pub fn find(
     });
 
     // Columns at the end that are empty throughout come from trailing separators.
-    let width = if named && top.cells.len() > width {
-        top.cells.len()
-    } else {
-        width
-    };
+    let width = if named && top.cells.len() > width { top.cells.len() } else { width };
     let used = |column: usize| {
-        records[first..].iter().any(|record| {
-            record
-                .cells
-                .get(column)
-                .is_some_and(|cell| !cell.is_empty())
-        })
+        records[first..]
+            .iter()
+            .any(|record| record.cells.get(column).is_some_and(|cell| !cell.is_empty()))
     };
-    let least = hints
-        .width
-        .filter(|_| !named)
-        .map_or(1, |expected| expected.min(width));
-    let width = (least..width)
-        .rev()
-        .find(|&column| used(column))
-        .map_or(least, |last| last + 1);
+    let least = hints.width.filter(|_| !named).map_or(1, |expected| expected.min(width));
+    let width = (least..width).rev().find(|&column| used(column)).map_or(least, |last| last + 1);
     if !named {
-        return Header {
-            names: Names::numbered(width),
-            first,
-        };
+        return Header { names: Names::numbered(width), first };
     }
     let mut names: Vec<&str> = top.cells.iter().take(width).map(|cell| &**cell).collect();
     // NumPy writes its header as a comment, and R gives its column of row names no name.
     names[0] = names[0].strip_prefix("# ").unwrap_or(names[0]);
     if names.len() + 1 == width
-        && body
-            .iter()
-            .map(|record| &record.cells[0])
-            .collect::<HashSet<_>>()
-            .len()
-            == body.len()
+        && body.iter().map(|record| &record.cells[0]).collect::<HashSet<_>>().len() == body.len()
     {
         names.insert(0, "");
     }
-    Header {
-        names: Names::given(names),
-        first,
-    }
+    Header { names: Names::given(names), first }
 }
 
 fn filled(record: &Record<'_>) -> usize {
@@ -152,9 +121,7 @@ fn names_above_values(top: &Record<'_>, body: &[Record<'_>]) -> bool {
         .iter()
         .enumerate()
         .filter(|(_, cell)| !is_gap_among_numbers(cell) && !is_value(cell));
-    let above_values = words
-        .filter(|&(column, _)| holds_values(column, body))
-        .count();
+    let above_values = words.filter(|&(column, _)| holds_values(column, body)).count();
     // One odd cell among numbers is dirt in a row of data, unless the numbers beside it are names, as years can be.
     let values = top.cells.iter().filter(|cell| is_value(cell));
     above_values > 0
@@ -168,50 +135,31 @@ fn holds_values(column: usize, body: &[Record<'_>]) -> bool {
         .filter_map(|record| record.cells.get(column))
         .filter(|cell| !is_gap_among_numbers(cell))
         .take(20);
-    cells
-        .map(|cell| if is_value(cell) { 1 } else { -4 })
-        .sum::<i32>()
-        > 0
+    cells.map(|cell| if is_value(cell) { 1 } else { -4 }).sum::<i32>() > 0
 }
 
 /// Whether the numbers in a record rise or fall throughout, as years, wavelengths and positions do.
 fn is_rising(record: &Record<'_>) -> bool {
-    let numbers: Vec<f64> = record
-        .cells
-        .iter()
-        .filter_map(|cell| cell.parse().ok())
-        .collect();
+    let numbers: Vec<f64> = record.cells.iter().filter_map(|cell| cell.parse().ok()).collect();
     numbers.is_sorted() || numbers.iter().rev().is_sorted()
 }
 
 /// Whether the cells count up by one, as pandas names unnamed columns, and no other row's do.
 fn counts_columns(top: &Record<'_>, body: &[Record<'_>]) -> bool {
     let counts = |record: &Record<'_>| {
-        let numbers: Vec<u64> = record
-            .cells
-            .iter()
-            .filter_map(|cell| cell.parse().ok())
-            .collect();
+        let numbers: Vec<u64> = record.cells.iter().filter_map(|cell| cell.parse().ok()).collect();
         let words = record.cells.len() - numbers.len();
         words <= 2
             && numbers.len() >= 2
-            && numbers
-                .windows(2)
-                .all(|pair| pair[0].checked_add(1) == Some(pair[1]))
+            && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
     };
     // In a table of small whole numbers, a short row can count up by chance.
     let fractions = || {
         body.iter().take(5).any(|record| {
-            record
-                .cells
-                .iter()
-                .any(|cell| is_value(cell) && cell.contains(['.', ',']))
+            record.cells.iter().any(|cell| is_value(cell) && cell.contains(['.', ',']))
         })
     };
-    let whole = top
-        .cells
-        .iter()
-        .all(|cell| cell.parse::<u64>().is_ok() || !is_value(cell));
+    let whole = top.cells.iter().all(|cell| cell.parse::<u64>().is_ok() || !is_value(cell));
     let new_words = || {
         top.cells
             .iter()
@@ -228,9 +176,7 @@ fn counts_columns(top: &Record<'_>, body: &[Record<'_>]) -> bool {
 
 fn recurs(column: usize, cell: &str, body: &[Record<'_>]) -> bool {
     !cell.is_empty()
-        && body
-            .iter()
-            .any(|record| record.cells.get(column).is_some_and(|other| other == cell))
+        && body.iter().any(|record| record.cells.get(column).is_some_and(|other| other == cell))
 }
 
 /// In a table of words only, names are the row that has nothing in common with the others.
@@ -249,12 +195,7 @@ fn unlike_the_rest(top: &Record<'_>, body: &[Record<'_>]) -> bool {
 /// Whether the row below the names has words or dashes above the values, and nothing else.
 pub fn has_units_row(body: &[Record<'_>]) -> bool {
     let [top, body @ ..] = body else { return false };
-    let mut filled = top
-        .cells
-        .iter()
-        .enumerate()
-        .filter(|(_, cell)| !cell.is_empty())
-        .peekable();
+    let mut filled = top.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()).peekable();
     filled.peek().is_some()
         && filled.all(|(column, cell)| {
             !is_value(cell) && !spelling::is_gap(cell, false) && holds_values(column, body)

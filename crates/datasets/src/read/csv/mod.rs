@@ -35,13 +35,8 @@ pub fn open<'a>(
     let head = blocks.head()?;
     let (mut text, mut skipped, mut separator) = (head, 0, options.separator);
     // Excel reads a first line such as `sep=;`.
-    if let [
-        b's' | b'S',
-        b'e' | b'E',
-        b'p' | b'P',
-        b'=',
-        stated @ (b'\t' | b',' | b';' | b'|'),
-    ] = split_line(text).0.trim_matches('"').as_bytes()
+    if let [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', stated @ (b'\t' | b',' | b';' | b'|')] =
+        split_line(text).0.trim_matches('"').as_bytes()
     {
         (text, skipped, separator) = (split_line(text).1, 1, separator.or(Some(*stated)));
     }
@@ -51,12 +46,7 @@ pub fn open<'a>(
 
     // A number is a position, unless it comes from a model.
     let is_word = |name: &&&str| hints.header || number::plain(name, Decimal::Point).is_none();
-    let known = hints
-        .names
-        .iter()
-        .filter(is_word)
-        .map(|name| name_key(name))
-        .collect();
+    let known = hints.names.iter().filter(is_word).map(|name| name_key(name)).collect();
     let sample = Sample::choose(text, separator, options, &known);
     if sample.records.is_empty() {
         return Err(if text.contains('"') {
@@ -128,9 +118,8 @@ struct Csv<'a> {
 impl Source for Csv<'_> {
     fn read(&mut self, request: &Request, table: &mut Table) -> Result<bool> {
         let parser = Parser::new(self.dialect, self.decimal, self.width, &request.columns);
-        for (block, mut parsed) in self
-            .blocks
-            .round(|block| parser.parse(block.bytes(), block.last))?
+        for (block, mut parsed) in
+            self.blocks.round(|block| parser.parse(block.bytes(), block.last))?
         {
             // Blocks are parsed on the guess that each starts a record; one that does not is parsed again.
             let mut bytes = block.bytes();
@@ -162,11 +151,7 @@ impl Source for Csv<'_> {
                     .iter()
                     .for_each(|&line| table.origins.push(1, Some(self.line + u64::from(line))));
             }
-            for line in parsed
-                .trailing
-                .iter()
-                .map(|&line| self.line + u64::from(line))
-            {
+            for line in parsed.trailing.iter().map(|&line| self.line + u64::from(line)) {
                 match self.blank_rows.last_mut() {
                     Some(lines) if lines.end == line => lines.end += 1,
                     _ => self.blank_rows.push(line..line + 1),

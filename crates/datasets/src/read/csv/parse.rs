@@ -41,29 +41,18 @@ impl Parser {
         let mut slots = vec![Slots::default(); width];
         for (slot, &Wanted { index, verbatim }) in wanted.iter().enumerate() {
             match &mut slots[index] {
-                Slots {
-                    parsed: parsed @ None,
-                    ..
-                } if !verbatim => *parsed = Some(slot),
+                Slots { parsed: parsed @ None, .. } if !verbatim => *parsed = Some(slot),
                 Slots { others, .. } => others.push((slot, verbatim)),
             }
         }
         for index in (0..width - 1).rev() {
             if let (Some(slot), []) = (slots[index].parsed, &slots[index].others[..]) {
                 let next = &slots[index + 1];
-                slots[index].streak = 1 + if next.parsed == Some(slot + 1) {
-                    next.streak
-                } else {
-                    0
-                };
+                slots[index].streak =
+                    1 + if next.parsed == Some(slot + 1) { next.streak } else { 0 };
             }
         }
-        Self {
-            dialect,
-            decimal,
-            slots,
-            outputs: wanted.len(),
-        }
+        Self { dialect, decimal, slots, outputs: wanted.len() }
     }
 
     pub fn parse(&self, bytes: &[u8], last: bool) -> Result<Parsed, Fault> {
@@ -101,19 +90,10 @@ impl Parser {
             }
         }
         if last && lines.len() > 1 && is_total_row(&text[..start.at], start.clone()) {
-            return Ok(Parsed {
-                total_row: true,
-                ..self.parse(&bytes[..start.at], false)?
-            });
+            return Ok(Parsed { total_row: true, ..self.parse(&bytes[..start.at], false)? });
         }
         let columns = builders.into_iter().map(Builder::finish).collect();
-        Ok(Parsed {
-            columns,
-            lines,
-            trailing,
-            end: (cursor.at, cursor.line),
-            total_row: false,
-        })
+        Ok(Parsed { columns, lines, trailing, end: (cursor.at, cursor.line), total_row: false })
     }
 
     #[inline(always)]
@@ -125,11 +105,7 @@ impl Parser {
         let expected = self.slots.len();
         let (mut column, mut in_streak) = (0, self.dialect.separator != b' ');
         while column < expected {
-            if let Slots {
-                parsed: Some(slot),
-                streak: streak @ 4..,
-                ..
-            } = self.slots[column]
+            if let Slots { parsed: Some(slot), streak: streak @ 4.., .. } = self.slots[column]
                 && in_streak
             {
                 column += cursor.numbers(mark, &mut builders[slot..slot + streak]);
@@ -158,10 +134,7 @@ impl Parser {
                 return if column == expected {
                     Ok(())
                 } else {
-                    Err(Error::RowLength {
-                        expected,
-                        found: column,
-                    })
+                    Err(Error::RowLength { expected, found: column })
                 };
             }
         }
@@ -171,11 +144,7 @@ impl Parser {
                 found = expected + extra + 1;
             }
         }
-        if found == expected {
-            Ok(())
-        } else {
-            Err(Error::RowLength { expected, found })
-        }
+        if found == expected { Ok(()) } else { Err(Error::RowLength { expected, found }) }
     }
 }
 

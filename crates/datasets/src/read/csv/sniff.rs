@@ -29,10 +29,7 @@ impl Record<'_> {
         if names.is_empty() {
             0
         } else {
-            self.cells
-                .iter()
-                .filter(|cell| names.contains(&name_key(cell)))
-                .count()
+            self.cells.iter().filter(|cell| names.contains(&name_key(cell))).count()
         }
     }
 }
@@ -42,15 +39,8 @@ fn records(text: &str, dialect: Dialect) -> impl Iterator<Item = Record<'_>> {
     std::iter::from_fn(move || {
         while !cursor.is_done() && cursor.blank().is_some() {}
         let start = (!cursor.is_done()).then_some((cursor.at, cursor.line))?;
-        let cells = cursor
-            .record()
-            .take(limits::COLUMNS + 1)
-            .collect::<Option<_>>()?;
-        Some(Record {
-            cells,
-            start,
-            end: (cursor.at, cursor.line),
-        })
+        let cells = cursor.record().take(limits::COLUMNS + 1).collect::<Option<_>>()?;
+        Some(Record { cells, start, end: (cursor.at, cursor.line) })
     })
 }
 
@@ -86,17 +76,9 @@ impl<'a> Sample<'a> {
                 if is_comment { 1 } else { SAMPLE_RECORDS };
         }
         let total = counts.values().sum::<usize>().max(1);
-        let (count, width) = counts
-            .into_iter()
-            .map(|(width, count)| (count, width))
-            .max()
-            .unwrap_or((0, 1));
-        Self {
-            dialect,
-            records: sample,
-            width,
-            regularity: count as f64 / total as f64,
-        }
+        let (count, width) =
+            counts.into_iter().map(|(width, count)| (count, width)).max().unwrap_or((0, 1));
+        Self { dialect, records: sample, width, regularity: count as f64 / total as f64 }
     }
 
     pub fn choose(
@@ -111,11 +93,7 @@ impl<'a> Sample<'a> {
             None if separator == b'\t' => {
                 let regular = |quotes| Self::new(text, separator, quotes);
                 let (same_line, standard) = (regular(Quotes::SameLine), regular(Quotes::Standard));
-                if standard.regularity > same_line.regularity {
-                    standard
-                } else {
-                    same_line
-                }
+                if standard.regularity > same_line.regularity { standard } else { same_line }
             }
             None => Self::new(text, separator, Quotes::Standard),
         };
@@ -132,21 +110,14 @@ impl<'a> Sample<'a> {
                 .max()
         };
         let merit = |sample: &Self| {
-            (
-                sample.width > 1 && sample.regularity >= 0.5,
-                sample.width > 1,
-                sample.regularity,
-            )
+            (sample.width > 1 && sample.regularity >= 0.5, sample.width > 1, sample.regularity)
         };
         let mut candidates: Vec<_> = SEPARATORS
             .into_iter()
             .filter(|separator| *separator == b',' || occurs(separator))
             .map(with)
             .collect();
-        if candidates
-            .iter()
-            .all(|sample| sample.width == 1 && named(sample) == Some(0))
-        {
+        if candidates.iter().all(|sample| sample.width == 1 && named(sample) == Some(0)) {
             let is_table = |sample: &Self| {
                 let irregular = sample
                     .records
@@ -178,12 +149,10 @@ impl<'a> Sample<'a> {
 }
 
 fn has_number(record: &Record<'_>) -> bool {
-    record.cells.iter().any(|cell| {
-        matches!(
-            written(cell, None),
-            Written::Value(..) | Written::UnclearMark
-        )
-    })
+    record
+        .cells
+        .iter()
+        .any(|cell| matches!(written(cell, None), Written::Value(..) | Written::UnclearMark))
 }
 
 /// The decimal mark that most of the first telling numbers in `rows` show. `trained` is that of a model's training file.
@@ -194,11 +163,7 @@ pub fn decimal(rows: &str, dialect: Dialect, trained: Option<Decimal>) -> Result
     }
     let (mut points, mut commas, mut unclear) = (0, 0, None);
     for record in records(rows, dialect).take(10 * SAMPLE_RECORDS) {
-        for cell in record
-            .cells
-            .into_iter()
-            .filter(|cell| cell.contains(['.', ',']))
-        {
+        for cell in record.cells.into_iter().filter(|cell| cell.contains(['.', ','])) {
             let reads = |mark| matches!(written(&cell, Some(mark)), Written::Value(..));
             match (reads(Decimal::Point), reads(Decimal::Comma)) {
                 (true, false) => points += 1,
@@ -213,11 +178,9 @@ pub fn decimal(rows: &str, dialect: Dialect, trained: Option<Decimal>) -> Result
     }
     Ok(match unclear {
         _ if commas_separate && points > 0 => Some(Decimal::Point),
-        _ if points + commas > 0 => Some(if commas > points {
-            Decimal::Comma
-        } else {
-            Decimal::Point
-        }),
+        _ if points + commas > 0 => {
+            Some(if commas > points { Decimal::Comma } else { Decimal::Point })
+        }
         Some(cell) if trained.is_some_and(|mark| cell.as_bytes().contains(&mark.mark())) => trained,
         // Where semicolons separate, 1.234 is as likely a thousand as a one.
         Some(cell) if dialect.separator == b';' => {

@@ -68,11 +68,7 @@ impl<'a> Listing<'a> {
                 self.flush();
             }
             self.pairs += partners.len();
-            self.runs.push(Run {
-                row,
-                partners,
-                weight,
-            });
+            self.runs.push(Run { row, partners, weight });
             start += stride * length;
         }
     }
@@ -85,15 +81,9 @@ impl<'a> Listing<'a> {
         let length = padded::<f64>(self.pairs);
         self.weights[self.pairs..length].fill(0.0);
         let (signs, weights) = (&[1.0; BATCH][..length], &self.weights[..length]);
-        self.total += margins(
-            level(),
-            self.loss,
-            self.wanted,
-            signs,
-            weights,
-            &mut self.margins[..length],
-        )
-        .loss;
+        self.total +=
+            margins(level(), self.loss, self.wanted, signs, weights, &mut self.margins[..length])
+                .loss;
         vectorized(
             #[inline(always)]
             || self.spread(),
@@ -105,19 +95,11 @@ impl<'a> Listing<'a> {
     #[inline(always)]
     fn gather(&mut self) {
         let mut at = 0;
-        for Run {
-            row,
-            partners,
-            weight,
-        } in &self.runs
-        {
+        for Run { row, partners, weight } in &self.runs {
             let (score, batch) = (self.span.scores[*row], at..at + partners.len());
-            let others = self.span.scores[partners.clone()]
-                .iter()
-                .zip(&self.span.weights[partners.clone()]);
-            let pairs = self.margins[batch.clone()]
-                .iter_mut()
-                .zip(&mut self.weights[batch]);
+            let others =
+                self.span.scores[partners.clone()].iter().zip(&self.span.weights[partners.clone()]);
+            let pairs = self.margins[batch.clone()].iter_mut().zip(&mut self.weights[batch]);
             for ((margin, product), (other_score, other_weight)) in pairs.zip(others) {
                 (*margin, *product) = (score - other_score, weight * other_weight);
             }
@@ -127,11 +109,7 @@ impl<'a> Listing<'a> {
 
     #[inline(always)]
     fn spread(&mut self) {
-        let sign = if self.wanted == Derivative::Slope {
-            -1.0
-        } else {
-            1.0
-        };
+        let sign = if self.wanted == Derivative::Slope { -1.0 } else { 1.0 };
         let mut rest = &self.margins[..];
         for Run { row, partners, .. } in &self.runs {
             let terms;

@@ -86,10 +86,7 @@ struct Limit {
 }
 
 /// Enough to compare settings by, or to precondition with.
-const ROUGH: Limit = Limit {
-    exact: 1 << 18,
-    per_row: 16,
-};
+const ROUGH: Limit = Limit { exact: 1 << 18, per_row: 16 };
 
 /// What to sum over the pairs, and how.
 #[derive(Clone, Copy)]
@@ -148,11 +145,7 @@ impl Pairs {
                 rows.truncate(start);
                 places.truncate(start);
             } else {
-                groups.push(Group {
-                    span: start..rows.len(),
-                    pairs,
-                    weight: pair_weight,
-                });
+                groups.push(Group { span: start..rows.len(), pairs, weight: pair_weight });
             }
         }
         Self {
@@ -163,19 +156,13 @@ impl Pairs {
             rows,
             places,
             groups,
-            limit: Limit {
-                exact: EXACT_PAIRS,
-                per_row: SAMPLED_PAIRS_PER_ROW,
-            },
+            limit: Limit { exact: EXACT_PAIRS, per_row: SAMPLED_PAIRS_PER_ROW },
         }
     }
 
     /// Samples far sooner, for fits that only compare settings.
     pub(crate) fn roughly(self) -> Self {
-        Self {
-            limit: ROUGH,
-            ..self
-        }
+        Self { limit: ROUGH, ..self }
     }
 
     /// The number of pairs.
@@ -190,9 +177,7 @@ impl Pairs {
 
     /// The rows of each query that holds a pair.
     pub(crate) fn queries(&self) -> impl ExactSizeIterator<Item = &[usize]> {
-        self.groups
-            .iter()
-            .map(|group| &self.rows[group.span.clone()])
+        self.groups.iter().map(|group| &self.rows[group.span.clone()])
     }
 
     /// The summed weight of the pairs in each of [`Self::queries`].
@@ -229,15 +214,7 @@ impl Pairs {
 
     /// Replaces each score by an estimate of the second derivative in it, negative curvature left out.
     pub(crate) fn curvatures_in_place(&self, loss: &dyn MarginLoss, scores: &mut [f64]) {
-        self.sum(
-            Job {
-                loss,
-                wanted: Derivative::Curvature,
-                sweep: None,
-                limit: ROUGH,
-            },
-            scores,
-        );
+        self.sum(Job { loss, wanted: Derivative::Curvature, sweep: None, limit: ROUGH }, scores);
     }
 
     /// Roughly the processor cycles of [`Self::slopes_in_place`].
@@ -251,21 +228,13 @@ impl Pairs {
     }
 
     fn slopes<'a>(&self, loss: &'a dyn MarginLoss) -> Job<'a> {
-        Job {
-            loss,
-            wanted: Derivative::Slope,
-            sweep: Sweep::of(loss.form()),
-            limit: self.limit,
-        }
+        Job { loss, wanted: Derivative::Slope, sweep: Sweep::of(loss.form()), limit: self.limit }
     }
 
     fn sum(&self, job: Job, gradient: &mut [f64]) -> f64 {
         let scores: Vec<f64> = self.rows.iter().map(|&row| gradient[row]).collect();
         let tasks = self.tasks(job);
-        let sums: Vec<_> = tasks
-            .par_iter()
-            .map(|task| self.run(task, job, &scores))
-            .collect();
+        let sums: Vec<_> = tasks.par_iter().map(|task| self.run(task, job, &scores)).collect();
         gradient.fill(0.0);
         let scale = self.total_weight.recip();
         let mut total = 0.0;
@@ -283,16 +252,12 @@ impl Pairs {
         if job.sweep.is_some() || self.count <= job.limit.exact {
             return 1;
         }
-        let per_row = job
-            .limit
-            .per_row
-            .max(job.limit.exact / self.rows.len() as u64);
+        let per_row = job.limit.per_row.max(job.limit.exact / self.rows.len() as u64);
         (group.pairs / group.span.len() as u64 / per_row).max(1) as usize
     }
 
     fn sweep(job: Job, group: &Group) -> Option<Sweep> {
-        job.sweep
-            .filter(|_| group.pairs > SWEEP_PAIRS_PER_ROW * group.span.len() as u64)
+        job.sweep.filter(|_| group.pairs > SWEEP_PAIRS_PER_ROW * group.span.len() as u64)
     }
 
     fn span(&self, task: &Task) -> Range<usize> {
@@ -310,11 +275,7 @@ impl Pairs {
                     Some(_) => 1,
                     None => (pairs / TASK_PAIRS).clamp(1, MAX_PARTS) as usize,
                 };
-                tasks.extend((0..parts).map(|part| Task {
-                    groups: first..last + 1,
-                    part,
-                    parts,
-                }));
+                tasks.extend((0..parts).map(|part| Task { groups: first..last + 1, part, parts }));
                 (first, pairs) = (last + 1, 0);
             }
         }
@@ -329,10 +290,7 @@ impl Pairs {
         };
         let (span, groups) = (self.span(task), &self.groups[task.groups.clone()]);
         let mut listing = Listing::new(job.loss, job.wanted, query(&span));
-        for group in groups
-            .iter()
-            .filter(|group| Self::sweep(job, group).is_none())
-        {
+        for group in groups.iter().filter(|group| Self::sweep(job, group).is_none()) {
             let stride = self.stride(job, group);
             for row in group.span.clone().skip(task.part).step_by(task.parts) {
                 listing.add_row(

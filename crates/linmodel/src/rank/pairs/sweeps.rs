@@ -71,17 +71,11 @@ struct ExpSum {
 }
 
 impl ExpSum {
-    const EMPTY: Self = Self {
-        sum: 0.0,
-        peak: f64::NEG_INFINITY,
-    };
+    const EMPTY: Self = Self { sum: 0.0, peak: f64::NEG_INFINITY };
 
     fn add(&mut self, score: f64, weight: f64) {
         if score > self.peak {
-            *self = Self {
-                sum: self.sum * (self.peak - score).exp() + weight,
-                peak: score,
-            };
+            *self = Self { sum: self.sum * (self.peak - score).exp() + weight, peak: score };
         } else {
             self.sum += weight * (score - self.peak).exp();
         }
@@ -121,9 +115,7 @@ impl ByScore {
             .collect();
         let top_level = rows[rows.len() - 1].level;
         rows.par_sort_unstable_by(|a, b| {
-            b.score
-                .total_cmp(&a.score)
-                .then(a.position.cmp(&b.position))
+            b.score.total_cmp(&a.score).then(a.position.cmp(&b.position))
         });
         // The sums below cancel less around zero.
         let median = rows[rows.len() / 2].score;
@@ -163,10 +155,7 @@ impl ByScore {
             || self.active_below(mirrored, margin),
         );
         let sides = lower.into_iter().zip(higher.into_iter().rev());
-        self.rows
-            .iter()
-            .zip(sides)
-            .map(|(row, (lower, higher))| (row, lower, higher))
+        self.rows.iter().zip(sides).map(|(row, (lower, higher))| (row, lower, higher))
     }
 
     fn active_below(&self, rows: impl Iterator<Item = Scored> + Clone, margin: f64) -> Vec<Active> {
@@ -174,17 +163,11 @@ impl ByScore {
         let mut partners = rows.clone().peekable();
         rows.map(|row| {
             while let Some(other) = partners.next_if(|other| row.score - other.score < margin) {
-                close.add(
-                    other.level as usize,
-                    [other.weight, other.weight * other.score],
-                );
+                close.add(other.level as usize, [other.weight, other.weight * other.score]);
             }
             let [weight, scores] = close.below(row.level as usize);
             let shortfall = weight * (margin - row.score) + scores;
-            Active {
-                weight: row.weight * weight,
-                shortfall: row.weight * shortfall,
-            }
+            Active { weight: row.weight * weight, shortfall: row.weight * shortfall }
         })
         .collect()
     }

@@ -5,27 +5,15 @@ use ndarray::Array2;
 
 use super::Sample;
 
-const DENOISE: Reading = Reading {
-    denoise: true,
-    balanced: false,
-};
+const DENOISE: Reading = Reading { denoise: true, balanced: false };
 
 fn calibrate(sample: &Sample, classes: usize, own: Option<Link>) -> Calibration {
-    Calibration::fit(
-        &Truth::new(&sample.given, classes, None).unwrap(),
-        sample.x.view(),
-        own,
-    )
-    .unwrap()
+    Calibration::fit(&Truth::new(&sample.given, classes, None).unwrap(), sample.x.view(), own)
+        .unwrap()
 }
 
 fn quality(labels: &[u32], scores: &Array2<f64>, link: &Link) -> Quality {
-    Quality::of(
-        &Truth::new(labels, link.classes(), None).unwrap(),
-        scores.view(),
-        link,
-    )
-    .unwrap()
+    Quality::of(&Truth::new(labels, link.classes(), None).unwrap(), scores.view(), link).unwrap()
 }
 
 #[test]
@@ -39,21 +27,12 @@ fn planted_rates_and_both_kinds_of_probability_are_recovered() {
             assert_abs_diff_eq!(found.value, rate, epsilon = 0.02);
         }
         assert!(
-            quality(
-                &sample.truth,
-                &sample.x,
-                &calibration.link(DENOISE).unwrap()
-            )
-            .log_loss
+            quality(&sample.truth, &sample.x, &calibration.link(DENOISE).unwrap()).log_loss
                 < best + 0.005
         );
         assert!(
-            quality(
-                &sample.given,
-                &sample.x,
-                &calibration.link(Reading::default()).unwrap()
-            )
-            .calibration_error
+            quality(&sample.given, &sample.x, &calibration.link(Reading::default()).unwrap())
+                .calibration_error
                 < 0.015
         );
     }
@@ -96,38 +75,19 @@ fn the_audit_knows_how_many_of_its_flags_are_false() {
     for seed in 0..20 {
         let sample = Sample::draw(10_000, 10.0, &[0.2, 0.2], 0, seed);
         let audit = calibrate(&sample, 2, None)
-            .audit(
-                &Truth::new(&sample.given, 2, None).unwrap(),
-                sample.x.view(),
-            )
+            .audit(&Truth::new(&sample.given, 2, None).unwrap(), sample.x.view())
             .unwrap();
         for (row, &flagged) in audit.rows.flagged.iter().enumerate() {
             let wrong = sample.given[row] != sample.truth[row];
-            found = [
-                found[0] + f64::from(wrong),
-                found[1] + f64::from(flagged && !wrong),
-            ];
+            found = [found[0] + f64::from(wrong), found[1] + f64::from(flagged && !wrong)];
         }
         let summary = audit.summary;
-        expected = [
-            expected[0] + summary.expected_wrong,
-            expected[1] + summary.expected_false_flags,
-        ];
-        assert_eq!(
-            summary.flagged,
-            audit
-                .rows
-                .flagged
-                .iter()
-                .filter(|&&flagged| flagged)
-                .count()
-        );
+        expected =
+            [expected[0] + summary.expected_wrong, expected[1] + summary.expected_false_flags];
+        assert_eq!(summary.flagged, audit.rows.flagged.iter().filter(|&&flagged| flagged).count());
         assert!(
             summary.suggests_denoising()
-                && summary
-                    .classes
-                    .iter()
-                    .all(|class| class.verdict == Verdict::Measured)
+                && summary.classes.iter().all(|class| class.verdict == Verdict::Measured)
         );
     }
     assert_abs_diff_eq!(expected[0] / found[0], 1.0, epsilon = 0.02);
@@ -138,20 +98,14 @@ fn the_audit_knows_how_many_of_its_flags_are_false() {
 fn balanced_probabilities_assume_equal_priors() {
     let sample = Sample::draw(20_000, 2.0, &[0.0, 0.0], 0, 3);
     // Dropping most positives changes the prior and nothing else.
-    let kept: Vec<usize> = (0..20_000)
-        .filter(|&row| sample.given[row] == 0 || row % 5 == 0)
-        .collect();
+    let kept: Vec<usize> =
+        (0..20_000).filter(|&row| sample.given[row] == 0 || row % 5 == 0).collect();
     let labels: Vec<u32> = kept.iter().map(|&row| sample.given[row]).collect();
     let scores = sample.x.select(ndarray::Axis(0), &kept);
     let calibration =
         Calibration::fit(&Truth::new(&labels, 2, None).unwrap(), scores.view(), None).unwrap();
     for (balanced, expected) in [(true, 0.5), (false, 1.0 / 6.0)] {
-        let link = calibration
-            .link(Reading {
-                denoise: false,
-                balanced,
-            })
-            .unwrap();
+        let link = calibration.link(Reading { denoise: false, balanced }).unwrap();
         assert_abs_diff_eq!(
             link.probabilities(ndarray::array![[0.0]].view()).unwrap()[[0, 1]],
             expected,
@@ -184,43 +138,22 @@ fn constant_separating_and_wild_scores_give_usable_links() {
         let scores = Array2::from_shape_fn((100, 1), |(row, _)| score(row));
         let calibration =
             Calibration::fit(&Truth::new(&labels, 2, None).unwrap(), scores.view(), None).unwrap();
-        quality(
-            &labels,
-            &scores,
-            &calibration.link(Reading::default()).unwrap(),
-        )
-        .log_loss
+        quality(&labels, &scores, &calibration.link(Reading::default()).unwrap()).log_loss
     };
     assert_abs_diff_eq!(log_loss(&|_| 7.0), 0.5623, epsilon = 0.005);
     assert!((1e-4..0.05).contains(&log_loss(&|row| f64::from(labels[row]))));
-    assert!(
-        log_loss(&|row| if row == 0 {
-            f64::INFINITY
-        } else {
-            f64::from(labels[row])
-        }) < 0.15
-    );
+    assert!(log_loss(&|row| if row == 0 { f64::INFINITY } else { f64::from(labels[row]) }) < 0.15);
 }
 
 #[test]
 fn many_classes_are_calibrated_too() {
     let sample = Sample::draw(8000, 8.0, &[0.2; 40], 0, 5);
     let calibration = calibrate(&sample, 40, None);
-    let mean_rate = calibration
-        .flip_rates()
-        .iter()
-        .map(|rate| rate.value)
-        .sum::<f64>()
-        / 40.0;
+    let mean_rate = calibration.flip_rates().iter().map(|rate| rate.value).sum::<f64>() / 40.0;
     assert_abs_diff_eq!(mean_rate, 0.2, epsilon = 0.05);
     let best = quality(&sample.truth, &sample.x, &Link::logistic(40)).log_loss;
     assert!(
-        quality(
-            &sample.truth,
-            &sample.x,
-            &calibration.link(DENOISE).unwrap()
-        )
-        .log_loss
+        quality(&sample.truth, &sample.x, &calibration.link(DENOISE).unwrap()).log_loss
             < best + 0.05
     );
 }

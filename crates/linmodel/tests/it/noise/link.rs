@@ -11,21 +11,9 @@ const SAVED: &str =
 #[test]
 fn a_loss_gives_its_own_inverse_link() {
     let alpha = |value| AlphaLoss::new(Alpha::new(value).unwrap());
-    for loss in [
-        &alpha(3.0) as &dyn MarginLoss,
-        &Exponential,
-        &Deviance,
-        &SquaredHinge,
-    ] {
-        let found = Link::of_loss(loss, 2)
-            .unwrap()
-            .probabilities(array![[0.4]].view())
-            .unwrap();
-        assert_relative_eq!(
-            found[[0, 1]],
-            loss.probability(0.4).unwrap(),
-            epsilon = 1e-14
-        );
+    for loss in [&alpha(3.0) as &dyn MarginLoss, &Exponential, &Deviance, &SquaredHinge] {
+        let found = Link::of_loss(loss, 2).unwrap().probabilities(array![[0.4]].view()).unwrap();
+        assert_relative_eq!(found[[0, 1]], loss.probability(0.4).unwrap(), epsilon = 1e-14);
     }
     assert!(
         Link::of_loss(&Hinge, 2).is_none() && Link::of_loss(&alpha(f64::INFINITY), 2).is_none()
@@ -43,10 +31,7 @@ fn a_saved_link_keeps_its_meaning_and_spelling() {
         epsilon = 1e-15
     );
     assert_eq!(link.predict(scores.view()).unwrap(), [0, 1]);
-    assert_eq!(
-        link.decisions(scores.view()).unwrap().mapv(f64::signum),
-        array![[-1.0], [1.0]]
-    );
+    assert_eq!(link.decisions(scores.view()).unwrap().mapv(f64::signum), array![[-1.0], [1.0]]);
 }
 
 #[test]
@@ -61,23 +46,17 @@ fn a_damaged_link_is_refused() {
         ("mixing", "blend"),
         ("softmax", "probit"),
     ] {
-        assert!(
-            serde_json::from_str::<Link>(&SAVED.replace(good, bad)).is_err(),
-            "{bad}"
-        );
+        assert!(serde_json::from_str::<Link>(&SAVED.replace(good, bad)).is_err(), "{bad}");
     }
 }
 
 #[test]
 fn tails_keep_their_digits() {
     let link: Link = serde_json::from_str(SAVED).unwrap();
-    let logs = link
-        .log_probabilities(array![[-1e4], [f64::INFINITY]].view())
-        .unwrap();
+    let logs = link.log_probabilities(array![[-1e4], [f64::INFINITY]].view()).unwrap();
     assert_relative_eq!(logs[[0, 1]], -20_001.0 + 0.7f64.ln());
     assert_relative_eq!(logs[[1, 0]], 0.3f64.ln());
-    let plain = Link::logistic(3)
-        .probabilities(array![[-100.0, 0.0, f64::NEG_INFINITY]].view())
-        .unwrap();
+    let plain =
+        Link::logistic(3).probabilities(array![[-100.0, 0.0, f64::NEG_INFINITY]].view()).unwrap();
     assert_eq!(plain, array![[(-100f64).exp(), 1.0, 0.0]]);
 }

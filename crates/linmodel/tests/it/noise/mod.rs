@@ -27,9 +27,7 @@ impl Sample {
         let x = Array2::from_shape_simple_fn((rows, link.outputs() + noise_columns), || {
             signal * rng.sample::<f64, _>(StandardNormal)
         });
-        let chances = link
-            .probabilities(x.slice(ndarray::s![.., ..link.outputs()]))
-            .unwrap();
+        let chances = link.probabilities(x.slice(ndarray::s![.., ..link.outputs()])).unwrap();
         let truth: Vec<u32> = chances
             .rows()
             .into_iter()
@@ -38,10 +36,6 @@ impl Sample {
         let flip = |&class: &u32| {
             (class + u32::from(rng.random_bool(rates[class as usize]))) % rates.len() as u32
         };
-        Self {
-            given: truth.iter().map(flip).collect(),
-            x,
-            truth,
-        }
+        Self { given: truth.iter().map(flip).collect(), x, truth }
     }
 }

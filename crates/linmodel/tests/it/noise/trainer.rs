@@ -12,11 +12,8 @@ use super::Sample;
 /// The numeric columns of a fixture, and the class ids of its last column.
 fn read(name: &str) -> (Array2<f64>, Vec<u32>) {
     let path = format!("{}/tests/data/{name}.csv", env!("CARGO_MANIFEST_DIR"));
-    let records: Vec<_> = csv::Reader::from_path(path)
-        .unwrap()
-        .into_records()
-        .map(Result::unwrap)
-        .collect();
+    let records: Vec<_> =
+        csv::Reader::from_path(path).unwrap().into_records().map(Result::unwrap).collect();
     let columns = records[0].len() - 1;
     let labels: Vec<&str> = records.iter().map(|record| &record[columns]).collect();
     (
@@ -33,9 +30,7 @@ fn quality(fit: &AutoFit, x: &Array2<f64>, labels: &[u32]) -> Quality {
 }
 
 fn probabilities(fit: &AutoFit, x: &Array2<f64>) -> Array2<f64> {
-    fit.link
-        .probabilities(fit.model.scores(x).unwrap().view())
-        .unwrap()
+    fit.link.probabilities(fit.model.scores(x).unwrap().view()).unwrap()
 }
 
 fn assert_close(left: Array2<f64>, right: Array2<f64>, epsilon: f64) {
@@ -47,19 +42,11 @@ fn assert_close(left: Array2<f64>, right: Array2<f64>, epsilon: f64) {
 fn planted_flips_are_found_and_undone() {
     let (x, labels) = read("planted-label-flips/train");
     let flipped = read("planted-label-flips/truth").1;
-    let fit = AutoTrainer {
-        denoise: true,
-        ..AutoTrainer::default()
-    }
-    .fit(&x, &labels, 2)
-    .unwrap();
+    let fit = AutoTrainer { denoise: true, ..AutoTrainer::default() }.fit(&x, &labels, 2).unwrap();
     let (x_test, clean) = read("planted-label-flips/score");
     // Plain logistic regression has 0.924 and 0.272.
     let test = quality(&fit, &x_test, &clean);
-    assert!(
-        test.confusion.accuracy() >= 0.93 && test.log_loss < 0.16,
-        "{test:?}"
-    );
+    assert!(test.confusion.accuracy() >= 0.93 && test.log_loss < 0.16, "{test:?}");
 
     let scores = fit.model.scores(&x).unwrap();
     let by_sign: Vec<u32> = scores.iter().map(|&score| u32::from(score > 0.0)).collect();
@@ -68,42 +55,21 @@ fn planted_flips_are_found_and_undone() {
 
     let validation = fit.validation.unwrap();
     let audit = validation.audit;
-    assert!(
-        audit.rows.ranking()[..60]
-            .iter()
-            .filter(|&&row| flipped[row] == 1)
-            .count()
-            >= 48
-    );
+    assert!(audit.rows.ranking()[..60].iter().filter(|&&row| flipped[row] == 1).count() >= 48);
     assert!((45.0..75.0).contains(&audit.summary.expected_wrong));
     assert!(audit.summary.suggests_denoising() && validation.comparison.unwrap().helped());
-    assert_eq!(
-        validation
-            .candidates
-            .iter()
-            .filter(|candidate| candidate.chosen)
-            .count(),
-        1
-    );
+    assert_eq!(validation.candidates.iter().filter(|candidate| candidate.chosen).count(), 1);
 }
 
 #[test]
 fn a_class_of_one_row_is_kept_and_not_judged() {
     let (x, labels) = read("one-row-class/train");
     for denoise in [false, true] {
-        let fit = AutoTrainer {
-            denoise,
-            ..AutoTrainer::default()
-        }
-        .fit(&x, &labels, 4)
-        .unwrap();
+        let fit = AutoTrainer { denoise, ..AutoTrainer::default() }.fit(&x, &labels, 4).unwrap();
         assert!(quality(&fit, &x, &labels).confusion.accuracy() > 0.8);
         let validation = fit.validation.unwrap();
         assert!(validation.quality.log_loss.is_finite());
-        assert_eq!(
-            validation.audit.summary.classes[3].verdict,
-            Verdict::TooFewRows
-        );
+        assert_eq!(validation.audit.summary.classes[3].verdict, Verdict::TooFewRows);
         assert_eq!((labels[38], validation.audit.rows.p_wrong[38]), (3, 0.0));
     }
 }
@@ -136,29 +102,19 @@ fn labels_without_signal_give_the_base_rate() {
         log_loss += quality(&fit, &test.x, &labels).log_loss / 20.0;
         flagged += fit.validation.unwrap().audit.summary.flagged;
     }
-    assert!(
-        log_loss < 0.6365 * 1.02 && flagged < 20,
-        "{log_loss}, {flagged}"
-    );
+    assert!(log_loss < 0.6365 * 1.02 && flagged < 20, "{log_loss}, {flagged}");
 }
 
 #[test]
 fn fixed_settings_make_one_fit_with_the_own_link() {
     let sample = Sample::draw(200, 3.0, &[0.1, 0.1], 2, 5);
     let alpha = Alpha::new(3.0).unwrap();
-    let fixed = AutoTrainer {
-        loss: Loss::Alpha(alpha),
-        c: Some(0.7),
-        ..AutoTrainer::default()
-    };
+    let fixed = AutoTrainer { loss: Loss::Alpha(alpha), c: Some(0.7), ..AutoTrainer::default() };
     let fit = fixed.fit(&sample.x, &sample.given, 2).unwrap();
     assert!(fit.validation.is_none());
     assert_eq!(Some(fit.link), Link::of_loss(&AlphaLoss::new(alpha), 2));
 
-    let sigmoid_loss = AutoTrainer {
-        loss: Loss::Alpha(Alpha::INFINITY),
-        ..fixed
-    };
+    let sigmoid_loss = AutoTrainer { loss: Loss::Alpha(Alpha::INFINITY), ..fixed };
     let fit = sigmoid_loss.fit(&sample.x, &sample.given, 2).unwrap();
     assert!(fit.c == 0.7 && fit.validation.is_none());
     assert_ne!(fit.link, Link::logistic(2));
@@ -175,45 +131,25 @@ fn weights_equal_repeats_on_given_folds() {
             // Above α = 1, two routes may end in different local minima.
             loss: Loss::Alpha(Alpha::ONE),
             tol: 1e-13,
-            setup: Setup {
-                weights,
-                ..Setup::default()
-            },
-            folds: Folds {
-                given: Some(&folds),
-                ..Folds::default()
-            },
+            setup: Setup { weights, ..Setup::default() },
+            folds: Folds { given: Some(&folds), ..Folds::default() },
             ..AutoTrainer::default()
         };
         probabilities(
-            &trainer
-                .fit(&sample.x.select(Axis(0), &rows), &labels, 3)
-                .unwrap(),
+            &trainer.fit(&sample.x.select(Axis(0), &rows), &labels, 3).unwrap(),
             &sample.x,
         )
     };
-    let repeated = (0..120)
-        .flat_map(|row| std::iter::repeat_n(row, row % 5))
-        .collect();
-    assert_close(
-        fit((0..120).collect(), Some(&weights)),
-        fit(repeated, None),
-        1e-5,
-    );
+    let repeated = (0..120).flat_map(|row| std::iter::repeat_n(row, row % 5)).collect();
+    assert_close(fit((0..120).collect(), Some(&weights)), fit(repeated, None), 1e-5);
 }
 
 #[test]
 fn sparse_rows_and_other_thread_counts_change_nothing() {
     let sample = Sample::draw(5000, 5.0, &[0.2, 0.1, 0.0], 5, 7);
-    let trainer = AutoTrainer {
-        tol: 1e-6,
-        ..AutoTrainer::default()
-    };
+    let trainer = AutoTrainer { tol: 1e-6, ..AutoTrainer::default() };
     let on = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| trainer.fit(&sample.x, &sample.given, 3).unwrap())
     };
     let (one, three) = (on(1), on(3));
@@ -223,60 +159,31 @@ fn sparse_rows_and_other_thread_counts_change_nothing() {
     let columns: Vec<u32> = (0..40_000).map(|entry| entry % 8).collect();
     let sparse = CsrView::new(8, &starts[..], &columns[..], sample.x.as_slice().unwrap()).unwrap();
     let fit = trainer.fit(sparse, &sample.given, 3).unwrap();
-    assert_close(
-        probabilities(&fit, &sample.x),
-        probabilities(&one, &sample.x),
-        0.03,
-    );
-    assert_eq!(
-        one.validation.unwrap().audit,
-        three.validation.unwrap().audit
-    );
+    assert_close(probabilities(&fit, &sample.x), probabilities(&one, &sample.x), 0.03);
+    assert_eq!(one.validation.unwrap().audit, three.validation.unwrap().audit);
 }
 
 #[test]
 fn an_l1_penalty_finds_the_column_that_matters() {
     let sample = Sample::draw(400, 3.0, &[0.0, 0.0], 60, 8);
-    let fit = AutoTrainer {
-        l1_ratio: 1.0,
-        ..AutoTrainer::default()
-    }
-    .fit(&sample.x, &sample.given, 2)
-    .unwrap();
+    let fit = AutoTrainer { l1_ratio: 1.0, ..AutoTrainer::default() }
+        .fit(&sample.x, &sample.given, 2)
+        .unwrap();
     assert!(
         fit.model.weights[[0, 0]] > 0.0
-            && fit
-                .model
-                .weights
-                .iter()
-                .filter(|&&weight| weight != 0.0)
-                .count()
-                < 15
+            && fit.model.weights.iter().filter(|&&weight| weight != 0.0).count() < 15
     );
 }
 
 #[test]
 fn too_few_rows_get_a_plain_fit_unless_validation_is_demanded() {
     let x = array![[0.0], [1.0], [5.0]];
-    let fit = AutoTrainer {
-        denoise: true,
-        ..AutoTrainer::default()
-    }
-    .fit(&x, &[0, 0, 1], 2)
-    .unwrap();
+    let fit =
+        AutoTrainer { denoise: true, ..AutoTrainer::default() }.fit(&x, &[0, 0, 1], 2).unwrap();
     assert!(fit.validation.is_none() && fit.c == 1.0);
-    let demanding = AutoTrainer {
-        validate: true,
-        ..AutoTrainer::default()
-    };
-    assert_eq!(
-        demanding.fit(&x, &[0, 0, 1], 2).unwrap_err(),
-        Error::TooFewToCrossValidate
-    );
-    assert_eq!(
-        demanding.fit(&x, &[1, 1, 1], 2).unwrap_err(),
-        Error::OneClass
-    );
+    let demanding = AutoTrainer { validate: true, ..AutoTrainer::default() };
+    assert_eq!(demanding.fit(&x, &[0, 0, 1], 2).unwrap_err(), Error::TooFewToCrossValidate);
+    assert_eq!(demanding.fit(&x, &[1, 1, 1], 2).unwrap_err(), Error::OneClass);
 }
 
 #[test]
@@ -286,28 +193,18 @@ fn progress_can_cancel() {
         progress: Some(Arc::new(|_| ControlFlow::Break(()))),
         ..AutoTrainer::default()
     };
-    assert_eq!(
-        trainer.fit(&sample.x, &sample.given, 2).unwrap_err(),
-        Error::Cancelled
-    );
+    assert_eq!(trainer.fit(&sample.x, &sample.given, 2).unwrap_err(), Error::Cancelled);
 }
 
 #[test]
 fn a_clean_rare_class_is_left_alone() {
     for (seed, signal) in [0.5, 1.0, 2.0, 4.0].into_iter().cycle().take(8).enumerate() {
         let sample = Sample::draw(8000, signal, &[0.0, 0.0], 5, seed as u64);
-        let kept: Vec<usize> = (0..8000)
-            .filter(|&row| sample.given[row] == 0 || row % 40 == 0)
-            .collect();
+        let kept: Vec<usize> =
+            (0..8000).filter(|&row| sample.given[row] == 0 || row % 40 == 0).collect();
         let labels: Vec<u32> = kept.iter().map(|&row| sample.given[row]).collect();
-        let fit = AutoTrainer::default()
-            .fit(&sample.x.select(Axis(0), &kept), &labels, 2)
-            .unwrap();
-        assert_eq!(
-            fit.validation.unwrap().audit.summary.flagged,
-            0,
-            "seed {seed}"
-        );
+        let fit = AutoTrainer::default().fit(&sample.x.select(Axis(0), &kept), &labels, 2).unwrap();
+        assert_eq!(fit.validation.unwrap().audit.summary.flagged, 0, "seed {seed}");
     }
 }
 
@@ -317,10 +214,7 @@ fn automatic_scales_do_not_inflate_what_is_rare() {
         let ids: Vec<u32> = (0..200).map(|row| row % 2).collect();
         linmodel::Problem::new(
             &x,
-            linmodel::Target::Classes {
-                ids: &ids,
-                count: 2,
-            },
+            linmodel::Target::Classes { ids: &ids, count: 2 },
             &Setup::default(),
         )
         .unwrap()
@@ -328,34 +222,21 @@ fn automatic_scales_do_not_inflate_what_is_rare() {
         .to_vec()
     };
     let table = Array2::from_shape_fn((200, 3), |(row, column)| {
-        [
-            f64::from(row < 2),
-            3.0 * f64::from(row < 150),
-            10.0 + 4.0 * (row % 2) as f64,
-        ][column]
+        [f64::from(row < 2), 3.0 * f64::from(row < 150), 10.0 + 4.0 * (row % 2) as f64][column]
     });
     assert_abs_diff_eq!(&scales(table)[..], &[1.0, 3.0, 2.0][..], epsilon = 1e-6);
     let words = Array2::from_shape_fn((200, 4), |(row, column)| {
         [0.2, 0.3, 0.5, 900.0][column] * f64::from(row % 50 == column)
     });
-    assert_abs_diff_eq!(
-        &scales(words)[..],
-        &[0.5, 0.5, 0.5, 900.0][..],
-        epsilon = 1e-4
-    );
+    assert_abs_diff_eq!(&scales(words)[..], &[0.5, 0.5, 0.5, 900.0][..], epsilon = 1e-4);
 }
 
 #[test]
 fn a_small_table_of_counts_gives_its_frequencies() {
     let x = array![[0.0], [0.0], [1.0], [1.0], [2.0], [2.0]];
     let weights = Some(&[900.0, 100.0, 500.0, 500.0, 100.0, 900.0][..]);
-    let trainer = AutoTrainer {
-        setup: Setup {
-            weights,
-            ..Setup::default()
-        },
-        ..AutoTrainer::default()
-    };
+    let trainer =
+        AutoTrainer { setup: Setup { weights, ..Setup::default() }, ..AutoTrainer::default() };
     let fit = trainer.fit(&x, &[0, 1, 0, 1, 0, 1], 2).unwrap();
     assert_abs_diff_eq!(probabilities(&fit, &x)[[0, 1]], 0.1, epsilon = 0.005);
 }
@@ -363,10 +244,7 @@ fn a_small_table_of_counts_gives_its_frequencies() {
 #[test]
 fn the_sigmoid_loss_keeps_every_class() {
     let sample = Sample::draw(600, 4.0, &[0.15; 3], 5, 10);
-    let trainer = AutoTrainer {
-        loss: Loss::Alpha(Alpha::INFINITY),
-        ..AutoTrainer::default()
-    };
+    let trainer = AutoTrainer { loss: Loss::Alpha(Alpha::INFINITY), ..AutoTrainer::default() };
     let fit = trainer.fit(&sample.x, &sample.given, 3).unwrap();
     assert!(quality(&fit, &sample.x, &sample.truth).confusion.accuracy() > 0.75);
 }

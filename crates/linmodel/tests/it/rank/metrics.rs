@@ -18,9 +18,7 @@ fn ndcg_matches_the_reference_in_either_row_order() {
             (10, Gain::Linear),
         ];
         for (column, (cutoff, gain)) in (1..).zip(kinds) {
-            let found = Metric::Ndcg { cutoff, gain }
-                .measure(&grades, &scores, &queries)
-                .unwrap();
+            let found = Metric::Ndcg { cutoff, gain }.measure(&grades, &scores, &queries).unwrap();
             assert_eq!(found.0.len(), expected.nrows());
             for (found, &expected) in found.0.iter().zip(expected.column(column)) {
                 assert_eq!(found.is_none(), expected.is_nan());
@@ -36,10 +34,7 @@ fn ndcg_matches_the_reference_in_either_row_order() {
 #[test]
 fn ndcg_takes_huge_and_negative_grades() {
     let of = |grades: &[f64]| {
-        Metric::ndcg(10)
-            .measure(grades, &[1.0, 2.0], &Queries::single(2))
-            .unwrap()
-            .mean()
+        Metric::ndcg(10).measure(grades, &[1.0, 2.0], &Queries::single(2)).unwrap().mean()
     };
     let second_place = 1.0 / 3f64.log2();
     assert_abs_diff_eq!(of(&[1e6, 5e5]).unwrap(), second_place, epsilon = 1e-15);
@@ -51,18 +46,8 @@ fn ndcg_takes_huge_and_negative_grades() {
 fn bad_input_is_an_error() {
     let queries = Queries::single(2);
     assert!(Metric::Map.measure(&[1.0, 0.0], &[1.0], &queries).is_err());
-    assert!(
-        Metric::Map
-            .measure(&[1.0, f64::NAN], &[1.0, 0.0], &queries)
-            .is_err()
-    );
-    assert_eq!(
-        Metric::Auc
-            .measure(&[], &[], &Queries::single(0))
-            .unwrap()
-            .mean(),
-        None
-    );
+    assert!(Metric::Map.measure(&[1.0, f64::NAN], &[1.0, 0.0], &queries).is_err());
+    assert_eq!(Metric::Auc.measure(&[], &[], &Queries::single(0)).unwrap().mean(), None);
 }
 
 proptest! {

@@ -38,10 +38,7 @@ fn the_exponential_sweep_survives_a_wide_range_of_scores() {
     let grades: Vec<f64> = (0..200).map(f64::from).collect();
     let scores: Vec<f64> = grades.iter().map(|grade| 20.0 * grade).collect();
     let queries = Queries::single(200);
-    let found = Pairs::new(&grades, &queries, None)
-        .unwrap()
-        .loss(&Exponential, &scores)
-        .unwrap();
+    let found = Pairs::new(&grades, &queries, None).unwrap().loss(&Exponential, &scores).unwrap();
     let expected = brute_force(&Exponential, &grades, &queries, &[1.0; 200], &scores);
     assert_relative_eq!(found.0, expected.0, max_relative = 1e-12);
 }
@@ -60,29 +57,15 @@ fn a_sample_of_pairs_estimates_the_whole() {
     }
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let grades: Vec<f64> = (0..20_000).map(|_| random.random()).collect();
-    let scores: Vec<f64> = grades
-        .iter()
-        .map(|grade| grade + random.random::<f64>())
-        .collect();
+    let scores: Vec<f64> = grades.iter().map(|grade| grade + random.random::<f64>()).collect();
     let pairs = Pairs::new(&grades, &Queries::single(grades.len()), None).unwrap();
     assert!(pairs.samples(&Unnamed) && !pairs.samples(&Exponential));
-    let (sampled, exact) = (
-        pairs.loss(&Unnamed, &scores).unwrap(),
-        pairs.loss(&Exponential, &scores).unwrap(),
-    );
+    let (sampled, exact) =
+        (pairs.loss(&Unnamed, &scores).unwrap(), pairs.loss(&Exponential, &scores).unwrap());
     assert_relative_eq!(sampled.0, exact.0, max_relative = 2e-3);
-    let along_grades = |gradient: &[f64]| {
-        gradient
-            .iter()
-            .zip(&grades)
-            .map(|(a, b)| a * b)
-            .sum::<f64>()
-    };
-    assert_relative_eq!(
-        along_grades(&sampled.1),
-        along_grades(&exact.1),
-        max_relative = 5e-3
-    );
+    let along_grades =
+        |gradient: &[f64]| gradient.iter().zip(&grades).map(|(a, b)| a * b).sum::<f64>();
+    assert_relative_eq!(along_grades(&sampled.1), along_grades(&exact.1), max_relative = 5e-3);
 }
 
 #[test]

@@ -10,13 +10,7 @@ use super::{all_pairs, brute_force, table};
 use crate::peers::{C, PEERS, Untidy, assert_close, normal, on_threads};
 
 fn plain(loss: Arc<dyn MarginLoss>, c: f64, tol: f64) -> Ranker<'static> {
-    Ranker {
-        loss: Loss::Other(loss),
-        c: Some(c),
-        tol,
-        scaling: Scaling::None,
-        ..Ranker::default()
-    }
+    Ranker { loss: Loss::Other(loss), c: Some(c), tol, scaling: Scaling::None, ..Ranker::default() }
 }
 
 fn peer_data() -> (Array2<f64>, Vec<f64>, Queries) {
@@ -33,58 +27,32 @@ fn objective(
     (x, grades, queries): &(Array2<f64>, Vec<f64>, Queries),
     weights: &[f64],
 ) -> (f64, Array1<f64>) {
-    let (weights, lambda) = (
-        aview1(weights),
-        1.0 / (C * all_pairs(grades, queries).len() as f64),
-    );
-    let (mean, slopes) = brute_force(
-        loss,
-        grades,
-        queries,
-        &vec![1.0; grades.len()],
-        &x.dot(&weights).to_vec(),
-    );
-    (
-        mean + lambda * weights.dot(&weights) / 2.0,
-        aview1(&slopes).dot(x) + lambda * &weights,
-    )
+    let (weights, lambda) = (aview1(weights), 1.0 / (C * all_pairs(grades, queries).len() as f64));
+    let (mean, slopes) =
+        brute_force(loss, grades, queries, &vec![1.0; grades.len()], &x.dot(&weights).to_vec());
+    (mean + lambda * weights.dot(&weights) / 2.0, aview1(&slopes).dot(x) + lambda * &weights)
 }
 
 fn right_pairs(model: &LinearRanker, x: &Array2<f64>, grades: &[f64], queries: &Queries) -> f64 {
     let scores = model.scores(x).unwrap().column(0).to_vec();
-    Metric::Auc
-        .measure(grades, &scores, queries)
-        .unwrap()
-        .mean()
-        .unwrap()
+    Metric::Auc.measure(grades, &scores, queries).unwrap().mean().unwrap()
 }
 
 #[test]
 fn interleaved_queries_give_the_reference_model() {
     let parts = |rows: Array2<f64>| {
         let queries = Queries::new(&rows.column(0).mapv(|id| id as u32).to_vec());
-        (
-            rows.slice(s![.., 1..4]).to_owned(),
-            rows.column(4).to_vec(),
-            queries,
-        )
+        (rows.slice(s![.., 1..4]).to_owned(), rows.column(4).to_vec(), queries)
     };
     let (x, grades, queries) = parts(table("train.csv"));
-    let fit = plain(Arc::new(Logistic), 1.0, 1e-14)
-        .fit(&x, &grades, &queries)
-        .unwrap();
+    let fit = plain(Arc::new(Logistic), 1.0, 1e-14).fit(&x, &grades, &queries).unwrap();
     assert_eq!((queries.count(), fit.pairs), (20, 371));
     assert_abs_diff_eq!(fit.summary.unwrap().objective, 0.1114038835, epsilon = 1e-9);
 
     let (x, grades, queries) = parts(table("score.csv"));
     let scores = fit.model.scores(&x).unwrap().column(0).to_vec();
     let expected = table("expected-scores.csv").column(0).to_vec();
-    assert_relative_eq!(
-        &scores[..],
-        &expected[..],
-        epsilon = 1e-6,
-        max_relative = 1e-6
-    );
+    assert_relative_eq!(&scores[..], &expected[..], epsilon = 1e-6, max_relative = 1e-6);
     let ndcg = Metric::ndcg(5).measure(&grades, &scores, &queries).unwrap();
     assert_abs_diff_eq!(ndcg.mean().unwrap(), 0.951636, epsilon = 1e-6);
 }
@@ -97,55 +65,27 @@ fn ranksvm_reaches_liblinears_optimum_on_explicit_pairs() {
         ("ranking hinge", Arc::new(Hinge) as Arc<dyn MarginLoss>),
         ("ranking squared hinge", Arc::new(SquaredHinge)),
     ] {
-        let optimum = objective(
-            &*loss,
-            &data,
-            PEERS.models[name].weights.as_slice().unwrap(),
-        )
-        .0;
-        for (features, tol) in [
-            (Features::from(data.0.view()), 1e-4),
-            (sparse.view().into(), 1e-7),
-        ] {
-            let fit = plain(loss.clone(), C, tol)
-                .fit(features, &data.1, &data.2)
-                .unwrap();
+        let optimum = objective(&*loss, &data, PEERS.models[name].weights.as_slice().unwrap()).0;
+        for (features, tol) in [(Features::from(data.0.view()), 1e-4), (sparse.view().into(), 1e-7)]
+        {
+            let fit = plain(loss.clone(), C, tol).fit(features, &data.1, &data.2).unwrap();
             let reached = objective(&*loss, &data, fit.model.weights()).0;
-            assert!(
-                reached <= optimum * (1.0 + tol),
-                "{name}: {reached} > {optimum}"
-            );
-            assert_relative_eq!(
-                fit.summary.unwrap().objective,
-                reached,
-                max_relative = 1e-10
-            );
+            assert!(reached <= optimum * (1.0 + tol), "{name}: {reached} > {optimum}");
+            assert_relative_eq!(fit.summary.unwrap().objective, reached, max_relative = 1e-10);
         }
     }
 }
 
 #[test]
 fn smooth_losses_end_where_the_brute_force_gradient_vanishes() {
-    let real_valued = (
-        PEERS.x(),
-        PEERS.values.clone(),
-        Queries::single(PEERS.values.len()),
-    );
+    let real_valued = (PEERS.x(), PEERS.values.clone(), Queries::single(PEERS.values.len()));
     let robust = AlphaLoss::new(Alpha::new(4.0).unwrap());
-    for loss in [
-        Arc::new(Exponential) as Arc<dyn MarginLoss>,
-        Arc::new(SquaredHinge),
-        Arc::new(robust),
-    ] {
+    for loss in
+        [Arc::new(Exponential) as Arc<dyn MarginLoss>, Arc::new(SquaredHinge), Arc::new(robust)]
+    {
         for data in [&peer_data(), &real_valued] {
-            let fit = plain(loss.clone(), C, 1e-13)
-                .fit(&data.0, &data.1, &data.2)
-                .unwrap();
-            assert_close(
-                &objective(&*loss, data, fit.model.weights()).1,
-                &[0.0; 6],
-                1e-6,
-            );
+            let fit = plain(loss.clone(), C, 1e-13).fit(&data.0, &data.1, &data.2).unwrap();
+            assert_close(&objective(&*loss, data, fit.model.weights()).1, &[0.0; 6], 1e-6);
         }
     }
 }
@@ -156,10 +96,8 @@ fn rankboost_agrees_with_a_plain_implementation() {
     let pairs = all_pairs(&grades, &queries);
     let mut scores = Array1::<f64>::zeros(x.nrows());
     for _ in 0..15 {
-        let weights: Array1<f64> = pairs
-            .iter()
-            .map(|&(i, j)| (scores[j] - scores[i]).exp())
-            .collect();
+        let weights: Array1<f64> =
+            pairs.iter().map(|&(i, j)| (scores[j] - scores[i]).exp()).collect();
         let stumps = x.indexed_iter().map(|((_, column), &threshold)| {
             let stump = x.column(column).mapv(|value| f64::from(value > threshold));
             let edge: f64 = pairs
@@ -169,24 +107,14 @@ fn rankboost_agrees_with_a_plain_implementation() {
                 .sum();
             (edge / weights.sum(), stump)
         });
-        let (edge, stump) = stumps
-            .max_by(|a, b| a.0.abs().total_cmp(&b.0.abs()))
-            .unwrap();
+        let (edge, stump) = stumps.max_by(|a, b| a.0.abs().total_cmp(&b.0.abs())).unwrap();
         scores.scaled_add(edge.atanh(), &stump);
     }
-    let fit = RankBoost {
-        rounds: Some(15),
-        ..RankBoost::default()
-    }
-    .fit(&x, &grades, &queries)
-    .unwrap();
+    let fit =
+        RankBoost { rounds: Some(15), ..RankBoost::default() }.fit(&x, &grades, &queries).unwrap();
     // Stumps that differ only across queries tie, so compare what the pairs see.
-    let margins = |scores: Vec<f64>| {
-        pairs
-            .iter()
-            .map(|&(i, j)| scores[i] - scores[j])
-            .collect::<Vec<_>>()
-    };
+    let margins =
+        |scores: Vec<f64>| pairs.iter().map(|&(i, j)| scores[i] - scores[j]).collect::<Vec<_>>();
     assert_close(
         &margins(fit.model.scores(&x).unwrap().column(0).to_vec()),
         &margins(scores.to_vec()),
@@ -197,45 +125,22 @@ fn rankboost_agrees_with_a_plain_implementation() {
 /// Queries of 20 rows whose grades follow the sum of the columns.
 fn graded(rows: usize, columns: usize, seed: u64) -> (Array2<f64>, Vec<f64>, Queries) {
     let x = normal(rows, columns, seed);
-    let grades = x
-        .sum_axis(Axis(1))
-        .mapv(|sum| sum.clamp(0.0, 3.0).ceil())
-        .to_vec();
-    (
-        x,
-        grades,
-        Queries::new(&(0..rows).map(|row| row / 20).collect::<Vec<_>>()),
-    )
+    let grades = x.sum_axis(Axis(1)).mapv(|sum| sum.clamp(0.0, 3.0).ceil()).to_vec();
+    (x, grades, Queries::new(&(0..rows).map(|row| row / 20).collect::<Vec<_>>()))
 }
 
 #[test]
 fn heavy_tails_are_compressed_only_where_that_helps() {
     let (x, grades, queries) = graded(2000, 4, 1);
     let heavy = x.mapv(|value| (3.0 * value).exp());
-    let model = Ranker::default()
-        .fit(&heavy, &grades, &queries)
-        .unwrap()
-        .model;
+    let model = Ranker::default().fit(&heavy, &grades, &queries).unwrap().model;
     assert!(model.knees().is_some() && right_pairs(&model, &heavy, &grades, &queries) > 0.98);
-    let sparse = Ranker::default()
-        .fit(Untidy::new(&heavy).view(), &grades, &queries)
-        .unwrap()
-        .model;
-    assert_close(
-        &sparse.scores(&heavy).unwrap(),
-        &model.scores(&heavy).unwrap(),
-        0.5,
-    );
+    let sparse =
+        Ranker::default().fit(Untidy::new(&heavy).view(), &grades, &queries).unwrap().model;
+    assert_close(&sparse.scores(&heavy).unwrap(), &model.scores(&heavy).unwrap(), 0.5);
 
     let sums = heavy.sum_axis(Axis(1)).to_vec();
-    assert_eq!(
-        Ranker::default()
-            .fit(&heavy, &sums, &queries)
-            .unwrap()
-            .model
-            .knees(),
-        None
-    );
+    assert_eq!(Ranker::default().fit(&heavy, &sums, &queries).unwrap().model.knees(), None);
 }
 
 #[test]
@@ -244,33 +149,16 @@ fn wrong_grades_call_for_a_larger_alpha() {
     let wrong: Vec<f64> = grades
         .iter()
         .enumerate()
-        .map(|(row, grade)| {
-            if row % 4 == 0 {
-                (grade + 2.0) % 4.0
-            } else {
-                *grade
-            }
-        })
+        .map(|(row, grade)| if row % 4 == 0 { (grade + 2.0) % 4.0 } else { *grade })
         .collect();
-    let fit = |loss| {
-        Ranker {
-            loss,
-            ..Ranker::default()
-        }
-        .fit(&x, &wrong, &queries)
-        .unwrap()
-    };
+    let fit = |loss| Ranker { loss, ..Ranker::default() }.fit(&x, &wrong, &queries).unwrap();
     let (automatic, logistic) = (fit(Loss::Auto), fit(Loss::Alpha(Alpha::ONE)));
     assert!(automatic.alpha.unwrap().get() > 1.0);
     assert!(
         right_pairs(&automatic.model, &x, &grades, &queries)
             > right_pairs(&logistic.model, &x, &grades, &queries)
     );
-    assert_eq!(
-        automatic.out_of_fold.unwrap().1,
-        queries,
-        "folds must keep queries whole"
-    );
+    assert_eq!(automatic.out_of_fold.unwrap().1, queries, "folds must keep queries whole");
 }
 
 #[test]
@@ -278,11 +166,7 @@ fn one_large_query_trains_the_same_on_any_threads() {
     let (x, grades, _) = graded(1500, 3, 3);
     let queries = Queries::single(1500);
     for loss in [Loss::Auto, Loss::Other(Arc::new(Hinge))] {
-        let ranker = Ranker {
-            loss,
-            c: Some(1e-4),
-            ..Ranker::default()
-        };
+        let ranker = Ranker { loss, c: Some(1e-4), ..Ranker::default() };
         let fit =
             |threads| on_threads(threads, || ranker.fit(&x, &grades, &queries).unwrap().model);
         let model = fit(1);
@@ -297,21 +181,11 @@ fn weight_two_is_a_repeated_row_in_tuning_too() {
         let folds: Vec<u8> = rows.iter().map(|row| (row % 4) as u8).collect();
         let ranker = Ranker {
             weights,
-            folds: Folds {
-                given: Some(&folds),
-                ..Folds::default()
-            },
+            folds: Folds { given: Some(&folds), ..Folds::default() },
             ..Ranker::default()
         };
         let grades: Vec<f64> = rows.iter().map(|&row| grades[row]).collect();
-        ranker
-            .fit(
-                &x.select(Axis(0), &rows),
-                &grades,
-                &Queries::single(rows.len()),
-            )
-            .unwrap()
-            .model
+        ranker.fit(&x.select(Axis(0), &rows), &grades, &Queries::single(rows.len())).unwrap().model
     };
     let weights: Vec<f64> = (0..120).map(|row| f64::from(row % 3)).collect();
     let weighted = fit((0..120).collect(), Some(&weights));
@@ -322,9 +196,7 @@ fn weight_two_is_a_repeated_row_in_tuning_too() {
 #[test]
 fn a_perfect_order_without_a_penalty_ends_and_says_so() {
     let (x, grades, queries) = graded(400, 1, 4);
-    let fit = plain(Arc::new(Logistic), f64::INFINITY, 1e-4)
-        .fit(&x, &grades, &queries)
-        .unwrap();
+    let fit = plain(Arc::new(Logistic), f64::INFINITY, 1e-4).fit(&x, &grades, &queries).unwrap();
     assert_eq!(fit.summary.unwrap().stop, Stop::Separable { column: None });
     assert_eq!(right_pairs(&fit.model, &x, &grades, &queries), 1.0);
 }
@@ -334,11 +206,7 @@ fn a_saved_ranker_loads_and_a_damaged_one_does_not() {
     let saved = r#"{"weights":[2.0,-1.0],"knees":[0.0,4.0]}"#;
     let model: LinearRanker = serde_json::from_str(saved).unwrap();
     assert_eq!(serde_json::to_string(&model).unwrap(), saved);
-    assert_close(
-        &model.scores(&array![[3.0, -3.0]]).unwrap(),
-        &[6.0 + 2f64.ln()],
-        1e-14,
-    );
+    assert_close(&model.scores(&array![[3.0, -3.0]]).unwrap(), &[6.0 + 2f64.ln()], 1e-14);
     for damaged in ["[0.0]", "[0.0,-4.0]"] {
         assert!(
             serde_json::from_str::<LinearRanker>(&saved.replace("[0.0,4.0]", damaged)).is_err()

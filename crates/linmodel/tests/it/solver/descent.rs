@@ -10,19 +10,11 @@ use super::generate::{Data, Recipe};
 use super::{alpha_loss, assert_same_model, tight};
 
 fn run(alpha: f64, rate: f64, seed: u64) -> Run {
-    Run {
-        loss: Arc::new(alpha_loss(alpha)),
-        rate,
-        seed,
-    }
+    Run { loss: Arc::new(alpha_loss(alpha)), rate, seed }
 }
 
 fn plain_step(data: &Data, model: &mut LinearModel, loss: &dyn MarginLoss, rate: f64, c: f64) {
-    let signs: Array1<f64> = data
-        .ids
-        .iter()
-        .map(|&id| 2.0 * f64::from(id) - 1.0)
-        .collect();
+    let signs: Array1<f64> = data.ids.iter().map(|&id| 2.0 * f64::from(id) - 1.0).collect();
     let margins = (data.x.dot(&model.weights.row(0)) + model.intercepts[0]) * &signs;
     let slopes = margins.mapv(|margin| loss.at(margin).slope) * &signs;
     let step = rate / data.ids.len() as f64;
@@ -43,11 +35,7 @@ fn each_of_many_runs_takes_the_steps_of_a_plain_loop() {
         })
         .collect();
     let mut starts = Vec::new();
-    let schedule = Schedule {
-        steps: 8,
-        batch: Batch::Full,
-        c: 0.1,
-    };
+    let schedule = Schedule { steps: 8, batch: Batch::Full, c: 0.1 };
     let models = descend(&data.problem(), &runs, &schedule, |step, models| {
         if step == 0 {
             starts = models.to_vec()
@@ -65,47 +53,19 @@ fn each_of_many_runs_takes_the_steps_of_a_plain_loop() {
 fn mini_batches_approach_the_optimum_and_follow_their_seed() {
     let data = Recipe::plain(1000, 4, 3).generate(8);
     let with_seed = |seed| {
-        let schedule = Schedule {
-            steps: 1500,
-            batch: Batch::Mini { rows: 100, seed },
-            c: 0.01,
-        };
-        descend(&data.problem(), &[run(1.0, 0.05, 0)], &schedule, |_, _| ())
-            .unwrap()
-            .remove(0)
+        let schedule = Schedule { steps: 1500, batch: Batch::Mini { rows: 100, seed }, c: 0.01 };
+        descend(&data.problem(), &[run(1.0, 0.05, 0)], &schedule, |_, _| ()).unwrap().remove(0)
     };
-    let optimum = data
-        .problem()
-        .fit(
-            &Settings {
-                c: 0.01,
-                ..tight(Settings::default())
-            },
-            None,
-        )
-        .unwrap();
-    assert!(
-        (with_seed(1).weights - optimum.model.weights)
-            .iter()
-            .all(|error| error.abs() < 0.02)
-    );
+    let optimum =
+        data.problem().fit(&Settings { c: 0.01, ..tight(Settings::default()) }, None).unwrap();
+    assert!((with_seed(1).weights - optimum.model.weights).iter().all(|error| error.abs() < 0.02));
     assert!(with_seed(1) == with_seed(1) && with_seed(1) != with_seed(2));
 }
 
 #[test]
 fn a_diverging_descent_is_an_error() {
     let data = Recipe::plain(200, 4, 2).generate(9);
-    let schedule = Schedule {
-        steps: 50,
-        batch: Batch::Full,
-        c: f64::INFINITY,
-    };
+    let schedule = Schedule { steps: 50, batch: Batch::Full, c: f64::INFINITY };
     let diverged = descend(&data.problem(), &[run(0.5, 1e3, 0)], &schedule, |_, _| ());
-    assert!(matches!(
-        diverged,
-        Err(Error::Setting {
-            name: "the learning rate",
-            ..
-        })
-    ));
+    assert!(matches!(diverged, Err(Error::Setting { name: "the learning rate", .. })));
 }

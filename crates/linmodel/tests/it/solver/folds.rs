@@ -21,26 +21,17 @@ fn out_of_fold_scores_are_those_of_separate_fits() {
         )
         .unwrap();
         assert_eq!(grid.len(), 4);
-        for (point, fold) in grid
-            .iter()
-            .flat_map(|point| [0, 1, 2].map(|fold| (point, fold)))
-        {
+        for (point, fold) in grid.iter().flat_map(|point| [0, 1, 2].map(|fold| (point, fold))) {
             let weights: Vec<_> = folds.iter().map(|&own| f64::from(own != fold)).collect();
             let problem = Problem::new(
                 &data.x,
                 data.target(),
-                &Setup {
-                    weights: Some(&weights),
-                    ..unscaled()
-                },
+                &Setup { weights: Some(&weights), ..unscaled() },
             )
             .unwrap();
             let alone = problem
                 .fit(
-                    &Settings {
-                        c: point.c,
-                        ..tight(Settings::new(alpha_loss(point.alpha.get())))
-                    },
+                    &Settings { c: point.c, ..tight(Settings::new(alpha_loss(point.alpha.get()))) },
                     None,
                 )
                 .unwrap();
@@ -61,17 +52,7 @@ fn out_of_fold_scores_are_those_of_separate_fits() {
 #[test]
 fn a_start_at_the_optimum_needs_one_pass() {
     let data = Recipe::plain(2000, 20, 2).generate(6);
-    let cold = data
-        .problem()
-        .fit(&tight(Settings::default()), None)
-        .unwrap();
-    let warm = data
-        .problem()
-        .fit(&Settings::default(), Some(&cold.model))
-        .unwrap();
-    assert!(
-        warm.summary.converged() && warm.summary.passes == 1,
-        "{:?}",
-        warm.summary
-    );
+    let cold = data.problem().fit(&tight(Settings::default()), None).unwrap();
+    let warm = data.problem().fit(&Settings::default(), Some(&cold.model)).unwrap();
+    assert!(warm.summary.converged() && warm.summary.passes == 1, "{:?}", warm.summary);
 }

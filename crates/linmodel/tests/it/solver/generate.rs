@@ -58,10 +58,7 @@ impl Recipe {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let mut x = Array2::<f64>::zeros((self.rows, self.columns));
         let densities: Vec<_> = (1..=self.columns)
-            .map(|j| {
-                self.density
-                    .powf((j as f64).ln() / (self.columns as f64 + 1.0).ln())
-            })
+            .map(|j| self.density.powf((j as f64).ln() / (self.columns as f64 + 1.0).ln()))
             .collect();
         for mut row in x.rows_mut() {
             let mut value: f64 = rng.sample(StandardNormal);
@@ -76,9 +73,7 @@ impl Recipe {
         });
         let mut scores = x.dot(&truth);
         scores *= self.signal / scores.std(0.0);
-        scores
-            .column_mut(0)
-            .mapv_inplace(|score| score + self.imbalance);
+        scores.column_mut(0).mapv_inplace(|score| score + self.imbalance);
         let gumbel = Gumbel::new(0.0, 1.0).unwrap();
         scores.mapv_inplace(|score| score + rng.sample(gumbel));
         let best = |row| {
@@ -106,11 +101,7 @@ impl Recipe {
                 x.column_mut(3).fill(0.1);
             }
         }
-        Data {
-            x,
-            ids,
-            classes: self.classes,
-        }
+        Data { x, ids, classes: self.classes }
     }
 }
 
@@ -121,18 +112,12 @@ pub struct Data {
 }
 
 pub fn unscaled<'a>() -> Setup<'a> {
-    Setup {
-        scaling: Scaling::None,
-        ..Setup::default()
-    }
+    Setup { scaling: Scaling::None, ..Setup::default() }
 }
 
 impl Data {
     pub fn target(&self) -> Target<'_> {
-        Target::Classes {
-            ids: &self.ids,
-            count: self.classes,
-        }
+        Target::Classes { ids: &self.ids, count: self.classes }
     }
 
     pub fn problem(&self) -> Problem<'_> {
@@ -150,18 +135,10 @@ pub struct Sparse {
 
 impl Sparse {
     pub fn of(x: &Array2<f64>) -> Self {
-        let mut sparse = Self {
-            columns: x.ncols(),
-            pointers: vec![0],
-            indices: Vec::new(),
-            values: Vec::new(),
-        };
+        let mut sparse =
+            Self { columns: x.ncols(), pointers: vec![0], indices: Vec::new(), values: Vec::new() };
         for row in x.rows() {
-            for (column, &value) in row
-                .iter()
-                .enumerate()
-                .rev()
-                .filter(|(_, value)| **value != 0.0)
+            for (column, &value) in row.iter().enumerate().rev().filter(|(_, value)| **value != 0.0)
             {
                 sparse.indices.push(column as i32);
                 sparse.values.push(value);
@@ -172,12 +149,6 @@ impl Sparse {
     }
 
     pub fn view(&self) -> CsrView<'_> {
-        CsrView::new(
-            self.columns,
-            &self.pointers[..],
-            &self.indices[..],
-            &self.values[..],
-        )
-        .unwrap()
+        CsrView::new(self.columns, &self.pointers[..], &self.indices[..], &self.values[..]).unwrap()
     }
 }

@@ -15,23 +15,14 @@ fn alpha_loss(alpha: f64) -> AlphaLoss {
 }
 
 fn tight(settings: Settings) -> Settings {
-    Settings {
-        tol: 1e-14,
-        ..settings
-    }
+    Settings { tol: 1e-14, ..settings }
 }
 
 #[track_caller]
 fn assert_same_model(got: &LinearModel, want: &LinearModel, within: f64) {
-    let (weights, intercepts) = (
-        &got.weights - &want.weights,
-        &got.intercepts - &want.intercepts,
-    );
+    let (weights, intercepts) = (&got.weights - &want.weights, &got.intercepts - &want.intercepts);
     assert!(
-        weights
-            .iter()
-            .chain(&intercepts)
-            .all(|error| error.abs() <= within),
+        weights.iter().chain(&intercepts).all(|error| error.abs() <= within),
         "{got:?}\n{want:?}"
     );
 }

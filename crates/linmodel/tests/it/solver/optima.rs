@@ -13,11 +13,8 @@ use super::{alpha_loss, assert_same_model, tight};
 /// A fixture whose last column is the label.
 fn read(file: &str) -> Data {
     let path = format!("{}/tests/data/{file}", env!("CARGO_MANIFEST_DIR"));
-    let records: Vec<_> = csv::Reader::from_path(path)
-        .unwrap()
-        .records()
-        .map(Result::unwrap)
-        .collect();
+    let records: Vec<_> =
+        csv::Reader::from_path(path).unwrap().records().map(Result::unwrap).collect();
     let columns = records[0].len() - 1;
     let labels: Vec<_> = records.iter().map(|record| &record[columns]).collect();
     let (classes, ids) = linmodel::Classes::encode(&labels);
@@ -47,21 +44,12 @@ fn objectives_agree_with_scikit_learn() {
     for case in serde_json::from_value::<Vec<Case>>(stored["cases"].clone()).unwrap() {
         let data = read(&case.file);
         let (sparse, single) = (Sparse::of(&data.x), data.x.mapv(|value| value as f32));
-        let setup = Setup {
-            balanced: case.balanced,
-            intercept: case.intercept,
-            ..unscaled()
-        };
-        for (x, tol, within) in [
-            (Features::from(&single), 1e-4, 1e-4),
-            (sparse.view().into(), 1e-12, 1e-8),
-        ] {
-            let settings = Settings {
-                c: case.c,
-                l1_ratio: case.l1_ratio,
-                tol,
-                ..Settings::default()
-            };
+        let setup = Setup { balanced: case.balanced, intercept: case.intercept, ..unscaled() };
+        for (x, tol, within) in
+            [(Features::from(&single), 1e-4, 1e-4), (sparse.view().into(), 1e-12, 1e-8)]
+        {
+            let settings =
+                Settings { c: case.c, l1_ratio: case.l1_ratio, tol, ..Settings::default() };
             let summary = Problem::new(x, data.target(), &setup)
                 .unwrap()
                 .fit(&settings, None)
@@ -80,11 +68,7 @@ fn raw_columns_of_any_scale_reach_the_optimum() {
     let data = read("solver/unscaled-features.csv");
     let rough = data.problem().fit(&Settings::default(), None).unwrap();
     assert_relative_eq!(rough.summary.objective, 0.5210061015, max_relative = 1e-4);
-    let exact = data
-        .problem()
-        .fit(&tight(Settings::default()), None)
-        .unwrap()
-        .model;
+    let exact = data.problem().fit(&tight(Settings::default()), None).unwrap().model;
     assert_relative_eq!(exact.intercepts[0], -431.6597, max_relative = 1e-6);
     for (got, want) in exact.weights.iter().zip([
         2.994465e-05,
@@ -100,31 +84,14 @@ fn raw_columns_of_any_scale_reach_the_optimum() {
 
 #[test]
 fn a_signal_in_the_difference_of_two_timestamps_is_found() {
-    let mut data = Recipe {
-        correlation: 0.0,
-        ..Recipe::plain(5000, 2, 2)
-    }
-    .generate(1);
-    let unpenalised = Settings {
-        c: f64::INFINITY,
-        ..Settings::default()
-    };
-    let want = data
-        .problem()
-        .fit(&tight(unpenalised.clone()), None)
-        .unwrap()
-        .summary
-        .objective;
+    let mut data = Recipe { correlation: 0.0, ..Recipe::plain(5000, 2, 2) }.generate(1);
+    let unpenalised = Settings { c: f64::INFINITY, ..Settings::default() };
+    let want = data.problem().fit(&tight(unpenalised.clone()), None).unwrap().summary.objective;
     for mut row in data.x.rows_mut() {
         row[0] = 1.7e9 + 1e7 * row[0];
         row[1] = row[0] + 100.0 * row[1];
     }
-    let got = data
-        .problem()
-        .fit(&unpenalised, None)
-        .unwrap()
-        .summary
-        .objective;
+    let got = data.problem().fit(&unpenalised, None).unwrap().summary.objective;
     assert_relative_eq!(got, want, max_relative = 1e-4);
 }
 
@@ -146,18 +113,11 @@ fn constant_columns_get_no_weight() {
 fn weights_are_repeated_rows() {
     let data = read("solver/weights-equal-repeats.csv");
     let (x, weights) = (data.x.slice(s![.., ..3]), data.x.column(3).to_vec());
-    let rows: Vec<_> = (0..x.nrows())
-        .flat_map(|row| vec![row; weights[row] as usize])
-        .collect();
-    let (repeated, labels): (_, Vec<_>) = (
-        x.select(Axis(0), &rows),
-        rows.iter().map(|&row| data.ids[row]).collect(),
-    );
+    let rows: Vec<_> = (0..x.nrows()).flat_map(|row| vec![row; weights[row] as usize]).collect();
+    let (repeated, labels): (_, Vec<_>) =
+        (x.select(Axis(0), &rows), rows.iter().map(|&row| data.ids[row]).collect());
     for (scaling, balanced) in [(Scaling::None, false), (Scaling::Auto, true)] {
-        let trainer = Trainer::new(Logistic)
-            .scaling(scaling)
-            .balanced(balanced)
-            .tol(1e-14);
+        let trainer = Trainer::new(Logistic).scaling(scaling).balanced(balanced).tol(1e-14);
         let weighted = trainer.clone().weights(&weights).fit(x, &data.ids).unwrap();
         assert_same_model(
             weighted.model.linear(),
@@ -173,10 +133,7 @@ fn weights_are_repeated_rows() {
 #[test]
 fn a_bounded_loss_continues_from_the_convex_solution() {
     let data = read("planted-label-flips/train.csv");
-    let fit = data
-        .problem()
-        .fit(&tight(Settings::new(alpha_loss(3.0))), None)
-        .unwrap();
+    let fit = data.problem().fit(&tight(Settings::new(alpha_loss(3.0))), None).unwrap();
     assert_relative_eq!(fit.summary.objective, 0.2497207970, epsilon = 1e-9);
 }
 
@@ -186,25 +143,13 @@ fn separable_rows_without_a_penalty_end_promptly_and_say_so() {
         let data = read(&format!("solver/{file}.csv"));
         let fit = data
             .problem()
-            .fit(
-                &Settings {
-                    c: f64::INFINITY,
-                    ..Settings::default()
-                },
-                None,
-            )
+            .fit(&Settings { c: f64::INFINITY, ..Settings::default() }, None)
             .unwrap();
         assert_eq!(fit.summary.stop, Stop::Separable { column });
         assert!(
             fit.summary.passes < 50 && fit.model.weights.iter().all(|weight| weight.is_finite())
         );
-        assert!(
-            data.problem()
-                .fit(&Settings::default(), None)
-                .unwrap()
-                .summary
-                .converged()
-        );
+        assert!(data.problem().fit(&Settings::default(), None).unwrap().summary.converged());
     }
 }
 
@@ -223,11 +168,7 @@ fn automatic_scaling_makes_units_irrelevant() {
             .scores(x)
             .unwrap()
     };
-    assert!(
-        (scores(&data.x) - scores(&rescaled))
-            .iter()
-            .all(|error| error.abs() < 1e-5)
-    );
+    assert!((scores(&data.x) - scores(&rescaled)).iter().all(|error| error.abs() < 1e-5));
 }
 
 /// The unscaled objective, written out plainly.
@@ -237,38 +178,20 @@ fn plain_objective(data: &Data, model: &LinearModel, settings: &Settings) -> f64
         scores.len(),
         settings.loss.form(),
     ) {
-        (1, _) => settings
-            .loss
-            .value(if id == 1 { scores[0] } else { -scores[0] }),
+        (1, _) => settings.loss.value(if id == 1 { scores[0] } else { -scores[0] }),
         (_, alpha_loss::Form::Alpha { q, gain }) => {
-            let log_loss = scores
-                .mapv(|score| (gain * (score - scores[id as usize])).exp())
-                .sum()
-                .ln();
-            if q == 0.0 {
-                log_loss
-            } else {
-                -(-q * log_loss).exp_m1() / q
-            }
+            let log_loss =
+                scores.mapv(|score| (gain * (score - scores[id as usize])).exp()).sum().ln();
+            if q == 0.0 { log_loss } else { -(-q * log_loss).exp_m1() / q }
         }
         _ => (0..)
             .zip(scores)
-            .map(|(class, &score)| {
-                settings
-                    .loss
-                    .value(if class == id { score } else { -score })
-            })
+            .map(|(class, &score)| settings.loss.value(if class == id { score } else { -score }))
             .sum(),
     };
     let penalty = settings.l1_ratio * model.weights.abs().sum()
         + 0.5 * (1.0 - settings.l1_ratio) * model.weights.pow2().sum();
-    (scores
-        .rows()
-        .into_iter()
-        .zip(&data.ids)
-        .map(row_loss)
-        .sum::<f64>()
-        + penalty / settings.c)
+    (scores.rows().into_iter().zip(&data.ids).map(row_loss).sum::<f64>() + penalty / settings.c)
         / data.ids.len() as f64
 }
 
@@ -304,11 +227,7 @@ fn no_nudge_improves_a_fit_of_any_loss() {
     for (index, settings) in alphas.into_iter().chain(others).enumerate() {
         for (classes, l1_ratio) in [(2, 0.0), (2, 1.0), (3, 0.0), (3, 0.5)] {
             let data = Recipe::plain(300, 5, classes).generate(index as u64);
-            let settings = Settings {
-                l1_ratio,
-                tol: 1e-12,
-                ..settings.clone()
-            };
+            let settings = Settings { l1_ratio, tol: 1e-12, ..settings.clone() };
             let fit = data.problem().fit(&settings, None).unwrap();
             let objective = plain_objective(&data, &fit.model, &settings);
             assert!(fit.summary.converged(), "loss {index}: {:?}", fit.summary);
@@ -335,38 +254,20 @@ fn default_fits_of_awkward_problems_end_within_the_tolerance() {
         let recipe = Recipe::random(&mut rng, 6e4);
         let data = recipe.generate(seed);
         let (sparse, single) = (Sparse::of(&data.x), data.x.mapv(|value| value as f32));
-        let x = [
-            Features::from(&data.x),
-            (&single).into(),
-            sparse.view().into(),
-        ][rng.random_range(0..3)];
-        let setup = if rng.random() {
-            unscaled()
-        } else {
-            Setup::default()
-        };
+        let x = [Features::from(&data.x), (&single).into(), sparse.view().into()]
+            [rng.random_range(0..3)];
+        let setup = if rng.random() { unscaled() } else { Setup::default() };
         let (c, l1_ratio) = (
             [0.01, 1.0, 100.0][rng.random_range(0..3)],
             [0.0, 0.0, 0.0, 0.5, 1.0][rng.random_range(0..5)],
         );
         let (problem, settings) = (
             Problem::new(x, data.target(), &setup).unwrap(),
-            Settings {
-                c,
-                l1_ratio,
-                ..Settings::default()
-            },
+            Settings { c, l1_ratio, ..Settings::default() },
         );
         let rough = problem.fit(&settings, None).unwrap();
         let exact = problem
-            .fit(
-                &Settings {
-                    tol: 1e-9,
-                    max_iterations: 500,
-                    ..settings
-                },
-                Some(&rough.model),
-            )
+            .fit(&Settings { tol: 1e-9, max_iterations: 500, ..settings }, Some(&rough.model))
             .unwrap();
         let excess = rough.summary.objective / exact.summary.objective - 1.0;
         assert!(

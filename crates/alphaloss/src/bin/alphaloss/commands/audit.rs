@@ -34,10 +34,7 @@ pub fn run(args: &Audit) -> Result<()> {
     let rows_output = outputs.file_or_standard(args.output.as_ref())?;
     let mut report_file = outputs.optional(learning.reporting.report.as_ref())?;
 
-    let reading = datasets::Options {
-        keep: args.keep.clone(),
-        ..learning.reading(options.task)
-    };
+    let reading = datasets::Options { keep: args.keep.clone(), ..learning.reading(options.task) };
     let learnt = learning.learn(&reading, options)?;
     let findings = Findings::of(&learnt)
         .with_context(|| format!("{} has too few rows of each class to audit", learnt.file))?;
@@ -89,30 +86,20 @@ impl<'a> Findings<'a> {
     }
 
     fn write(&self, output: Output) -> Result<()> {
-        let (rows, mut sheet) = (
-            &self.data.rows,
-            Sheet::new(output, COLUMNS.map(String::from).into()),
-        );
+        let (rows, mut sheet) =
+            (&self.data.rows, Sheet::new(output, COLUMNS.map(String::from).into()));
         sheet.rows(self.order.len(), &rows.kept, |place, cells| {
             let row = self.order[place];
             cells.text(&rows.origins.data_row(row).to_string());
-            self.labels(row)
-                .into_iter()
-                .for_each(|label| cells.text(label));
+            self.labels(row).into_iter().for_each(|label| cells.text(label));
             cells.number(self.doubts.p_wrong[row]);
-            cells.text(if self.doubts.flagged[row] {
-                "true"
-            } else {
-                "false"
-            });
+            cells.text(if self.doubts.flagged[row] { "true" } else { "false" });
             cells.kept(&rows.kept, row);
         })?;
         let unlabelled = self.unlabelled();
         sheet.rows(unlabelled.len(), &rows.kept, |place, cells| {
             let own = [&unlabelled[place].to_string(), "", "", "0.0", "false"];
-            own.into_iter()
-                .chain(rows.kept.iter().map(|_| ""))
-                .for_each(|cell| cells.text(cell));
+            own.into_iter().chain(rows.kept.iter().map(|_| "")).for_each(|cell| cells.text(cell));
         })?;
         sheet.finish()
     }
@@ -123,21 +110,11 @@ impl<'a> Findings<'a> {
             .data
             .notes
             .iter()
-            .map(|note| {
-                if let Note::Unlabelled { rows, .. } = note {
-                    *rows
-                } else {
-                    0
-                }
-            })
+            .map(|note| if let Note::Unlabelled { rows, .. } = note { *rows } else { 0 })
             .sum();
-        let mut labelled = (0..self.ids.len())
-            .map(|row| self.data.rows.origins.data_row(row))
-            .peekable();
-        (1..)
-            .filter(|number| labelled.next_if_eq(number).is_none())
-            .take(count)
-            .collect()
+        let mut labelled =
+            (0..self.ids.len()).map(|row| self.data.rows.origins.data_row(row)).peekable();
+        (1..).filter(|number| labelled.next_if_eq(number).is_none()).take(count).collect()
     }
 
     fn flagged_json(&self) -> serde_json::Value {

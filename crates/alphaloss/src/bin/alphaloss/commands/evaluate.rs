@@ -23,9 +23,7 @@ pub fn run(args: &Evaluate) -> Result<()> {
         "--cutoff and --query apply to rankers, and this model is not one"
     );
     let mut outputs = Outputs::sparing(
-        [&args.model, &args.source.data]
-            .into_iter()
-            .chain(&args.labelling.labels),
+        [&args.model, &args.source.data].into_iter().chain(&args.labelling.labels),
     );
     let report_file = outputs.optional(args.reporting.report.as_ref())?;
 
@@ -33,20 +31,14 @@ pub fn run(args: &Evaluate) -> Result<()> {
     let scored = Scored::read(args, &model)?;
     scored.notes.iter().for_each(|note| tell("note", note));
     if ranks && scored.weights.is_some() {
-        tell(
-            "note",
-            "a ranker's measures are means over queries, and take no row weights",
-        );
+        tell("note", "a ranker's measures are means over queries, and take no row weights");
     }
-    let evaluation = scored
-        .evaluate(args, &model)
-        .with_context(|| format!("cannot evaluate on {file}"))?;
+    let evaluation =
+        scored.evaluate(args, &model).with_context(|| format!("cannot evaluate on {file}"))?;
     let rows = scored.scores.nrows();
     let mut opening = format!("on {}", words::count(rows, "row"));
     opening.extend(
-        args.decision
-            .threshold
-            .map(|threshold| format!(", at a threshold of {threshold}")),
+        args.decision.threshold.map(|threshold| format!(", at a threshold of {threshold}")),
     );
 
     if let Some(mut report_file) = report_file {
@@ -56,22 +48,13 @@ pub fn run(args: &Evaluate) -> Result<()> {
             scores: scored.scores.view(),
         };
         report_file.write(
-            pages::evaluation(
-                &model,
-                &file,
-                &opening,
-                &evaluation,
-                &outcomes,
-                &scored.notes,
-            )?
-            .to_html(),
+            pages::evaluation(&model, &file, &opening, &evaluation, &outcomes, &scored.notes)?
+                .to_html(),
         )?;
         report_file.finish()?;
     }
     if args.reporting.json {
-        words::measures::undefined(&evaluation)
-            .iter()
-            .for_each(|reason| tell("note", reason));
+        words::measures::undefined(&evaluation).iter().for_each(|reason| tell("note", reason));
         let mut fields = json!(evaluation);
         fields["rows"] = rows.into();
         fields["notes"] = words::data::notes_json(&scored.notes);
@@ -97,22 +80,13 @@ impl Scored {
     fn read(args: &Evaluate, model: &Model) -> Result<Self> {
         let activity = Activity::start("Scoring");
         let reading = args.labelling.reading(&args.source);
-        let mut batches = model
-            .encoding()
-            .labelled_batches(args.source.input(), &reading)?;
+        let mut batches = model.encoding().labelled_batches(args.source.input(), &reading)?;
         let scores = Array2::zeros((0, model.predictor().intercepts().len()));
-        let mut all = Self {
-            scores,
-            target: Target::None,
-            weights: None,
-            queries: None,
-            notes: Vec::new(),
-        };
+        let mut all =
+            Self { scores, target: Target::None, weights: None, queries: None, notes: Vec::new() };
         for rows in &mut batches {
             let rows = rows?;
-            let scores = model
-                .scores_of(&rows)
-                .with_context(|| args.source.input().name())?;
+            let scores = model.scores_of(&rows).with_context(|| args.source.input().name())?;
             all.scores.append(ndarray::Axis(0), scores.view())?;
             match (&mut all.target, rows.target) {
                 (Target::Classes(all), Target::Classes(more)) => all.extend(more),
@@ -127,10 +101,7 @@ impl Scored {
                 .for_each(|more| all.queries.get_or_insert_default().extend(more));
             activity.rows_done(all.scores.nrows());
         }
-        Ok(Self {
-            notes: batches.notes(),
-            ..all
-        })
+        Ok(Self { notes: batches.notes(), ..all })
     }
 
     fn evaluate(&self, args: &Evaluate, model: &Model) -> Result<Evaluation> {
@@ -138,10 +109,8 @@ impl Scored {
         ensure!(scores.nrows() > 0, "it has no rows with a label");
         Ok(match &self.target {
             Target::Classes(ids) => {
-                let (link, truth) = (
-                    model.link()?,
-                    Truth::new(ids, model.classes().len(), weights)?,
-                );
+                let (link, truth) =
+                    (model.link()?, Truth::new(ids, model.classes().len(), weights)?);
                 let mut quality = Quality::of(&truth, scores, link)?;
                 if args.decision.threshold.is_some() {
                     let decided = link

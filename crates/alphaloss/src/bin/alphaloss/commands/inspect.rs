@@ -28,20 +28,16 @@ pub fn run(args: &Inspect) -> Result<()> {
         return terminal::print_json(&fields);
     }
     let training = model.training();
-    let rates = model
-        .classes()
-        .iter()
-        .zip(&training.flip_rates)
-        .map(|(class, rate)| {
-            format!(
-                "{}: {}",
-                brief(class),
-                rate.map_or("too few rows to judge".into(), |rate| format!(
-                    "at most {}",
-                    percent(rate, 1)
-                ))
-            )
-        });
+    let rates = model.classes().iter().zip(&training.flip_rates).map(|(class, rate)| {
+        format!(
+            "{}: {}",
+            brief(class),
+            rate.map_or("too few rows to judge".into(), |rate| format!(
+                "at most {}",
+                percent(rate, 1)
+            ))
+        )
+    });
     terminal::print(&[
         words::model::method(&model, None),
         Section::new(
@@ -102,13 +98,12 @@ fn describe(rule: &Rule) -> String {
         }
         Rule::Date { .. } => "a gap becomes the mean date".into(),
         Rule::Words(vocabulary) => count(vocabulary.terms().len(), "term"),
-        Rule::Category(levels) => first_few(levels.values().iter().map(|level| {
-            if level.is_empty() {
-                "a gap".into()
-            } else {
-                brief(level)
-            }
-        }))
+        Rule::Category(levels) => first_few(
+            levels
+                .values()
+                .iter()
+                .map(|level| if level.is_empty() { "a gap".into() } else { brief(level) }),
+        )
         .join(", "),
     };
     format!("{} ({detail})", kind(rule))
@@ -117,10 +112,9 @@ fn describe(rule: &Rule) -> String {
 fn weights(model: &Model) -> Result<()> {
     let (weights, knees) = match model.predictor() {
         Predictor::Linear(linear) => (linear.weights.view(), None),
-        Predictor::Ranker(ranker) => (
-            aview1(ranker.weights()).insert_axis(Axis(0)),
-            ranker.knees(),
-        ),
+        Predictor::Ranker(ranker) => {
+            (aview1(ranker.weights()).insert_axis(Axis(0)), ranker.knees())
+        }
         _ => bail!("a boosted model has steps, not weights; the model file lists them"),
     };
     let mut header = vec!["feature".to_owned()];
@@ -136,10 +130,7 @@ fn weights(model: &Model) -> Result<()> {
     if let Predictor::Linear(linear) = model.predictor() {
         sheet.rows(1, &[], |_, cells| {
             cells.text("(intercept)");
-            linear
-                .intercepts
-                .iter()
-                .for_each(|&intercept| cells.number(intercept));
+            linear.intercepts.iter().for_each(|&intercept| cells.number(intercept));
         })?;
     }
     let names = model.encoding().feature_names();

@@ -21,11 +21,7 @@ pub struct Learnt {
 
 impl Learning {
     pub(super) fn outputs(&self) -> Outputs {
-        Outputs::sparing(
-            [&self.source.data]
-                .into_iter()
-                .chain(&self.labelling.labels),
-        )
+        Outputs::sparing([&self.source.data].into_iter().chain(&self.labelling.labels))
     }
 
     pub(super) fn check(&self, options: &Options) -> Result<()> {
@@ -42,35 +38,19 @@ impl Learning {
         let data = Dataset::read(self.source.input(), reading)?;
         drop(activity);
         let in_summary = |note| !self.reporting.json && words::data::is_omission(note);
-        data.notes
-            .iter()
-            .filter(|&note| !in_summary(note))
-            .for_each(|note| tell("note", note));
+        data.notes.iter().filter(|&note| !in_summary(note)).for_each(|note| tell("note", note));
         if options.task == Task::Rank && data.rows.queries.is_none() {
-            tell(
-                "note",
-                "all rows are ranked as one query; --query names a column of queries",
-            );
+            tell("note", "all rows are ranked as one query; --query names a column of queries");
         }
 
         let (activity, progress) = Activity::training(options.tol);
-        let fit = alphaloss::train(
-            data.encoding.clone(),
-            &Examples::of(&data)?,
-            &options,
-            progress,
-        );
+        let fit =
+            alphaloss::train(data.encoding.clone(), &Examples::of(&data)?, &options, progress);
         drop(activity);
         let fit = fit.with_context(|| format!("cannot learn from {file}"))?;
         let warnings = words::model::warnings(&fit.model, &options, &fit.summary);
         warnings.iter().for_each(|warning| tell("warning", warning));
-        Ok(Learnt {
-            file,
-            data,
-            options,
-            fit,
-            warnings,
-        })
+        Ok(Learnt { file, data, options, fit, warnings })
     }
 }
 

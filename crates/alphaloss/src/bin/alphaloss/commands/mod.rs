@@ -35,11 +35,7 @@ impl Decision {
     /// The likeliest class, or the positive one from the threshold up.
     fn class(&self, probabilities: ArrayView1<f64>) -> u32 {
         let likelier = |best, class| {
-            if probabilities[class] > probabilities[best] {
-                class
-            } else {
-                best
-            }
+            if probabilities[class] > probabilities[best] { class } else { best }
         };
         match self.threshold {
             Some(threshold) => u32::from(probabilities[1] >= threshold),

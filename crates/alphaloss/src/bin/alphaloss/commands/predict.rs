@@ -17,16 +17,10 @@ pub fn run(args: &Predict) -> Result<()> {
     args.decision.check(&model)?;
     let output = Outputs::sparing([&args.model, &args.source.data])
         .file_or_standard(args.output.as_ref())?;
-    let activity = if output.is_standard() {
-        Activity::hidden()
-    } else {
-        Activity::start("Predicting")
-    };
+    let activity =
+        if output.is_standard() { Activity::hidden() } else { Activity::start("Predicting") };
 
-    let reading = datasets::Options {
-        keep: args.keep.clone(),
-        ..args.source.reading()
-    };
+    let reading = datasets::Options { keep: args.keep.clone(), ..args.source.reading() };
     let mut batches = model.encoding().batches(args.source.input(), &reading)?;
     let mut sheet = Sheet::new(output, columns(&model));
     let (mut next, mut done) = (batches.next(), 0);
@@ -38,10 +32,7 @@ pub fn run(args: &Predict) -> Result<()> {
         activity.rows_done(done);
     }
     drop(activity);
-    batches
-        .notes()
-        .iter()
-        .for_each(|note| tell("warning", note));
+    batches.notes().iter().for_each(|note| tell("warning", note));
     sheet.finish()
 }
 
@@ -58,18 +49,13 @@ fn columns(model: &Model) -> Vec<String> {
 }
 
 fn write(args: &Predict, model: &Model, rows: &Rows, sheet: &mut Sheet) -> Result<()> {
-    let (count, step) = (
-        rows.matrix.dim().0,
-        SCORES_AT_ONCE.div_ceil(model.classes().len().max(1)),
-    );
+    let (count, step) =
+        (rows.matrix.dim().0, SCORES_AT_ONCE.div_ceil(model.classes().len().max(1)));
     for start in (0..count).step_by(step) {
         let scores = model.scores_of_part(rows, start..count.min(start + step));
         let scores = scores.with_context(|| args.source.input().name())?;
-        let probabilities = model
-            .link()
-            .ok()
-            .map(|link| link.probabilities(scores.view()))
-            .transpose()?;
+        let probabilities =
+            model.link().ok().map(|link| link.probabilities(scores.view())).transpose()?;
         sheet.rows(scores.nrows(), &rows.kept, |row, cells| {
             let probabilities = probabilities.as_ref().map(|table| table.row(row));
             if let Some(probabilities) = probabilities {
@@ -78,10 +64,7 @@ fn write(args: &Predict, model: &Model, rows: &Rows, sheet: &mut Sheet) -> Resul
             if scores.ncols() == 1 {
                 cells.number(scores[[row, 0]]);
             }
-            probabilities
-                .iter()
-                .flatten()
-                .for_each(|&probability| cells.number(probability));
+            probabilities.iter().flatten().for_each(|&probability| cells.number(probability));
             cells.kept(&rows.kept, start + row);
         })?;
     }

@@ -23,20 +23,14 @@ pub fn run(args: &Train) -> Result<()> {
     if let Some(file) = &mut report_file {
         file.write(pages::training(&learnt)?.to_html())?;
     }
-    [model_file]
-        .into_iter()
-        .chain(report_file)
-        .try_for_each(|file| file.finish())?;
+    [model_file].into_iter().chain(report_file).try_for_each(|file| file.finish())?;
 
     if learning.reporting.json {
         return terminal::print_json(&learnt.json());
     }
     let mut sections = summary(&learnt);
     let saved = [&args.output].into_iter().chain(&learning.reporting.report);
-    sections.push(Section::new(
-        "Saved",
-        saved.map(|path| path.display().to_string()),
-    ));
+    sections.push(Section::new("Saved", saved.map(|path| path.display().to_string())));
     terminal::print(&sections)
 }
 
@@ -59,34 +53,17 @@ fn summary(learnt: &Learnt) -> Vec<Section> {
     if let Some(Evaluation::Ranker(measures)) = &summary.cross_validation {
         sections.push(Section::new("Rules", words::measures::rules(measures)));
     }
+    sections.extend(summary.comparison.as_ref().map(words::measures::did_it_help));
     sections.extend(
-        summary
-            .comparison
-            .as_ref()
-            .map(words::measures::did_it_help),
-    );
-    sections.extend(
-        summary
-            .audit
-            .as_ref()
-            .map(|audit| words::labels::in_brief(audit, learnt.options.denoise)),
+        summary.audit.as_ref().map(|audit| words::labels::in_brief(audit, learnt.options.denoise)),
     );
     sections.push(words::model::strongest(&learnt.fit.model, STRONGEST_SHOWN));
     sections
 }
 
 fn pairs(learnt: &Learnt) -> Section {
-    let Summary {
-        pairs,
-        pairs_sampled,
-        queries,
-        ..
-    } = learnt.fit.summary;
-    let sampled = if pairs_sampled == Some(true) {
-        ", of which a sample was used"
-    } else {
-        ""
-    };
+    let Summary { pairs, pairs_sampled, queries, .. } = learnt.fit.summary;
+    let sampled = if pairs_sampled == Some(true) { ", of which a sample was used" } else { "" };
     let line = |(pairs, queries)| {
         format!(
             "{} pairs of unequal grade in {}{sampled}",

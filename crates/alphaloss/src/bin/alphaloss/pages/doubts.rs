@@ -23,18 +23,9 @@ pub fn summary(page: &mut Document, findings: &Findings) {
     let (audit, classes) = (findings.summary, findings.data.encoding.classes());
     page.facts([
         ("rows", thousands(findings.order.len())),
-        (
-            "flagged as more likely wrong than right",
-            thousands(audit.flagged),
-        ),
-        (
-            "false flags expected",
-            words::labels::about(audit.expected_false_flags),
-        ),
-        (
-            "wrong labels expected in all",
-            words::labels::about(audit.expected_wrong),
-        ),
+        ("flagged as more likely wrong than right", thousands(audit.flagged)),
+        ("false flags expected", words::labels::about(audit.expected_false_flags)),
+        ("wrong labels expected in all", words::labels::about(audit.expected_wrong)),
     ]);
     highlight(page, words::labels::caution(audit, classes));
     let rows = audit.classes.iter().zip(classes).map(|(class, name)| {
@@ -51,11 +42,8 @@ pub fn summary(page: &mut Document, findings: &Findings) {
 
 pub fn rows(page: &mut Document, findings: &Findings, source: &Source) -> Result<()> {
     let data = findings.data;
-    let shown = &findings.order[..findings
-        .summary
-        .flagged
-        .clamp(FEWEST_ROWS, MOST_ROWS)
-        .min(findings.order.len())];
+    let shown = &findings.order
+        [..findings.summary.flagged.clamp(FEWEST_ROWS, MOST_ROWS).min(findings.order.len())];
     let is_table = matches!(data.layout.format, Some(Format::Csv | Format::Parquet));
     let (names, values) = match data.encoding.image_shape() {
         Some(shape) => pictures(data, shown, shape)?,
@@ -67,20 +55,12 @@ pub fn rows(page: &mut Document, findings: &Findings, source: &Source) -> Result
         let own = [
             Cell::new(data.rows.origins.data_row(row).to_string()),
             Cell::new(brief(label)),
-            Cell::new(if flagged {
-                brief(suggested)
-            } else {
-                String::new()
-            })
-            .strong(true),
+            Cell::new(if flagged { brief(suggested) } else { String::new() }).strong(true),
             Cell::new(percent(findings.doubts.p_wrong[row], 1)),
         ];
         own.into_iter().chain(values)
     });
-    let header = ["Row", "Label", "Suggested", "Wrong?"]
-        .map(String::from)
-        .into_iter()
-        .chain(names);
+    let header = ["Row", "Label", "Suggested", "Wrong?"].map(String::from).into_iter().chain(names);
     page.heading("Doubtful rows").paragraph(format!(
         "The {} with the highest chance of a wrong label, each judged by a model that never saw it. Only flagged rows get a suggestion.",
         count(shown.len(), "row")
@@ -91,40 +71,22 @@ pub fn rows(page: &mut Document, findings: &Findings, source: &Source) -> Result
 
 fn pictures(data: &Dataset, shown: &[usize], [height, width]: [usize; 2]) -> Result<Values> {
     let pixels = data.rows.matrix.select(shown).to_dense();
-    let (darkest, lightest) = pixels.fold((0.0, 0.0), |(low, high): (f64, f64), &pixel| {
-        (low.min(pixel), high.max(pixel))
-    });
+    let (darkest, lightest) = pixels
+        .fold((0.0, 0.0), |(low, high): (f64, f64), &pixel| (low.min(pixel), high.max(pixel)));
     let bytes =
         pixels.mapv(|pixel| (255.0 * (pixel - darkest) / (lightest - darkest)).round() as u8);
     let picture = |row: ndarray::ArrayView1<u8>| {
-        Ok(vec![
-            Picture::new(width as u32, height as u32, &row.to_vec())?.into(),
-        ])
+        Ok(vec![Picture::new(width as u32, height as u32, &row.to_vec())?.into()])
     };
-    Ok((
-        vec!["Picture".into()],
-        bytes
-            .rows()
-            .into_iter()
-            .map(picture)
-            .collect::<Result<_>>()?,
-    ))
+    Ok((vec!["Picture".into()], bytes.rows().into_iter().map(picture).collect::<Result<_>>()?))
 }
 
 /// Reads the file again, since keeping the text of every row for the sake of a few would dwarf the matrix.
 fn as_written(data: &Dataset, shown: &[usize], source: &Source) -> Result<Values> {
     let keep = match data.encoding.inputs() {
-        Inputs::Table {
-            width,
-            columns,
-            header,
-        } if *width > MOST_COLUMNS => {
+        Inputs::Table { width, columns, header } if *width > MOST_COLUMNS => {
             let used = columns.iter().map(|column| {
-                if *header {
-                    column.name.clone()
-                } else {
-                    column.position.to_string()
-                }
+                if *header { column.name.clone() } else { column.position.to_string() }
             });
             data.rows
                 .kept
@@ -138,29 +100,16 @@ fn as_written(data: &Dataset, shown: &[usize], source: &Source) -> Result<Values
     };
     let label = data.encoding.label().map(|label| &label.name);
     let (mut names, mut values) = (Vec::new(), vec![Vec::new(); shown.len()]);
-    for rows in data.encoding.batches(
-        source.input(),
-        &datasets::Options {
-            keep,
-            ..source.reading()
-        },
-    )? {
+    for rows in
+        data.encoding.batches(source.input(), &datasets::Options { keep, ..source.reading() })?
+    {
         let rows = rows?;
-        let columns = || {
-            rows.kept
-                .iter()
-                .filter(|column| Some(&column.name) != label)
-        };
+        let columns = || rows.kept.iter().filter(|column| Some(&column.name) != label);
         names = columns().map(|column| brief(&column.name)).collect();
         for (values, &row) in values.iter_mut().zip(shown) {
-            let offset = data
-                .rows
-                .origins
-                .data_row(row)
-                .checked_sub(rows.origins.data_row(0));
-            if let Some(row) = offset
-                .map(|offset| offset as usize)
-                .filter(|&row| row < rows.matrix.dim().0)
+            let offset = data.rows.origins.data_row(row).checked_sub(rows.origins.data_row(0));
+            if let Some(row) =
+                offset.map(|offset| offset as usize).filter(|&row| row < rows.matrix.dim().0)
             {
                 *values = columns()
                     .map(|column| Cell::new(shortened(column.get(row), MOST_CHARACTERS)))
@@ -174,25 +123,17 @@ fn as_written(data: &Dataset, shown: &[usize], source: &Source) -> Result<Values
 fn as_features(data: &Dataset, shown: &[usize]) -> Values {
     let describe = |&row: &usize| {
         let values = data.rows.matrix.select(&[row]).to_dense();
-        let non_zero: Vec<_> = values
-            .iter()
-            .enumerate()
-            .filter(|(_, value)| **value != 0.0)
-            .collect();
+        let non_zero: Vec<_> =
+            values.iter().enumerate().filter(|(_, value)| **value != 0.0).collect();
         let named = non_zero.into_iter().map(|(feature, &value)| {
-            format!(
-                "{}: {}",
-                brief(&data.encoding.feature_name(feature)),
-                significant(value, 4)
-            )
+            format!("{}: {}", brief(&data.encoding.feature_name(feature)), significant(value, 4))
         });
         let kept = data
             .rows
             .kept
             .iter()
             .map(|column| Cell::new(shortened(column.get(row), MOST_CHARACTERS)));
-        kept.chain([Cell::new(first_few(named).join(", "))])
-            .collect()
+        kept.chain([Cell::new(first_few(named).join(", "))]).collect()
     };
     let names = data
         .rows

@@ -35,18 +35,12 @@ pub fn training(learnt: &Learnt) -> Result<Document> {
             .iter()
             .for_each(|comparison| highlight(&mut page, words::measures::did_it_help(comparison)));
         summary.audit.iter().for_each(|audit| {
-            highlight(
-                &mut page,
-                words::labels::in_brief(audit, learnt.options.denoise),
-            )
+            highlight(&mut page, words::labels::in_brief(audit, learnt.options.denoise))
         });
         quality::describe(&mut page, model, evaluation, &outcomes)?;
     }
     model::weights(&mut page, model);
-    summary
-        .tuning
-        .iter()
-        .for_each(|tuning| model::tuning(&mut page, model, tuning));
+    summary.tuning.iter().for_each(|tuning| model::tuning(&mut page, model, tuning));
     data(&mut page, learnt);
     Ok(page)
 }
@@ -67,8 +61,7 @@ pub fn evaluation(
     quality::describe(&mut page, model, evaluation, outcomes)?;
     model::weights(&mut page, model);
     if !notes.is_empty() {
-        page.heading("Notes on the data")
-            .list(notes.iter().map(Note::to_string));
+        page.heading("Notes on the data").list(notes.iter().map(Note::to_string));
     }
     Ok(page)
 }
@@ -97,12 +90,9 @@ fn opening(action: &str, learnt: &Learnt) -> Document {
 
 fn data(page: &mut Document, learnt: &Learnt) {
     let sections = words::data::sections(without_folders(&learnt.file), &learnt.data);
-    let lines = sections.iter().flat_map(|section| {
-        section
-            .lines
-            .iter()
-            .map(|line| format!("{}: {line}", section.title))
-    });
+    let lines = sections
+        .iter()
+        .flat_map(|section| section.lines.iter().map(|line| format!("{}: {line}", section.title)));
     let notes = learnt
         .data
         .notes
@@ -120,11 +110,7 @@ fn highlight(page: &mut Document, section: Section) {
 
 /// The lines of a section, run together.
 fn sentence(section: Section) -> String {
-    let text = section
-        .lines
-        .join("; ")
-        .replace(":; ", ": ")
-        .replace('`', "");
+    let text = section.lines.join("; ").replace(":; ", ": ").replace('`', "");
     let first = text.chars().next().filter(char::is_ascii);
     format!(
         "{}{}.",

@@ -15,11 +15,7 @@ pub fn weights(page: &mut Document, model: &Model) {
     let chart =
         Bars::new("Strongest features").caption(format!("Bars show {}.", effect_meaning(model)));
     page.figure(strongest.iter().fold(chart, |chart, effect| {
-        chart.bar(
-            effect_name(model, effect),
-            effect.effect,
-            effect_size(effect),
-        )
+        chart.bar(effect_name(model, effect), effect.effect, effect_size(effect))
     }));
 }
 
@@ -32,26 +28,19 @@ pub fn tuning(page: &mut Document, model: &Model, tuning: &Tuning) {
             .then(a.setting.total_cmp(&b.setting))
     });
     let curves = trials.chunk_by(|a, b| a.alpha == b.alpha).map(|curve| {
-        let name = curve[0].alpha.map_or("tried".into(), |alpha| {
-            format!("α = {}", significant(alpha, 3))
-        });
+        let name =
+            curve[0].alpha.map_or("tried".into(), |alpha| format!("α = {}", significant(alpha, 3)));
         Series::line(name, curve.iter().map(|trial| (trial.setting, trial.cost))).markers()
     });
 
     let training = model.training();
-    let setting = training
-        .c
-        .and_then(Choice::fixed)
-        .or(training.rounds.map(|rounds| rounds as f64));
-    let (low, high) = trials
-        .iter()
-        .fold((f64::MAX, f64::MIN), |(low, high), trial| {
-            (low.min(trial.cost), high.max(trial.cost))
-        });
+    let setting =
+        training.c.and_then(Choice::fixed).or(training.rounds.map(|rounds| rounds as f64));
+    let (low, high) = trials.iter().fold((f64::MAX, f64::MIN), |(low, high), trial| {
+        (low.min(trial.cost), high.max(trial.cost))
+    });
     let chosen = setting.map(|setting| {
-        Series::line("chosen", [(setting, low), (setting, high)])
-            .neutral()
-            .dashed()
+        Series::line("chosen", [(setting, low), (setting, high)]).neutral().dashed()
     });
     let plot = Plot::new("Tuning curve", Axis::new(tuning.setting).log(), tuning.cost)
         .all_series(curves.chain(chosen));

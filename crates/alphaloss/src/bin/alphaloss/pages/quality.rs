@@ -52,14 +52,10 @@ pub fn describe(
                 .figure(plot.caption("Only the order of scores within a query counts."));
         }
         (Evaluation::Regression(_), Target::Numbers(targets)) => {
-            let (low, high) = targets
-                .iter()
-                .fold((f64::MAX, f64::MIN), |(low, high), &target| {
-                    (low.min(target), high.max(target))
-                });
-            let exact = Series::line("exact", [(low, low), (high, high)])
-                .neutral()
-                .dashed();
+            let (low, high) = targets.iter().fold((f64::MAX, f64::MIN), |(low, high), &target| {
+                (low.min(target), high.max(target))
+            });
+            let exact = Series::line("exact", [(low, low), (high, high)]).neutral().dashed();
             let rows = scatter(outcomes.scores.column(0), targets);
             page.figure(
                 Plot::new("Predicted and actual", "predicted", "actual").all_series([rows, exact]),
@@ -77,10 +73,7 @@ fn tables(page: &mut Document, classes: &[String], measures: &ClassifierMeasures
         let matrix = if counts.iter().all(|count| count.fract() == 0.0) {
             Table::confusion(
                 &names,
-                &counts
-                    .iter()
-                    .map(|&count| count as usize)
-                    .collect::<Vec<_>>(),
+                &counts.iter().map(|&count| count as usize).collect::<Vec<_>>(),
             )?
         } else {
             Table::heat_map("Actual ↓ predicted →", &names, &names, &counts, amount)?
@@ -97,9 +90,7 @@ fn tables(page: &mut Document, classes: &[String], measures: &ClassifierMeasures
         ]
     });
     page.table(
-        Table::new(["Class", "Rows", "Precision", "Recall", "F1"])
-            .rows(rows)
-            .caption("Each class"),
+        Table::new(["Class", "Rows", "Precision", "Recall", "F1"]).rows(rows).caption("Each class"),
     );
     Ok(())
 }
@@ -113,50 +104,34 @@ fn curves(
     scores: ArrayView2<f64>,
 ) -> Result<()> {
     let classes = &measures.per_class;
-    let mut drawn: Vec<usize> = if classes.len() == 2 {
-        vec![1]
-    } else {
-        (0..classes.len()).collect()
-    };
+    let mut drawn: Vec<usize> =
+        if classes.len() == 2 { vec![1] } else { (0..classes.len()).collect() };
     drawn.sort_by(|&a, &b| classes[b].rows.total_cmp(&classes[a].rows));
     drawn.truncate(MOST_CURVES);
     drawn.sort_unstable();
     let caption = match classes.len() {
-        2 => format!(
-            "For class {}, as the threshold moves.",
-            brief(&classes[1].class)
-        ),
+        2 => format!("For class {}, as the threshold moves.", brief(&classes[1].class)),
         ..=MOST_CURVES => "Each class against the rest.".into(),
         _ => format!("The {MOST_CURVES} largest classes, each against the rest."),
     };
 
     let log_probabilities = (classes.len() > 2)
-        .then(|| {
-            model
-                .link()?
-                .log_probabilities(scores)
-                .map_err(alphaloss::Error::from)
-        })
+        .then(|| model.link()?.log_probabilities(scores).map_err(alphaloss::Error::from))
         .transpose()?;
     let (mut roc, mut precision) = (Vec::new(), Vec::new());
     for class in drawn {
-        let ordering = log_probabilities
-            .as_ref()
-            .map_or(scores.column(0), |table| table.column(class));
+        let ordering =
+            log_probabilities.as_ref().map_or(scores.column(0), |table| table.column(class));
         let Some(curve) = threshold_curve(truth, class, ordering)? else {
             continue;
         };
         let step = curve.len().div_ceil(MOST_POINTS);
         let points: Vec<&CurvePoint> = curve.iter().step_by(step).chain(curve.last()).collect();
         let name = brief(&classes[class].class);
-        let rates = points
-            .iter()
-            .map(|point| (point.false_positive_rate, point.recall));
+        let rates = points.iter().map(|point| (point.false_positive_rate, point.recall));
         roc.push(Series::line(&name, [(0.0, 0.0)].into_iter().chain(rates)));
-        precision.push(Series::line(
-            &name,
-            points.iter().map(|point| (point.recall, point.precision)),
-        ));
+        precision
+            .push(Series::line(&name, points.iter().map(|point| (point.recall, point.precision))));
     }
     if !roc.is_empty() {
         roc.push(diagonal("chance"));
@@ -180,41 +155,21 @@ fn reliability(classes: &[String], measures: &ClassifierMeasures) -> Plot {
     } else {
         "the likeliest class".into()
     };
-    let bins = Series::line(
-        "model",
-        measures
-            .reliability
-            .iter()
-            .map(|bin| (bin.predicted, bin.observed)),
-    )
-    .markers();
-    Plot::new(
-        "Reliability",
-        unit("predicted probability"),
-        unit("observed frequency"),
-    )
-    .all_series([bins, diagonal("perfect")])
-    .caption(format!(
-        "The probability of {followed}, in ten bins. The mean gap is {:.1} points.",
-        100.0 * measures.calibration_error
-    ))
+    let bins =
+        Series::line("model", measures.reliability.iter().map(|bin| (bin.predicted, bin.observed)))
+            .markers();
+    Plot::new("Reliability", unit("predicted probability"), unit("observed frequency"))
+        .all_series([bins, diagonal("perfect")])
+        .caption(format!(
+            "The probability of {followed}, in ten bins. The mean gap is {:.1} points.",
+            100.0 * measures.calibration_error
+        ))
 }
 
 fn scatter(scores: ArrayView1<f64>, labels: &[f64]) -> Series {
     let step = labels.len().div_ceil(MOST_POINTS).max(1);
-    let name = if step == 1 {
-        "rows".into()
-    } else {
-        format!("one row in {step}")
-    };
-    Series::scatter(
-        name,
-        scores
-            .iter()
-            .copied()
-            .zip(labels.iter().copied())
-            .step_by(step),
-    )
+    let name = if step == 1 { "rows".into() } else { format!("one row in {step}") };
+    Series::scatter(name, scores.iter().copied().zip(labels.iter().copied()).step_by(step))
 }
 
 fn unit(label: &str) -> Axis {
@@ -222,7 +177,5 @@ fn unit(label: &str) -> Axis {
 }
 
 fn diagonal(name: &str) -> Series {
-    Series::line(name, [(0.0, 0.0), (1.0, 1.0)])
-        .neutral()
-        .dashed()
+    Series::line(name, [(0.0, 0.0), (1.0, 1.0)]).neutral().dashed()
 }

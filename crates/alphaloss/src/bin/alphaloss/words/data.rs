@@ -8,20 +8,13 @@ use super::{Section, brief, count, first_few};
 
 /// Whether a note belongs in the summary, under what was left out, rather than on standard error.
 pub fn is_omission(note: &Note) -> bool {
-    matches!(
-        note,
-        Note::LeftOut { .. } | Note::Unlabelled { .. } | Note::TotalRow { .. }
-    )
+    matches!(note, Note::LeftOut { .. } | Note::Unlabelled { .. } | Note::TotalRow { .. })
 }
 
 pub fn sections(file: &str, data: &Dataset) -> [Section; 3] {
     let (rows, features) = data.rows.matrix.dim();
     let size = format!("{}, {}", count(rows, "row"), count(features, "feature"));
-    let omissions = data
-        .notes
-        .iter()
-        .filter(|note| is_omission(note))
-        .map(Note::to_string);
+    let omissions = data.notes.iter().filter(|note| is_omission(note)).map(Note::to_string);
     [
         Section::new("Data", [format!("{file} ({})", data.layout), size]),
         Section::new("Label", [label(&data.encoding, Some(&class_rows(data)))]),
@@ -46,10 +39,7 @@ pub fn label(encoding: &Encoding, rows: Option<&[usize]>) -> String {
     let listed = first_few(listed).join(", ");
     match classes {
         [] => format!("{name}, a number"),
-        [_, positive] => format!(
-            "{name}: {listed}; the positive class is {}",
-            brief(positive)
-        ),
+        [_, positive] => format!("{name}: {listed}; the positive class is {}", brief(positive)),
         _ => format!("{name}: {listed}"),
     }
 }

@@ -10,10 +10,9 @@ pub fn in_brief(audit: &AuditSummary, denoised: bool) -> Section {
     let looks = if audit.flagged == 1 { "looks" } else { "look" };
     let finding = match audit.flagged {
         0 => "none stands out as wrong".to_owned(),
-        flagged => format!(
-            "{} {looks} wrong, which `alphaloss audit` lists",
-            count(flagged, "label")
-        ),
+        flagged => {
+            format!("{} {looks} wrong, which `alphaloss audit` lists", count(flagged, "label"))
+        }
     };
     let advice = match (denoised, audit.suggests_denoising()) {
         (false, true) => {
@@ -27,10 +26,7 @@ pub fn in_brief(audit: &AuditSummary, denoised: bool) -> Section {
         }
         _ => None,
     };
-    Section::new(
-        "Wrong labels",
-        [finding].into_iter().chain(advice.map(String::from)),
-    )
+    Section::new("Wrong labels", [finding].into_iter().chain(advice.map(String::from)))
 }
 
 pub fn flags(audit: &AuditSummary, rows: usize) -> Section {
@@ -49,10 +45,7 @@ pub fn flags(audit: &AuditSummary, rows: usize) -> Section {
         "Flagged",
         [
             flagged,
-            format!(
-                "wrong labels in all, flagged or not: about {}",
-                about(audit.expected_wrong)
-            ),
+            format!("wrong labels in all, flagged or not: about {}", about(audit.expected_wrong)),
         ],
     )
 }
@@ -80,11 +73,8 @@ pub fn flip_rate(class: &ClassAudit) -> String {
 }
 
 pub fn caution(audit: &AuditSummary, classes: &[String]) -> Section {
-    let overlapping = audit
-        .classes
-        .iter()
-        .zip(classes)
-        .filter(|(class, _)| class.verdict == Verdict::Overlaps);
+    let overlapping =
+        audit.classes.iter().zip(classes).filter(|(class, _)| class.verdict == Verdict::Overlaps);
     let names: Vec<String> = overlapping.map(|(_, name)| brief(name)).collect();
     let lines = (!names.is_empty()).then(|| {
         [

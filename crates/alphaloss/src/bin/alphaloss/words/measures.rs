@@ -11,40 +11,25 @@ pub fn figures(evaluation: &Evaluation) -> Vec<(String, String)> {
     let figures = match evaluation {
         Evaluation::Classifier(measures) => vec![
             ("accuracy", percent(measures.accuracy, 2)),
-            (
-                "majority-class baseline",
-                percent(measures.majority_accuracy, 2),
-            ),
+            ("majority-class baseline", percent(measures.majority_accuracy, 2)),
             ("balanced accuracy", percent(measures.balanced_accuracy, 2)),
             ("log-loss", decimal(Some(measures.log_loss))),
             ("AUC", decimal(measures.auc)),
         ],
-        Evaluation::Regression(measures) => vec![
-            ("RMSE", significant(measures.rmse, 5)),
-            ("R²", decimal(measures.r2)),
-        ],
+        Evaluation::Regression(measures) => {
+            vec![("RMSE", significant(measures.rmse, 5)), ("R²", decimal(measures.r2))]
+        }
         Evaluation::Ranker(measures) => {
-            let means = measures.measures.iter().map(|measure| {
-                (
-                    rank_name(&measure.name),
-                    decimal(measures.means[&measure.name]),
-                )
-            });
+            let means = measures
+                .measures
+                .iter()
+                .map(|measure| (rank_name(&measure.name), decimal(measures.means[&measure.name])));
             let mut figures: Vec<_> = means.collect();
-            figures.insert(
-                1,
-                (
-                    "random-order baseline".into(),
-                    decimal(measures.random_ndcg),
-                ),
-            );
+            figures.insert(1, ("random-order baseline".into(), decimal(measures.random_ndcg)));
             return figures;
         }
     };
-    figures
-        .into_iter()
-        .map(|(name, value)| (name.into(), value))
-        .collect()
+    figures.into_iter().map(|(name, value)| (name.into(), value)).collect()
 }
 
 /// Why a measure is undefined, if one is.
@@ -62,21 +47,9 @@ pub fn undefined(evaluation: &Evaluation) -> Option<String> {
 
 pub fn quality(opening: String, evaluation: &Evaluation) -> Section {
     let figures = figures(evaluation);
-    let width = figures
-        .iter()
-        .map(|(name, _)| name.chars().count())
-        .max()
-        .unwrap_or(0);
-    let lines = figures
-        .iter()
-        .map(|(name, value)| format!("{name:width$}  {value}"));
-    Section::new(
-        "Quality",
-        [opening]
-            .into_iter()
-            .chain(lines)
-            .chain(undefined(evaluation)),
-    )
+    let width = figures.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+    let lines = figures.iter().map(|(name, value)| format!("{name:width$}  {value}"));
+    Section::new("Quality", [opening].into_iter().chain(lines).chain(undefined(evaluation)))
 }
 
 /// The detail behind the figures: a classifier's classes, or a ranker's rules.
@@ -90,11 +63,8 @@ pub fn detail(evaluation: &Evaluation) -> Section {
 
 fn per_class(measures: &ClassifierMeasures) -> Vec<String> {
     first_few(measures.per_class.iter().map(|class| {
-        let rows = format!(
-            "{} {}",
-            amount(class.rows),
-            if class.rows == 1.0 { "row" } else { "rows" }
-        );
+        let rows =
+            format!("{} {}", amount(class.rows), if class.rows == 1.0 { "row" } else { "rows" });
         format!(
             "{}: {rows}, precision {}, recall {}",
             brief(&class.class),
@@ -167,9 +137,5 @@ fn decimal(value: Option<f64>) -> String {
 }
 
 fn rank_name(key: &str) -> String {
-    if key == "kendall_tau" {
-        "Kendall's τ".into()
-    } else {
-        key.to_uppercase()
-    }
+    if key == "kendall_tau" { "Kendall's τ".into() } else { key.to_uppercase() }
 }

@@ -18,10 +18,7 @@ pub struct Section {
 
 impl Section {
     pub fn new(title: &'static str, lines: impl IntoIterator<Item = String>) -> Self {
-        Self {
-            title,
-            lines: lines.into_iter().collect(),
-        }
+        Self { title, lines: lines.into_iter().collect() }
     }
 }
 
@@ -46,10 +43,7 @@ pub fn amount(weight: f64) -> String {
 /// The first few items, and then how many more there are.
 pub fn first_few(items: impl ExactSizeIterator<Item = String>) -> Vec<String> {
     let more = items.len().saturating_sub(LISTED);
-    items
-        .take(LISTED)
-        .chain((more > 0).then(|| format!("and {} more", thousands(more))))
-        .collect()
+    items.take(LISTED).chain((more > 0).then(|| format!("and {} more", thousands(more)))).collect()
 }
 
 /// A user's text, cut to a length that keeps a summary readable.

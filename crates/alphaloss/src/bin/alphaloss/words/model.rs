@@ -21,17 +21,11 @@ pub fn method(model: &Model, tuned_with: Option<&Options>) -> Section {
     };
     let shown =
         |name, value: Option<Choice>| Some(format!("{name} = {}", significant(value?.fixed()?, 3)));
-    add("α", shown("α", training.alpha), |options| {
-        options.alpha == Choice::Auto
+    add("α", shown("α", training.alpha), |options| options.alpha == Choice::Auto);
+    add("C", shown("C", training.c), |options| options.c == Choice::Auto);
+    add("rounds", training.rounds.map(|rounds| count(rounds, "round")), |options| {
+        options.rounds.is_none()
     });
-    add("C", shown("C", training.c), |options| {
-        options.c == Choice::Auto
-    });
-    add(
-        "rounds",
-        training.rounds.map(|rounds| count(rounds, "round")),
-        |options| options.rounds.is_none(),
-    );
     settings.extend((training.l1_ratio > 0.0).then(|| format!("L1 ratio {}", training.l1_ratio)));
     settings.extend((!training.scale && training.c.is_some()).then(|| "unscaled".into()));
 
@@ -89,34 +83,24 @@ pub fn effect_meaning(model: &Model) -> String {
 }
 
 pub fn effect_size(effect: &Effect) -> String {
-    format!(
-        "{}{}",
-        if effect.effect > 0.0 { "+" } else { "" },
-        significant(effect.effect, 3)
-    )
+    format!("{}{}", if effect.effect > 0.0 { "+" } else { "" }, significant(effect.effect, 3))
 }
 
 pub fn effect_name(model: &Model, effect: &Effect) -> String {
     let name = brief(&model.encoding().feature_name(effect.feature));
-    effect.class.map_or(name.clone(), |class| {
-        format!("{name} → {}", brief(&model.classes()[class]))
-    })
+    effect
+        .class
+        .map_or(name.clone(), |class| format!("{name} → {}", brief(&model.classes()[class])))
 }
 
 pub fn strongest(model: &Model, most: usize) -> Section {
     let effects = || model.training().strongest.iter().take(most);
     let width = effects().map(|effect| effect_size(effect).len()).max();
     let lines = effects().map(|effect| {
-        format!(
-            "{:<1$}  {2}",
-            effect_size(effect),
-            width.unwrap_or(0),
-            effect_name(model, effect)
-        )
+        format!("{:<1$}  {2}", effect_size(effect), width.unwrap_or(0), effect_name(model, effect))
     });
-    let opening = width.map_or("none: every weight is zero".into(), |_| {
-        effect_meaning(model) + ":"
-    });
+    let opening =
+        width.map_or("none: every weight is zero".into(), |_| effect_meaning(model) + ":");
     Section::new("Strongest", [opening].into_iter().chain(lines))
 }
 
