@@ -3,10 +3,10 @@
 use linmodel::boost::{Booster, Method};
 use linmodel::least_squares::Lda;
 use linmodel::metrics::{Quality, Truth};
-use linmodel::{Audit, AutoFit, AutoTrainer, Calibration, Candidate, Reading};
+use linmodel::{Audit, AutoFit, AutoTrainer, Calibration, Candidate, Reading, Trial};
 use ndarray::Array2;
 
-use super::{Chosen, HeldOut, Job, Outcome, Summary, Trial, Tuning, effects};
+use super::{Chosen, HeldOut, Job, Outcome, Summary, Tuning, effects};
 use crate::{Boost, Evaluation, Loss, Predictor, Result};
 
 const COST: &str = "log-loss";
@@ -41,11 +41,7 @@ fn linear(job: &Job, ids: &[u32]) -> Result<Outcome> {
 /// A linear classifier with its tuning curve, but no other findings.
 pub(super) fn outcome<V>(fit: AutoFit<V>, candidates: &[Candidate]) -> Outcome {
     let chosen = Chosen { alpha: fit.alpha, c: Some(fit.c), rounds: None };
-    let trials = candidates.iter().map(|tried| Trial {
-        alpha: tried.alpha,
-        setting: tried.c,
-        cost: tried.criterion,
-    });
+    let trials = candidates.iter().map(Trial::from).collect();
     Outcome {
         strongest: effects::of_linear(&fit.model, &fit.standard_deviations),
         predictor: Predictor::Linear(fit.model),

@@ -1,6 +1,6 @@
 //! What training hands back.
 
-use linmodel::{AuditSummary, Comparison, Doubts};
+use linmodel::{AuditSummary, Comparison, Doubts, Trial};
 use ndarray::Array2;
 use serde::Serialize;
 
@@ -65,32 +65,9 @@ pub struct Tuning {
     pub trials: Vec<Trial>,
 }
 
-/// One point of the tuning curve.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Trial {
-    /// α, if the loss has one.
-    pub alpha: Option<f64>,
-    /// C, or the number of rounds.
-    pub setting: f64,
-    /// Lower is better.
-    pub cost: f64,
-}
-
-impl From<linmodel::Trial> for Trial {
-    fn from(linmodel::Trial { alpha, setting, cost, .. }: linmodel::Trial) -> Self {
-        Self { alpha, setting, cost }
-    }
-}
-
 impl Tuning {
     /// `None` unless there was a choice.
-    pub(super) fn of(
-        chosen: Chosen,
-        cost: &'static str,
-        trials: impl IntoIterator<Item = impl Into<Trial>>,
-    ) -> Option<Self> {
-        let trials: Vec<Trial> = trials.into_iter().map(Into::into).collect();
+    pub(super) fn of(chosen: Chosen, cost: &'static str, trials: Vec<Trial>) -> Option<Self> {
         let setting = if chosen.rounds.is_some() { "rounds" } else { "C" };
         (trials.len() > 1).then_some(Self { setting, cost, trials })
     }

@@ -14,7 +14,8 @@ use datasets::encoding::{Column, Inputs, Rule};
 use datasets::{Encoding, FeatureKind};
 use linmodel::{AutoTrainer, Folds, Link, Progress, Scaling, Setup, Target};
 
-pub use fit::{Fit, HeldOut, Summary, Trial, Tuning};
+pub use fit::{Fit, HeldOut, Summary, Tuning};
+pub use linmodel::Trial;
 pub use remote::train_remote;
 
 use crate::{

@@ -49,6 +49,12 @@ pub struct Candidate {
     pub chosen: bool,
 }
 
+impl From<&Candidate> for crate::Trial {
+    fn from(candidate: &Candidate) -> Self {
+        Self { alpha: candidate.alpha, setting: candidate.c, cost: candidate.criterion }
+    }
+}
+
 pub(super) struct Choice {
     pub(super) chosen: Rc<Trial>,
     /// The best setting under a fitted link. It judges the labels even when plain logistic regression is chosen.
