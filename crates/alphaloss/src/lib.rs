@@ -41,5 +41,5 @@ pub use evaluation::{
 pub use examples::{Examples, features};
 pub use model::{Effect, FORMAT_VERSION, Model, Predictor, Training};
 pub use options::{Boost, Choice, Loss, Options, Task};
-pub use output::AtomicFile;
+pub use output::{AtomicFile, StagedFile};
 pub use train::{Fit, HeldOut, Summary, Trial, Tuning, train, train_remote};

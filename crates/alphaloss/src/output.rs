@@ -1,58 +1,104 @@
 //! Files that are written whole or not at all.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-/// A file that takes the place of its target only on [`commit`](Self::commit). Dropping it leaves no trace.
+/// A file that takes the place of its target only when it is complete.
 ///
-/// A symbolic link is followed, and a replaced file keeps its permissions. A target that cannot be
-/// replaced, such as a pipe or a device, is written to directly. Writes are not buffered.
+/// It has no name while it is written, so it leaves no trace however the process ends. A symbolic
+/// link is followed, and a replaced file keeps its permissions. A target that cannot be replaced,
+/// such as a pipe or a device, is written to directly. Writes are not buffered.
+///
+/// ```
+/// use std::io::Write;
+///
+/// # let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("notes.txt");
+/// let mut file = alphaloss::AtomicFile::create(&path)?;
+/// file.write_all(b"all of it")?;
+/// assert!(!path.exists());
+/// file.stage()?.commit()?;
+/// assert_eq!(std::fs::read(path)?, b"all of it");
+/// # Ok::<(), std::io::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct AtomicFile {
     file: File,
-    replacement: Option<(TempPath, PathBuf)>,
+    target: Option<PathBuf>,
+    permissions: Option<Permissions>,
 }
+
+/// A complete file on disk, beside its target. Dropping it removes it.
+#[derive(Debug)]
+#[must_use = "the target is not replaced until `commit`"]
+pub struct StagedFile(Option<(TempPath, PathBuf)>);
 
 impl AtomicFile {
     /// Starts a file for `path`, so that a bad path is found before any long work.
     pub fn create(path: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(path).ok();
-        if let Some(existing) = &existing {
-            // A rename would ignore the target's own permissions.
-            let file = File::options().write(true).open(path)?;
-            if !existing.is_file() {
-                return Ok(Self { file, replacement: None });
+        // A rename would ignore the target's own permissions, so it is opened for writing first.
+        let permissions = match File::options().write(true).open(path) {
+            Ok(file) => match file.metadata()? {
+                existing if existing.is_file() => Some(existing.permissions()),
+                _ => return Ok(Self { file, target: None, permissions: None }),
+            },
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => return Err(error),
+        };
+        let target = destination(path)?;
+        let file = tempfile::tempfile_in(folder(&target))?;
+        Ok(Self { file, target: Some(target), permissions })
+    }
+
+    /// The one spelling of the file that this will become, unless it is written to directly.
+    pub fn target(&self) -> Option<&Path> {
+        self.target.as_deref()
+    }
+
+    /// Puts the content on disk. Stage every file of a set before committing any, and a full disk
+    /// replaces none.
+    pub fn stage(self) -> io::Result<StagedFile> {
+        let Some(target) = &self.target else { return Ok(StagedFile(None)) };
+        let mut names = tempfile::Builder::new();
+        let named = names.prefix(".alphaloss-").make_in(folder(target), |path| self.name(path))?;
+        Ok(StagedFile(Some((named.into_temp_path(), target.clone()))))
+    }
+
+    /// Linux can name the file where it lies, on most file systems. Otherwise it is copied.
+    fn name(&self, path: &Path) -> io::Result<()> {
+        let permit = |file: &File| {
+            self.permissions.clone().map_or(Ok(()), |allowed| file.set_permissions(allowed))
+        };
+        #[cfg(target_os = "linux")]
+        {
+            use rustix::fs::{AtFlags, CWD, linkat};
+            use std::os::fd::AsRawFd;
+
+            permit(&self.file)?;
+            self.file.sync_data()?;
+            let unnamed = format!("/proc/self/fd/{}", self.file.as_raw_fd());
+            if linkat(CWD, unnamed, CWD, path, AtFlags::SYMLINK_FOLLOW).is_ok() {
+                return Ok(());
             }
         }
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".alphaloss-").suffix(".part");
-        let (file, temporary) =
-            builder.make_in(folder, |path| File::create_new(path))?.into_parts();
-        if let Some(existing) = existing {
-            file.set_permissions(existing.permissions())?;
-        }
-        Ok(Self { file, replacement: Some((temporary, target)) })
+        let (mut content, mut copy) = (&self.file, File::create_new(path)?);
+        let mut fill = || {
+            permit(&copy)?;
+            content.rewind()?;
+            io::copy(&mut content, &mut copy)?;
+            copy.sync_data()
+        };
+        fill().inspect_err(|_| _ = fs::remove_file(path))
     }
+}
 
-    /// Where the content lies until it is committed, for a signal handler to remove.
-    pub fn temporary_path(&self) -> Option<&Path> {
-        self.replacement.as_ref().map(|(temporary, _)| &**temporary)
-    }
-
-    /// Puts the content on disk, and then in place.
+impl StagedFile {
+    /// Replaces the target.
     pub fn commit(self) -> io::Result<()> {
-        let Self { file, replacement } = self;
-        if let Some((temporary, target)) = replacement {
-            file.sync_data()?;
-            drop(file);
-            temporary.persist(target)?;
-        }
-        Ok(())
+        self.0.map_or(Ok(()), |(staged, target)| Ok(staged.persist(target)?))
     }
 }
 
@@ -63,5 +109,37 @@ impl Write for AtomicFile {
 
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
+    }
+}
+
+/// Where `path` leads, although that file need not exist yet.
+fn destination(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    if let Ok(next) = fs::read_link(&path) {
+        return destination(&folder(&path).join(next));
+    }
+    let name =
+        path.file_name().filter(|_| !path.to_string_lossy().ends_with(std::path::is_separator));
+    Ok(folder(&path).canonicalize()?.join(name.ok_or(io::ErrorKind::IsADirectory)?))
+}
+
+fn folder(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_cannot_be_named_is_copied() {
+        let folder = tempfile::tempdir().unwrap();
+        let target = folder.path().join("out");
+        let removed = tempfile::NamedTempFile::new().unwrap().into_file();
+        let mut file = AtomicFile { file: removed, ..AtomicFile::create(&target).unwrap() };
+        file.write_all(b"content").unwrap();
+        file.stage().unwrap().commit().unwrap();
+        assert_eq!(fs::read(target).unwrap(), b"content");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 }

@@ -49,7 +49,7 @@ impl Model {
         let write = || {
             let mut file = AtomicFile::create(path)?;
             self.write_json(&mut file)?;
-            file.commit()
+            file.stage()?.commit()
         };
         write().map_err(|source| Error::Io { path: path.into(), source })
     }

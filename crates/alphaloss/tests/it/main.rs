@@ -2,6 +2,7 @@
 
 mod audit;
 mod cases;
+mod faults;
 mod manual;
 mod methods;
 mod model_file;

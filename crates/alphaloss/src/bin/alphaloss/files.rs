@@ -3,11 +3,9 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use alphaloss::AtomicFile;
-use anyhow::{Context, Result, bail, ensure};
+use alphaloss::{AtomicFile, StagedFile};
+use anyhow::{Context, Result, ensure};
 use same_file::Handle;
-
-use crate::interrupt;
 
 /// Hands out the outputs of one command, and refuses any that would replace a file it already uses.
 pub struct Outputs {
@@ -26,26 +24,27 @@ impl Outputs {
             !is_standard(path),
             "standard output carries the summary, so this output needs a file name, not -"
         );
-        if handle(path).is_some_and(|output| {
-            self.inputs.iter().any(|input| handle(input).as_ref() == Some(&output))
-        }) {
-            bail!(
+        if let Some(existing) = handle(path) {
+            let is_it = |other: Option<Handle>| other.as_ref() == Some(&existing);
+            ensure!(
+                !self.inputs.iter().any(|input| is_it(handle(input))),
                 "{name} is an input of this command and would be overwritten; choose another name for the output"
             );
+            // Replacing the file behind `-o /dev/stdout >> log` would lose what it held.
+            if is_it(Handle::stdout().ok()) {
+                return Ok(Output::standard());
+            }
         }
-        let place = resolved(path);
-        ensure!(
-            !self.claimed.contains(&place),
-            "{name} is named for two outputs; give each its own file"
-        );
-
-        let mut unfinished = interrupt::unfinished_files();
-        let file = AtomicFile::create(path).with_context(|| format!("cannot write {name}"))?;
-        if let Some(temporary) = file.temporary_path() {
-            unfinished.push(temporary.into());
-            self.claimed.push(place);
+        let failure = format!("cannot write {name}");
+        let file = AtomicFile::create(path).with_context(|| failure.clone())?;
+        if let Some(target) = file.target().map(PathBuf::from) {
+            ensure!(
+                !self.claimed.contains(&target),
+                "{name} is named for two outputs; give each its own file"
+            );
+            self.claimed.push(target);
         }
-        Ok(Output { name, file: Some(file) })
+        Ok(Output { failure, file: Some(file) })
     }
 
     pub fn optional(&mut self, path: Option<&PathBuf>) -> Result<Option<Output>> {
@@ -57,15 +56,15 @@ impl Outputs {
     }
 }
 
-/// A file, which appears when it is finished, or standard output.
+/// A file, which appears when it is passed to [`finish`], or standard output.
 pub struct Output {
-    name: String,
+    failure: String,
     file: Option<AtomicFile>,
 }
 
 impl Output {
     pub fn standard() -> Self {
-        Self { name: "to standard output".into(), file: None }
+        Self { failure: "cannot write to standard output".into(), file: None }
     }
 
     pub fn is_standard(&self) -> bool {
@@ -88,14 +87,20 @@ impl Output {
             Some(file) => write(file),
             None => write(&mut io::stdout().lock()).and_then(|()| io::stdout().flush()),
         };
-        written.with_context(|| format!("cannot write {}", self.name))
+        written.with_context(|| self.failure.clone())
     }
+}
 
-    pub fn finish(self) -> Result<()> {
-        self.file
-            .map_or(Ok(()), AtomicFile::commit)
-            .with_context(|| format!("cannot write {}", self.name))
-    }
+/// Puts the files in place, once all of them are on disk.
+pub fn finish(outputs: impl IntoIterator<Item = Output>) -> Result<()> {
+    let stage = |Output { failure, file }| {
+        Ok((file.map(AtomicFile::stage).transpose().with_context(|| failure.clone())?, failure))
+    };
+    let staged: Vec<_> = outputs.into_iter().map(stage).collect::<Result<_>>()?;
+    let commit = |(file, failure): (Option<_>, String)| {
+        file.map_or(Ok(()), StagedFile::commit).context(failure)
+    };
+    staged.into_iter().try_for_each(commit)
 }
 
 fn is_standard(path: &Path) -> bool {
@@ -108,13 +113,4 @@ fn handle(path: &Path) -> Option<Handle> {
         return Handle::stdin().ok();
     }
     path.is_file().then(|| Handle::from_path(path).ok())?
-}
-
-/// One spelling for a file that need not exist yet.
-fn resolved(path: &Path) -> PathBuf {
-    let in_its_folder = || {
-        let path = std::path::absolute(path).ok()?;
-        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
-    };
-    path.canonicalize().ok().or_else(in_its_folder).unwrap_or_else(|| path.into())
 }

@@ -3,7 +3,7 @@
 mod args;
 mod commands;
 mod files;
-mod interrupt;
+mod memory;
 mod pages;
 mod sheet;
 mod terminal;
@@ -12,7 +12,7 @@ mod words;
 use std::io;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Parser;
 
 use args::{Cli, Command};
@@ -29,9 +29,14 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<()> {
+    // With this signal caught, a write past `ulimit -f` fails as one to a full disk does.
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::new(false.into()))?;
     // As a member of the pool, this thread hands no small job to another and waits for it.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
-    pool.use_current_thread().build_global()?;
+    pool.use_current_thread()
+        .build_global()
+        .context("cannot start the threads; --threads 1 needs none")?;
     match cli.command {
         Command::Train(args) => commands::train::run(&args),
         Command::Predict(args) => commands::predict::run(&args),

@@ -38,9 +38,9 @@ impl Sheet {
         self.write(count, fill)
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    pub fn into_output(mut self) -> Result<Output> {
         self.start(&[])?;
-        self.output.finish()
+        Ok(self.output)
     }
 
     /// A kept column gets a prefix if its name is taken.

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::learning::Learnt;
 use crate::args::Audit;
-use crate::files::Output;
+use crate::files::{self, Output};
 use crate::sheet::Sheet;
 use crate::words::{self, Section};
 use crate::{pages, terminal};
@@ -44,12 +44,11 @@ pub fn run(args: &Audit) -> Result<()> {
     let rows_are_printed = rows_output.is_standard();
     // The report is finished before rows are printed, so that a reader who stops early does not cost it.
     if rows_are_printed {
-        report_file.take().map(Output::finish).transpose()?;
+        files::finish(report_file.take())?;
     }
     if !(rows_are_printed && learning.reporting.json) {
-        findings.write(rows_output)?;
+        files::finish([findings.write(rows_output)?].into_iter().chain(report_file))?;
     }
-    report_file.map(Output::finish).transpose()?;
 
     if learning.reporting.json {
         let mut fields = learnt.json();
@@ -85,7 +84,7 @@ impl<'a> Findings<'a> {
             .map(|id| &*self.data.encoding.classes()[id as usize])
     }
 
-    fn write(&self, output: Output) -> Result<()> {
+    fn write(&self, output: Output) -> Result<Output> {
         let (rows, mut sheet) =
             (&self.data.rows, Sheet::new(output, COLUMNS.map(String::from).into()));
         sheet.rows(self.order.len(), &rows.kept, |place, cells| {
@@ -101,7 +100,7 @@ impl<'a> Findings<'a> {
             let own = [&unlabelled[place].to_string(), "", "", "0.0", "false"];
             own.into_iter().chain(rows.kept.iter().map(|_| "")).for_each(|cell| cells.text(cell));
         })?;
-        sheet.finish()
+        sheet.into_output()
     }
 
     /// The numbers of the data rows that were left out for lack of a label.

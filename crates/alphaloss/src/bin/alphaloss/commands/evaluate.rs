@@ -9,7 +9,7 @@ use ndarray::Array2;
 use serde_json::json;
 
 use crate::args::Evaluate;
-use crate::files::Outputs;
+use crate::files::{self, Outputs};
 use crate::pages::{self, Outcomes};
 use crate::terminal::{self, Activity, tell};
 use crate::words;
@@ -51,7 +51,7 @@ pub fn run(args: &Evaluate) -> Result<()> {
             pages::evaluation(&model, &file, &opening, &evaluation, &outcomes, &scored.notes)?
                 .to_html(),
         )?;
-        report_file.finish()?;
+        files::finish([report_file])?;
     }
     if args.reporting.json {
         words::measures::undefined(&evaluation).iter().for_each(|reason| tell("note", reason));

@@ -142,5 +142,5 @@ fn weights(model: &Model) -> Result<()> {
             .chain(knees.map(|knees| &knees[feature]))
             .for_each(|&number| cells.number(number));
     })?;
-    sheet.finish()
+    sheet.into_output().map(drop)
 }

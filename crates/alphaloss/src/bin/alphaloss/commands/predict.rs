@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use datasets::Rows;
 
 use crate::args::Predict;
-use crate::files::Outputs;
+use crate::files::{self, Outputs};
 use crate::sheet::Sheet;
 use crate::terminal::{Activity, tell};
 
@@ -33,7 +33,7 @@ pub fn run(args: &Predict) -> Result<()> {
     }
     drop(activity);
     batches.notes().iter().for_each(|note| tell("warning", note));
-    sheet.finish()
+    files::finish([sheet.into_output()?])
 }
 
 fn columns(model: &Model) -> Vec<String> {

@@ -7,7 +7,7 @@ use report::thousands;
 use super::learning::Learnt;
 use crate::args::Train;
 use crate::words::{self, Section};
-use crate::{pages, terminal};
+use crate::{files, pages, terminal};
 
 const STRONGEST_SHOWN: usize = 8;
 
@@ -23,7 +23,7 @@ pub fn run(args: &Train) -> Result<()> {
     if let Some(file) = &mut report_file {
         file.write(pages::training(&learnt)?.to_html())?;
     }
-    [model_file].into_iter().chain(report_file).try_for_each(|file| file.finish())?;
+    files::finish([model_file].into_iter().chain(report_file))?;
 
     if learning.reporting.json {
         return terminal::print_json(&learnt.json());
