@@ -201,6 +201,9 @@ impl Csr {
     }
 }
 
+/// Adding this rounds to a whole number, in the lowest bits. Unlike a cast, it vectorises everywhere.
+const ROUND: f64 = (1u64 << 52) as f64;
+
 /// A type that can hold some values exactly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Precision {
@@ -212,8 +215,6 @@ pub(crate) enum Precision {
 impl Precision {
     /// The narrowest that holds all `values`, NaN aside.
     pub fn of(values: &[f64]) -> Self {
-        // Adding 2^52 rounds to a whole number; unlike a cast, it vectorises everywhere.
-        const ROUND: f64 = (1u64 << 52) as f64;
         let mut needed = Self::U8;
         for block in values.chunks(64) {
             let (mut wide, mut not_byte) = (false, false);
@@ -234,22 +235,26 @@ impl Precision {
 
 /// A type that dense matrices are stored in.
 pub(crate) trait Element: Copy + Default + Send + Sync + Into<f64> {
+    /// For a value that the type holds exactly.
     fn narrow(value: f64) -> Self;
 
     fn matrix(array: Array2<Self>) -> Matrix;
 }
 
 macro_rules! element {
-    ($($type:ty: $variant:ident),*) => {$(
+    ($type:ty, $variant:ident, $narrow:expr) => {
         impl Element for $type {
+            #[inline(always)]
             fn narrow(value: f64) -> Self {
-                value as Self
+                $narrow(value)
             }
 
             fn matrix(array: Array2<Self>) -> Matrix {
                 Matrix::$variant(array)
             }
         }
-    )*};
+    };
 }
-element!(u8: U8, f32: F32, f64: F64);
+element!(u8, U8, |value: f64| (value + ROUND).to_bits() as u8);
+element!(f32, F32, |value| value as f32);
+element!(f64, F64, |value| value);

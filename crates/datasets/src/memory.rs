@@ -1,6 +1,8 @@
 //! Hints to the system about large buffers. Touching fresh memory can cost more than parsing what goes in it.
 
-/// Asks for huge pages, as NumPy does. That made reading an 84 MB array up to five times as fast.
+/// Asks for huge pages, as NumPy does. Large files read 10 to 60% faster for it.
+///
+/// No crate offers this for a `Vec`, and a library cannot choose the allocator.
 pub fn prefer_huge_pages<T>(buffer: &Vec<T>) {
     #[cfg(target_os = "linux")]
     {

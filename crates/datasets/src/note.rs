@@ -24,6 +24,8 @@ pub enum Note {
     LabelChosen { column: String },
     /// Rows were left out because their label is empty or one of these marks.
     Unlabelled { rows: usize, marks: Vec<String> },
+    /// Rows that repeat the header, as in files that were joined, were left out.
+    RepeatedHeader { rows: usize },
     /// The last row sums the others and was left out.
     TotalRow { line: u64 },
     /// Other spellings, each with its number of rows, were read as `value`.
@@ -62,6 +64,9 @@ impl fmt::Display for Note {
                 count(*rows, "row"),
                 list(marks)
             ),
+            Self::RepeatedHeader { rows } => {
+                format!("left out {} of the header", count(*rows, "repeat"))
+            }
             Self::TotalRow { line } => format!("left out the row of totals on line {line}"),
             Self::Spellings { column, value, others } => format!(
                 "in {}, read {} as {}; --exact-spelling keeps them apart",

@@ -229,7 +229,7 @@ impl<'a> Reader<'a> {
     pub fn notes(&self) -> impl Iterator<Item = Note> {
         let unlabelled = (self.unlabelled > 0)
             .then(|| Note::Unlabelled { rows: self.unlabelled, marks: self.gap_marks.clone() });
-        self.opened.source.note().into_iter().chain(unlabelled)
+        self.opened.source.notes().into_iter().chain(unlabelled)
     }
 }
 

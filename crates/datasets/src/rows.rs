@@ -105,6 +105,7 @@ impl Origins {
     }
 
     /// Adds `rows` rows, on successive lines from `line`.
+    #[inline]
     pub(crate) fn push(&mut self, rows: usize, line: Option<u64>) {
         let data_row = self.seen + 1;
         if self.runs.last().is_none_or(|run| run.reach(self.len) != (data_row, line)) {
@@ -112,6 +113,14 @@ impl Origins {
         }
         self.len += rows;
         self.seen += rows as u64;
+    }
+
+    /// Adds the rows of a block of text that starts on `first_line`.
+    pub(crate) fn append(&mut self, block: &Self, first_line: u64) {
+        for (at, run) in block.runs.iter().enumerate() {
+            let end = block.runs.get(at + 1).map_or(block.len, |next| next.first);
+            self.push(end - run.first, run.line.map(|line| first_line + line));
+        }
     }
 
     pub(crate) fn select(&self, rows: &[usize]) -> Self {

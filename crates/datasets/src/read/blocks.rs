@@ -14,6 +14,8 @@ use crate::{Error, Result, limits};
 const SMALLEST_BLOCK: usize = 128 << 10;
 const LARGEST_BLOCK: usize = 4 << 20;
 const LINES_IN_BLOCK: usize = 512;
+/// Each block costs every column some 70 bytes, so a very wide table needs larger ones.
+const FEWEST_LINES: usize = 16;
 const BLOCKS_PER_THREAD: usize = 8;
 const LARGEST_ROUND: usize = 16 << 20;
 
@@ -49,9 +51,9 @@ struct Cutter<'a> {
 impl<'a> Blocks<'a> {
     pub fn new(stream: Stream<'a>, encoding: Option<&str>) -> Result<Self> {
         let encoding = encoding.map(|label| {
-            let label = label.replace("latin-", "latin").replace("-sig", "");
             encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-                Error::InvalidArgument(format!("{label:?} is not a known encoding; try utf-8, windows-1252, utf-16le or shift_jis"))
+                let examples = "utf-8, latin1, windows-1252, utf-16le or shift_jis";
+                Error::InvalidArgument(format!("{label:?} is not a known encoding; try {examples}"))
             })
         });
         let reader = (DecodeReaderBytesBuilder::new().encoding(encoding.transpose()?))
@@ -73,6 +75,7 @@ impl<'a> Blocks<'a> {
         let lines = loop {
             cutter.fill(&mut head, size)?;
             let lines = memchr2_iter(b'\n', b'\r', head.bytes()).take(LINES_IN_BLOCK).count();
+            // No table starts with a zero byte, though UTF-8 allows one.
             if memchr(0, &head.bytes()[..head.len.min(4)]).is_some() {
                 return Err(Error::NotUtf8);
             } else if cutter.exhausted || lines >= 64 || (lines >= 6 && head.len > LARGEST_BLOCK) {
@@ -81,7 +84,9 @@ impl<'a> Blocks<'a> {
             check_line(head.bytes())?;
         };
         let line_length = if lines < LINES_IN_BLOCK { head.len / lines.max(1) } else { 0 };
-        cutter.block_size = (line_length * LINES_IN_BLOCK).clamp(SMALLEST_BLOCK, LARGEST_BLOCK);
+        cutter.block_size = (line_length * LINES_IN_BLOCK)
+            .clamp(SMALLEST_BLOCK, LARGEST_BLOCK)
+            .max((line_length * FEWEST_LINES).min(limits::LINE_BYTES));
         head.buffer.truncate(head.len);
         cutter.rest = head.buffer;
         Ok(Self { cutter, current: Vec::new(), next: Vec::new() })
@@ -116,7 +121,7 @@ impl<'a> Blocks<'a> {
             }
             blocks => {
                 let count = (BLOCKS_PER_THREAD * rayon::current_num_threads())
-                    .min(LARGEST_ROUND / self.cutter.block_size);
+                    .min(LARGEST_ROUND.div_ceil(self.cutter.block_size));
                 let (cut, parsed) = rayon::join(
                     || self.cutter.cut(&mut self.next, count),
                     || blocks.par_iter().with_max_len(1).map(&parse).collect(),

@@ -103,8 +103,8 @@ pub trait Source: Send {
     /// Adds some rows to `table`, and tells whether more may follow.
     fn read(&mut self, request: &Request, table: &mut Table) -> Result<bool>;
 
-    fn note(&self) -> Option<Note> {
-        None
+    fn notes(&self) -> Vec<Note> {
+        Vec::new()
     }
 }
 

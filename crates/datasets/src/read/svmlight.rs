@@ -6,8 +6,8 @@ use crate::error::Fault;
 use crate::names::Names;
 use crate::note::quote;
 use crate::table::{Builder, Cells, Table};
-use crate::value::digits;
-use crate::{Csr, Decimal, Error, Format, Matrix, Result, Values, limits};
+use crate::value::number;
+use crate::{Csr, Decimal, Error, Format, Matrix, Origins, Result, Values, limits};
 
 /// What a line holds beside its features, as the columns of a table.
 const COLUMNS: [&str; 3] = ["label", "qid", "comment"];
@@ -33,7 +33,12 @@ pub fn looks_like(head: &str, expected: bool) -> bool {
         let mut tokens = line.split_ascii_whitespace().take(4);
         let label = tokens.next().unwrap_or("");
         let tokens: Vec<_> = tokens.collect();
-        if label.contains([',', ';', '|', '"']) || !tokens.iter().copied().all(is_pair) {
+        // Several labels are refused later by name, rather than taken for cells of CSV.
+        let is_list =
+            !tokens.is_empty() && label.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b','));
+        if (label.contains([',', ';', '|', '"']) && !is_list)
+            || !tokens.iter().copied().all(is_pair)
+        {
             others += 1;
         } else if is_pair(label) || !tokens.is_empty() {
             with_pairs += 1;
@@ -66,10 +71,7 @@ impl Source for Svmlight<'_> {
         for (_, parsed) in self.blocks.round(|block| parse(block.bytes(), request))? {
             let parsed = parsed.map_err(|fault| fault.counting_from_line(self.line))?;
             table.push(parsed.columns);
-            parsed
-                .lines
-                .iter()
-                .for_each(|&line| table.origins.push(1, Some(self.line + u64::from(line))));
+            table.origins.append(&parsed.origins, self.line);
             self.line += parsed.line_count as u64;
             parts.push(parsed.matrix);
         }
@@ -85,7 +87,7 @@ impl Source for Svmlight<'_> {
 struct Parsed {
     matrix: Csr,
     columns: Vec<Cells>,
-    lines: Vec<u32>,
+    origins: Origins,
     line_count: usize,
 }
 
@@ -97,7 +99,7 @@ fn parse(bytes: &[u8], request: &Request) -> Result<Parsed, Fault> {
         columns: 0,
     };
     let mut builders: Vec<_> = request.columns.iter().map(|_| Builder::new(0)).collect();
-    let (mut indptr, mut lines, mut line_count) = (vec![0], Vec::new(), 0);
+    let (mut indptr, mut origins, mut line_count) = (vec![0], Origins::default(), 0);
     for line in blocks::lines(blocks::text(bytes)?) {
         let (data, comment) = split_comment(line);
         let data = data.trim_ascii();
@@ -115,7 +117,7 @@ fn parse(bytes: &[u8], request: &Request) -> Result<Parsed, Fault> {
                 );
             }
             indptr.push(entries.indices.len() as u32);
-            lines.push(line_count as u32);
+            origins.push(1, Some(line_count as u64));
         }
         line_count += 1;
     }
@@ -128,7 +130,7 @@ fn parse(bytes: &[u8], request: &Request) -> Result<Parsed, Fault> {
     Ok(Parsed {
         matrix,
         columns: builders.into_iter().map(Builder::finish).collect(),
-        lines,
+        origins,
         line_count,
     })
 }
@@ -198,10 +200,10 @@ fn short_pair(bytes: &[u8]) -> Option<(u32, f64, usize)> {
     {
         (index, at) = (10 * index + u32::from(digit), at + 1);
     }
-    let (value, length) =
-        (at > 0 && bytes[at] == b':').then(|| digits::prefix(&bytes[at + 1..], b'.'))??;
+    let (value, length) = (at > 0 && bytes[at] == b':')
+        .then(|| number::prefix(&bytes[at + 1..], Decimal::Point))??;
     let end = at + 1 + length;
-    bytes.get(end).is_none_or(|&byte| byte == b' ').then_some((index, value, end))
+    bytes.get(end).is_none_or(u8::is_ascii_whitespace).then_some((index, value, end))
 }
 
 #[cold]

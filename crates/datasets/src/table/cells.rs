@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Interner, Texts};
 
 use crate::error::Fault;
-use crate::matrix::Precision;
+use crate::matrix::{Element, Precision};
 use crate::value::number;
 use crate::{Decimal, Result};
 
@@ -66,7 +66,7 @@ impl Cells {
         } else {
             match Precision::of(&values) {
                 Precision::U8 if codes == 0 => {
-                    Packed::Bytes(values.iter().map(|&value| value as u8).collect())
+                    Packed::Bytes(values.iter().map(|&value| u8::narrow(value)).collect())
                 }
                 Precision::U8 | Precision::F32 if codes <= PAYLOAD_32 as usize => {
                     Packed::Singles(values.iter().map(single).collect())
@@ -121,6 +121,18 @@ impl Cells {
                 values.iter().enumerate().for_each(|(row, &value)| visit(row, unpack_double(value)))
             }
         }
+    }
+
+    /// The numbers as doubles, with NaN for each text. `buffer` is used if they are stored otherwise.
+    pub fn doubles<'a>(&'a self, buffer: &'a mut Vec<f64>) -> &'a [f64] {
+        buffer.clear();
+        match &self.packed {
+            Packed::Bytes(bytes) => buffer.extend(bytes.iter().copied().map(f64::from)),
+            Packed::Codes(codes) => buffer.resize(codes.len(), f64::NAN),
+            Packed::Singles(values) => buffer.extend(values.iter().copied().map(f64::from)),
+            Packed::Doubles(values) => return values,
+        }
+        buffer
     }
 
     /// The index of a row's text, in a run that was read verbatim.
@@ -211,6 +223,7 @@ fn unpack_double(value: f64) -> Cell {
     if value.is_nan() { Cell::Text(value.to_bits() as u32 as usize) } else { Cell::Number(value) }
 }
 
+#[derive(Clone, Default)]
 pub struct Builder {
     values: Vec<f64>,
     /// Boxed, so that the builders of many numeric columns lie close together.

@@ -1,10 +1,15 @@
 //! Numbers, as programs and people write them.
 
-use super::digits::prefix;
 use super::spelling::normalise;
 use crate::Decimal;
 
-const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '¢'];
+/// Up to this many digits, a double holds every whole number.
+pub const EXACT_DIGITS: usize = 15;
+/// The most bytes of a number with marks or a unit.
+const LONGEST: usize = 400;
+const CURRENCY_SIGNS: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '¢'];
+const CURRENCY_WORDS: [&str; 14] =
+    ["USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD", "AUD", "US$", "R$", "kr", "Rs", "zł"];
 
 impl Decimal {
     pub(crate) fn mark(self) -> u8 {
@@ -14,7 +19,7 @@ impl Decimal {
         }
     }
 
-    pub(crate) fn other(self) -> Self {
+    fn other(self) -> Self {
         match self {
             Self::Point => Self::Comma,
             Self::Comma => Self::Point,
@@ -22,10 +27,73 @@ impl Decimal {
     }
 }
 
+#[inline(always)]
+fn float(bytes: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
+    if decimal == Decimal::Point {
+        return fast_float2::parse_partial(bytes).ok();
+    }
+    let in_number = |byte: &&u8| byte.is_ascii_digit() || b",+-eE".contains(byte);
+    let pointed =
+        bytes.iter().take_while(in_number).map(|&byte| if byte == b',' { b'.' } else { byte });
+    fast_float2::parse_partial(pointed.collect::<Vec<_>>()).ok()
+}
+
+/// A decimal of few digits. Without this shortcut around `fast-float2` (or `lexical`), such
+/// numbers take nearly twice as long, and a numeric file reads more slowly than in polars.
+#[inline(always)]
+fn short_decimal(bytes: &[u8], mark: u8) -> Option<(f64, usize)> {
+    const POWERS: [f64; EXACT_DIGITS + 1] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    // A long number is not worth starting on. Of the bytes in numbers, only digits have these bits.
+    const DIGITS: u64 = u64::from_le_bytes([b'0'; 8]);
+    let later = bytes.get(8..).and_then(<[u8]>::first_chunk);
+    if later.is_some_and(|&later| u64::from_le_bytes(later) & DIGITS == DIGITS) {
+        return None;
+    }
+    let negative = bytes[0] == b'-';
+    let (mut at, mut mantissa) = (usize::from(negative), 0i64);
+    let mut digits = |at: &mut usize| {
+        let start = *at;
+        while let Some(digit @ 0..=9) = bytes.get(*at).map(|byte| byte.wrapping_sub(b'0')) {
+            (*at, mantissa) = (*at + 1, mantissa.wrapping_mul(10).wrapping_add(digit.into()));
+        }
+        *at - start
+    };
+    let (whole, mut decimals) = (digits(&mut at), 0);
+    if bytes.get(at) == Some(&mark) {
+        at += 1;
+        decimals = digits(&mut at);
+    }
+    if !(1..=EXACT_DIGITS).contains(&(whole + decimals))
+        || matches!(bytes.get(at), Some(b'e' | b'E'))
+    {
+        return None;
+    }
+    // Both operands are exact, so the quotient is correctly rounded.
+    let size = mantissa as f64 / POWERS[decimals];
+    Some((f64::from_bits(size.to_bits() | u64::from(negative) << 63), at))
+}
+
+/// The finite number at the start of `bytes`, and its length.
+///
+/// Whole numbers too long for a double are declined, so that two long codes never become one.
+#[inline(always)]
+pub fn prefix(bytes: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
+    if !matches!(bytes.first()?, b'+'..=b'9') {
+        return None;
+    }
+    short_decimal(bytes, decimal.mark()).or_else(|| {
+        let (value, length) = float(bytes, decimal)?;
+        let digits = &bytes[usize::from(matches!(bytes[0], b'-' | b'+'))..length];
+        let is_code = digits.len() > EXACT_DIGITS && digits.iter().all(u8::is_ascii_digit);
+        (value.is_finite() && !is_code).then_some((value, length))
+    })
+}
+
 /// The value of a text that is one bare number.
+#[inline]
 pub fn plain(text: &str, decimal: Decimal) -> Option<f64> {
-    prefix(text.as_bytes(), decimal.mark())
-        .and_then(|(value, length)| (length == text.len()).then_some(value))
+    prefix(text.as_bytes(), decimal).and_then(|(value, end)| (end == text.len()).then_some(value))
 }
 
 /// The shortest text that reads back as `value`; empty for NaN.
@@ -45,27 +113,31 @@ pub enum Written {
 }
 
 pub fn is_currency(unit: &str) -> bool {
-    unit.strip_prefix(CURRENCIES) == Some("")
+    unit.strip_prefix(CURRENCY_SIGNS) == Some("") || CURRENCY_WORDS.contains(&unit)
 }
 
 /// Reads thousands marks, accountants' negatives, currencies and units too.
 pub fn written(text: &str, decimal: Option<Decimal>) -> Written {
     let unsigned = text.trim_start_matches(['-', '+']);
     if unsigned.eq_ignore_ascii_case("inf") || unsigned.eq_ignore_ascii_case("infinity") {
-        return Written::Value(f64::INFINITY, String::new());
+        return Written::Value(f64::INFINITY, "".into());
     }
-    if text.len() > 400 || text.starts_with(|c: char| c.is_ascii_alphabetic()) {
+    let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && !CURRENCY_WORDS.iter().any(|word| text.starts_with(word));
+    if is_word || text.len() > LONGEST {
         return Written::NotANumber;
     }
-    let text = normalise(text);
-    let Some((sign, digits, unit)) = take_apart(text.trim()) else {
+    let normal = normalise(text);
+    let Some((sign, digits, unit)) = take_apart(normal.trim()) else {
         return Written::NotANumber;
     };
     let mark = decimal.unwrap_or_default();
-    let value = match (ungroup(digits, mark), ungroup(digits, mark.other())) {
+    let value = ungroup(digits, mark);
+    let settled = value.is_some() && decimal.is_some();
+    let value = match (value, if settled { None } else { ungroup(digits, mark.other()) }) {
         (None, None) => return Written::NotANumber,
-        (Some(value), _) if decimal.is_some() => value,
-        (Some(value), None) | (None, Some(value)) if decimal.is_none() => value,
+        (Some(value), None) => value,
+        (None, Some(other)) if decimal.is_none() => other,
         (Some(value), Some(other)) if value == other => value,
         _ => return Written::UnclearMark,
     };
@@ -101,26 +173,23 @@ fn take_apart(text: &str) -> Option<(f64, &str, &str)> {
 
 /// The value of unsigned digits whose thousands, if marked, are marked in the right places.
 fn ungroup(digits: &str, decimal: Decimal) -> Option<f64> {
-    let (mark, thousands) = (char::from(decimal.mark()), char::from(decimal.other().mark()));
-    let (whole, rest) = digits.split_at(digits.find([mark, 'e', 'E']).unwrap_or(digits.len()));
-    if rest.contains(thousands)
-        || !whole.chars().all(|c| c.is_ascii_digit() || [thousands, ' ', '\''].contains(&c))
-    {
+    let (digits, thousands) = (digits.as_bytes(), decimal.other().mark());
+    let is_space = |byte: &u8| [thousands, b' ', b'\''].contains(byte);
+    let end = digits.iter().position(|byte| !byte.is_ascii_digit() && !is_space(byte));
+    let (whole, rest) = digits.split_at(end.unwrap_or(digits.len()));
+    if rest.first().is_some_and(|&byte| ![decimal.mark(), b'e', b'E'].contains(&byte)) {
         return None;
     }
-    let groups: Vec<_> = whole.split([thousands, ' ', '\'']).collect();
-    if let [first, middle @ .., last] = &groups[..] {
+    let mut groups = whole.split(is_space);
+    if let (Some(first), Some(last)) = (groups.next(), groups.next_back()) {
         // India groups by two above the first thousand.
-        let regular = middle
-            .iter()
-            .all(|group| group.len() == 3 || (group.len() == 2 && whole.contains(',')));
-        if !(regular
-            && (1..=3).contains(&first.len())
-            && !first.starts_with('0')
-            && last.len() == 3)
-        {
+        let regular =
+            groups.all(|group| group.len() == 3 || (group.len() == 2 && whole.contains(&b',')));
+        if !(regular && (1..=3).contains(&first.len()) && first[0] != b'0' && last.len() == 3) {
             return None;
         }
     }
-    fast_float2::parse(groups.concat() + &rest.replace(mark, ".")).ok()
+    let mut bare = Vec::with_capacity(digits.len());
+    bare.extend(whole.iter().filter(|byte| !is_space(byte)).chain(rest));
+    float(&bare, decimal).and_then(|(value, end)| (end == bare.len()).then_some(value))
 }

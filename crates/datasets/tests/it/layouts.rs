@@ -28,6 +28,10 @@ fn every_saved_form_gives_the_clean_result() {
         format!("Place,Values,,\n{CLEAN}"),
         format!("# {CLEAN}"),
         format!("{CLEAN}Total,2.75,5737.75,\n"),
+        format!("{CLEAN},Grand Total,5737.75,9\n"),
+        CLEAN.replacen("yes\n", "yes\n\u{feff}town,size,price,label\n", 1),
+        CLEAN.replace("1200.25", "\"USD 1,200.25\""),
+        CLEAN.replace(",yes", ",\"yes\" "),
         format!("sep=;\n{german}"),
         german.replace("1200", "1.200").replace("4500", "4\u{a0}500"),
         CLEAN.replace("1200.25", "\"$1,200.25\"").replace("-2.25", "(2.25)"),
@@ -186,4 +190,26 @@ fn scoring_finds_names_in_any_style_and_keeps_every_row() {
         read_with(CLEAN, &Options { label: Some("lable".into()), ..Options::default() }),
         &["nearest", "\"label\""],
     );
+}
+
+#[test]
+fn quotes_that_enclose_no_cell_are_text() {
+    let options = Options { keep: strings(&["item"]), ..Options::default() };
+    let text = "label,item\na,5\" pipe\nb,\"A\" or \"B\"\na, \"6\"\", red\" \nb,\"\"\"\"";
+    let rows = read_with(text, &options).unwrap().rows;
+    assert_eq!(
+        [0, 1, 2, 3].map(|row| rows.kept[0].get(row)),
+        ["5\" pipe", "\"A\" or \"B\"", "6\", red", "\""]
+    );
+}
+
+#[test]
+fn a_repeated_header_is_no_class() {
+    let data =
+        read(format!("colour,label\r\n{}", "red,a\r\nblue,b\r\n".repeat(15)).repeat(3)).unwrap();
+    assert_eq!(
+        (data.encoding.classes(), data.rows.origins.line(30)),
+        (&strings(&["a", "b"])[..], Some(33))
+    );
+    assert_noted(&data.notes, &["2 repeats of the header"]);
 }

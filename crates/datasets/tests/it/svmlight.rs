@@ -43,3 +43,8 @@ fn bad_lines_are_refused() {
         assert_refused(read(format!("1 1:1\n0 2:1\n{line}\n")), &["line 3", cause]);
     }
 }
+
+#[test]
+fn a_multilabel_file_is_not_taken_for_csv() {
+    assert_refused(read("0,2 0:1 3:0.5\n1,2 1:1\n0,2 0:1 3:0.5\n1,2 1:1\n"), &["several labels"]);
+}

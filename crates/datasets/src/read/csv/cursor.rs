@@ -1,16 +1,18 @@
-//! The grammar of delimited text.
+//! A walk through the cells of delimited text.
 //!
-//! The `csv` crate copies every cell and cannot convert a number in the pass that finds its end.
-//! The tests hold this cursor to that crate's results.
+//! `csv-core` reads the cells that hold quotes or line ends. The others are taken where they lie:
+//! with every byte passed through it, a numeric file read at 0.6 times the speed of polars. `simd-csv`
+//! reached 0.8, and merges rows at a quote inside a cell, as in `5" pipe`.
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memchr3};
+use csv_core::{ReadFieldResult, ReaderBuilder};
+use memchr::memchr3;
 
-use crate::Quotes;
 use crate::read::blocks::line_ends;
 use crate::table::Builder;
-use crate::value::digits;
+use crate::value::number;
+use crate::{Decimal, Quotes};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
@@ -18,13 +20,20 @@ pub struct Dialect {
     pub quotes: Quotes,
 }
 
-#[derive(Clone)]
+/// A place in a text, counted from 0.
+#[derive(Clone, Copy, Default)]
+pub struct Position {
+    pub byte: usize,
+    pub line: usize,
+}
+
 pub struct Cursor<'a> {
     text: &'a str,
     dialect: Dialect,
-    pub at: usize,
-    /// The line ends passed so far.
-    pub line: usize,
+    pub at: Position,
+    /// Built on first use, which takes some microseconds.
+    reader: Option<Box<csv_core::Reader>>,
+    unquoted: Vec<u8>,
 }
 
 /// A line that holds no value.
@@ -35,11 +44,11 @@ pub enum Blank {
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, dialect: Dialect) -> Self {
-        Self { text, dialect, at: 0, line: 0 }
+        Self { text, dialect, at: Position::default(), reader: None, unquoted: Vec::new() }
     }
 
     pub fn is_done(&self) -> bool {
-        self.at == self.text.len()
+        self.at.byte == self.text.len()
     }
 
     /// The end of the text counts as a line end.
@@ -56,16 +65,10 @@ impl<'a> Cursor<'a> {
         at
     }
 
-    #[inline(always)]
-    fn ends_cell(&self, at: usize) -> bool {
-        let byte = self.byte(at);
-        byte == self.dialect.separator || byte == b'\n' || byte == b'\r'
-    }
-
     /// Passes the line if it is blank.
     #[inline]
     pub fn blank(&mut self) -> Option<Blank> {
-        let (mut at, mut blank, mut quoted) = (self.at, Blank::Line, false);
+        let (mut at, mut blank, mut quoted) = (self.at.byte, Blank::Line, false);
         loop {
             match self.byte(at) {
                 b'\n' | b'\r' => break,
@@ -82,31 +85,42 @@ impl<'a> Cursor<'a> {
             }
             at += 1;
         }
-        self.at = at;
+        self.at.byte = at;
         self.step();
         Some(blank)
     }
 
-    /// Takes the cell if it is a bare number.
+    /// Passes the line if it is `line`, with or without a byte-order mark.
+    #[inline]
+    pub fn skip_line(&mut self, line: &str) -> bool {
+        let rest = &self.text[self.at.byte..];
+        let rest = rest.strip_prefix('\u{feff}').unwrap_or(rest);
+        let end = self.text.len() - rest.len() + line.len();
+        let found = matches!(self.byte(end), b'\n' | b'\r') && rest.starts_with(line);
+        if found {
+            self.at.byte = end;
+            self.step();
+        }
+        found
+    }
+
     #[inline(always)]
-    pub fn number(&mut self, mark: u8) -> Option<f64> {
-        self.at = self.after_spaces(self.at);
-        let (value, length) = digits::prefix(&self.text.as_bytes()[self.at..], mark)?;
-        self.ends_cell(self.at + length).then(|| {
-            self.at += length;
-            value
-        })
+    pub fn is_at_number(&self) -> bool {
+        matches!(self.byte(self.at.byte), b'-'..=b'9')
     }
 
     /// Takes bare numbers that a separator follows, one for each builder at most, and returns how many.
     ///
-    /// It is kept out of line so that its few variables stay in registers.
+    /// The float parser finds the end of each. Out of line, the few variables stay in registers.
     #[inline(never)]
-    pub fn numbers(&mut self, mark: u8, builders: &mut [Builder]) -> usize {
-        let (mut rest, mut taken) = (&self.text.as_bytes()[self.at..], 0);
+    pub fn numbers(&mut self, decimal: Decimal, builders: &mut [Builder]) -> usize {
         let separator = self.dialect.separator;
+        if separator == b' ' || separator == decimal.mark() {
+            return 0;
+        }
+        let (mut rest, mut taken) = (&self.text.as_bytes()[self.at.byte..], 0);
         for builder in builders {
-            let Some((value, length)) = digits::prefix(rest, mark) else {
+            let Some((value, length)) = number::prefix(rest, decimal) else {
                 break;
             };
             match rest.get(length..) {
@@ -116,101 +130,104 @@ impl<'a> Cursor<'a> {
             builder.number(value);
             taken += 1;
         }
-        self.at = self.text.len() - rest.len();
+        self.at.byte = self.text.len() - rest.len();
         taken
     }
 
     /// Takes the cell, less its quotes and surrounding spaces. `None` if a quote is still open at the end of the text.
     #[inline(always)]
     pub fn cell(&mut self) -> Option<Cow<'a, str>> {
-        let start = self.after_spaces(self.at);
-        if self.byte(start) == b'"' && self.dialect.quotes != Quotes::None {
-            // Most quoted cells hold no line end or quote, and need only one search.
-            let end = self.find(start + 1, b'"');
-            if self.byte(end) == b'"' && self.ends_cell(end + 1) {
-                self.at = end + 1;
-                return Some(trim(&self.text[start + 1..end]).into());
-            }
-            return self.quoted_cell(start);
+        let start = self.after_spaces(self.at.byte);
+        if self.byte(start) != b'"' || self.dialect.quotes == Quotes::None {
+            return Some(self.plain_cell(start));
         }
-        Some(self.plain_cell(start))
-    }
-
-    #[inline(always)]
-    fn plain_cell(&mut self, start: usize) -> Cow<'a, str> {
-        self.at = self.find(start, self.dialect.separator);
-        trim(&self.text[start..self.at]).into()
+        let end = self.find(start + 1, b'"');
+        let next = self.byte(end + 1);
+        if self.byte(end) == b'"' && [self.dialect.separator, b'\n', b'\r'].contains(&next) {
+            self.at.byte = end + 1;
+            return Some(trim(&self.text[start + 1..end]).into());
+        }
+        self.quoted_cell(start)
     }
 
     /// Where the next `byte` or line end is.
     #[inline(always)]
     fn find(&self, from: usize, byte: u8) -> usize {
         let rest = &self.text.as_bytes()[from..];
-        // Most cells are too short to repay a call.
-        let near = rest.first_chunk::<16>().map_or(0, |chunk| {
-            let word = u128::from_le_bytes(*chunk);
-            let ones = u128::MAX / 255;
-            let zeros = |wanted: u8| {
-                let difference = word ^ (ones * u128::from(wanted));
-                difference.wrapping_sub(ones) & !difference
-            };
-            (zeros(byte) | zeros(b'\n') | zeros(b'\r')) & (ones << 7)
-        });
-        from + match near {
-            0 => memchr3(byte, b'\n', b'\r', rest).unwrap_or(rest.len()),
-            _ => near.trailing_zeros() as usize / 8,
-        }
+        from + memchr3(byte, b'\n', b'\r', rest).unwrap_or(rest.len())
     }
 
+    #[inline(always)]
+    fn plain_cell(&mut self, start: usize) -> Cow<'a, str> {
+        self.at.byte = self.find(start, self.dialect.separator);
+        trim(&self.text[start..self.at.byte]).into()
+    }
+
+    /// Quotes that do not enclose the whole cell are part of its text.
     fn quoted_cell(&mut self, start: usize) -> Option<Cow<'a, str>> {
-        let Some((close, escapes)) = self.closing_quote(start + 1) else {
-            return (self.dialect.quotes != Quotes::Standard).then(|| self.plain_cell(start));
+        let spans_lines = self.dialect.quotes == Quotes::Standard;
+        let Some((end, length)) = self.unquote(start) else {
+            return (!spans_lines).then(|| self.plain_cell(start));
         };
-        let end =
-            if self.dialect.separator == b' ' { close + 1 } else { self.after_spaces(close + 1) };
-        // Text after the closing quote shows that the quotes were part of the cell.
-        if !self.ends_cell(end) {
+        let written = self.text[start + 1..end].trim_end_matches(' ');
+        let padding = end - start - 1 - written.len();
+        let (Some(inside), Some(unquoted)) =
+            (written.strip_suffix('"'), self.unquoted.get(..length.wrapping_sub(padding)))
+        else {
             return Some(self.plain_cell(start));
+        };
+        let lines = line_ends(inside.as_bytes());
+        let cell = if lines > 0 && !spans_lines {
+            None
+        } else if inside.as_bytes() == unquoted {
+            Some(trim(inside).into())
+        } else {
+            let unquoted = String::from_utf8_lossy(unquoted);
+            (unquoted.replace('"', "\"\"") == inside).then(|| trim(&unquoted).to_owned().into())
+        };
+        if cell.is_some() {
+            self.at = Position { byte: end, line: self.at.line + lines };
         }
-        let inside = &self.text[start + 1..close];
-        self.line += line_ends(inside.as_bytes());
-        self.at = end;
-        Some(if escapes { trim(inside).replace("\"\"", "\"").into() } else { trim(inside).into() })
+        cell.or_else(|| Some(self.plain_cell(start)))
     }
 
-    /// Where the quote closes, and whether doubled quotes come before.
-    fn closing_quote(&self, mut at: usize) -> Option<(usize, bool)> {
-        let mut escapes = false;
-        loop {
+    /// Where the quoted cell ends, and how many bytes of `unquoted` it fills.
+    fn unquote(&mut self, mut at: usize) -> Option<(usize, usize)> {
+        let build = || Box::new(ReaderBuilder::new().delimiter(self.dialect.separator).build());
+        let reader = self.reader.get_or_insert_with(build);
+        reader.reset();
+        let mut length = 0;
+        while at <= self.text.len() {
             let rest = &self.text.as_bytes()[at..];
-            at += if self.dialect.quotes == Quotes::Standard {
-                memchr(b'"', rest)
-            } else {
-                memchr3(b'"', b'\n', b'\r', rest)
-            }?;
-            match (self.byte(at), self.byte(at + 1)) {
-                (b'"', b'"') => (at, escapes) = (at + 2, true),
-                (b'"', _) => return Some((at, escapes)),
-                _ => return None,
+            let input = if rest.is_empty() { b"\n" } else { rest };
+            let (result, read, written) = reader.read_field(input, &mut self.unquoted[length..]);
+            (at, length) = (at + read, length + written);
+            match result {
+                ReadFieldResult::OutputFull => self.unquoted.resize(2 * length + 64, 0),
+                ReadFieldResult::InputEmpty => {}
+                _ => return Some((at - 1, length)),
             }
         }
+        None
     }
 
     /// Passes what ends a cell, and tells whether the record has another.
     #[inline(always)]
     pub fn step(&mut self) -> bool {
+        let mut at = self.at.byte;
         if self.dialect.separator == b' ' {
-            self.at = self.after_spaces(self.at);
-            if !self.ends_cell(self.at) {
+            at = self.after_spaces(at);
+            if !matches!(self.byte(at), b'\n' | b'\r') {
+                self.at.byte = at;
                 return true;
             }
-        } else if self.byte(self.at) == self.dialect.separator {
-            self.at += 1;
+        } else if self.byte(at) == self.dialect.separator {
+            self.at.byte += 1;
             return true;
         }
-        let crlf = self.byte(self.at) == b'\r' && self.byte(self.at + 1) == b'\n';
-        self.at = self.text.len().min(self.at + 1 + usize::from(crlf));
-        self.line += 1;
+        let crlf = self.byte(at) == b'\r' && self.byte(at + 1) == b'\n';
+        let byte = self.text.len().min(at + 1 + usize::from(crlf));
+        self.at = Position { byte, line: self.at.line + 1 };
         false
     }
 
@@ -225,7 +242,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn trim(text: &str) -> &str {
     match text.as_bytes() {
         [only] if only.is_ascii_graphic() => text,

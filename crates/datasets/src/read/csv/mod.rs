@@ -60,21 +60,26 @@ pub fn open<'a>(
     }
     let header::Header { names, first } = header::find(&sample, options, hints, &known);
     let top = &sample.records[first];
-    let (start, lines) = if names.given { top.end } else { top.start };
+    let start = if names.given { top.end } else { top.start };
+    // With one column, a row that equals the header may be data.
+    let header = (names.given && names.all.len() > 1)
+        .then(|| text[top.start.byte..top.end.byte].trim_end_matches(['\r', '\n']))
+        .filter(|header| !header.contains(['\r', '\n']) && header.contains(char::is_alphabetic))
+        .map(str::to_owned);
     if names.given
         && options.header.is_none()
         && header::has_units_row(&sample.records[first + 1..])
     {
         return Err(
-            Error::UnitsRow.at_line((skipped + sample.records[first + 1].start.1 + 1) as u64)
+            Error::UnitsRow.at_line((skipped + sample.records[first + 1].start.line + 1) as u64)
         );
     }
     let dialect = sample.dialect;
     let decimal = match options.decimal {
-        None => sniff::decimal(&text[start..], dialect, hints.decimal)?,
+        None => sniff::decimal(&text[start.byte..], dialect, hints.decimal)?,
         given => given,
     };
-    let skipped_lines = (skipped + top.start.1) as u64;
+    let skipped_lines = (skipped + top.start.line) as u64;
     let layout = Layout {
         format: Some(Format::Csv),
         separator: Some(dialect.separator.into()),
@@ -83,17 +88,19 @@ pub fn open<'a>(
         header_line: names.given.then_some(skipped_lines + 1),
         skipped_lines,
     };
-    let line = (skipped + lines + 1) as u64;
-    blocks.skip(head.len() - text.len() + start);
+    let line = (skipped + start.line + 1) as u64;
+    blocks.skip(head.len() - text.len() + start.byte);
     let source = Csv {
         blocks,
         dialect,
         decimal: decimal.unwrap_or_default(),
         width: names.all.len(),
+        header,
         line,
         unfinished: Vec::new(),
         tried: 0,
         blank_rows: Vec::new(),
+        repeated_headers: 0,
         total_row: None,
     };
     Ok(Opened::new(names, layout, source))
@@ -104,6 +111,7 @@ struct Csv<'a> {
     dialect: Dialect,
     decimal: Decimal,
     width: usize,
+    header: Option<String>,
     /// The next line to parse.
     line: u64,
     /// A record that the end of a block cut inside quotes.
@@ -112,12 +120,14 @@ struct Csv<'a> {
     tried: usize,
     /// The lines of bare separators since the last row.
     blank_rows: Vec<Range<u64>>,
+    repeated_headers: usize,
     total_row: Option<u64>,
 }
 
 impl Source for Csv<'_> {
     fn read(&mut self, request: &Request, table: &mut Table) -> Result<bool> {
-        let parser = Parser::new(self.dialect, self.decimal, self.width, &request.columns);
+        let header = self.header.clone();
+        let parser = Parser::new(self.dialect, self.decimal, self.width, header, &request.columns);
         for (block, mut parsed) in
             self.blocks.round(|block| parser.parse(block.bytes(), block.last))?
         {
@@ -134,7 +144,7 @@ impl Source for Csv<'_> {
                 parsed = parser.parse(bytes, block.last);
             }
             let parsed = parsed.map_err(|fault| fault.counting_from_line(self.line))?;
-            if !parsed.lines.is_empty() {
+            if parsed.origins.len() > 0 {
                 for lines in self.blank_rows.drain(..) {
                     for line in lines.clone().step_by(BLANK_RUN) {
                         let rows = BLANK_RUN.min((lines.end - line) as usize);
@@ -146,20 +156,18 @@ impl Source for Csv<'_> {
                     }
                 }
                 table.push(parsed.columns);
-                parsed
-                    .lines
-                    .iter()
-                    .for_each(|&line| table.origins.push(1, Some(self.line + u64::from(line))));
+                table.origins.append(&parsed.origins, self.line);
             }
-            for line in parsed.trailing.iter().map(|&line| self.line + u64::from(line)) {
+            for line in parsed.trailing.iter().map(|&line| self.line + line) {
                 match self.blank_rows.last_mut() {
                     Some(lines) if lines.end == line => lines.end += 1,
                     _ => self.blank_rows.push(line..line + 1),
                 }
             }
-            self.line += parsed.end.1 as u64;
+            self.line += parsed.end.line as u64;
+            self.repeated_headers += parsed.repeated_headers;
             self.total_row = parsed.total_row.then_some(self.line);
-            self.unfinished = bytes[parsed.end.0..].to_vec();
+            self.unfinished = bytes[parsed.end.byte..].to_vec();
             self.tried = self.unfinished.len();
             if self.tried > limits::LINE_BYTES {
                 return Err(Error::UnclosedQuote.at_line(self.line));
@@ -168,7 +176,9 @@ impl Source for Csv<'_> {
         Ok(self.blocks.has_more())
     }
 
-    fn note(&self) -> Option<Note> {
-        self.total_row.map(|line| Note::TotalRow { line })
+    fn notes(&self) -> Vec<Note> {
+        let headers = Some(self.repeated_headers).filter(|&rows| rows > 0);
+        let headers = headers.map(|rows| Note::RepeatedHeader { rows });
+        headers.into_iter().chain(self.total_row.map(|line| Note::TotalRow { line })).collect()
     }
 }

@@ -1,10 +1,12 @@
 //! The separator, quoting and decimal mark, from the first lines.
+//!
+//! `csv-nose` is not used: in exports with decimal commas it misses the header, or splits at the commas.
 
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 
-use super::cursor::{Cursor, Dialect};
+use super::cursor::{Cursor, Dialect, Position};
 use crate::value::number::{Written, written};
 use crate::value::spelling::name_key;
 use crate::{Decimal, Error, Options, Quotes, Result, limits};
@@ -17,10 +19,8 @@ const SAMPLE_CELLS: usize = 20_000;
 /// A record that is not blank.
 pub struct Record<'a> {
     pub cells: Vec<Cow<'a, str>>,
-    /// The byte and the line, from 0, where it starts.
-    pub start: (usize, usize),
-    /// The same for what follows it.
-    pub end: (usize, usize),
+    pub start: Position,
+    pub end: Position,
 }
 
 impl Record<'_> {
@@ -38,9 +38,9 @@ fn records(text: &str, dialect: Dialect) -> impl Iterator<Item = Record<'_>> {
     let mut cursor = Cursor::new(text, dialect);
     std::iter::from_fn(move || {
         while !cursor.is_done() && cursor.blank().is_some() {}
-        let start = (!cursor.is_done()).then_some((cursor.at, cursor.line))?;
+        let start = (!cursor.is_done()).then_some(cursor.at)?;
         let cells = cursor.record().take(limits::COLUMNS + 1).collect::<Option<_>>()?;
-        Some(Record { cells, start, end: (cursor.at, cursor.line) })
+        Some(Record { cells, start, end: cursor.at })
     })
 }
 
@@ -68,10 +68,11 @@ impl<'a> Sample<'a> {
                 break;
             }
         }
+        drop_repeated_headers(&mut sample);
         let mut counts = HashMap::<usize, usize>::default();
         for record in &sample {
             // Comments have no say unless there is nothing else.
-            let is_comment = text[record.start.0..].starts_with("# ");
+            let is_comment = text[record.start.byte..].starts_with("# ");
             *counts.entry(record.cells.len()).or_default() +=
                 if is_comment { 1 } else { SAMPLE_RECORDS };
         }
@@ -131,20 +132,25 @@ impl<'a> Sample<'a> {
         }
         // Known names are the best evidence, but looking for them is slow, so only rivals are searched.
         let rivals = candidates.iter().filter(|sample| sample.width > 1).count() > 1;
-        let mut ranked: Vec<_> = (candidates.into_iter())
-            .map(|sample| {
-                (
-                    (
-                        if rivals { named(&sample) } else { None },
-                        merit(&sample),
-                        sample.dialect.separator == b',' && sample.width == 1,
-                    ),
-                    sample,
-                )
-            })
-            .collect();
-        ranked.sort_by(|(a, _), (b, _)| b.partial_cmp(a).expect("shares are not NaN"));
-        ranked.swap_remove(0).1
+        let rank = |sample: &Self| {
+            let lone_column = sample.dialect.separator == b',' && sample.width == 1;
+            (if rivals { named(sample) } else { None }, merit(sample), lone_column)
+        };
+        let better = |best, next| if rank(&next) > rank(&best) { next } else { best };
+        candidates.into_iter().reduce(better).expect("the comma is always a candidate")
+    }
+}
+
+/// Copies of the first record would hide that it is a header. In a table of words, frequent ones are data.
+fn drop_repeated_headers(records: &mut Vec<Record<'_>>) {
+    let [first, others @ ..] = &records[..] else { return };
+    let copies = others.iter().filter(|record| record.cells == first.cells).count();
+    if copies > 0
+        && !has_number(first)
+        && (20 * copies <= others.len() || others.iter().any(has_number))
+    {
+        let (start, names) = (first.start.byte, first.cells.clone());
+        records.retain(|record| record.start.byte == start || record.cells != names);
     }
 }
 
