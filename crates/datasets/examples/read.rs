@@ -8,6 +8,9 @@ use std::time::Instant;
 
 use datasets::{Dataset, Input, Options, Task};
 
+/// What is read if no file is named.
+const SAMPLE: &[u8] = b"size;colour;sold\n1,5;red;yes\n2,5;blue;no\n;red;no\n";
+
 fn main() -> ExitCode {
     run().map_or_else(
         |error| {
@@ -19,7 +22,7 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), Box<dyn Error>> {
-    let mut path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../datasets/heart_scale").to_owned();
+    let mut path = None;
     let (mut options, mut repeats, mut print) = (Options::default(), 1, false);
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
@@ -30,14 +33,15 @@ fn run() -> Result<(), Box<dyn Error>> {
             "--print" => print = true,
             "--regress" => options.task = Task::Numbers,
             "--repeat" => repeats = value()?.parse()?,
-            _ => path = argument,
+            _ => path = Some(argument),
         }
     }
 
     let mut fastest = f64::INFINITY;
     for repeat in 1..=repeats {
         let start = Instant::now();
-        let data = Dataset::read(Input::path(&path), &options)?;
+        let data =
+            Dataset::read(path.as_ref().map_or(Input::Bytes(SAMPLE), Input::path), &options)?;
         fastest = fastest.min(start.elapsed().as_secs_f64());
         if print {
             println!("{:?}\n{:?}", data.encoding.feature_names(), data.rows.target);

@@ -146,13 +146,16 @@ impl<'a> Batches<'a> {
         Ok(None)
     }
 
-    fn encode(&mut self, Parts { mut features, labels, mut rows }: Parts) -> Result<Rows> {
+    fn encode(&mut self, Parts { mut features, labels, mut rows, .. }: Parts) -> Result<Rows> {
         if let Some(labels) = &labels {
             rows.target =
                 self.reader.target(labels, self.encoding.classes.as_ref(), &rows.origins)?;
         }
         match (&mut rows.matrix, &self.encoding.inputs) {
             (Matrix::Sparse(matrix), Inputs::Indices(indices)) => {
+                if let Some(row) = indices.shifted_row(matrix) {
+                    return Err(Error::FirstIndex.placed(|place| *place = rows.origins.place(row)));
+                }
                 self.unseen_indices += indices.apply(matrix)
             }
             (matrix, _) if matrix.dim().0 > 0 => {}
@@ -179,11 +182,7 @@ impl<'a> Batches<'a> {
                     total.add(found.map_err(|fault| rows.origins.locate(fault, &column.name))?);
                 }
                 // One type for every batch keeps a row's score independent of its neighbours.
-                *matrix = encoding::assemble(
-                    &self.columns.iter().map(|column| &column.rule).collect::<Vec<_>>(),
-                    features,
-                    false,
-                )?;
+                *matrix = encoding::assemble(&self.columns, features, false)?;
             }
         }
         Ok(rows)

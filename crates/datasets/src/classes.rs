@@ -4,6 +4,7 @@ use crate::encoding::Levels;
 use crate::note::LISTED;
 use crate::table::Column;
 use crate::value::number::{self, Written};
+use crate::value::spelling::truth;
 use crate::{Error, Layout, Note, Options, Origins, Result, limits};
 
 /// A class with fewer rows cannot be in each of the usual five folds.
@@ -50,6 +51,9 @@ pub fn learn(
         let row = (0..rows).find(|&row| labels.text(row) == stray).unwrap_or(0);
         return Err(origins.locate(Error::StrayLabel(stray.clone()).at(row), name));
     }
+    if let Some((first, second)) = synonyms(classes.values()).filter(|_| !options.exact_spelling) {
+        return Err(Error::SameClass(first.clone(), second.clone()));
+    }
     notes.extend(learnt.notes);
     let rare = classes.values().iter().zip(learnt.rows).filter(|&(_, rows)| rows < RARE_CLASS);
     notes.extend(
@@ -68,4 +72,18 @@ pub fn learn(
         classes.move_to_end(class);
     }
     Ok(classes)
+}
+
+/// Two classes such as `yes` and `Y`, if all classes are ways to write true and false.
+fn synonyms(classes: &[String]) -> Option<(&String, &String)> {
+    // Single letters may be classes of their own.
+    if classes.iter().any(|class| truth(class).is_none())
+        || classes.iter().all(|class| class.len() == 1)
+    {
+        return None;
+    }
+    let twin = |class: &String| {
+        classes.iter().find(|&other| other != class && truth(other) == truth(class))
+    };
+    classes.iter().find_map(|class| Some((class, twin(class)?)))
 }

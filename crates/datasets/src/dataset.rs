@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
-use crate::encoding::{self, Context, Field, Gaps, Indices, Inputs, Rule, Wish};
+use crate::encoding::{self, Context, Field, Indices, Inputs, Rule, Wish};
 use crate::matrix::Element;
 use crate::names::Names;
 use crate::read::{self, Request, Wanted};
@@ -12,7 +12,7 @@ use crate::reader::{Parts, Reader};
 use crate::table::Column;
 use crate::{
     Csr, Encoding, Error, Input, Layout, LeftOut, Matrix, Note, Options, Origins, Result, Rows,
-    Task, classes, limits, roles,
+    Task, Unlabelled, classes, limits, roles,
 };
 
 /// Training data, and the encoding that was learnt from it.
@@ -20,6 +20,8 @@ use crate::{
 pub struct Dataset {
     /// The rows that have a label.
     pub rows: Rows,
+    /// The others.
+    pub unlabelled: Unlabelled,
     /// How to read other files in the same way.
     pub encoding: Encoding,
     /// How the input was written.
@@ -60,7 +62,7 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
         only_column: features.len() == 1,
     };
     let mut reader = Reader::new(opened, roles, request, options.task, options.exact_spelling)?;
-    let Parts { features: columns, labels, mut rows } =
+    let Parts { features: columns, labels, mut rows, unlabelled } =
         read_all(&mut reader, options.task, &mut features, &context)?;
     notes.extend(reader.notes());
 
@@ -91,11 +93,7 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
             let context = Context { weights, ..context };
             let (columns, cells) =
                 learn_columns(names, &features, columns, &context, &rows.origins, &mut notes)?;
-            rows.matrix = encoding::assemble(
-                &columns.iter().map(|column| &column.rule).collect::<Vec<_>>(),
-                cells,
-                true,
-            )?;
+            rows.matrix = encoding::assemble(&columns, cells, true)?;
             Inputs::Table { header: names.given, width: names.all.len(), columns }
         }
         Matrix::U8(array) => array_inputs(names, array),
@@ -118,7 +116,7 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
         return Err(Error::NoFeatures(Vec::new()));
     }
     tracing::debug!(rows = rows.matrix.dim().0, features = encoding.features(), bytes = rows.matrix.bytes(), %layout, "read");
-    Ok(Dataset { rows, encoding, layout, notes })
+    Ok(Dataset { rows, unlabelled, encoding, layout, notes })
 }
 
 fn read_all(
@@ -175,26 +173,28 @@ fn learn_columns(
     notes: &mut Vec<Note>,
 ) -> Result<(Vec<encoding::Column>, Vec<Column>)> {
     let names = &names.all;
-    let outcomes: Vec<_> = (cells.par_iter_mut().zip(features))
-        .map(|(column, &(index, wish))| {
-            let mut notes = Vec::new();
-            (encoding::learn(&names[index], column, wish, context, &mut notes), notes)
-        })
-        .collect();
     let (mut used, mut identifiers, mut constants) =
         ((Vec::new(), Vec::new()), Vec::new(), Vec::new());
-    for (((outcome, column_notes), cells), &(index, _)) in
-        outcomes.into_iter().zip(cells).zip(features)
-    {
-        let name = names[index].clone();
-        match outcome.map_err(|fault| origins.locate(fault, &name))? {
-            Ok(rule) => {
-                used.extend([(encoding::Column { name, position: index + 1, rule }, cells)])
+    // In groups, since the outcomes of very many columns would take more memory than their cells.
+    for (cells, features) in cells.chunks_mut(4096).zip(features.chunks(4096)) {
+        let learn = |(column, &(index, wish)): (&mut Column, &(usize, Wish))| {
+            let mut notes = Vec::new();
+            let outcome = encoding::learn(&names[index], column, wish, context, &mut notes);
+            (index, outcome, std::mem::take(column), notes)
+        };
+        for (index, outcome, cells, column_notes) in
+            cells.par_iter_mut().zip(features).map(learn).collect::<Vec<_>>()
+        {
+            let name = names[index].clone();
+            match outcome.map_err(|fault| origins.locate(fault, &name))? {
+                Ok(rule) => {
+                    used.extend([(encoding::Column { name, position: index + 1, rule }, cells)])
+                }
+                Err(LeftOut::Identifier) => identifiers.push(name),
+                Err(LeftOut::Constant) => constants.push(name),
             }
-            Err(LeftOut::Identifier) => identifiers.push(name),
-            Err(LeftOut::Constant) => constants.push(name),
+            notes.extend(column_notes);
         }
-        notes.extend(column_notes);
     }
     if used.0.is_empty() {
         return Err(Error::NoFeatures([identifiers, constants].concat()));
@@ -219,12 +219,8 @@ fn array_inputs<T: Element>(names: &Names, array: &Array2<T>) -> Inputs {
         sums.into_iter().fold(Array1::<f64>::zeros(array.ncols()), |total, sum| total + sum)
             / array.nrows() as f64;
     let column = |((name, &fill), position): ((&String, &f64), usize)| {
-        let gaps = Gaps { fill: if fill.is_finite() { fill } else { 0.0 }, indicator: false };
-        encoding::Column {
-            name: name.clone(),
-            position,
-            rule: Rule::Number { gaps, unit: String::new() },
-        }
+        let rule = Rule::plain(if fill.is_finite() { fill } else { 0.0 });
+        encoding::Column { name: name.clone(), position, rule }
     };
     Inputs::Table {
         header: false,

@@ -21,7 +21,7 @@ pub enum Error {
     Io(std::io::Error),
     #[error("the file is empty")]
     Empty,
-    #[error("the file has no rows of data")]
+    #[error("there are no rows of data")]
     NoRows,
     #[error("this is an HTML page, probably saved by a failed download; download the data again")]
     WebPage,
@@ -39,8 +39,6 @@ pub enum Error {
         "the header promises {promised} bytes but {found} were found; download or copy the file again"
     )]
     WrongSize { promised: u128, found: u64 },
-    #[error("the header promises {promised} bytes, which do not fit in memory")]
-    TooLarge { promised: u128 },
     #[error("{what} is over the limit of {limit}")]
     Limit { what: &'static str, limit: usize },
     #[error(
@@ -79,6 +77,14 @@ pub enum Error {
     UnitsRow,
     #[error("{} is no number, unlike nearly all other labels; mend or empty it, or pass --exact-spelling if it is a class", quote(.0))]
     StrayLabel(String),
+    #[error("the labels {} and {} seem to mean the same; spell them alike, or pass --exact-spelling if they are two classes", quote(.0), quote(.1))]
+    SameClass(String, String),
+    #[error("this column holds dates, where numbers are needed")]
+    UnexpectedDates,
+    #[error(
+        "many rows have index 0, which the training file never used; write both files with the same first index"
+    )]
+    FirstIndex,
     #[error("every label is missing")]
     AllUnlabelled,
     #[error(
@@ -90,8 +96,7 @@ pub enum Error {
     #[error("all {rows} rows have the class {}; training needs at least two classes", quote(.class))]
     OneClass { class: String, rows: usize },
     #[error(
-        "{distinct} different values in {rows} rows are too many to be classes (the limit is {}, and classes must repeat); name the label with --label, or pass --regress to predict a number",
-        crate::limits::CLASSES
+        "{} in {} are too many to be classes; name the label with --label, or pass --regress to predict a number", count(*.distinct, "different value"), count(*.rows, "row")
     )]
     TooManyClasses { distinct: usize, rows: usize },
     #[error("{} is not one of the classes, which are {}", quote(.value), list(.classes))]
@@ -106,8 +111,8 @@ pub enum Error {
 
 fn suggest(nearest: &Option<String>, columns: &[String]) -> String {
     match nearest {
-        Some(name) => format!("the nearest name in the file is {}", quote(name)),
-        None => format!("the file has {}", list(columns)),
+        Some(name) => format!("the nearest name is {}", quote(name)),
+        None => format!("the columns are {}", list(columns)),
     }
 }
 

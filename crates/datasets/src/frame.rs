@@ -101,22 +101,29 @@ impl Series<'_> {
     }
 
     pub(crate) fn cells(&self, rows: Range<usize>, verbatim: bool) -> Cells {
-        if let (Self::Numbers(values), false) = (self, verbatim) {
-            return Cells::from_numbers(values[rows].to_vec());
-        }
-        let mut builder = Builder::new(rows.len());
-        for row in rows {
-            match self {
-                Self::Integers(values)
-                    if !verbatim
-                        && values[row]
-                            .is_some_and(|value| value.unsigned_abs() < 10u64.pow(15)) =>
-                {
-                    builder.number(values[row].unwrap_or(0) as f64);
-                }
-                _ => builder.add(&self.spelling(row), verbatim, Decimal::Point),
+        let is_exact = |value: &i64| value.unsigned_abs() < 10u64.pow(number::EXACT_DIGITS as u32);
+        let numbers = |values: &[Option<i64>], convert: fn(i64) -> f64| {
+            Cells::from_numbers(
+                values.iter().map(|value| value.map_or(f64::NAN, convert)).collect(),
+            )
+        };
+        match self {
+            Self::Numbers(values) if !verbatim => Cells::from_numbers(values[rows].to_vec()),
+            Self::Integers(values)
+                if !verbatim && values[rows.clone()].iter().flatten().all(is_exact) =>
+            {
+                numbers(&values[rows], |value| value as f64)
+            }
+            Self::Timestamps(values) if !verbatim => {
+                let mut cells = numbers(&values[rows], date::from_microseconds);
+                cells.days = true;
+                cells
+            }
+            _ => {
+                let mut builder = Builder::new(rows.len());
+                rows.for_each(|row| builder.add(&self.spelling(row), verbatim, Decimal::Point));
+                builder.finish()
             }
         }
-        builder.finish()
     }
 }

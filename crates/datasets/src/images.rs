@@ -4,6 +4,7 @@ use std::path::Path;
 
 use ndarray::{Array2, Axis};
 
+use crate::split::too_few_rows;
 use crate::{Dataset, Error, Input, Matrix, Options, Result, Rows, Target, Task};
 
 /// One of the two halves of an MNIST folder.
@@ -74,6 +75,10 @@ impl Images {
 
     /// Keeps the images of the given classes, each of which must occur.
     pub fn of_classes(&self, classes: &[u8]) -> Result<Self> {
-        Ok(self.select(&crate::rows_of_classes(&self.labels, classes)?))
+        if let Some(absent) = classes.iter().find(|class| !self.labels.contains(class)) {
+            return Err(too_few_rows(absent, 1, 0));
+        }
+        let rows = (0..self.labels.len()).filter(|&row| classes.contains(&self.labels[row]));
+        Ok(self.select(&rows.collect::<Vec<_>>()))
     }
 }

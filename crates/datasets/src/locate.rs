@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use crate::encoding::{Column, Field, Gaps, Indices, Inputs, Rule};
+use crate::encoding::{Column, Field, Indices, Inputs, Rule};
 use crate::names::Names;
 use crate::read::Opened;
 use crate::roles::{Labels, Roles};
@@ -41,12 +41,11 @@ pub fn locate<'a>(
             if indices.len() != *count {
                 return Err(Error::ColumnCount { expected: *count, found: indices.len() });
             }
-            let rule =
-                Rule::Number { gaps: Gaps { fill: 0.0, indicator: false }, unit: String::new() };
+
             let column = |&index: &usize| Column {
                 name: names.all[index].clone(),
                 position: index + 1,
-                rule: rule.clone(),
+                rule: Rule::plain(0.0),
             };
             Ok((indices.iter().map(column).collect(), indices))
         }

@@ -40,6 +40,8 @@ pub enum Note {
     ReadAsText { column: String },
     /// A column mixes numbers with other values, such as `example`, so each value is a level.
     ReadAsCategory { column: String, example: String },
+    /// A column of whole numbers is named as codes are, so each value is a level.
+    ReadAsCodes { column: String },
     /// A column of numbers, dates or booleans has gaps, which were given the training mean.
     GapsFilled { column: String, rows: usize },
     /// A category has gaps, which are a level of their own.
@@ -105,6 +107,10 @@ impl fmt::Display for Note {
                     quote(example)
                 )
             }
+            Self::ReadAsCodes { column } => format!(
+                "read {} as a category, since it is named like a code; --use reads it as a number",
+                quote(column)
+            ),
             Self::GapsFilled { column, rows } => {
                 format!(
                     "{} in {}: filled with the training mean",
@@ -133,7 +139,9 @@ impl fmt::Display for Note {
 pub(crate) const LISTED: usize = 12;
 
 pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let mut digits = number.to_string();
+    (1..=(digits.len() - 1) / 3).for_each(|group| digits.insert(digits.len() + 1 - 4 * group, ','));
+    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// A user's text in quotes, cut short and with control characters escaped.

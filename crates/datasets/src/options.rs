@@ -62,7 +62,7 @@ pub struct Options {
     pub keep: Vec<String>,
     /// Columns that are not features.
     pub ignore: Vec<String>,
-    /// Columns that are features even if they look like identifiers.
+    /// Columns that are features even if they look like identifiers, and numbers even if they are named like codes.
     pub use_anyway: Vec<String>,
     /// Columns whose words are the features.
     pub text: Vec<String>,

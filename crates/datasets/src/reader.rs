@@ -2,18 +2,17 @@
 
 use std::path::Path;
 
-use foldhash::HashMap;
-
 use crate::encoding::Levels;
-use crate::error::Fault;
+use crate::fields::{Numbering, numbers, weights};
 use crate::note::LISTED;
 use crate::read::{self, Hints, Opened, Request, Wanted};
 use crate::roles::{Labels, Roles};
 use crate::table::{Builder, Column, Table};
-use crate::value::number::{Written, written};
+
 use crate::value::spelling::{is_gap, is_gap_among_numbers};
 use crate::{
     Decimal, Error, Input, KeptColumn, Matrix, Note, Options, Origins, Result, Rows, Target, Task,
+    Unlabelled,
 };
 
 /// The name in messages of labels that come from a file of their own.
@@ -40,6 +39,7 @@ pub struct Parts {
     pub labels: Option<Column>,
     /// The rest. The matrix is that of the file, or empty if it holds none.
     pub rows: Rows,
+    pub unlabelled: Unlabelled,
 }
 
 impl<'a> Reader<'a> {
@@ -128,9 +128,8 @@ impl<'a> Reader<'a> {
             table.columns[self.features].push(labels.finish());
         }
         let labelled = self.roles.labels != Labels::None;
-        if labelled {
-            self.drop_unlabelled(&mut table);
-        }
+        let unlabelled =
+            if labelled { self.drop_unlabelled(&mut table) } else { Unlabelled::default() };
 
         let Table { columns: mut features, matrix, origins } = table;
         let mut others = features.split_off(self.features).into_iter();
@@ -155,26 +154,25 @@ impl<'a> Reader<'a> {
             weights: weights.transpose()?,
             groups: groups.transpose()?,
             queries: queries.transpose()?,
-            kept: self
-                .roles
-                .keep
-                .iter()
-                .zip(others)
-                .map(|(&index, cells)| KeptColumn { name: names[index].clone(), cells })
-                .collect(),
+            kept: self.kept(others),
             origins,
         };
-        Ok(Parts { features, labels, rows })
+        Ok(Parts { features, labels, rows, unlabelled })
     }
 
-    fn drop_unlabelled(&mut self, table: &mut Table) {
+    fn kept(&self, columns: impl Iterator<Item = Column>) -> Vec<KeptColumn> {
+        let names = self.roles.keep.iter().map(|&index| self.opened.names.all[index].clone());
+        names.zip(columns).map(|(name, cells)| KeptColumn { name, cells }).collect()
+    }
+
+    fn drop_unlabelled(&mut self, table: &mut Table) -> Unlabelled {
         let labels = &table.columns[self.features];
         let (task, exact) = (self.task, self.exact);
         let is_gap = |text: &str| {
             if task == Task::Classes { is_gap(text, exact) } else { is_gap_among_numbers(text) }
         };
         if !labels.texts().any(is_gap) {
-            return;
+            return Unlabelled::default();
         }
         for mark in
             labels.texts().filter(|text| task == Task::Classes && !text.is_empty() && is_gap(text))
@@ -184,9 +182,16 @@ impl<'a> Reader<'a> {
             }
         }
         let gaps = labels.map(|_| false, |text| Ok(is_gap(text))).unwrap_or_default();
-        let labelled: Vec<_> = (0..gaps.len()).filter(|&row| !gaps[row]).collect();
-        self.unlabelled += gaps.len() - labelled.len();
+        let (without, labelled): (Vec<_>, Vec<_>) = (0..gaps.len()).partition(|&row| gaps[row]);
+        self.unlabelled += without.len();
+        let kept = &table.columns[table.columns.len() - self.roles.keep.len()..];
+        let kept = self.kept(kept.iter().cloned().map(|mut column| {
+            column.retain(&without);
+            column
+        }));
+        let data_rows = without.iter().map(|&row| table.origins.data_row(row)).collect();
         table.retain(&labelled);
+        Unlabelled { data_rows, kept }
     }
 
     /// The labels as indices into `classes` or, without classes, as numbers.
@@ -254,70 +259,5 @@ fn read_labels(path: &Path, data_width: usize) -> Result<Column> {
             Err(Error::InvalidArgument(format!("a file of labels has one column, not {width}"))
                 .in_file(&input.name()))
         }
-    }
-}
-
-fn numbers(
-    column: &Column,
-    decimal: Option<Decimal>,
-    expected: &'static str,
-) -> Result<Vec<f64>, Fault> {
-    let mut first_unit = None;
-    let read = |text: &str| match written(text, decimal) {
-        Written::Value(value, unit)
-            if value.is_finite()
-                && (unit.is_empty() || *first_unit.get_or_insert_with(|| unit.clone()) == unit)
-                && !unit.starts_with(char::is_alphabetic) =>
-        {
-            Ok(value)
-        }
-        Written::UnclearMark => Err(Error::DecimalMark(text.to_owned())),
-        _ => Err(Error::BadValue { value: text.to_owned(), expected }),
-    };
-    column.map(|value| value, read)
-}
-
-fn weights(column: &Column, decimal: Option<Decimal>) -> Result<Vec<f64>, Fault> {
-    let expected = "a weight, which must be a finite number and not negative";
-    let weights = numbers(column, decimal, expected)?;
-    match weights.iter().position(|&weight| weight < 0.0) {
-        Some(row) => Err(Error::BadValue { value: weights[row].to_string(), expected }.at(row)),
-        None => Ok(weights),
-    }
-}
-
-/// Numbers for distinct texts, in order of first appearance.
-#[derive(Default)]
-struct Numbering {
-    known: HashMap<String, u32>,
-    count: u32,
-}
-
-impl Numbering {
-    /// With `gaps_alone` each empty cell has a number of its own; otherwise it is an error.
-    fn number(&mut self, column: &Column, gaps_alone: bool) -> Result<Vec<u32>, Fault> {
-        let mut numbers = Vec::with_capacity(column.len());
-        for run in column.runs() {
-            let mut of_code = vec![None; run.texts().len()];
-            for row in 0..run.len() {
-                let code = run.code(row);
-                let text = run.text(code);
-                let number = match of_code[code] {
-                    Some(number) => number,
-                    None if text.is_empty() && gaps_alone => self.count,
-                    None if text.is_empty() => {
-                        return Err(Error::InvalidArgument(
-                            "every row needs a query, but this one has none".into(),
-                        )
-                        .at(numbers.len()));
-                    }
-                    None => *of_code[code]
-                        .insert(*self.known.entry(text.to_owned()).or_insert(self.count)),
-                };
-                self.count += u32::from(number == self.count);
-                numbers.push(number);
-            }
-        }
-        Ok(numbers)
     }
 }

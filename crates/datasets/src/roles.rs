@@ -95,7 +95,11 @@ pub fn choose_roles(
                     .into_iter()
                     .filter_map(|name| names.find(name).ok().flatten());
                 let label = named
-                    .chain((0..names.all.len()).rev())
+                    .chain(
+                        (0..names.all.len())
+                            .rev()
+                            .filter(|index| !opened.row_labels.contains(index)),
+                    )
                     .find(|index| !roles.claims(*index) && !taken.contains(index));
                 let label = label.ok_or(Error::NoLabels)?;
                 notes.push(Note::LabelChosen { column: names.all[label].clone() });

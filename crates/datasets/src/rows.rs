@@ -23,6 +23,15 @@ pub struct Rows {
     pub origins: Origins,
 }
 
+/// The rows that were left out for lack of a label.
+#[derive(Clone, Debug, Default)]
+pub struct Unlabelled {
+    /// The number of each among the data rows, from 1.
+    pub data_rows: Vec<u64>,
+    /// Their cells in the kept columns, if there are such rows.
+    pub kept: Vec<KeptColumn>,
+}
+
 /// The label of each row.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {

@@ -25,14 +25,6 @@ pub(crate) fn too_few_rows(class: &impl Debug, needed: usize, found: usize) -> E
     Error::TooFewRows { class: format!("{class:?}"), needed, found }
 }
 
-/// The rows whose label is one of `classes`, in order. Each class must occur.
-pub fn rows_of_classes<L: PartialEq + Debug>(labels: &[L], classes: &[L]) -> Result<Vec<usize>> {
-    if let Some(absent) = classes.iter().find(|class| !labels.contains(class)) {
-        return Err(too_few_rows(absent, 1, 0));
-    }
-    Ok((0..labels.len()).filter(|&row| classes.contains(&labels[row])).collect())
-}
-
 /// Draws disjoint, shuffled sets of rows of the given sizes, each with equally many rows of every class.
 ///
 /// ```

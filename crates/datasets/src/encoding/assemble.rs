@@ -12,24 +12,25 @@ use crate::{Csr, Matrix, Result, Values, limits, memory};
 type Placed<'a> = [(&'a Rule, usize)];
 
 /// With `narrow`, a dense matrix takes the narrowest type that loses nothing, and otherwise doubles.
-pub fn assemble(rules: &[&Rule], columns: Vec<Column>, narrow: bool) -> Result<Matrix> {
+pub fn assemble(inputs: &[super::Column], columns: Vec<Column>, narrow: bool) -> Result<Matrix> {
+    let rules = || inputs.iter().map(|input| &input.rule);
     let (mut placed, mut width) = (Vec::new(), 0);
-    for &rule in rules {
+    for rule in rules() {
         placed.push((rule, width));
         width += rule.features();
     }
     limits::check("the number of features", width, limits::FEATURE_INDEX)?;
-    let needed = |(rule, column): (&&Rule, &Column)| precision(rule, column);
-    let precision = if narrow { rules.iter().zip(&columns).map(needed).max() } else { None };
+    let needed = |(rule, column): (&Rule, &Column)| precision(rule, column);
+    let precision = if narrow { rules().zip(&columns).map(needed).max() } else { None };
 
-    let mut runs: Vec<Vec<Cells>> = columns
-        .first()
-        .map_or(Vec::new(), |column| column.runs().iter().map(|_| Vec::new()).collect());
+    let mut runs: Vec<Vec<Cells>> = columns.first().map_or(Vec::new(), |column| {
+        column.runs().iter().map(|_| Vec::with_capacity(inputs.len())).collect()
+    });
     for column in columns {
         runs.iter_mut().zip(column.into_runs()).for_each(|(run, cells)| run.push(cells));
     }
     // Dense rows need no indices and vectorise, so they are worth some zeros.
-    if width > 4 * rules.len() + 8 || rules.iter().any(|rule| matches!(rule, Rule::Words(_))) {
+    if width > 4 * inputs.len() + 8 || rules().any(|rule| matches!(rule, Rule::Words(_))) {
         return sparse(&placed, runs, width).map(Matrix::Sparse);
     }
     Ok(match precision {

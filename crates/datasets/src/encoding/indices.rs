@@ -32,11 +32,7 @@ impl Indices {
             used.dedup();
             return Self::List(used);
         }
-        let uses_zero = matrix
-            .indptr
-            .windows(2)
-            .any(|row| row[0] < row[1] && matrix.indices[row[0] as usize] == 0);
-        let first = u32::from(!uses_zero);
+        let first = u32::from(rows_with_zero(matrix).next().is_none());
         Self::Range { first, count: matrix.columns.saturating_sub(first as usize) }
     }
 
@@ -53,6 +49,16 @@ impl Indices {
             Self::Range { first, .. } => *first as usize + feature,
             Self::List(indices) => indices[feature] as usize,
         }
+    }
+
+    /// A row that shows a file to count from 0 where training counted from 1.
+    ///
+    /// A rare index 0 is only a feature that training never saw.
+    pub(crate) fn shifted_row(&self, matrix: &Csr) -> Option<usize> {
+        let common = (matrix.indptr.len() / 10).max(3);
+        let shifted = matches!(self, Self::Range { first: 1, .. })
+            && rows_with_zero(matrix).count() >= common;
+        rows_with_zero(matrix).next().filter(|_| shifted)
     }
 
     /// Turns the file's indices into features, and returns how many values had none.
@@ -95,4 +101,9 @@ impl Indices {
             }
         }
     }
+}
+
+fn rows_with_zero(matrix: &Csr) -> impl Iterator<Item = usize> {
+    let has_zero = |row: &[u32]| row[0] < row[1] && matrix.indices[row[0] as usize] == 0;
+    matrix.indptr.windows(2).enumerate().filter_map(move |(at, row)| has_zero(row).then_some(at))
 }

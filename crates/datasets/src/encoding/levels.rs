@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Cache, is_default, require};
 use crate::note::LISTED;
+use crate::table::Interner;
 use crate::value::{number, spelling};
 use crate::{Decimal, Note, Result};
 
@@ -23,7 +25,8 @@ pub struct Levels {
     #[serde(default, skip_serializing_if = "is_default")]
     decimal: Decimal,
     #[serde(skip)]
-    index: Cache<HashMap<String, u32>>,
+    /// Each value and its key, and the level of each.
+    index: Cache<(Interner, Vec<u32>)>,
 }
 
 /// Levels, with what else learning them showed.
@@ -48,10 +51,11 @@ impl Levels {
     ) -> Learnt {
         let exact = exact || case_tells_codes_apart(spellings);
         let mut keyed: Vec<_> = spellings
-            .iter()
+            .par_iter()
+            .with_min_len(1000)
             .map(|(text, rows)| (spelling::key(text, exact, decimal), Reverse(*rows), &**text))
             .collect();
-        keyed.sort_unstable();
+        keyed.par_sort_unstable();
         let mut groups: Vec<_> = keyed.chunk_by(|a, b| a.0 == b.0).collect();
         let value = |key: &str| {
             if key.is_empty() {
@@ -61,9 +65,10 @@ impl Levels {
             }
         };
         if groups.iter().all(|group| value(&group[0].0).is_some()) {
-            groups.sort_by(|a, b| {
-                value(&a[0].0).partial_cmp(&value(&b[0].0)).expect("numbers are not NaN")
-            });
+            let mut valued: Vec<_> =
+                groups.iter().map(|&group| (value(&group[0].0), group)).collect();
+            valued.sort_by(|a, b| a.0.partial_cmp(&b.0).expect("numbers are not NaN"));
+            groups = valued.into_iter().map(|(_, group)| group).collect();
         }
 
         let (mut values, mut notes) = (Vec::new(), Vec::new());
@@ -101,12 +106,23 @@ impl Levels {
     }
 
     pub(crate) fn find_with(&self, text: &str, decimal: Decimal) -> Option<u32> {
-        let index = self.index.0.get_or_init(|| {
-            let keys =
-                self.values.iter().map(|value| spelling::key(value, self.exact, self.decimal));
-            keys.zip(0..).chain(self.values.iter().cloned().zip(0..)).collect()
+        let (texts, levels) = self.index.get(|| {
+            let (mut texts, mut levels) = (Interner::default(), Vec::new());
+            let keys = self
+                .values
+                .iter()
+                .map(|value| spelling::key(value, self.exact, self.decimal).into());
+            let values = self.values.iter().map(Cow::from);
+            for (text, level) in keys.zip(0..).chain(values.zip(0..)) {
+                let code = texts.intern(&text) as usize;
+                levels.resize(texts.texts.len(), 0);
+                levels[code] = level;
+            }
+            (texts, levels)
         });
-        index.get(text).or_else(|| index.get(&spelling::key(text, self.exact, decimal))).copied()
+        let code =
+            texts.find(text).or_else(|| texts.find(&spelling::key(text, self.exact, decimal)))?;
+        Some(levels[code as usize])
     }
 
     pub(crate) fn is_exact(&self) -> bool {

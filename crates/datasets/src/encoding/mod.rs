@@ -6,6 +6,7 @@
 mod assemble;
 mod indices;
 mod levels;
+mod naming;
 mod recognise;
 mod resolve;
 mod rule;
@@ -24,7 +25,7 @@ pub(crate) use self::recognise::{Context, SAMPLE_ROWS, Wish, learn, starts_as_id
 pub(crate) use self::resolve::{Findings, resolve};
 pub use self::rule::{Cycle, Gaps, Rule};
 pub use self::words::Vocabulary;
-pub use crate::value::spelling::{GAPS, GAPS_AMONG_NUMBERS};
+pub use crate::value::spelling::GAPS;
 use crate::{Decimal, Error, Result, limits};
 
 /// Everything needed to turn a file into the features and labels of one model.
@@ -105,10 +106,7 @@ impl Encoding {
 
     /// For a table of numbers that is used as it is: each column's name, and what a later gap in it becomes.
     pub fn numeric(columns: impl IntoIterator<Item = (String, f64)>) -> Result<Self> {
-        let column = |((name, fill), position)| {
-            let (gaps, unit) = (Gaps { fill, indicator: false }, String::new());
-            Column { name, position, rule: Rule::Number { gaps, unit } }
-        };
+        let column = |((name, fill), position)| Column { name, position, rule: Rule::plain(fill) };
         let columns: Vec<_> = columns.into_iter().zip(1..).map(column).collect();
         let encoding = Self::of(Inputs::Table { header: true, width: columns.len(), columns });
         encoding.check().map(|()| encoding)
@@ -142,6 +140,11 @@ impl Encoding {
     /// The classes as the training file spells them; none if the labels are numbers. Of two, the last is the positive.
     pub fn classes(&self) -> &[String] {
         self.classes.as_ref().map_or(&[], Levels::values)
+    }
+
+    /// The index of the class that a text spells, in any spelling that a label may have.
+    pub fn class_of(&self, text: &str) -> Option<u32> {
+        self.classes.as_ref()?.find(text.trim())
     }
 
     /// The height and width of each row, if the training file held images.
@@ -251,7 +254,13 @@ impl<'de> Deserialize<'de> for Encoding {
 
 /// A look-up table that is built on first use and plays no part in equality.
 #[derive(Clone, Debug)]
-struct Cache<T>(OnceLock<T>);
+struct Cache<T>(OnceLock<Box<T>>);
+
+impl<T> Cache<T> {
+    fn get(&self, build: impl FnOnce() -> T) -> &T {
+        self.0.get_or_init(|| Box::new(build()))
+    }
+}
 
 impl<T> Default for Cache<T> {
     fn default() -> Self {

@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashSet;
+
+use super::naming::Naming;
 use super::statistics::Statistics;
 use super::survey::{Survey, has_few_values};
 use super::words::is_ideograph;
@@ -10,7 +13,7 @@ use crate::error::Fault;
 use crate::names::unnamed;
 use crate::table::Column;
 use crate::value::date::{self, Reading};
-use crate::value::spelling::{is_gap, normalise};
+use crate::value::spelling::is_gap;
 use crate::{DateOrder, Decimal, LeftOut, Note};
 
 /// With no more distinct values than this, numbers among words are levels: 0, 1, 2, 3+.
@@ -59,13 +62,7 @@ pub fn learn(
         Wish::Identifier => Kind::Identifier,
         Wish::None | Wish::Use => recognise(name, column, wish, context, notes),
     };
-    let mut learner = Learner { name, column, wish, context, notes };
-    match kind {
-        Kind::Values(rule) => learner.values(rule),
-        Kind::Sentences => Ok(learner.words()),
-        Kind::Category => learner.category(),
-        Kind::Identifier => Ok(Err(LeftOut::Identifier)),
-    }
+    Learner { name, column, wish, context, notes }.learn(kind)
 }
 
 /// Whether the first `SAMPLE_ROWS` rows show a column of names or codes, so that the others need not be held.
@@ -131,7 +128,9 @@ fn rule_for_values(column: &Column, survey: &Survey, context: &Context<'_>) -> O
         || (1..=2).contains(&others) && (numbers >= 9 * others || has_fractions(column));
     let dates =
         || examples.iter().filter(|word| date::read(word, None) != Reading::NotADate).count();
-    if numbers > 0
+    if column.holds_days() {
+        Some(Rule::Date { gaps, order: context.date_order, cycles: Vec::new() })
+    } else if numbers > 0
         && (others + lettered == 0
             || (looks_numeric() && (has_slips() || !has_few_values(column, FEW_VALUES))))
     {
@@ -179,14 +178,26 @@ struct Learner<'a> {
 }
 
 impl Learner<'_> {
+    fn learn(&mut self, kind: Kind) -> Outcome {
+        match kind {
+            Kind::Values(rule) => self.values(rule),
+            Kind::Sentences => Ok(self.words()),
+            Kind::Category => self.category(),
+            Kind::Identifier => Ok(Err(LeftOut::Identifier)),
+        }
+    }
+
     /// Completes the rule for numbers, booleans or dates.
     fn values(&mut self, rule: Rule) -> Outcome {
         resolve(&rule, self.column, self.context.decimal, None)?;
         let statistics = Statistics::new(self.column, self.context.weights);
         if statistics.is_constant() {
             return Ok(Err(LeftOut::Constant));
-        } else if self.wish == Wish::None && rule.is_plain() && self.numbers_identify(&statistics) {
-            return Ok(Err(LeftOut::Identifier));
+        } else if self.wish == Wish::None
+            && rule.is_plain()
+            && let Some(kind) = self.kind_of_names(&statistics)
+        {
+            return self.learn(kind);
         } else if statistics.gaps > 0 {
             self.notes
                 .push(Note::GapsFilled { column: self.name.to_owned(), rows: statistics.gaps });
@@ -211,37 +222,46 @@ impl Learner<'_> {
         }))
     }
 
-    /// Whole numbers that rarely repeat are identifiers if they are named so, or if they count the rows.
-    fn numbers_identify(&mut self, statistics: &Statistics) -> bool {
-        let rows = self.column.len() - statistics.gaps;
+    /// The kind of a column of whole numbers that name things rather than measure them.
+    fn kind_of_names(&mut self, statistics: &Statistics) -> Option<Kind> {
+        let (column, rows) = (&*self.column, self.column.len() - statistics.gaps);
         let span = statistics.highest - statistics.lowest + 1.0;
-        if rows < IDENTIFIER_ROWS || span < 0.9 * rows as f64 || has_fractions(self.column) {
-            return false;
+        let unnamed_first = self.context.header && self.name == unnamed(0);
+        let naming = if unnamed_first { Naming::RowLabels } else { Naming::of(self.name) };
+        let may_be_unique = span >= 0.9 * rows as f64;
+        if rows < IDENTIFIER_ROWS
+            || (naming < Naming::Code && !may_be_unique)
+            || has_fractions(column)
+        {
+            return None;
         }
         let distinct_share = || {
-            let sample = sample(self.column);
-            let gaps: usize = sample
-                .runs()
-                .iter()
-                .flat_map(|run| run.counted_texts())
-                .map(|(_, rows)| rows)
-                .sum();
-            (sample.counts().len() - usize::from(gaps > 0)) as f64 / (sample.len() - gaps) as f64
+            let sample = sample(column);
+            let bits: Vec<_> = sample.numbers().map(f64::to_bits).collect();
+            bits.iter().collect::<HashSet<_>>().len() as f64 / bits.len() as f64
         };
-        // pandas writes its row labels first, under no name.
-        let named =
-            is_named_like_identifier(self.name) || (self.context.header && self.name == unnamed(0));
-        if (named && distinct_share() >= 0.9) || (span == rows as f64 && distinct_share() == 1.0) {
-            return true;
+        match naming {
+            Naming::RowLabels => return Some(Kind::Identifier),
+            // A level for every row or two would only memorise them.
+            Naming::Code if distinct_share() >= 0.5 => return Some(Kind::Identifier),
+            // One number tells two codes apart, and the longest have lost their last digits.
+            Naming::Code if has_few_values(column, 2) || statistics.highest >= 1e15 => return None,
+            Naming::Code => {
+                self.notes.push(Note::ReadAsCodes { column: self.name.to_owned() });
+                return Some(Kind::Category);
+            }
+            Naming::Serial if distinct_share() >= 0.9 => return Some(Kind::Identifier),
+            _ if span == rows as f64 && distinct_share() == 1.0 => return Some(Kind::Identifier),
+            _ => {}
         }
-        let sorted = self.column.numbers().is_sorted_by(|a, b| a < b)
-            || self.column.numbers().is_sorted_by(|a, b| a > b);
+        let sorted = column.numbers().is_sorted_by(|a, b| a < b)
+            || column.numbers().is_sorted_by(|a, b| a > b);
         // Measurements that lie this close together would repeat.
         let crowded = 5.0 * span <= (rows as f64).powi(2) && span <= 1000.0 * rows as f64;
         if sorted && !crowded {
             self.notes.push(Note::Sorted { column: self.name.to_owned() });
         }
-        sorted && crowded
+        (sorted && crowded).then_some(Kind::Identifier)
     }
 
     fn words(&self) -> Result<Rule, LeftOut> {
@@ -271,25 +291,4 @@ impl Learner<'_> {
         resolve(&rule, self.column, self.context.decimal, None)?;
         Ok(Ok(rule))
     }
-}
-
-fn is_named_like_identifier(name: &str) -> bool {
-    let name = normalise(name);
-    let camel_case = name
-        .strip_suffix("Id")
-        .or(name.strip_suffix("ID"))
-        .is_some_and(|rest| rest.ends_with(char::is_lowercase));
-    let lower = name.to_lowercase();
-    let words: Vec<_> =
-        lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    // `order number` names a thing, and `number of orders` counts them.
-    let last = ["id", "uid", "key", "no", "nr", "number", "code", "index", "idx", "row", "phone"];
-    let things =
-        ["account", "client", "customer", "order", "passenger", "patient", "record", "row", "user"];
-    let names_a_thing = |word: &&str| {
-        last.contains(word) || word.strip_suffix("id").is_some_and(|thing| things.contains(&thing))
-    };
-    camel_case
-        || matches!(words[..], ["id" | "unnamed", ..] | ["index", "level", _])
-        || words.last().is_some_and(names_a_thing)
 }

@@ -8,7 +8,7 @@ use crate::note::{LISTED, quote};
 use crate::table::{Cell, Cells, Column};
 use crate::value::date::{self, Reading};
 use crate::value::number::{self, Written};
-use crate::value::spelling::{boolean, is_gap_among_numbers};
+use crate::value::spelling::{self, is_gap_among_numbers};
 use crate::{DateOrder, Decimal, Error, Note, Result};
 
 /// What a scored column held that has no value of its own.
@@ -53,9 +53,14 @@ pub fn resolve(
     date_order: Option<DateOrder>,
 ) -> Result<Findings, Fault> {
     let mut findings = Findings::default();
-    if matches!(rule, Rule::Words(_)) || (rule.is_plain() && column.texts().next().is_none()) {
-        return Ok(findings);
+    match rule {
+        Rule::Words(_) => return Ok(findings),
+        Rule::Date { .. } => {}
+        _ if column.holds_days() => return Err(Error::UnexpectedDates.at(0)),
+        _ if rule.is_plain() && column.texts().next().is_none() => return Ok(findings),
+        _ => {}
     }
+    let holds_days = column.holds_days();
     let parts = column.update(|run| match rule {
         Rule::Words(_) => Ok(Findings::default()),
         Rule::Category(levels) => resolve_levels(run, levels, decimal.unwrap_or_default()),
@@ -65,7 +70,7 @@ pub fn resolve(
         }
         Rule::Boolean { .. } => resolve_values(run, |value| value == 0.0 || value == 1.0, truth),
         Rule::Date { order, .. } => {
-            resolve_values(run, |_| false, |text| days(text, date_order.or(*order)))
+            resolve_values(run, |_| holds_days, |text| days(text, date_order.or(*order)))
         }
     })?;
     parts.into_iter().for_each(|part| findings.add(part));
@@ -96,6 +101,9 @@ fn resolve_values(
 
 fn resolve_levels(run: &mut Cells, levels: &Levels, decimal: Decimal) -> Result<Findings, Fault> {
     let level = |text: &str, decimal| levels.find_with(text, decimal).map_or(f64::NAN, f64::from);
+    if run.recode(|text| u8::try_from(levels.find_with(text, decimal)?).ok()) {
+        return Ok(Findings::default());
+    }
     let (mut values, mut of_number) = (Vec::new(), HashMap::default());
     let number = |value: f64| {
         *of_number
@@ -134,15 +142,7 @@ fn number_in(text: &str, unit: &str, decimal: Option<Decimal>) -> Result<f64> {
 }
 
 fn truth(text: &str) -> Result<f64> {
-    let synonym = || {
-        ["no", "yes", "n", "y", "f", "t", "0", "1"]
-            .iter()
-            .position(|word| word.eq_ignore_ascii_case(text))
-    };
-    boolean(text)
-        .or_else(|| Some(synonym()? % 2 == 1))
-        .map(f64::from)
-        .ok_or_else(|| bad_cell(text, "true or false"))
+    spelling::truth(text).map(f64::from).ok_or_else(|| bad_cell(text, "true or false"))
 }
 
 fn days(text: &str, order: Option<DateOrder>) -> Result<f64> {

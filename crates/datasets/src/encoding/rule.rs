@@ -76,6 +76,11 @@ impl Cycle {
 }
 
 impl Rule {
+    /// For numbers that are used as they are.
+    pub(crate) fn plain(fill: f64) -> Self {
+        Self::Number { gaps: Gaps { fill, indicator: false }, unit: String::new() }
+    }
+
     /// The number of features.
     pub fn features(&self) -> usize {
         match self {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::Decimal;
 use crate::table::{Cell, Cells, Column};
-use crate::value::number::{Written, is_currency, written};
+use crate::value::number::{Written, is_currency, is_lettered, written};
 use crate::value::spelling::{boolean, is_gap_among_numbers};
 
 /// With more units than this, the letters are part of a code such as the seat 12A.
@@ -65,7 +65,7 @@ impl Survey {
             match written(text, decimal) {
                 Written::Value(_, unit) => {
                     survey.numbers += rows;
-                    survey.lettered += if unit.starts_with(char::is_alphabetic) { rows } else { 0 };
+                    survey.lettered += if is_lettered(&unit) { rows } else { 0 };
                     survey.add_unit(&unit, rows);
                 }
                 Written::UnclearMark => survey.numbers += rows,

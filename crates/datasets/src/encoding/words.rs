@@ -35,7 +35,7 @@ pub struct Vocabulary {
     /// The training rows that hold each term.
     frequencies: Vec<u64>,
     #[serde(skip)]
-    index: Cache<Box<Index>>,
+    index: Cache<Index>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -199,8 +199,8 @@ impl Vocabulary {
     }
 
     fn index(&self) -> &Index {
-        self.index.0.get_or_init(|| {
-            let mut index = Box::<Index>::default();
+        self.index.get(|| {
+            let mut index = Index::default();
             for (term, id) in self.terms.iter().zip(0..) {
                 match term.split_once(' ').and_then(|(first, second)| {
                     index.words.find(first).zip(index.words.find(second))

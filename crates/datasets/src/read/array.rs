@@ -62,11 +62,12 @@ impl<'a> Payload<'a> {
         size: usize,
         decode: impl Fn(&[u8], &mut Vec<T>),
     ) -> Result<Vec<T>> {
-        let too_large = || Error::TooLarge { promised: self.promised };
-        let count = rows.checked_mul(self.width).ok_or_else(too_large)?;
+        let count = rows.saturating_mul(self.width);
+        // Until the size of the file has confirmed it, a header earns little memory.
+        let trusted =
+            if self.stream.size.is_some() { count } else { count.min((64 << 20) / size_of::<T>()) };
         let mut values = Vec::new();
-        values.try_reserve_exact(count).map_err(|_| too_large())?;
-        memory::prefer_huge_pages(&values);
+        memory::reserve(&mut values, trusted);
         let mut buffer = Vec::new();
         while values.len() < count {
             let wanted = (count - values.len()).min((128 << 10) / size) * size;
@@ -77,6 +78,7 @@ impl<'a> Payload<'a> {
             if buffer.len() < wanted {
                 return Err(Error::WrongSize { promised: self.promised, found: self.found });
             }
+            memory::reserve(&mut values, wanted / size);
             decode(&buffer, &mut values);
         }
         // Reading to the end also makes gzip check its sum.
@@ -89,21 +91,23 @@ impl<'a> Payload<'a> {
                 });
             }
         }
+        values.shrink_to_fit();
         Ok(values)
     }
 }
 
 pub fn open<'a>(stream: Stream<'a>, header: &Header) -> Result<Opened<'a>> {
     macro_rules! of {
-        ($stored:ty => $held:ty) => {
+        ($stored:ty => $held:ty) => { of!($stored => $held, |value| value as $held) };
+($stored:ty => $held:ty, $convert:expr) => {
             source::<$held>(stream, header, |bytes, big_endian, values| {
                 let items = bytes.as_chunks().0.iter();
                 match big_endian {
                     true => {
-                        values.extend(items.map(|&item| <$stored>::from_be_bytes(item) as $held))
+                        values.extend(items.map(|&item| <$stored>::from_be_bytes(item)).map($convert))
                     }
                     false => {
-                        values.extend(items.map(|&item| <$stored>::from_le_bytes(item) as $held))
+                        values.extend(items.map(|&item| <$stored>::from_le_bytes(item)).map($convert))
                     }
                 }
             })
@@ -114,6 +118,8 @@ pub fn open<'a>(stream: Stream<'a>, header: &Header) -> Result<Opened<'a>> {
         ('i', 1) => of!(i8 => f32),
         ('u', 2) => of!(u16 => f32),
         ('i', 2) => of!(i16 => f32),
+        #[cfg(feature = "npy")]
+        ('f', 2) => of!(half::f16 => f32, f32::from),
         ('f', 4) => of!(f32 => f32),
         ('u', 4) => of!(u32 => f64),
         ('i', 4) => of!(i32 => f64),
@@ -122,7 +128,7 @@ pub fn open<'a>(stream: Stream<'a>, header: &Header) -> Result<Opened<'a>> {
         ('f', 8) => of!(f64 => f64),
         (letter, size) => Err(unsupported(
             &format!("an array of type {letter:?} of {size} bytes"),
-            "save it as integers, float32 or float64",
+            "save it as integers or floats",
         )),
     }
 }
@@ -185,9 +191,9 @@ impl<T: Element> Source for Array<'_, T> {
 }
 
 fn push_columns<T: Element>(array: ArrayView2<'_, T>, request: &Request, table: &mut Table) {
-    push_rows(table, request, 0..array.nrows(), |_, wanted, rows| {
-        let values: Vec<f64> =
-            array.slice(s![rows, wanted.index]).iter().map(|&value| value.into()).collect();
+    push_rows(table, request, 0..array.nrows(), |wanted, rows| {
+        let values = array.slice(s![rows, wanted.index]).map(|&value| value.into());
+        let (values, _) = values.into_raw_vec_and_offset();
         let rows = 0..values.len();
         Series::Numbers(values.into()).cells(rows, wanted.verbatim)
     });

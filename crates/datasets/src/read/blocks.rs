@@ -17,6 +17,8 @@ const LINES_IN_BLOCK: usize = 512;
 /// Each block costs every column some 70 bytes, so a very wide table needs larger ones.
 const FEWEST_LINES: usize = 16;
 const BLOCKS_PER_THREAD: usize = 8;
+/// Fewer when rows are scored as they come, so that each batch reuses the memory of the last.
+const STREAMED_BLOCKS_PER_THREAD: usize = 2;
 const LARGEST_ROUND: usize = 16 << 20;
 
 #[derive(Default)]
@@ -107,6 +109,7 @@ impl<'a> Blocks<'a> {
     /// The next blocks, each with what `parse` made of it.
     pub fn round<T: Send>(
         &mut self,
+        whole: bool,
         parse: impl Fn(&Block) -> T + Sync,
     ) -> Result<impl Iterator<Item = (&Block, T)>> {
         if self.current.is_empty() {
@@ -120,7 +123,8 @@ impl<'a> Blocks<'a> {
                 vec![parse(only)]
             }
             blocks => {
-                let count = (BLOCKS_PER_THREAD * rayon::current_num_threads())
+                let each = if whole { BLOCKS_PER_THREAD } else { STREAMED_BLOCKS_PER_THREAD };
+                let count = (each * rayon::current_num_threads())
                     .min(LARGEST_ROUND.div_ceil(self.cutter.block_size));
                 let (cut, parsed) = rayon::join(
                     || self.cutter.cut(&mut self.next, count),

@@ -20,20 +20,19 @@ pub fn batch_rows(width: usize) -> usize {
     ((1 << 19) / width.max(1)).clamp(8, 1 << 16)
 }
 
-/// Adds `rows` to a table, from a function that gives a run of the column in some slot of the request.
+/// Adds `rows` to a table, from a function that gives a run of a wanted column.
 pub fn push_rows(
     table: &mut Table,
     request: &Request,
     rows: Range<usize>,
-    cells: impl Fn(usize, Wanted, Range<usize>) -> Cells + Sync,
+    cells: impl Fn(Wanted, Range<usize>) -> Cells + Sync,
 ) {
     let step = run_rows(request.columns.len());
     let run = |start: usize| -> Vec<_> {
         request
             .columns
             .iter()
-            .enumerate()
-            .map(|(slot, &wanted)| cells(slot, wanted, start..rows.end.min(start + step)))
+            .map(|&wanted| cells(wanted, start..rows.end.min(start + step)))
             .collect()
     };
     let starts: Vec<_> = rows.clone().step_by(step).collect();
@@ -59,7 +58,7 @@ impl Source for FrameSource<'_> {
         } else {
             rows.min(self.next + batch_rows(request.columns.len()))
         };
-        push_rows(table, request, self.next..end, |_, wanted, rows| {
+        push_rows(table, request, self.next..end, |wanted, rows| {
             self.frame.columns[wanted.index].cells(rows, wanted.verbatim)
         });
         self.next = end;

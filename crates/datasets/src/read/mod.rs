@@ -113,6 +113,8 @@ pub struct Opened<'a> {
     pub layout: Layout,
     /// The column of queries, where the format has one.
     pub query: Option<usize>,
+    /// The columns that label rows, which are never taken for the label unasked.
+    pub row_labels: Vec<usize>,
     /// The height and width of each row, if the rows are images.
     pub image: Option<[usize; 2]>,
     pub source: Box<dyn Source + 'a>,
@@ -120,7 +122,14 @@ pub struct Opened<'a> {
 
 impl<'a> Opened<'a> {
     fn new(names: Names, layout: Layout, source: impl Source + 'a) -> Self {
-        Self { names, layout, query: None, image: None, source: Box::new(source) }
+        Self {
+            names,
+            layout,
+            query: None,
+            row_labels: Vec::new(),
+            image: None,
+            source: Box::new(source),
+        }
     }
 }
 

@@ -52,11 +52,12 @@ pub fn open(mut stream: Stream<'_>) -> Result<Opened<'_>> {
         ('U', characters @ 1..=LONGEST_STRING) => {
             strings(stream, &array::Header { element: ('U', 4 * characters), ..header })
         }
+        ('S', 1..=LONGEST_STRING) => strings(stream, &header),
         _ => array::open(stream, &header),
     }
 }
 
-/// Strings are UTF-32, padded with zeros.
+/// Strings are UTF-32 or bytes, padded with zeros.
 fn strings<'a>(stream: Stream<'a>, header: &array::Header) -> Result<Opened<'a>> {
     let mut payload = Payload::new(stream, header)?;
     if payload.width > 1 {
@@ -64,6 +65,9 @@ fn strings<'a>(stream: Stream<'a>, header: &array::Header) -> Result<Opened<'a>>
     }
     let code = if header.big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
     let string = |item: &[u8]| -> String {
+        if header.element.0 == 'S' {
+            return String::from_utf8_lossy(item).trim_end_matches('\0').into();
+        }
         let codes =
             item.as_chunks().0.iter().map(|&bytes| code(bytes)).take_while(|&code| code != 0);
         codes.map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()

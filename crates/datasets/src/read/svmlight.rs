@@ -68,7 +68,9 @@ impl Source for Svmlight<'_> {
     /// The matrix has the file's own indices as its columns.
     fn read(&mut self, request: &Request, table: &mut Table) -> Result<bool> {
         let mut parts = Vec::new();
-        for (_, parsed) in self.blocks.round(|block| parse(block.bytes(), request))? {
+        for (_, parsed) in
+            self.blocks.round(request.whole, |block| parse(block.bytes(), request))?
+        {
             let parsed = parsed.map_err(|fault| fault.counting_from_line(self.line))?;
             table.push(parsed.columns);
             table.origins.append(&parsed.origins, self.line);

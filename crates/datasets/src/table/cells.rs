@@ -36,6 +36,8 @@ enum Packed {
 pub struct Cells {
     packed: Packed,
     texts: Option<Box<Texts>>,
+    /// The numbers are dates, as days since 1970.
+    pub days: bool,
 }
 
 impl Cells {
@@ -74,7 +76,7 @@ impl Cells {
                 _ => Packed::Doubles(values.into()),
             }
         };
-        Self { packed, texts: (codes > 0).then(|| Box::new(texts)) }
+        Self { packed, texts: (codes > 0).then(|| Box::new(texts)), days: false }
     }
 
     pub fn len(&self) -> usize {
@@ -205,7 +207,20 @@ impl Cells {
                 Cell::Text(code) => builder.text(self.text(code)),
             }
         }
-        builder.finish()
+        Self { days: self.days, ..builder.finish() }
+    }
+
+    /// Replaces a few texts by numbers in place. Does nothing, and says so, unless each has one.
+    pub fn recode(&mut self, number: impl Fn(&str) -> Option<u8>) -> bool {
+        let (Packed::Codes(codes), Some(texts)) = (&mut self.packed, &self.texts) else {
+            return false;
+        };
+        let Some(numbers) = texts.iter().map(number).collect::<Option<Vec<_>>>() else {
+            return false;
+        };
+        codes.iter_mut().for_each(|code| *code = numbers[usize::from(*code)]);
+        (self.packed, self.texts) = (Packed::Bytes(std::mem::take(codes)), None);
+        true
     }
 }
 

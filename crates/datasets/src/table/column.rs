@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::cells::VERBATIM;
-use super::{Cell, Cells};
+use super::{Cell, Cells, Interner};
 use crate::Result;
 use crate::error::Fault;
 use crate::value::number;
@@ -35,6 +35,11 @@ impl Column {
         self.runs
     }
 
+    /// Whether the input gave this column a type of dates.
+    pub fn holds_days(&self) -> bool {
+        self.runs.first().is_some_and(|run| run.days)
+    }
+
     /// The first row of a run.
     pub fn start(&self, run: usize) -> usize {
         self.ends[run] - self.runs[run].len()
@@ -59,12 +64,15 @@ impl Column {
 
     /// Each distinct value with its number of rows, in no order.
     pub fn counts(&self) -> Vec<(Cow<'_, str>, usize)> {
-        let (mut texts, mut numbers) =
-            (HashMap::<&str, usize>::default(), HashMap::<u64, usize>::default());
+        let (mut texts, mut counts) = (Interner::default(), Vec::new());
+        let mut numbers = HashMap::<u64, usize>::default();
         for run in &self.runs {
             let mut text_rows = 0;
             for (text, rows) in run.counted_texts() {
-                *texts.entry(text).or_default() += rows;
+                match counts.get_mut(texts.intern(text) as usize) {
+                    Some((_, total)) => *total += rows,
+                    None => counts.push((text.into(), rows)),
+                }
                 text_rows += rows;
             }
             if text_rows < run.len() {
@@ -78,7 +86,8 @@ impl Column {
         let numbers = numbers
             .into_iter()
             .map(|(bits, rows)| (number::spell(f64::from_bits(bits)).into(), rows));
-        texts.into_iter().map(|(text, rows)| (text.into(), rows)).chain(numbers).collect()
+        counts.extend(numbers);
+        counts
     }
 
     /// One value for each row, from one call of `convert` for each text of a run.

@@ -7,6 +7,8 @@ use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Timelike};
 
 use crate::DateOrder;
 
+pub const MICROSECONDS_IN_DAY: i64 = 86_400_000_000;
+
 type Patterns = LazyLock<Vec<Vec<Item<'static>>>>;
 
 fn compile(patterns: &[&'static str]) -> Vec<Vec<Item<'static>>> {
@@ -91,6 +93,13 @@ fn seconds(time: &str) -> Option<f64> {
         let whole = time.num_seconds_from_midnight() as i32 - parsed.offset().unwrap_or(0);
         Some(f64::from(whole) + f64::from(time.nanosecond()) / 1e9)
     })
+}
+
+/// The days that [`read`] gives for the same moment.
+pub fn from_microseconds(microseconds: i64) -> f64 {
+    let time = microseconds.rem_euclid(MICROSECONDS_IN_DAY);
+    let seconds = (time / 1_000_000) as f64 + (time % 1_000_000) as f64 / 1e6;
+    microseconds.div_euclid(MICROSECONDS_IN_DAY) as f64 + seconds / 86_400.0
 }
 
 /// ISO text for microseconds since 1970, without the time if it is midnight.

@@ -116,6 +116,11 @@ pub fn is_currency(unit: &str) -> bool {
     unit.strip_prefix(CURRENCY_SIGNS) == Some("") || CURRENCY_WORDS.contains(&unit)
 }
 
+/// Whether a unit has letters, and so could instead be part of a name such as `1st`.
+pub fn is_lettered(unit: &str) -> bool {
+    unit.starts_with(char::is_alphabetic) && !is_currency(unit)
+}
+
 /// Reads thousands marks, accountants' negatives, currencies and units too.
 pub fn written(text: &str, decimal: Option<Decimal>) -> Written {
     let unsigned = text.trim_start_matches(['-', '+']);

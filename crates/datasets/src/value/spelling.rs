@@ -14,7 +14,7 @@ pub const GAPS: [&str; 17] = [
 ];
 
 /// Further gaps in a column of numbers, booleans or dates, where both lists match in any letter case.
-pub const GAPS_AMONG_NUMBERS: [&str; 11] =
+const GAPS_AMONG_NUMBERS: [&str; 11] =
     ["none", "nil", "missing", "unknown", "n.a.", "-nan", "-", "--", "\u{2013}", "\u{2014}", "."];
 
 pub fn is_gap(text: &str, exact: bool) -> bool {
@@ -29,6 +29,12 @@ pub fn boolean(text: &str) -> Option<bool> {
     [("false", false), ("true", true)]
         .into_iter()
         .find_map(|(word, value)| word.eq_ignore_ascii_case(text).then_some(value))
+}
+
+/// Any usual way to write true or false.
+pub fn truth(text: &str) -> Option<bool> {
+    let words = ["false", "true", "no", "yes", "n", "y", "f", "t", "0", "1"];
+    words.iter().position(|word| word.eq_ignore_ascii_case(text)).map(|at| at % 2 == 1)
 }
 
 /// One form for accents, full-width letters and no-break spaces.

@@ -48,6 +48,19 @@ fn bad_downloads_are_refused() {
 }
 
 #[test]
+fn a_packed_header_earns_no_memory() {
+    use std::io::Write;
+
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(&[0, 0, 8, 3, 255, 0, 0, 0, 0, 0, 0, 28, 0, 0, 0, 28, 7]).unwrap();
+    let options = datasets::Options { task: datasets::Task::Unlabelled, ..Default::default() };
+    assert_refused(
+        crate::read_with(gzip.finish().unwrap(), &options),
+        &["3354101022736 bytes but 17"],
+    );
+}
+
+#[test]
 fn the_shipped_digits_are_all_there() {
     for (part, counts) in [(MnistPart::Train, [6742, 6265]), (MnistPart::Test, [1135, 1028])] {
         let images = Images::mnist(path("../../../datasets/mnist-1-7"), part).unwrap();
@@ -67,7 +80,7 @@ fn npy_of_every_type_and_order_reads_the_same() {
     let options = Options { labels_file: Some(path("files/labels.npy")), ..Options::default() };
     let train =
         |name: &str| Dataset::read(Input::path(&path(&format!("files/{name}.npy"))), &options);
-    for name in ["u8", "i16-big", "i64", "f32", "fortran"] {
+    for name in ["u8", "i16-big", "i64", "f32", "f16-version-2", "f16-version-3", "fortran"] {
         let data = train(name).unwrap();
         assert_eq!(
             data.rows.matrix.to_dense(),
@@ -85,6 +98,9 @@ fn npy_of_every_type_and_order_reads_the_same() {
         array![4., 5., 7.]
     );
     assert_eq!(crate::score_text(&encoding, "5,6,8\n").unwrap(), array![[5., 6., 8.]]);
+    let bytes = Options { labels_file: Some(path("files/byte-labels.npy")), ..Options::default() };
+    let data = Dataset::read(Input::path(&path("files/u8.npy")), &bytes).unwrap();
+    assert_eq!(data.encoding.classes(), ["cat", "ox"]);
     assert_refused(train("objects"), &["objects"]);
     assert_refused(
         Dataset::read(Input::path(&path("files/u8.npy")), &Options::default()),

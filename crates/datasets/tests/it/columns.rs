@@ -192,7 +192,7 @@ fn a_frame_is_encoded_as_its_csv_is() {
     for (name, series) in [
         ("age", Series::Numbers(vec![30.5, f64::NAN, 0.1].into())),
         ("plan", plan),
-        ("since", Series::Timestamps(vec![Some(0), Some(90_000_000_000), None])),
+        ("since", Series::Timestamps(vec![Some(0), Some(90_000_123_457), None])),
         ("member", Series::Booleans(vec![Some(true), Some(false), None])),
         ("label", Series::Integers(vec![Some(1), Some(0), Some(1)])),
     ] {
@@ -200,10 +200,53 @@ fn a_frame_is_encoded_as_its_csv_is() {
     }
     assert_refused(frame.push("short", Series::Integers(Vec::new())), &["0 rows", "have 3"]);
     let data = Dataset::read(Input::Frame(&frame), &Options::default()).unwrap();
-    let csv = read("age,plan,since,member,label\n30.5,plus,1970-01-01,True,1\n,,1970-01-02 01:00:00,False,0\n0.1,basic,,,1\n").unwrap();
+    let csv = read("age,plan,since,member,label\n30.5,plus,1970-01-01,True,1\n,,1970-01-02 01:00:00.123457,False,0\n0.1,basic,,,1\n").unwrap();
     assert_eq!(
         (data.encoding.inputs(), &data.rows.matrix),
         (csv.encoding.inputs(), &csv.rows.matrix)
     );
     assert_eq!(data.rows.target, Target::Classes(vec![1, 0, 1]));
+}
+
+#[test]
+fn whole_numbers_named_like_codes_are_levels() {
+    let codes = table((0..30).map(|row| ["02134", "10001", "94110"][row % 3]));
+    let named = |name| read(codes.replacen('x', name, 1)).unwrap();
+    for name in ["zip", "Postal Code", "store_id", "areaCode"] {
+        assert_eq!(named(name).encoding.features(), 3, "{name}");
+    }
+    for name in ["lines of code", "paid", "zip_density", "row number"] {
+        assert_eq!(named(name).encoding.features(), 1, "{name}");
+    }
+    let data = named("zip");
+    assert_noted(&data.notes, &["zip", "category", "--use"]);
+    assert_eq!(
+        score_text(&data.encoding, "zip\n2134\n02134\n").unwrap(),
+        array![[1., 0., 0.], [1., 0., 0.]]
+    );
+    let options = Options { use_anyway: strings(&["zip"]), ..Options::default() };
+    assert_eq!(first_feature(read_with(codes.replacen('x', "zip", 1), &options))[0], 2134.0);
+}
+
+#[test]
+fn two_words_for_one_answer_are_not_two_classes() {
+    assert_refused(read("x,label\n1,yes\n2,no\n3,Y\n"), &["\"Y\"", "\"yes\"", "--exact-spelling"]);
+    assert_eq!(read("x,label\n1,y\n2,n\n3,t\n").unwrap().encoding.classes(), ["n", "t", "y"]);
+}
+
+#[test]
+fn rows_without_a_label_keep_their_cells() {
+    let options = Options { keep: strings(&["x"]), ..Options::default() };
+    let data = read_with("x,label\n1,a\n2,\n3,B\n4,NA\n", &options).unwrap();
+    assert_eq!(data.unlabelled.data_rows, [2, 4]);
+    assert_eq!([0, 1].map(|row| data.unlabelled.kept[0].get(row)), ["2", "4"]);
+    assert_eq!([" b", "c"].map(|text| data.encoding.class_of(text)), [Some(1), None]);
+}
+
+#[test]
+fn timestamps_are_no_numbers() {
+    let mut frame = Frame::default();
+    frame.push("x", Series::Timestamps(vec![Some(0)])).unwrap();
+    let encoding = read(table([1, 2])).unwrap().encoding;
+    assert_refused(crate::score(&encoding, Input::Frame(&frame)), &["\"x\"", "holds dates"]);
 }

@@ -1,9 +1,9 @@
 //! Parquet, as PyArrow writes it.
 
 use datasets::{Dataset, Input, Options, Task};
-use ndarray::Array2;
+use ndarray::{Array2, array};
 
-use crate::{assert_refused, path, read, read_with, strings};
+use crate::{assert_noted, assert_refused, path, read, read_with, strings};
 
 #[test]
 fn every_type_and_codec_reads_as_the_same_csv_does() {
@@ -39,4 +39,32 @@ fn threads_do_not_read_each_others_pages() {
             expected
         );
     }
+}
+
+#[test]
+fn rarer_types_have_their_values() {
+    let options = Options { ignore: strings(&["map"]), ..Options::default() };
+    let data = Dataset::read(Input::path(&path("files/kinds.parquet")), &options).unwrap();
+    assert_eq!(
+        data.encoding.feature_names(),
+        ["half", "wide", "small", "large", "legacy", "point.x"]
+    );
+    assert_eq!(
+        data.rows.matrix.to_dense(),
+        array![[0.5, -1.5, 90., 90., -0.25, 1.], [-3., 2f64.powi(200), 43200., 43200., 0.5, 2.]]
+    );
+    assert_eq!(data.encoding.classes(), ["0.1", "0.2"]);
+    assert_refused(
+        Dataset::read(Input::path(&path("files/brotli.parquet")), &options),
+        &["Brotli", "Snappy"],
+    );
+}
+
+#[test]
+fn the_index_of_a_pandas_frame_is_no_label() {
+    let data =
+        Dataset::read(Input::path(&path("files/pandas.parquet")), &Options::default()).unwrap();
+    assert_eq!(data.encoding.label().unwrap().name, "sold");
+    assert_eq!(data.encoding.feature_names(), ["x", "shop=a", "shop=b"]);
+    assert_noted(&data.notes, &["identifiers", "__index_level_0__"]);
 }

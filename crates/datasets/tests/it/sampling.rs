@@ -1,6 +1,6 @@
 //! Splits and flips.
 
-use datasets::{balanced_split, flip_class, flip_labels, rows_of_classes, stratified_split};
+use datasets::{balanced_split, flip_class, flip_labels, stratified_split};
 
 use crate::assert_refused;
 
@@ -48,5 +48,5 @@ fn impossible_requests_are_refused() {
     assert_refused(balanced_split(&labels(), [10], 0), &["equally"]);
     assert_refused(stratified_split(&labels(), [0.8, 0.3], 0), &["at most 1"]);
     assert_refused(flip_labels(&labels(), f64::NAN, 0), &["from 0 to 1"]);
-    assert_refused(rows_of_classes(&labels(), &[1, 7]), &["class 7"]);
+    assert_refused(flip_class(&labels(), &7, 0.1, 0), &["class 7"]);
 }

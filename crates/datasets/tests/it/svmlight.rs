@@ -48,3 +48,10 @@ fn bad_lines_are_refused() {
 fn a_multilabel_file_is_not_taken_for_csv() {
     assert_refused(read("0,2 0:1 3:0.5\n1,2 1:1\n0,2 0:1 3:0.5\n1,2 1:1\n"), &["several labels"]);
 }
+
+#[test]
+fn a_file_that_counts_from_another_index_is_refused() {
+    let encoding = read("1 1:1 2:1\n0 1:2\n").unwrap().encoding;
+    assert_refused(score_text(&encoding, &"1 0:1 1:1\n".repeat(3)), &["line 1", "index 0"]);
+    assert_eq!(score_text(&encoding, "1 0:1 1:5\n").unwrap(), array![[5., 0.]]);
+}

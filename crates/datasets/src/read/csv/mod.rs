@@ -129,7 +129,7 @@ impl Source for Csv<'_> {
         let header = self.header.clone();
         let parser = Parser::new(self.dialect, self.decimal, self.width, header, &request.columns);
         for (block, mut parsed) in
-            self.blocks.round(|block| parser.parse(block.bytes(), block.last))?
+            self.blocks.round(request.whole, |block| parser.parse(block.bytes(), block.last))?
         {
             // Blocks are parsed on the guess that each starts a record; one that does not is parsed again.
             let mut bytes = block.bytes();
