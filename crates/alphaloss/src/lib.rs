@@ -5,26 +5,31 @@
 //! package both come through here, so their defaults and results are the same.
 //!
 //! ```
+//! use alphaloss::datasets::{self, Dataset, Input};
 //! use alphaloss::{Examples, Model, Options, train};
-//! use datasets::{Dataset, Input};
 //!
-//! let reading = datasets::Options { label: Some("species".into()), ..Default::default() };
-//! let data = Dataset::read(Input::path("../../datasets/penguins.csv"), &reading)?;
+//! // `Input::path` reads a file.
+//! let table = "grams,colour,fruit\n\
+//!              150,red,apple\n170,green,apple\n160,red,apple\n\
+//!              60,purple,plum\n70,red,plum\n55,purple,plum\n";
+//! let reading = datasets::Options { label: Some("fruit".into()), ..Default::default() };
+//! let data = Dataset::read(Input::Bytes(table.as_bytes()), &reading)?;
 //! let fit = train(data.encoding.clone(), &Examples::of(&data)?, &Options::default(), None)?;
 //!
+//! // `Model::save` and `Model::load` do the same with a file.
 //! let model = Model::from_json(fit.model.to_json().as_bytes())?;
-//! let later = "island,bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g,sex,year\n\
-//!              Biscoe,49.1,14.8,220,5150,female,2008\n";
-//! for rows in model.encoding().batches(Input::Bytes(later.as_bytes()), &Default::default())? {
+//! let later = Input::Bytes(b"colour,grams\npurple,64\n");
+//! for rows in model.encoding().batches(later, &Default::default())? {
 //!     let scores = model.scores_of(&rows?)?;
 //!     let class = model.link()?.predict(scores.view())?[0];
-//!     assert_eq!(model.classes()[class as usize], "Gentoo");
+//!     assert_eq!(model.classes()[class as usize], "plum");
 //! }
 //! # Ok::<(), alphaloss::Error>(())
 //! ```
 //!
 //! The cargo feature `cli` builds the command, and `parquet` lets it read Parquet. Both are on by default.
 
+mod choice;
 mod error;
 mod evaluation;
 mod examples;
@@ -34,12 +39,16 @@ mod options;
 mod output;
 mod train;
 
+// Their types appear in this crate's own, so one dependency is enough.
+pub use {datasets, linmodel};
+
+pub use choice::Choice;
 pub use error::{Error, Result};
 pub use evaluation::{
     ClassMeasures, ClassifierMeasures, Evaluation, RankMeasure, RankerMeasures, RegressionMeasures,
 };
 pub use examples::{Examples, features};
 pub use model::{Effect, FORMAT_VERSION, Model, Predictor, Training};
-pub use options::{Boost, Choice, Loss, Options, Task};
+pub use options::{Boost, Loss, Options, Task};
 pub use output::{AtomicFile, StagedFile};
-pub use train::{Fit, HeldOut, Summary, Trial, Tuning, train, train_remote};
+pub use train::{Fit, HeldOut, Summary, Tuning, train, train_remote};

@@ -5,7 +5,7 @@ use prost::Message;
 
 use super::proto::{self, Attribute, AttributeKind, Element, Tensor};
 
-/// Versions from 2020, which every maintained runtime supports.
+/// The versions of ONNX 1.8, which every maintained runtime supports.
 const IR_VERSION: i64 = 7;
 const OPERATOR_SETS: [(&str, i64); 2] = [("", 13), (ML_DOMAIN, 2)];
 const ML_DOMAIN: &str = "ai.onnx.ml";

@@ -82,6 +82,9 @@ fn asinh(graph: &mut Graph, x: &Value) -> Value {
     let radicand = graph.with_list("Add", &square, &[1.0]);
     let [root, size, sign] = [("Sqrt", &radicand), ("Abs", x), ("Sign", x)]
         .map(|(operator, value)| graph.apply(operator, &[value]));
+    // The root is at most |x| + 1, which stays finite where the square does not.
+    let bound = graph.with_list("Add", &size, &[1.0]);
+    let root = graph.apply("Min", &[&root, &bound]);
     let sum = graph.apply("Add", &[&size, &root]);
     let logarithm = graph.apply("Log", &[&sum]);
     graph.apply("Mul", &[&sign, &logarithm])

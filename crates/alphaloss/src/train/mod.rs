@@ -15,7 +15,6 @@ use datasets::{Encoding, FeatureKind};
 use linmodel::{AutoTrainer, Folds, Link, Progress, Scaling, Setup, Target};
 
 pub use fit::{Fit, HeldOut, Summary, Tuning};
-pub use linmodel::Trial;
 pub use remote::train_remote;
 
 use crate::{
@@ -31,9 +30,9 @@ const WORD_UNIT: f64 = 0.5;
 /// `progress` hears of every pass over the data and can cancel. The work runs on the current rayon pool.
 ///
 /// ```
+/// use alphaloss::datasets::Encoding;
+/// use alphaloss::linmodel::Target;
 /// use alphaloss::{Choice, Examples, Options, train};
-/// use datasets::Encoding;
-/// use linmodel::Target;
 ///
 /// let x = ndarray::array![[0.1, 1.0], [0.3, 0.8], [0.9, 0.2], [1.0, 0.3]];
 /// let examples = Examples::new(&x, Target::Classes { ids: &[0, 0, 1, 1], count: 2 });
