@@ -31,7 +31,10 @@ fn main() -> report::Result<()> {
         )
         .figure(Bars::new("Bars").bar("age", 0.8, "+0.8").bar("fare", -0.3, "-0.3"))
         .heading("Tables")
-        .table(Table::confusion(&["cat", "dog"], &[48, 2, 7, 43])?.caption("A confusion matrix"))
+        .table(
+            Table::confusion(&["cat", "dog"], &[48.0, 2.0, 7.0, 43.0], |rows| rows.to_string())?
+                .caption("A confusion matrix"),
+        )
         .table(
             Table::new(["Name", "Picture"])
                 .row([Cell::new("gradient"), Picture::new(16, 16, &gradient)?.into()]),

@@ -17,7 +17,6 @@ pub(crate) enum Block {
     Paragraph(String),
     Note { title: String, text: String },
     List(Vec<String>),
-    Code(Vec<String>),
     Facts(Vec<(String, String)>),
     Tables(Vec<Table>),
     Figures(Vec<Figure>),
@@ -53,11 +52,6 @@ impl Document {
     /// Adds a bulleted list.
     pub fn list(&mut self, items: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
         self.push(Block::List(items.into_iter().map(plain).collect()))
-    }
-
-    /// Adds commands or formulas in a fixed-width font, one to a line.
-    pub fn code(&mut self, lines: impl AsRef<str>) -> &mut Self {
-        self.push(Block::Code(lines.as_ref().lines().map(plain).collect()))
     }
 
     /// Adds a row of headline figures, each a label and a value.

@@ -57,7 +57,6 @@ fn render(block: &Block, place: usize) -> Markup {
         Block::Paragraph(text) => html! { p { (text) } },
         Block::Note { title, text } => html! { aside { strong { (title) } p { (text) } } },
         Block::List(items) => html! { ul { @for item in items { li { (item) } } } },
-        Block::Code(lines) => html! { pre { code { (lines.join("\n")) } } },
         Block::Facts(facts) => html! {
             dl { @for (label, value) in facts { div { dt { (label) } dd { (value) } } } }
         },

@@ -38,4 +38,4 @@ pub use figure::{Axis, Bars, Figure, Plot, Series, Surface};
 pub use markdown::Markdown;
 pub use picture::Picture;
 pub use table::{Cell, Table};
-pub use text::{percent, significant, thousands};
+pub use text::{percent, shortened, significant, thousands};

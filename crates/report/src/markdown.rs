@@ -50,11 +50,6 @@ impl Writer<'_> {
             Block::Paragraph(text) => escape(text) + "\n",
             Block::Note { title, text } => format!("> {}\n>\n> {}\n", bold(title), escape(text)),
             Block::List(items) => lines(items, |item| format!("- {}", escape(item))),
-            Block::Code(code) => {
-                let backticks = code.iter().map(|line| line.matches('`').count()).max();
-                let fence = "`".repeat(3 + backticks.unwrap_or(0));
-                format!("{fence}\n{}{fence}\n", lines(code, String::clone))
-            }
             Block::Facts(facts) => {
                 lines(facts, |(label, value)| format!("- {}: {}", escape(label), bold(value)))
             }

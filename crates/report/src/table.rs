@@ -4,7 +4,7 @@ use std::iter::once;
 
 use crate::error::require_shape;
 use crate::text::plain;
-use crate::{Picture, Result, thousands};
+use crate::{Picture, Result};
 
 /// One cell. Any string or [`Picture`] converts into one.
 #[derive(Clone, Debug, Default)]
@@ -27,7 +27,7 @@ impl Cell {
     }
 
     /// Colours the background, from pale at 0 to dark at 1.
-    pub fn shade(self, depth: f64) -> Self {
+    fn shade(self, depth: f64) -> Self {
         let shade = (!depth.is_nan()).then(|| depth.clamp(0.0, 1.0));
         Self { shade, ..self }
     }
@@ -97,19 +97,22 @@ impl Table {
 
     /// A confusion matrix. `counts` has a row for each actual class and a column for each
     /// predicted one, row by row. Cells are shaded by their share of the row.
-    pub fn confusion(classes: &[impl AsRef<str>], counts: &[usize]) -> Result<Self> {
+    pub fn confusion(
+        classes: &[impl AsRef<str>],
+        counts: &[f64],
+        format: impl Fn(f64) -> String,
+    ) -> Result<Self> {
         Self::grid("Actual ↓ predicted →", classes, classes, counts, |count, row| {
-            let total: f64 = row.iter().map(|&count| count as f64).sum();
-            Cell::new(thousands(count)).shade(count as f64 / total)
+            Cell::new(format(count)).shade(count / row.iter().sum::<f64>())
         })
     }
 
-    fn grid<T: Copy>(
+    fn grid(
         corner: &str,
         rows: &[impl AsRef<str>],
         columns: &[impl AsRef<str>],
-        values: &[T],
-        cell: impl Fn(T, &[T]) -> Cell,
+        values: &[f64],
+        cell: impl Fn(f64, &[f64]) -> Cell,
     ) -> Result<Self> {
         require_shape(rows.len(), columns.len(), values.len())?;
         let table = Self::new(once(corner).chain(columns.iter().map(AsRef::as_ref)));

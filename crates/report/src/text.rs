@@ -11,12 +11,12 @@ pub(crate) fn plain(text: impl AsRef<str>) -> String {
     text.as_ref().trim().chars().map(visible).collect()
 }
 
-/// At most `limit` characters, for SVG, which cannot wrap.
-pub(crate) fn shortened(text: &str, limit: usize) -> String {
-    if text.chars().count() <= limit {
+/// At most `limit` characters of a text, the last of them `…` if it was cut.
+pub fn shortened(text: &str, limit: usize) -> String {
+    if text.chars().nth(limit).is_none() {
         return text.to_owned();
     }
-    text.chars().take(limit - 1).chain(['…']).collect()
+    text.chars().take(limit.saturating_sub(1)).chain(['…']).take(limit).collect()
 }
 
 /// A fraction as a percentage: `percent(0.8538, 1)` is `85.4%`.

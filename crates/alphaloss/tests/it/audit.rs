@@ -34,7 +34,7 @@ fn rows_without_a_label_keep_their_numbers_and_come_last() {
     assert_eq!(audit.header[5..], ["plan", "input_label"]);
     assert_eq!(audit.texts("row")[197..], ["17", "78", "151"]);
     let plans = case.table("train.csv").texts("plan");
-    for line in &audit.rows[..197] {
+    for line in &audit.rows {
         assert_eq!(line[5], plans[line[0].parse::<usize>().unwrap() - 1]);
     }
 }
@@ -69,4 +69,62 @@ fn the_report_shows_doubtful_rows_as_they_were_written() {
     let sparse = Sandbox::case("svm-zero-based");
     sparse.run("audit train.svm --report doubts.html");
     assert!(sparse.read("doubts.html").contains("feature 0: "));
+}
+
+#[test]
+fn corrections_give_the_model_of_the_corrected_file() {
+    let case = Sandbox::case("planted-label-flips");
+    case.run("audit train.csv -o doubts.csv").says(&["--corrections doubts.csv"]);
+    let (doubts, mut data) = (case.table("doubts.csv"), case.table("train.csv"));
+    let label = data.header.iter().position(|name| name == "label").unwrap();
+    for line in &doubts.rows {
+        let row = &mut data.rows[line[0].parse::<usize>().unwrap() - 1];
+        *row = row
+            .iter()
+            .enumerate()
+            .map(|(at, cell)| if at == label { &line[2] } else { cell })
+            .collect();
+    }
+    let lines = data.rows.iter().map(|row| Vec::from_iter(row).join(",") + "\n");
+    case.write("corrected.csv", format!("{}\n{}", data.header.join(","), String::from_iter(lines)));
+    case.run("train corrected.csv -o expected.json");
+
+    // As a spreadsheet saves it after the unflagged rows are deleted.
+    let flagged: Vec<_> = doubts.rows.iter().filter(|line| &line[4] == "true").collect();
+    let lines =
+        flagged.iter().map(|line| format!("{};{};{};0,9;WAHR\r\n", &line[0], &line[1], &line[2]));
+    case.write(
+        "saved.csv",
+        format!("\u{feff}{}\r\n{}", doubts.header.join(";"), String::from_iter(lines)),
+    );
+    for file in ["doubts.csv", "saved.csv"] {
+        case.run(&format!("train train.csv --corrections {file} -o model.json"))
+            .says(&[&format!("{} labels, from {file}", flagged.len())]);
+        assert_eq!(case.read("model.json"), case.read("expected.json"));
+    }
+    case.refuses(
+        "train corrected.csv --corrections doubts.csv -o no.json",
+        &["doubts.csv, line 2", "other data"],
+    );
+    case.refuses("train train.csv --corrections doubts.csv -o doubts.csv", &["is an input"]);
+    case.refuses("train doubts.csv --label suggested -o no.json", &["give the label away"]);
+}
+
+#[test]
+fn corrections_that_do_not_fit_the_data_are_refused() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("data.csv", "x,label\n1.5,=a\n2.5,\n0.5,b\n3.5,b\n1.1,=a\n");
+    let train = "train data.csv --corrections doubts.csv -o model.json";
+    for (lines, phrase) in [
+        ("2,,b", "no labelled row \"2\""),
+        ("9,b,b", "no labelled row \"9\""),
+        ("3,b,c", "\"c\" is not one of the classes"),
+        ("3,b,", "\"\" is not one of the classes"),
+        ("3,b,b\n3,b,'=a", "line 3: row 3 is listed twice"),
+    ] {
+        sandbox.write("doubts.csv", format!("row,label,suggested\n{lines}\n"));
+        sandbox.refuses(train, &["doubts.csv", phrase]);
+    }
+    sandbox.write("doubts.csv", "row,label,suggested\n3,B,'=a\n2,,\n");
+    sandbox.run(train).says(&["=a (3), b (1)"]);
 }

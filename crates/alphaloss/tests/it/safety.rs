@@ -106,6 +106,8 @@ fn markup_and_escapes_stay_text() {
             page.contains("&lt;script&gt;") && !page.contains("<script") && !page.contains("<i>")
         );
     }
+    let json = sandbox.run("inspect model.json --json");
+    assert!(!json.out.contains('\u{202e}') && json.json()["classes"][1] == escape);
     assert!(sandbox.table("doubts.csv").texts("label").contains(&format!("'{escape}")));
     sandbox.refuses("predict \u{1b}[2J odd.csv", &["\\u{1b}[2J"]);
 }

@@ -98,6 +98,9 @@ fn the_summary_tells_what_was_read_chosen_and_achieved() {
     sandbox
         .run("train penguins.csv --label flipper_length_mm --alpha 1 -C 1 -o length.json")
         .says(&["55 numbers were taken as classes", "--regress"]);
+    let depth = "train penguins.csv --label bill_depth_mm --alpha 1 -C 1 -o depth.json";
+    sandbox.refuses(depth, &["80 different numbers", "--regress"]);
+    assert!(!sandbox.run(&format!("{depth} --classify")).err.contains("quantity"));
     let inspection = sandbox.run("inspect model.json --json").json();
     assert_eq!(inspection["classes"][2], "Gentoo");
     assert_eq!(
@@ -170,4 +173,39 @@ fn parquet_trains_and_predicts() {
         .run("train pages.parquet --regress -C 1 -o model.json")
         .says(&["(Parquet)", "3,000 rows"]);
     assert_eq!(sandbox.run("predict model.json pages.parquet").table().rows.len(), 3000);
+}
+
+#[test]
+fn a_spreadsheet_gets_the_dialect_of_its_own_export() {
+    let case = Sandbox::case("spreadsheet-export");
+    case.run("train train.csv -o model.json");
+    let standard = case.run("predict model.json score.csv").out;
+    assert_eq!(
+        case.run("predict model.json score.csv --spreadsheet").out,
+        format!("\u{feff}{}", standard.replace(',', ";").replace('.', ","))
+    );
+    case.run("audit train.csv --keep * --spreadsheet -o doubts.csv");
+    case.run("train train.csv --corrections doubts.csv -o model.json");
+}
+
+#[test]
+fn notes_of_one_kind_do_not_flood_the_terminal() {
+    let sandbox = Sandbox::empty();
+    let rows = ["1.5,", "2.5,", "?,", "0.5,"].into_iter().zip(["a", "b", "a", "b"]);
+    sandbox.write(
+        "wide.csv",
+        String::from_iter(rows.map(|(cell, label)| format!("{}{label}\n", cell.repeat(500)))),
+    );
+    let printed = sandbox.run("train wide.csv --alpha 1 -C 1 -o model.json");
+    assert!(printed.says(&["and 488 more"]).err.lines().count() < 20);
+}
+
+#[test]
+fn kept_cells_that_need_quotes_read_back_the_same() {
+    let case = Sandbox::case("unseen-category");
+    case.train_plain("train.csv", &[]);
+    let cells = ["a,b", "say \"hi\"", "\"", "two\nlines", "a\rb", "", "é;"];
+    let rows = cells.map(|cell| format!("1.5,red,\"{}\"\n", cell.replace('"', "\"\"")));
+    case.write("new.csv", format!("size,colour,remark\n{}", rows.concat()));
+    assert_eq!(case.run("predict model.json new.csv --keep remark").table().texts("remark"), cells);
 }

@@ -2,6 +2,7 @@
 //!
 //! A drawing places its marks in percentages of the data area and its text in pixels around it. So
 //! one drawing fits any width without shrinking its labels, as a fixed-size SVG would on a phone.
+//! Plotting crates draw at a fixed size, which is why the marks are placed here and only their markup is left to maud.
 
 mod axis;
 mod bars;

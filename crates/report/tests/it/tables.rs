@@ -11,7 +11,9 @@ fn ragged_rows_are_padded_and_figures_set_right() {
 
 #[test]
 fn a_confusion_matrix_has_a_row_for_each_actual_class() {
-    let table = Table::confusion(&["a", "b"], &[1200, 3, 0, 0]).unwrap();
+    let table =
+        Table::confusion(&["a", "b"], &[1200.0, 3.0, 0.0, 0.0], |rows| thousands(rows as usize))
+            .unwrap();
     assert!(table.to_markdown().ends_with("| **a** | 1,200 | 3 |\n| **b** | 0 | 0 |\n"));
     // A class without rows has no shares to shade.
     assert_eq!(Document::new("").table(table).to_html().matches("background:#").count(), 2);
@@ -41,7 +43,10 @@ fn a_picture_decodes_to_its_pixels() {
 
 #[test]
 fn data_of_the_wrong_shape_is_refused() {
-    assert!(matches!(Table::confusion(&["a", "b"], &[1]), Err(Error::Shape { .. })));
+    assert!(matches!(
+        Table::confusion(&["a", "b"], &[1.0], |rows| rows.to_string()),
+        Err(Error::Shape { .. })
+    ));
     assert!(matches!(Picture::new(2, 2, &[0; 3]), Err(Error::Shape { .. })));
     assert!(matches!(Picture::new(0, 0, &[]), Err(Error::Picture(_))));
 }

@@ -35,10 +35,9 @@ fn everywhere(text: &str) -> Document {
         .list([text])
         .paragraph(text)
         .note(text, text)
-        .code(text)
         .facts([(text, text)])
         .table(Table::new([text, text]).row([text, text]).caption(text))
-        .table(Table::confusion(&[text], &[1]).unwrap())
+        .table(Table::confusion(&[text], &[1.0], |_| "1".into()).unwrap())
         .figure(plot.caption(text))
         .figure(Bars::new(text).bar(text, 1.0, text).caption(text));
     document
@@ -82,7 +81,7 @@ fn text_never_changes_the_structure_of_a_page() {
     for awkward in AWKWARD {
         let (names, text) = read_page(&everywhere(awkward));
         assert_eq!(names, structure, "{awkward}");
-        assert!(text.matches(awkward).count() >= 30, "{awkward}");
+        assert!(text.matches(awkward).count() >= 29, "{awkward}");
     }
 }
 

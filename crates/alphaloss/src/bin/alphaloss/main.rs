@@ -2,7 +2,10 @@
 
 mod args;
 mod commands;
+mod corrections;
 mod files;
+mod findings;
+mod learnt;
 mod memory;
 mod pages;
 mod sheet;
@@ -12,7 +15,7 @@ mod words;
 use std::io;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use clap::Parser;
 
 use args::{Cli, Command};
@@ -36,7 +39,7 @@ fn run(cli: Cli) -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
     pool.use_current_thread()
         .build_global()
-        .context("cannot start the threads; --threads 1 needs none")?;
+        .map_err(|error| anyhow!("cannot start the threads: {error}; --threads 1 needs none"))?;
     match cli.command {
         Command::Train(args) => commands::train::run(&args),
         Command::Predict(args) => commands::predict::run(&args),

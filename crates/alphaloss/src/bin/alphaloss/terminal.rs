@@ -1,4 +1,4 @@
-//! Printing for people. Nothing from a user's file reaches a terminal except through [`visible`].
+//! Printing for people. Nothing from a user's file reaches a terminal unescaped.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -19,16 +19,21 @@ use crate::words::Section;
 const REDRAW: Duration = Duration::from_millis(120);
 const BAR_STEPS: u64 = 100;
 
-/// The text with escapes in place of the characters that control a terminal or reorder a line.
+/// Whether a character controls a terminal or reorders a line.
+fn acts(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with escapes in place of the characters that would act on a terminal.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    let acts =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(acts) {
+    escaped(text, acts, |c| c.escape_default().to_string())
+}
+
+fn escaped(text: &str, is_unsafe: fn(char) -> bool, escape: fn(char) -> String) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
         return text.into();
     }
-    text.chars()
-        .map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
+    text.chars().map(|c| if is_unsafe(c) { escape(c) } else { c.to_string() }).collect()
 }
 
 /// One line on standard error, such as `note: ...`.
@@ -57,8 +62,11 @@ pub fn print(sections: &[Section]) -> Result<()> {
     Output::standard().write(layout(sections))
 }
 
+/// JSON escapes only the ASCII controls by itself.
 pub fn print_json(value: &serde_json::Value) -> Result<()> {
-    Output::standard().write(format!("{value:#}\n"))
+    let json = format!("{value:#}\n");
+    let json = escaped(&json, |c| !c.is_ascii() && acts(c), |c| format!("\\u{:04x}", c as u32));
+    Output::standard().write(&*json)
 }
 
 /// A line on standard error that shows work going on, if that is a terminal. It vanishes when dropped.

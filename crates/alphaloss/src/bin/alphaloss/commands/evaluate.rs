@@ -19,8 +19,12 @@ pub fn run(args: &Evaluate) -> Result<()> {
     args.decision.check(&model)?;
     let ranks = model.task() == Task::Rank;
     ensure!(
-        ranks || (args.cutoff.is_empty() && args.labelling.query.is_none()),
+        ranks || (args.cutoff.is_empty() && args.query.is_none()),
         "--cutoff and --query apply to rankers, and this model is not one"
+    );
+    ensure!(
+        !ranks || args.labelling.weight.is_none(),
+        "a ranker's measures are means over queries, so --weight does not apply"
     );
     let mut outputs = Outputs::sparing(
         [&args.model, &args.source.data].into_iter().chain(&args.labelling.labels),
@@ -29,10 +33,7 @@ pub fn run(args: &Evaluate) -> Result<()> {
 
     let file = args.source.input().name();
     let scored = Scored::read(args, &model)?;
-    scored.notes.iter().for_each(|note| tell("note", note));
-    if ranks && scored.weights.is_some() {
-        tell("note", "a ranker's measures are means over queries, and take no row weights");
-    }
+    words::data::notes(&scored.notes).iter().for_each(|note| tell("note", note));
     let evaluation =
         scored.evaluate(args, &model).with_context(|| format!("cannot evaluate on {file}"))?;
     let rows = scored.scores.nrows();
@@ -79,7 +80,8 @@ struct Scored {
 impl Scored {
     fn read(args: &Evaluate, model: &Model) -> Result<Self> {
         let activity = Activity::start("Scoring");
-        let reading = args.labelling.reading(&args.source);
+        let query = args.query.clone();
+        let reading = datasets::Options { query, ..args.labelling.reading(&args.source) };
         let mut batches = model.encoding().labelled_batches(args.source.input(), &reading)?;
         let scores = Array2::zeros((0, model.predictor().intercepts().len()));
         let mut all =

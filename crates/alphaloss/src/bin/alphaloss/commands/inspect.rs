@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::args::Inspect;
 use crate::files::Output;
-use crate::sheet::Sheet;
+use crate::sheet::{Dialect, Sheet};
 use crate::terminal;
 use crate::words::{self, Section, brief, count, first_few};
 
@@ -126,21 +126,20 @@ fn weights(model: &Model) -> Result<()> {
     }
     header.extend(knees.map(|_| "knee".into()));
 
-    let mut sheet = Sheet::new(Output::standard(), header);
+    let mut sheet = Sheet::new(Output::standard(), Dialect::STANDARD, header, []);
     if let Predictor::Linear(linear) = model.predictor() {
-        sheet.rows(1, &[], |_, cells| {
+        sheet.rows(1, |_, cells| {
             cells.text("(intercept)");
             linear.intercepts.iter().for_each(|&intercept| cells.number(intercept));
         })?;
     }
     let names = model.encoding().feature_names();
-    sheet.rows(names.len(), &[], |feature, cells| {
+    sheet.rows(names.len(), |feature, cells| {
         cells.text(&names[feature]);
         weights
             .column(feature)
             .iter()
             .chain(knees.map(|knees| &knees[feature]))
             .for_each(|&number| cells.number(number));
-    })?;
-    sheet.into_output().map(drop)
+    })
 }

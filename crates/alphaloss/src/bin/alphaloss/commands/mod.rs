@@ -4,7 +4,6 @@ pub mod audit;
 pub mod evaluate;
 pub mod export;
 pub mod inspect;
-pub mod learning;
 pub mod predict;
 pub mod train;
 
@@ -24,10 +23,11 @@ pub fn completions(shell: clap_complete::Shell) -> Result<()> {
 
 impl Decision {
     fn check(&self, model: &Model) -> Result<()> {
+        let classes = model.classes().len();
         ensure!(
-            self.threshold.is_none() || model.classes().len() == 2,
+            self.threshold.is_none() || classes == 2,
             "--threshold moves the decision between two classes, but this model has {}",
-            model.classes().len()
+            if classes == 0 { "none".into() } else { classes.to_string() }
         );
         Ok(())
     }

@@ -6,8 +6,9 @@ use datasets::Rows;
 
 use crate::args::Predict;
 use crate::files::{self, Outputs};
-use crate::sheet::Sheet;
+use crate::sheet::{Dialect, Sheet};
 use crate::terminal::{Activity, tell};
+use crate::words;
 
 /// Bounds the memory that a batch of short rows takes under a model of many classes.
 const SCORES_AT_ONCE: usize = 1 << 20;
@@ -16,13 +17,14 @@ pub fn run(args: &Predict) -> Result<()> {
     let model = Model::load(&args.model)?;
     args.decision.check(&model)?;
     let output = Outputs::sparing([&args.model, &args.source.data])
-        .file_or_standard(args.output.as_ref())?;
+        .file_or_standard(args.listing.output.as_ref())?;
     let activity =
         if output.is_standard() { Activity::hidden() } else { Activity::start("Predicting") };
 
-    let reading = datasets::Options { keep: args.keep.clone(), ..args.source.reading() };
+    let reading = datasets::Options { keep: args.listing.keep.clone(), ..args.source.reading() };
     let mut batches = model.encoding().batches(args.source.input(), &reading)?;
-    let mut sheet = Sheet::new(output, columns(&model));
+    let dialect = Dialect::of(&args.listing, batches.layout());
+    let mut sheet = Sheet::new(output, dialect, columns(&model), batches.kept_names());
     let (mut next, mut done) = (batches.next(), 0);
     while let Some(rows) = next.transpose()? {
         let written;
@@ -32,8 +34,8 @@ pub fn run(args: &Predict) -> Result<()> {
         activity.rows_done(done);
     }
     drop(activity);
-    batches.notes().iter().for_each(|note| tell("warning", note));
-    files::finish([sheet.into_output()?])
+    words::data::notes(&batches.notes()).iter().for_each(|note| tell("warning", note));
+    files::finish([sheet.into_output()])
 }
 
 fn columns(model: &Model) -> Vec<String> {
@@ -56,7 +58,7 @@ fn write(args: &Predict, model: &Model, rows: &Rows, sheet: &mut Sheet) -> Resul
         let scores = scores.with_context(|| args.source.input().name())?;
         let probabilities =
             model.link().ok().map(|link| link.probabilities(scores.view())).transpose()?;
-        sheet.rows(scores.nrows(), &rows.kept, |row, cells| {
+        sheet.rows(scores.nrows(), |row, cells| {
             let probabilities = probabilities.as_ref().map(|table| table.row(row));
             if let Some(probabilities) = probabilities {
                 cells.text(&model.classes()[args.decision.class(probabilities) as usize]);

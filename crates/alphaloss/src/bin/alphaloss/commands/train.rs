@@ -1,24 +1,29 @@
 //! `alphaloss train`
 
-use alphaloss::{Evaluation, Summary};
-use anyhow::Result;
+use alphaloss::{Evaluation, Summary, Task};
+use anyhow::{Result, ensure};
 use report::thousands;
 
-use super::learning::Learnt;
 use crate::args::Train;
+use crate::files::{self, Outputs};
+use crate::learnt::Learnt;
 use crate::words::{self, Section};
-use crate::{files, pages, terminal};
+use crate::{pages, terminal};
 
 const STRONGEST_SHOWN: usize = 8;
 
 pub fn run(args: &Train) -> Result<()> {
     let (learning, options) = (&args.learning, args.options());
-    learning.check(&options)?;
-    let mut outputs = learning.outputs();
+    ensure!(
+        args.query.is_none() || options.task == Task::Rank,
+        "--query names the queries of a ranker, so it needs --rank; --group keeps related rows in one fold"
+    );
+    options.check()?;
+    let mut outputs = Outputs::sparing(learning.inputs().chain(&args.corrections));
     let mut model_file = outputs.file(&args.output)?;
     let mut report_file = outputs.optional(learning.reporting.report.as_ref())?;
 
-    let learnt = learning.learn(&learning.reading(options.task), options)?;
+    let learnt = Learnt::new(learning, &args.reading(), args.corrections.as_deref(), options)?;
     model_file.write_with(|writer| learnt.fit.model.write_json(writer))?;
     if let Some(file) = &mut report_file {
         file.write(pages::training(&learnt)?.to_html())?;
@@ -29,14 +34,16 @@ pub fn run(args: &Train) -> Result<()> {
         return terminal::print_json(&learnt.json());
     }
     let mut sections = summary(&learnt);
-    let saved = [&args.output].into_iter().chain(&learning.reporting.report);
-    sections.push(Section::new("Saved", saved.map(|path| path.display().to_string())));
+    sections.push(words::saved([&args.output].into_iter().chain(&learning.reporting.report)));
     terminal::print(&sections)
 }
 
 fn summary(learnt: &Learnt) -> Vec<Section> {
     let summary = &learnt.fit.summary;
-    let mut sections = Vec::from(learnt.data_sections());
+    let mut sections = words::data::sections(&learnt.file, &learnt.data);
+    sections.extend(
+        learnt.corrected.iter().map(|found| words::labels::corrected(found.labels, &found.file)),
+    );
     sections.extend([pairs(learnt), learnt.method_section()]);
     sections.push(match &summary.cross_validation {
         Some(evaluation) => {

@@ -3,6 +3,7 @@
 mod doubts;
 mod model;
 mod quality;
+mod values;
 
 use alphaloss::{Evaluation, Model};
 use anyhow::Result;
@@ -12,8 +13,9 @@ use report::Document;
 pub use quality::Outcomes;
 
 use crate::args::Source;
-use crate::commands::audit::Findings;
-use crate::commands::learning::Learnt;
+use crate::corrections::Corrected;
+use crate::findings::Findings;
+use crate::learnt::Learnt;
 use crate::words::{self, Section};
 
 pub fn training(learnt: &Learnt) -> Result<Document> {
@@ -30,6 +32,9 @@ pub fn training(learnt: &Learnt) -> Result<Document> {
             learnt.validation()
         ));
         page.facts(words::measures::figures(evaluation));
+        if let Some(Corrected { file, labels }) = &learnt.corrected {
+            highlight(&mut page, words::labels::corrected(*labels, without_folders(file)));
+        }
         summary
             .comparison
             .iter()
@@ -61,7 +66,7 @@ pub fn evaluation(
     quality::describe(&mut page, model, evaluation, outcomes)?;
     model::weights(&mut page, model);
     if !notes.is_empty() {
-        page.heading("Notes on the data").list(notes.iter().map(Note::to_string));
+        page.heading("Notes on the data").list(words::data::notes(notes));
     }
     Ok(page)
 }
@@ -93,12 +98,8 @@ fn data(page: &mut Document, learnt: &Learnt) {
     let lines = sections
         .iter()
         .flat_map(|section| section.lines.iter().map(|line| format!("{}: {line}", section.title)));
-    let notes = learnt
-        .data
-        .notes
-        .iter()
-        .filter(|note| !words::data::is_omission(note))
-        .map(|note| format!("Note: {note}"));
+    let notes = learnt.data.notes.iter().filter(|note| !words::data::is_omission(note));
+    let notes = words::data::notes(notes).into_iter().map(|note| format!("Note: {note}"));
     page.heading("What was read").list(lines.chain(notes));
 }
 

@@ -69,15 +69,7 @@ pub fn describe(
 fn tables(page: &mut Document, classes: &[String], measures: &ClassifierMeasures) -> Result<()> {
     if classes.len() <= MOST_IN_A_MATRIX {
         let names: Vec<String> = classes.iter().map(|class| brief(class)).collect();
-        let counts = measures.confusion.concat();
-        let matrix = if counts.iter().all(|count| count.fract() == 0.0) {
-            Table::confusion(
-                &names,
-                &counts.iter().map(|&count| count as usize).collect::<Vec<_>>(),
-            )?
-        } else {
-            Table::heat_map("Actual ↓ predicted →", &names, &names, &counts, amount)?
-        };
+        let matrix = Table::confusion(&names, &measures.confusion.concat(), amount)?;
         page.table(matrix.caption("Confusion matrix"));
     }
     let rows = measures.per_class.iter().map(|class| {
@@ -127,7 +119,7 @@ fn curves(
         };
         let step = curve.len().div_ceil(MOST_POINTS);
         let points: Vec<&CurvePoint> = curve.iter().step_by(step).chain(curve.last()).collect();
-        let name = brief(&classes[class].class);
+        let name = format!("class {}", brief(&classes[class].class));
         let rates = points.iter().map(|point| (point.false_positive_rate, point.recall));
         roc.push(Series::line(&name, [(0.0, 0.0)].into_iter().chain(rates)));
         precision

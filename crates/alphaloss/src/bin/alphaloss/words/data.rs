@@ -1,21 +1,40 @@
 //! What was read.
 
+use std::collections::HashMap;
+use std::mem::discriminant;
+
 use datasets::{Dataset, Encoding, Note, Target};
 use report::thousands;
 use serde_json::{Value, json};
 
-use super::{Section, brief, count, first_few};
+use super::{LISTED, Section, brief, count, first_few};
 
 /// Whether a note belongs in the summary, under what was left out, rather than on standard error.
 pub fn is_omission(note: &Note) -> bool {
-    matches!(note, Note::LeftOut { .. } | Note::Unlabelled { .. } | Note::TotalRow { .. })
+    matches!(
+        note,
+        Note::LeftOut { .. }
+            | Note::Unlabelled { .. }
+            | Note::TotalRow { .. }
+            | Note::RepeatedHeader { .. }
+    )
 }
 
-pub fn sections(file: &str, data: &Dataset) -> [Section; 3] {
+/// The first few notes of each kind, since a wide table may have one for every column.
+pub fn notes<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Vec<String> {
+    let mut seen = HashMap::new();
+    let (shown, rest): (Vec<&Note>, Vec<&Note>) = notes.into_iter().partition(|&note| {
+        *seen.entry(discriminant(note)).and_modify(|seen| *seen += 1).or_insert(1) <= LISTED
+    });
+    let more = (!rest.is_empty()).then(|| format!("and {} more like these", thousands(rest.len())));
+    shown.into_iter().map(Note::to_string).chain(more).collect()
+}
+
+pub fn sections(file: &str, data: &Dataset) -> Vec<Section> {
     let (rows, features) = data.rows.matrix.dim();
     let size = format!("{}, {}", count(rows, "row"), count(features, "feature"));
     let omissions = data.notes.iter().filter(|note| is_omission(note)).map(Note::to_string);
-    [
+    vec![
         Section::new("Data", [format!("{file} ({})", data.layout), size]),
         Section::new("Label", [label(&data.encoding, Some(&class_rows(data)))]),
         Section::new(

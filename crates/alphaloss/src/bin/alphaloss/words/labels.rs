@@ -1,5 +1,7 @@
 //! What the audit says about the labels.
 
+use std::path::Path;
+
 use linmodel::{AuditSummary, ClassAudit, Verdict};
 use report::{percent, thousands};
 
@@ -87,6 +89,23 @@ pub fn caution(audit: &AuditSummary, classes: &[String]) -> Section {
         ]
     });
     Section::new("Caution", lines.into_iter().flatten())
+}
+
+pub fn next_steps(doubts: &Path) -> Section {
+    let doubts = doubts.display();
+    let steps = [
+        format!(
+            "check the flagged rows of {doubts}, and edit their suggested labels where you disagree"
+        ),
+        format!("then train with --corrections {doubts}; or, without checking, with --denoise"),
+    ];
+    Section::new("Next", steps)
+}
+
+pub fn corrected(labels: usize, file: &str) -> Section {
+    let caveat = "a suggestion taken unchecked agrees with the model, so the quality reads high";
+    let changed = format!("{}, from {file}", count(labels, "label"));
+    Section::new("Corrected", [changed].into_iter().chain((labels > 0).then(|| caveat.into())))
 }
 
 pub fn about(rows: f64) -> String {

@@ -5,7 +5,9 @@ pub mod labels;
 pub mod measures;
 pub mod model;
 
-use report::thousands;
+use std::path::PathBuf;
+
+use report::{shortened, thousands};
 
 /// The most classes or columns that a summary names.
 const LISTED: usize = 12;
@@ -20,6 +22,10 @@ impl Section {
     pub fn new(title: &'static str, lines: impl IntoIterator<Item = String>) -> Self {
         Self { title, lines: lines.into_iter().collect() }
     }
+}
+
+pub fn saved<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Section {
+    Section::new("Saved", paths.map(|path| path.display().to_string()))
 }
 
 /// `1 row`, `1,200 rows`, `2 queries`.
@@ -49,11 +55,4 @@ pub fn first_few(items: impl ExactSizeIterator<Item = String>) -> Vec<String> {
 /// A user's text, cut to a length that keeps a summary readable.
 pub fn brief(text: &str) -> String {
     shortened(text, 60)
-}
-
-pub fn shortened(text: &str, characters: usize) -> String {
-    match text.char_indices().nth(characters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }

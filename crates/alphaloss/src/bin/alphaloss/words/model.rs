@@ -7,9 +7,6 @@ use serde_json::{Value, json};
 
 use super::{Section, brief, count};
 
-/// With more classes, a label made of numbers is probably a quantity.
-const MOST_NUMBERED_CLASSES: usize = 30;
-
 /// The method and its settings. The options that it was `tuned_with`, where known, tell which of them were chosen.
 pub fn method(model: &Model, tuned_with: Option<&Options>) -> Section {
     let training = model.training();
@@ -78,6 +75,9 @@ pub fn effect_meaning(model: &Model) -> String {
             brief(positive)
         ),
         (_, [_, _, ..]) => "the change in a class's score for one standard deviation".into(),
+        _ if model.task() == Task::Regress => {
+            "the change in the prediction for one standard deviation".into()
+        }
         _ => "the change in score for one standard deviation".into(),
     }
 }
@@ -122,16 +122,7 @@ pub fn warnings(model: &Model, options: &Options, summary: &Summary) -> Vec<Stri
         "there are too few rows or groups to cross-validate, so nothing was tuned or calibrated"
             .to_owned()
     });
-    let classes = model.classes();
-    let is_quantity = classes.len() > MOST_NUMBERED_CLASSES
-        && classes.iter().all(|class| class.parse::<f64>().is_ok());
-    let quantity = is_quantity.then(|| {
-        format!(
-            "the label's {} numbers were taken as classes; if it is a quantity, pass --regress",
-            classes.len()
-        )
-    });
-    stop.into_iter().chain(untuned).chain(quantity).collect()
+    stop.into_iter().chain(untuned).collect()
 }
 
 /// The training record, with names in place of indices.

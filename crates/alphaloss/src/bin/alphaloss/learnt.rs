@@ -1,0 +1,132 @@
+//! What `train` and `audit` share: read a file, fit it, and say what happened.
+
+use std::path::Path;
+
+use alphaloss::{Evaluation, Examples, Fit, Options, Task};
+use anyhow::{Context, Result, ensure};
+use datasets::Dataset;
+use datasets::encoding::Inputs;
+use serde_json::{Value, json};
+
+use crate::args::Learning;
+use crate::corrections::{self, Corrected};
+use crate::terminal::{Activity, tell};
+use crate::words::{self, Section};
+
+/// With more classes, a label made of numbers is probably a quantity.
+const MOST_NUMBERED_CLASSES: usize = 30;
+
+/// A file, and the model fitted to it.
+pub struct Learnt {
+    pub file: String,
+    pub data: Dataset,
+    pub corrected: Option<Corrected>,
+    pub options: Options,
+    pub fit: Fit,
+    pub warnings: Vec<String>,
+}
+
+impl Learnt {
+    pub fn new(
+        args: &Learning,
+        reading: &datasets::Options,
+        corrections: Option<&Path>,
+        options: Options,
+    ) -> Result<Self> {
+        let file = args.source.input().name();
+        let activity = Activity::start("Reading");
+        let mut data = Dataset::read(args.source.input(), reading)?;
+        drop(activity);
+        refuse_audit_output(&data).with_context(|| file.clone())?;
+        let doubt = if args.classify {
+            None
+        } else {
+            doubt_classes(&data).with_context(|| file.clone())?
+        };
+        let corrected = corrections.map(|path| corrections::apply(path, &mut data)).transpose()?;
+
+        let aside = |note: &&_| args.reporting.json || !words::data::is_omission(note);
+        words::data::notes(data.notes.iter().filter(aside))
+            .iter()
+            .for_each(|note| tell("note", note));
+        match (options.task, &data.rows.queries) {
+            (Task::Rank, None) => {
+                tell("note", "all rows are ranked as one query; --query names a column of queries")
+            }
+            (Task::Classify | Task::Regress, Some(_)) => tell(
+                "note",
+                "the rows have queries; train --rank learns to order each query's rows",
+            ),
+            _ => {}
+        }
+        doubt.iter().for_each(|warning| tell("warning", warning));
+
+        let (activity, progress) = Activity::training(options.tol);
+        let fit =
+            alphaloss::train(data.encoding.clone(), &Examples::of(&data)?, &options, progress);
+        drop(activity);
+        let fit = fit.with_context(|| format!("cannot learn from {file}"))?;
+        let mut warnings = words::model::warnings(&fit.model, &options, &fit.summary);
+        warnings.iter().for_each(|warning| tell("warning", warning));
+        warnings.extend(doubt);
+        Ok(Self { file, data, corrected, options, fit, warnings })
+    }
+
+    pub fn method_section(&self) -> Section {
+        let tuned = self.fit.summary.cross_validation.is_some();
+        words::model::method(&self.fit.model, tuned.then_some(&self.options))
+    }
+
+    /// How the out-of-fold measures came about.
+    pub fn validation(&self) -> &'static str {
+        match &self.fit.summary.cross_validation {
+            Some(Evaluation::Ranker(measures))
+                if Some(measures.queries) != self.fit.summary.queries =>
+            {
+                "cross-validated, with each fold's part of a query as a query of its own"
+            }
+            _ if self.options.denoise => "cross-validated, predicting the labels as given",
+            _ => "cross-validated",
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let mut fields = json!(self.fit.summary);
+        fields["data"] = words::data::json(&self.file, &self.data);
+        fields["data"]["corrected"] = json!(self.corrected.as_ref().map(|found| found.labels));
+        fields["model"] = words::model::json(&self.fit.model);
+        fields["notes"] = words::data::notes_json(&self.data.notes);
+        fields["warnings"] = json!(self.warnings);
+        fields
+    }
+}
+
+fn refuse_audit_output(data: &Dataset) -> Result<()> {
+    let Inputs::Table { columns, .. } = data.encoding.inputs() else { return Ok(()) };
+    ensure!(
+        columns.iter().all(|column| column.name != "p_wrong"),
+        "this comes from an audit, so its columns give the label away; train on the audited file with --corrections, or --ignore p_wrong and every column made from the label"
+    );
+    Ok(())
+}
+
+/// Many classes that are all numbers may be a quantity. Whole ones are often codes, so they only get a warning.
+fn doubt_classes(data: &Dataset) -> Result<Option<String>> {
+    let classes = data.encoding.classes().iter();
+    let numbers: Option<Vec<f64>> =
+        classes.map(|class| class.replace(',', ".").parse().ok()).collect();
+    let Some(numbers) = numbers.filter(|numbers| numbers.len() > MOST_NUMBERED_CLASSES) else {
+        return Ok(None);
+    };
+    let (count, remedy) = (
+        numbers.len(),
+        "train with --regress to predict it, or pass --classify if they are classes",
+    );
+    ensure!(
+        numbers.iter().all(|number| number.fract() == 0.0),
+        "the label's {count} different numbers look like a quantity; {remedy}"
+    );
+    Ok(Some(format!(
+        "the label's {count} numbers were taken as classes, but may be a quantity; {remedy}"
+    )))
+}
