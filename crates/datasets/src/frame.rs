@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::table::{Builder, Cells};
-use crate::value::{date, number};
+use crate::value::{date, digits, number};
 use crate::{Decimal, Error, Result, limits};
 
 /// Named, typed columns of equal length.
@@ -101,7 +101,7 @@ impl Series<'_> {
     }
 
     pub(crate) fn cells(&self, rows: Range<usize>, verbatim: bool) -> Cells {
-        let is_exact = |value: &i64| value.unsigned_abs() < 10u64.pow(number::EXACT_DIGITS as u32);
+        let is_exact = |value: &i64| value.unsigned_abs() < 10u64.pow(digits::EXACT_DIGITS as u32);
         let numbers = |values: &[Option<i64>], convert: fn(i64) -> f64| {
             Cells::from_numbers(
                 values.iter().map(|value| value.map_or(f64::NAN, convert)).collect(),

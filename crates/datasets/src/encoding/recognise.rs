@@ -121,8 +121,11 @@ fn rule_for_values(column: &Column, survey: &Survey, context: &Context<'_>) -> O
     let gaps = Gaps { fill: 0.0, indicator: false };
     let others = words + booleans;
     let looks_numeric = || {
+        let few_words = (1..=3).contains(&examples.len());
         numbers >= 9 * others
             || (numbers > others && (examples.len() <= 3 || has_fractions(column)))
+            // Measurements are no levels, however many rows say `pending` instead.
+            || (few_words && has_fractions(column) && !has_few_values(column, FEW_VALUES))
     };
     let has_slips =
         || (1..=2).contains(&others) && (numbers >= 9 * others || has_fractions(column));

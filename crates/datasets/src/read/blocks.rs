@@ -139,7 +139,11 @@ impl<'a> Blocks<'a> {
         Ok(self.current.iter().zip(parsed))
     }
 
-    pub fn has_more(&self) -> bool {
+    /// Ends a round, and tells whether another follows. After the last, the text is freed.
+    pub fn end_round(&mut self) -> bool {
+        if self.next.is_empty() {
+            (self.current, self.cutter.rest) = Default::default();
+        }
         !self.next.is_empty()
     }
 }
@@ -226,6 +230,6 @@ pub fn line_ends(bytes: &[u8]) -> usize {
 }
 
 pub fn text(bytes: &[u8]) -> Result<&str, Fault> {
-    str::from_utf8(bytes)
+    simdutf8::compat::from_utf8(bytes)
         .map_err(|error| Error::NotUtf8.at(line_ends(&bytes[..error.valid_up_to()])))
 }

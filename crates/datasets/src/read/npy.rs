@@ -27,7 +27,7 @@ pub fn open(mut stream: Stream<'_>) -> Result<Opened<'_>> {
         .ok_or_else(|| Error::malformed("npy", "the header is cut short or too long"))?;
     if text[10..].iter().filter(|byte| b"([{".contains(byte)).count() > 2 {
         return Err(unsupported(
-            "an array of records",
+            "an array of records or dates",
             "save a plain array, or export the table as CSV or Parquet",
         ));
     }
@@ -36,9 +36,9 @@ pub fn open(mut stream: Stream<'_>) -> Result<Opened<'_>> {
     let descriptor = type_descriptor.as_string().map_or("", String::as_str);
     let (letter, size) =
         (descriptor.chars().nth(1), descriptor.get(2..).and_then(|size| size.parse().ok()));
-    let element = letter.zip(size).ok_or_else(|| {
-        unsupported("an array of objects or dates", "save it as numbers or strings")
-    })?;
+    let element = letter
+        .zip(size)
+        .ok_or_else(|| unsupported("an array of objects", "save it as numbers or strings"))?;
     let big_endian = descriptor.starts_with('>');
     let header = array::Header {
         format: Format::Npy,

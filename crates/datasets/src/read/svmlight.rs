@@ -82,7 +82,7 @@ impl Source for Svmlight<'_> {
         {
             matrix.append(parts)?;
         }
-        Ok(self.blocks.has_more())
+        Ok(self.blocks.end_round())
     }
 }
 

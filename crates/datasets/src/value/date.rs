@@ -27,6 +27,8 @@ static UNAMBIGUOUS: Patterns = Patterns::new(|| {
         "%d-%B-%y",
         "%B %d, %Y",
         "%B %d %Y",
+        "%A, %B %d, %Y",
+        "%A, %d %B %Y",
     ])
 });
 static DAY_FIRST: Patterns = Patterns::new(|| compile(&["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"]));
@@ -54,7 +56,10 @@ pub enum Reading {
 
 /// A time with an offset is moved to UTC; one without is taken as it stands.
 pub fn read(text: &str, order: Option<DateOrder>) -> Reading {
-    if let Some(days) = first_match(text, &UNAMBIGUOUS) {
+    // Most names and words end here, untried against the patterns.
+    if !text.contains(['-', '/', '.', ' ']) && !text.starts_with(|c: char| c.is_ascii_digit()) {
+        return Reading::NotADate;
+    } else if let Some(days) = first_match(text, &UNAMBIGUOUS) {
         return Reading::Days(days, None);
     }
     let under = |wanted, patterns| {

@@ -2,5 +2,6 @@
 
 pub mod date;
 
+pub mod digits;
 pub mod number;
 pub mod spelling;

@@ -1,10 +1,9 @@
 //! Numbers, as programs and people write them.
 
+use super::digits::{self, EXACT_DIGITS};
 use super::spelling::normalise;
 use crate::Decimal;
 
-/// Up to this many digits, a double holds every whole number.
-pub const EXACT_DIGITS: usize = 15;
 /// The most bytes of a number with marks or a unit.
 const LONGEST: usize = 400;
 const CURRENCY_SIGNS: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '¢'];
@@ -27,7 +26,6 @@ impl Decimal {
     }
 }
 
-#[inline(always)]
 fn float(bytes: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
     if decimal == Decimal::Point {
         return fast_float2::parse_partial(bytes).ok();
@@ -38,42 +36,6 @@ fn float(bytes: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
     fast_float2::parse_partial(pointed.collect::<Vec<_>>()).ok()
 }
 
-/// A decimal of few digits. Without this shortcut around `fast-float2` (or `lexical`), such
-/// numbers take nearly twice as long, and a numeric file reads more slowly than in polars.
-#[inline(always)]
-fn short_decimal(bytes: &[u8], mark: u8) -> Option<(f64, usize)> {
-    const POWERS: [f64; EXACT_DIGITS + 1] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    // A long number is not worth starting on. Of the bytes in numbers, only digits have these bits.
-    const DIGITS: u64 = u64::from_le_bytes([b'0'; 8]);
-    let later = bytes.get(8..).and_then(<[u8]>::first_chunk);
-    if later.is_some_and(|&later| u64::from_le_bytes(later) & DIGITS == DIGITS) {
-        return None;
-    }
-    let negative = bytes[0] == b'-';
-    let (mut at, mut mantissa) = (usize::from(negative), 0i64);
-    let mut digits = |at: &mut usize| {
-        let start = *at;
-        while let Some(digit @ 0..=9) = bytes.get(*at).map(|byte| byte.wrapping_sub(b'0')) {
-            (*at, mantissa) = (*at + 1, mantissa.wrapping_mul(10).wrapping_add(digit.into()));
-        }
-        *at - start
-    };
-    let (whole, mut decimals) = (digits(&mut at), 0);
-    if bytes.get(at) == Some(&mark) {
-        at += 1;
-        decimals = digits(&mut at);
-    }
-    if !(1..=EXACT_DIGITS).contains(&(whole + decimals))
-        || matches!(bytes.get(at), Some(b'e' | b'E'))
-    {
-        return None;
-    }
-    // Both operands are exact, so the quotient is correctly rounded.
-    let size = mantissa as f64 / POWERS[decimals];
-    Some((f64::from_bits(size.to_bits() | u64::from(negative) << 63), at))
-}
-
 /// The finite number at the start of `bytes`, and its length.
 ///
 /// Whole numbers too long for a double are declined, so that two long codes never become one.
@@ -82,7 +44,7 @@ pub fn prefix(bytes: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
     if !matches!(bytes.first()?, b'+'..=b'9') {
         return None;
     }
-    short_decimal(bytes, decimal.mark()).or_else(|| {
+    digits::decimal(bytes, decimal.mark()).or_else(|| {
         let (value, length) = float(bytes, decimal)?;
         let digits = &bytes[usize::from(matches!(bytes[0], b'-' | b'+'))..length];
         let is_code = digits.len() > EXACT_DIGITS && digits.iter().all(u8::is_ascii_digit);
@@ -127,8 +89,13 @@ pub fn written(text: &str, decimal: Option<Decimal>) -> Written {
     if unsigned.eq_ignore_ascii_case("inf") || unsigned.eq_ignore_ascii_case("infinity") {
         return Written::Value(f64::INFINITY, "".into());
     }
+    // `AUD 12` is an amount, but `AUD12` is a code.
+    let opens_with = |word: &&str| {
+        text.strip_prefix(word)
+            .is_some_and(|rest| word.ends_with('$') || rest.starts_with(char::is_whitespace))
+    };
     let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && !CURRENCY_WORDS.iter().any(|word| text.starts_with(word));
+        && !CURRENCY_WORDS.iter().any(opens_with);
     if is_word || text.len() > LONGEST {
         return Written::NotANumber;
     }
@@ -151,17 +118,23 @@ pub fn written(text: &str, decimal: Option<Decimal>) -> Written {
 
 /// The sign, the digits with their marks and exponent, and the unit.
 fn take_apart(text: &str) -> Option<(f64, &str, &str)> {
-    let negated = text
-        .strip_prefix('(')
-        .and_then(|rest| rest.strip_suffix(')'))
-        .or_else(|| text.strip_suffix('-'));
-    let (before, rest) = {
-        let text = negated.unwrap_or(text);
-        text.split_at(text.find(|c: char| c.is_ascii_digit() || c == '.' || c == ',')?)
-    };
+    // Spreadsheets' accounting formats write zero as a dash, and may put the currency outside the brackets.
+    let beside_dash = text.strip_suffix('-').or_else(|| text.strip_prefix('-')).map(str::trim);
+    if let Some(currency) = beside_dash.filter(|rest| is_currency(rest)) {
+        return Some((1.0, "0", currency));
+    }
+    let (before, rest) =
+        text.split_at(text.find(|c: char| c.is_ascii_digit() || c == '.' || c == ',')?);
     let (digits, after) = rest.split_at(rest.rfind(|c: char| c.is_ascii_digit())? + 1);
-    let (currency, after) = (before.trim_matches(['-', '+', ' ']), after.trim_start());
-    let signs = before.matches(['-', '+']).count() + usize::from(negated.is_some());
+    let bracketed = before.contains('(') && after.contains(')');
+    let negated = bracketed || after.ends_with('-');
+    let (currency, after) = match bracketed {
+        true => (before.trim_matches(['(', ' ']), after.trim_matches([')', ' '])),
+        false => {
+            (before.trim_matches(['-', '+', ' ']), after.strip_suffix('-').unwrap_or(after).trim())
+        }
+    };
+    let signs = before.matches(['-', '+']).count() + usize::from(negated);
     let is_unit =
         after.len() <= 12 && after.chars().all(|c| c.is_alphabetic() || "%°/".contains(c));
     let unit = match currency {
@@ -169,11 +142,7 @@ fn take_apart(text: &str) -> Option<(f64, &str, &str)> {
         _ if is_currency(currency) && after.is_empty() => currency,
         _ => return None,
     };
-    (signs <= 1).then_some((
-        if negated.is_some() || before.contains('-') { -1.0 } else { 1.0 },
-        digits,
-        unit,
-    ))
+    (signs <= 1).then_some((if negated || before.contains('-') { -1.0 } else { 1.0 }, digits, unit))
 }
 
 /// The value of unsigned digits whose thousands, if marked, are marked in the right places.

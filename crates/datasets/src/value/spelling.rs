@@ -14,15 +14,20 @@ pub const GAPS: [&str; 17] = [
 ];
 
 /// Further gaps in a column of numbers, booleans or dates, where both lists match in any letter case.
-const GAPS_AMONG_NUMBERS: [&str; 11] =
-    ["none", "nil", "missing", "unknown", "n.a.", "-nan", "-", "--", "\u{2013}", "\u{2014}", "."];
+const GAPS_AMONG_NUMBERS: [&str; 14] = [
+    "none", "nil", "missing", "unknown", "n.a.", "-nan", "-", "--", "\u{2013}", "\u{2014}", ".",
+    "(blank)", "#NAME?", "#NULL!",
+];
 
 pub fn is_gap(text: &str, exact: bool) -> bool {
     if exact { text.is_empty() } else { GAPS.contains(&text) }
 }
 
 pub fn is_gap_among_numbers(text: &str) -> bool {
-    GAPS.iter().chain(&GAPS_AMONG_NUMBERS).any(|gap| gap.eq_ignore_ascii_case(text))
+    !text.starts_with(|c: char| c.is_ascii_digit())
+        && [&GAPS[..], &GAPS_AMONG_NUMBERS]
+            .iter()
+            .any(|gaps| gaps.iter().any(|gap| gap.eq_ignore_ascii_case(text)))
 }
 
 pub fn boolean(text: &str) -> Option<bool> {

@@ -73,6 +73,7 @@ fn dates_in_every_spelling_are_the_same_days() {
         ["2024/01/31", "2024-02-01 17:30:00+05:30"],
         ["31/01/2024", "01/02/2024 12:00"],
         ["1/31/24", "2/1/24 12:00 PM"],
+        ["Wednesday, January 31, 2024", "Thu, 1 Feb 2024 12:00:00 +0000"],
         ["31.01.2024", "01.02.24 12:00:00"],
         ["31 Jan 2024", "February 1, 2024 12:00:00.000Z"],
     ] {
@@ -113,6 +114,7 @@ fn identifiers_are_left_out_and_measurements_are_not() {
     assert!(is_left_out("x", |row| (500 + 3 * row).to_string()));
     assert!(is_left_out("orderId", |row| (row * 7919 % 10007).to_string()));
     assert!(is_left_out("x", |row| format!("T-{row}")));
+    assert!(is_left_out("x", |row| format!("AUD{row}")));
     for name in ["", "__index_level_0__", "CUSTOMERID"] {
         assert!(is_left_out(name, |row| (row * 7919 % 10007).to_string()), "{name:?}");
     }
@@ -249,4 +251,21 @@ fn timestamps_are_no_numbers() {
     frame.push("x", Series::Timestamps(vec![Some(0)])).unwrap();
     let encoding = read(table([1, 2])).unwrap().encoding;
     assert_refused(crate::score(&encoding, Input::Frame(&frame)), &["\"x\"", "holds dates"]);
+}
+
+#[test]
+fn accounting_formats_have_their_values() {
+    for cells in [
+        [" $ 1,200.50 ", " $ (3.25)", " $ - "],
+        ["1,200.50 €", "(3.25) €", "- €"],
+        ["$1200.5", "($3.25)", "$0"],
+    ] {
+        assert_eq!(first_feature(read(table(cells))), [1200.5, -3.25, 0.0], "{cells:?}");
+    }
+}
+
+#[test]
+fn measurements_among_many_words_are_no_levels() {
+    let cell = |row: usize| if row % 5 < 3 { "pending".to_owned() } else { format!("{row}.5") };
+    assert_refused(read(table((0..100).map(cell))), &["line 2", "\"pending\" is not a number"]);
 }

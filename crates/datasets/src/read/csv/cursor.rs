@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
-use memchr::memchr3;
+use memchr::{memchr_iter, memchr3};
 
 use crate::read::blocks::line_ends;
 use crate::table::Builder;
@@ -176,19 +176,13 @@ impl<'a> Cursor<'a> {
         else {
             return Some(self.plain_cell(start));
         };
-        let lines = line_ends(inside.as_bytes());
-        let cell = if lines > 0 && !spans_lines {
-            None
-        } else if inside.as_bytes() == unquoted {
-            Some(trim(inside).into())
-        } else {
-            let unquoted = String::from_utf8_lossy(unquoted);
-            (unquoted.replace('"', "\"\"") == inside).then(|| trim(&unquoted).to_owned().into())
-        };
-        if cell.is_some() {
-            self.at = Position { byte: end, line: self.at.line + lines };
+        let (lines, quotes) = (line_ends(inside.as_bytes()), memchr_iter(b'"', unquoted).count());
+        // If the last quote closes the cell, each one inside was doubled.
+        if inside.len() != unquoted.len() + quotes || (lines > 0 && !spans_lines) {
+            return Some(self.plain_cell(start));
         }
-        cell.or_else(|| Some(self.plain_cell(start)))
+        self.at = Position { byte: end, line: self.at.line + lines };
+        Some(trim(str::from_utf8(unquoted).expect("only quotes were taken out")).to_owned().into())
     }
 
     /// Where the quoted cell ends, and how many bytes of `unquoted` it fills.

@@ -173,7 +173,7 @@ impl Source for Csv<'_> {
                 return Err(Error::UnclosedQuote.at_line(self.line));
             }
         }
-        Ok(self.blocks.has_more())
+        Ok(self.blocks.end_round())
     }
 
     fn notes(&self) -> Vec<Note> {
