@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from alphaloss import _core
+
 
 def processor() -> str:
     """The model of the processor."""
@@ -24,7 +26,5 @@ def versions(packages: Sequence[str]) -> str:
 
 def describe(peers: Sequence[str]) -> str:
     """The line that goes under a table."""
-    import alphaloss
-
-    hardware = f"{os.cpu_count()} cores of {processor()}, {alphaloss.instruction_set()}"
+    hardware = f"{os.cpu_count()} cores of {processor()}, {_core.instruction_set()}"
     return f"{hardware}; {versions(['alphaloss', 'numpy', *peers])}"

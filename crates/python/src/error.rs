@@ -28,7 +28,13 @@ impl From<Failure> for PyErr {
     fn from(Failure(error): Failure) -> Self {
         let error: Box<dyn Error> = match error.downcast::<PyErr>() {
             Ok(exception) => return *exception,
-            Err(error) => error,
+            Err(mut error) => {
+                if let Some(datasets::Error::At { place, .. }) = error.downcast_mut() {
+                    // Only data frames are read, and Python counts their rows from 0.
+                    (place.file, place.row) = (Some("X".into()), place.row.map(|row| row - 1));
+                }
+                error
+            }
         };
         let mut causes = std::iter::successors(Some(&*error), |&cause| cause.source());
         match causes.find_map(|cause| cause.downcast_ref::<io::Error>()) {
@@ -40,7 +46,10 @@ impl From<Failure> for PyErr {
 
 /// A message with the estimators' parameters in place of the command's options.
 pub fn for_python(message: &impl Display) -> String {
-    const SPELLINGS: [(&str, &str); 12] = [
+    const SPELLINGS: &[(&str, &str)] = &[
+        ("--exact-spelling keeps them apart", "renaming one keeps them apart"),
+        ("pass --date-order day-first or --date-order month-first", "convert the column to dates"),
+        ("pass --decimal comma or --decimal point", "convert the column to numbers"),
         ("--alpha", "alpha"),
         ("--boost ", "method "),
         ("--categorical", r#"columns={name: "categorical"}"#),
@@ -50,6 +59,7 @@ pub fn for_python(message: &impl Display) -> String {
         ("--l1-ratio", "l1_ratio"),
         ("--loss", "loss"),
         ("--rank", "a ranker"),
+        ("--rounds", "rounds"),
         ("--text", r#"columns={name: "text"}"#),
         ("--use", r#"columns={name: "use"}"#),
         ("-C ", "C "),

@@ -1,6 +1,7 @@
-//! `alphaloss._core`: translates between Python objects and the Rust crates, and holds no logic.
+//! `alphaloss._core`: translates between Python objects and the Rust crates.
 
 mod error;
+mod labels;
 mod losses;
 mod matrix;
 mod model;
@@ -26,6 +27,8 @@ fn default_tol() -> f64 {
 
 #[pymodule(gil_used = true)]
 mod _core {
+    #[pymodule_export]
+    use super::labels::tally;
     #[pymodule_export]
     use super::losses::{alpha_function, margin_loss, softmax_loss};
     #[pymodule_export]

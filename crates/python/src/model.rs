@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use alphaloss::Predictor;
 use datasets::Input;
-use datasets::encoding::Inputs;
+use datasets::encoding::{Column, Inputs, Rule};
 use linmodel::rank::{Metric, Queries};
 use ndarray::{Array2, Axis, aview1};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, ToPyArray};
@@ -148,20 +148,31 @@ impl Model {
         self.0.encoding().feature_names()
     }
 
-    /// For a model of a table, the name of each column but the label and query; `None` if unused.
-    fn columns(&self) -> Option<Vec<Option<&str>>> {
+    /// For a model of a table: each column but the label and query, and its number of features.
+    fn columns(&self) -> Vec<(String, usize)> {
         let encoding = self.0.encoding();
         let Inputs::Table { width, columns, .. } = encoding.inputs() else {
-            return None;
+            return Vec::new();
         };
-        let mut names = vec![Some(None); *width];
+        let unused = |position| Some((format!("unused column {position}"), 0));
+        let mut found: Vec<_> = (1..=*width).map(unused).collect();
         for field in [encoding.label(), encoding.query()].into_iter().flatten() {
-            names[field.position - 1] = None;
+            found[field.position - 1] = None;
         }
         for column in columns {
-            names[column.position - 1] = Some(Some(column.name.as_str()));
+            found[column.position - 1] = Some((column.name.clone(), column.rule.features()));
         }
-        Some(names.into_iter().flatten().collect())
+        found.into_iter().flatten().collect()
+    }
+
+    /// Whether every column that is used, if it holds finite numbers, is its own only feature.
+    fn is_plain(&self) -> bool {
+        let Inputs::Table { columns, .. } = self.0.encoding().inputs() else {
+            return true;
+        };
+        columns.iter().all(|Column { rule, .. }| {
+            matches!(rule, Rule::Number { .. } | Rule::Boolean { .. }) && rule.features() == 1
+        })
     }
 }
 

@@ -85,7 +85,7 @@ pub fn train_partitions(
     })?;
     let (fit, judge) = outcome.expect("the scope waits for its job")?;
     let judge = judge.as_ref().map(rmp_serde::to_vec_named).transpose()?;
-    Ok((Trained::new(py, fit, Vec::new())?, judge))
+    Ok((Trained::new(py, fit, &[])?, judge))
 }
 
 /// The folds of one partition's rows. `before` and `totals` count each class's weighted rows.

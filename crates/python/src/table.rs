@@ -14,7 +14,7 @@ pub enum Data<'py> {
     Table(Vec<(String, Cells<'py>)>),
 }
 
-type Gaps<'py> = PyReadonlyArray1<'py, bool>;
+type Gaps<'py> = Option<PyReadonlyArray1<'py, bool>>;
 
 #[derive(FromPyObject)]
 pub enum Cells<'py> {
@@ -80,6 +80,7 @@ fn present<'a>(
     values: &'a PyReadonlyArray1<'_, i64>,
     gaps: &'a Gaps<'_>,
 ) -> impl Iterator<Item = Option<i64>> + 'a {
-    let cells = values.as_array().into_iter().zip(gaps.as_array());
-    cells.map(|(&value, &gap)| (!gap).then_some(value))
+    let gaps = gaps.as_ref().map(|gaps| gaps.as_array());
+    let cells = values.as_array().into_iter().enumerate();
+    cells.map(move |(row, &value)| gaps.is_none_or(|gaps| !gaps[row]).then_some(value))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use alphaloss::{Choice, Examples, Fit, Options, Task};
-use datasets::{Dataset, Encoding, Input};
+use datasets::{Dataset, Encoding, Input, LeftOut, Note};
 use linmodel::{Doubts, Target};
 use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -39,21 +39,26 @@ pub struct Trained {
     /// As JSON.
     summary: String,
     /// Why the solver stopped, unless it converged.
-    warning: Option<String>,
+    unconverged: Option<String>,
+    /// The note on the columns that were left out as identifiers.
+    identifiers: Option<String>,
     /// What the encoder did with a table.
     notes: Vec<String>,
     doubts: Option<DoubtArrays>,
 }
 
 impl Trained {
-    pub fn new(py: Python<'_>, fit: Fit, notes: Vec<String>) -> Result<Self> {
+    pub fn new(py: Python<'_>, fit: Fit, notes: &[Note]) -> Result<Self> {
+        let is_on_identifiers =
+            |note: &&Note| matches!(note, Note::LeftOut { reason: LeftOut::Identifier, .. });
         let doubts = fit.held_out.and_then(|held_out| held_out.doubts);
         let unconverged = fit.summary.solver.filter(|solver| !solver.converged());
         Ok(Self {
             model: Py::new(py, Model(fit.model))?,
             summary: serde_json::to_string(&fit.summary)?,
-            warning: unconverged.map(|solver| solver.stop.to_string()),
-            notes,
+            identifiers: notes.iter().find(is_on_identifiers).map(for_python),
+            unconverged: unconverged.map(|solver| solver.stop.to_string()),
+            notes: notes.iter().map(for_python).collect(),
             doubts: doubts.map(|doubts| doubt_arrays(py, doubts)),
         })
     }
@@ -91,7 +96,7 @@ pub fn train(
             }
             Source::Table(frame) => {
                 table = Dataset::read(Input::Frame(frame), &reading(roles)?)?;
-                let notes = table.notes.iter().map(for_python).collect();
+                let notes = table.notes.clone();
                 (alphaloss::features(&table.rows.matrix)?, table.encoding.clone(), notes)
             }
         };
@@ -104,7 +109,7 @@ pub fn train(
     let one_solve = options.task != Task::Rank && options.c != Choice::Auto;
     let size = if one_solve { source.size() } else { usize::MAX };
     let (fit, notes) = threads::run_sized(py, threads, size, job)?;
-    Trained::new(py, fit, notes)
+    Trained::new(py, fit, &notes)
 }
 
 pub fn parse_options(json: &str) -> Result<Options> {

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import PENGUINS, ROOT, blobs
+from conftest import PENGUINS, PLAIN, ROOT, blobs
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import is_classifier
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
@@ -61,6 +61,25 @@ def test_both_train_the_same_model_and_read_each_others(estimator, flags, comman
     assert_array_equal(loaded.predict(x), estimator.predict(x))
     # Its parameters are a recipe that fits again.
     assert outputs(loaded.fit(x, y, **extra), x).shape == expected.shape
+
+
+@pytest.mark.parametrize(
+    ("names", "flags"), [(["no", "yes"], ["--positive", "no"]), (["10.5", "9.5", "2"], [])]
+)
+def test_loaded_classes_are_sorted_whatever_the_files_order(names, flags, command, tmp_path):
+    x, y = blobs(classes=len(names))
+    x, y = pd.DataFrame(x).add_prefix("x"), np.array(names)[y]
+    x.assign(label=y).to_csv(tmp_path / "train.csv", index=False)
+    plain = ["--alpha", 1, "-C", 1, "--no-scale", "--tol", 1e-14]
+    command("train", "train.csv", "-o", "model.json", *plain, *flags)
+    loaded, fitted = alphaloss.load(tmp_path / "model.json"), AlphaClassifier(**PLAIN).fit(x, y)
+    assert_array_equal(loaded.classes_, sorted(names))
+    assert_array_equal(loaded.predict(x), fitted.predict(x))
+    assert loaded.score(x, y) == fitted.score(x, y)
+    assert_allclose(loaded.coef_, fitted.coef_, atol=1e-6)
+    assert_allclose(loaded.intercept_, fitted.intercept_, atol=1e-6)
+    for method in "predict_proba", "predict_log_proba", "decision_function":
+        assert_allclose(getattr(loaded, method)(x), getattr(fitted, method)(x), atol=1e-5)
 
 
 def test_both_audit_alike(penguins, command):

@@ -194,6 +194,8 @@ def test_a_worker_killed_in_the_middle_of_a_fit_changes_nothing(cluster, monkeyp
 
     with before_round(4, kill, monkeypatch):
         found = AlphaClassifier(**PLAIN).fit(*parts)
+    # A cluster that closes while it restarts a worker can hang.
+    cluster.wait_for_workers(WORKERS)
     assert killed and killed[0] not in cluster.run(os.getpid).values()
     assert_same_model(found, AlphaClassifier(**PLAIN).fit(x, y))
 

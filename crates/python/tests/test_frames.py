@@ -8,10 +8,13 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from conftest import PENGUINS, PLAIN
+from conftest import PENGUINS, PLAIN, blobs
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.feature_selection import SelectFromModel
+from sklearn.linear_model import LogisticRegression
 
-from alphaloss import AlphaClassifier
+from alphaloss import AlphaBoostClassifier, AlphaClassifier, AlphaRanker, load
 
 
 def customers(rows=120):
@@ -56,7 +59,8 @@ def test_a_frame_gives_the_result_of_its_csv_file(kind, command, tmp_path):
     expected = pd.read_csv(io.StringIO(command("predict", "m.json", "train.csv")))
 
     frame = FRAMES[kind](columns)
-    model = AlphaClassifier(alpha=1, C=1, tol=1e-14).fit(frame, labels)
+    with pytest.warns(UserWarning, match='identifiers: "id"'):
+        model = AlphaClassifier(alpha=1, C=1, tol=1e-14).fit(frame, labels)
     assert_allclose(model.predict_proba(frame)[:, 1], expected["p_stays"], atol=1e-9)
     assert model.feature_names_in_.tolist() == list(columns)
     assert any("id" in note and "identifier" in note for note in model.notes_)
@@ -85,8 +89,12 @@ def test_columns_can_be_given_roles():
         }
     )
     roles = {"zip": "categorical", "review": "text", "leak": "ignore"}
-    names = set(AlphaClassifier(**PLAIN, columns=roles).fit(frame, frame["leak"]).encoded_names_)
-    assert {"zip=20", "size=4", "review:good"} <= names and "leak" not in names
+    model = AlphaClassifier(**PLAIN, columns=roles).fit(frame, frame["leak"])
+    weights = dict(zip(model.encoded_names_, model.coef_[0], strict=True))
+    assert {"zip=20", "size=4", "review:good"} <= weights.keys() and weights["leak"] == 0
+    # The command would take this for a position, and count from 1.
+    with pytest.raises(ValueError, match="no column of that name"):
+        AlphaClassifier(columns={1: "ignore"}).fit(frame, frame["leak"])
     with pytest.raises(ValueError, match="must be text, categorical"):
         AlphaClassifier(columns={"zip": "words"}).fit(frame, frame["leak"])
 
@@ -99,5 +107,69 @@ def test_unnamed_columns_and_unusable_ones():
     assert_allclose(from_frame.predict_proba(x), from_array.predict_proba(pd.DataFrame(x)))
     with pytest.raises(TypeError, match="'tags' holds List"):
         AlphaClassifier().fit(pl.DataFrame({"tags": [[1], [2]]}), [0, 1])
-    with pytest.raises(ValueError, match='"b".*finite'):
+    with pytest.raises(TypeError, match="'tags' holds lists"):
+        AlphaClassifier().fit(pd.DataFrame({"tags": [[1], [2]]}), [0, 1])
+    with pytest.raises(TypeError, match="collect"):
+        from_array.predict(pl.LazyFrame(x))
+    with pytest.raises(ValueError, match=f'^X, row {y.argmax()}, column "b".*finite'):
         AlphaClassifier().fit(pd.DataFrame({"a": x[:, 0], "b": np.where(y, np.inf, x[:, 1])}), y)
+
+
+def test_weights_line_up_with_numeric_columns_even_if_some_are_left_out(tmp_path):
+    x, y = blobs()
+    frame = pd.DataFrame(x, columns=list("abcdef")).assign(a=1.0, d=0.0)
+    model = AlphaClassifier(**PLAIN).fit(frame, y)
+    peer = LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(frame, y)
+    assert_allclose(model.coef_, peer.coef_, atol=1e-6)
+    assert model.encoded_names_.tolist() == list("abcdef")
+    chosen = [SelectFromModel(each).fit(frame, y).get_support() for each in (model, peer)]
+    assert_array_equal(*chosen)
+    model.save(tmp_path / "model.json")
+    assert_array_equal(load(tmp_path / "model.json").coef_, model.coef_)
+
+
+@pytest.mark.parametrize(
+    "model", [AlphaClassifier(**PLAIN), AlphaBoostClassifier(rounds=30), AlphaRanker(C=1)], ids=str
+)
+def test_numbers_score_alike_with_and_without_the_encoder(model):
+    x, y = blobs()
+    frame = pd.DataFrame(x, columns=list("abcdef")).assign(b=x[:, 1] > 1, c=7, d=x[:, 3] + 0.1)
+    model.fit(frame, y)
+    score = getattr(model, "decision_function", model.predict)
+    expected, array = score(frame.astype(str)), frame.to_numpy(float)
+    for data in (
+        frame,
+        frame.iloc[:, ::-1].assign(tags=[[1]] * len(y)),
+        frame.convert_dtypes(),
+        pl.from_pandas(frame),
+        pa.table(frame),
+        array,
+        sparse.csr_array(array),
+    ):
+        assert_allclose(score(data), expected, atol=1e-9)
+    for name in "adef":
+        filled = score(frame.assign(**{name: frame[name].mean()}))
+        assert_allclose(score(frame.assign(**{name: np.nan})), filled, atol=1e-9)
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_duration_is_a_number_of_days(kind):
+    days = [0.5, 3.0, None, 1.25] * 10
+    spans = [day and datetime.timedelta(day) for day in days]
+    fits = [AlphaClassifier(**PLAIN).fit(kind({"wait": v}), [0, 1] * 20) for v in (days, spans)]
+    assert_array_equal(fits[0].coef_, fits[1].coef_)
+
+
+def test_remedies_are_never_options_of_the_command():
+    y, noise = [0, 1] * 20, np.random.default_rng(0).random(40)
+    notes = AlphaClassifier().fit(pd.DataFrame({"a": ["x", "X", "y", "y"] * 10}), y).notes_
+    assert notes and "--" not in str(notes)
+    for cells in (
+        ["01/02/2024", "03/04/2024"] * 20,
+        ["1,25", "2.5"] * 20,
+        [*map(str, noise[1:]), "many"],
+        [1.0] * 40,
+    ):
+        with pytest.raises(ValueError, match='"a"') as caught:
+            AlphaClassifier().fit(pd.DataFrame({"a": cells}), y)
+        assert "--" not in str(caught.value)

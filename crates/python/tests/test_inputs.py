@@ -4,6 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from conftest import PLAIN, blobs
 from numpy.testing import assert_allclose, assert_array_equal
@@ -98,6 +99,28 @@ def test_labels_come_back_as_they_were_given(classes, tmp_path):
     assert_array_equal(loaded.astype(y.dtype), y)
 
 
+@pytest.mark.parametrize("classes", [["b", "c", "a"], [5, -3, 4], [True, False]])
+@pytest.mark.parametrize(
+    "hold",
+    [
+        list,
+        pd.Series,
+        pl.Series,
+        pd.array,
+        lambda y: np.array(y, object),
+        lambda y: pd.Series(y, dtype=object),
+        lambda y: pd.Series(pd.Categorical(y, list(dict.fromkeys(y)))),
+    ],
+)
+def test_labels_may_come_in_any_container(classes, hold):
+    ids = np.arange(60) % len(classes)
+    x, y = np.eye(len(classes))[ids], [classes[each] for each in ids]
+    model = AlphaClassifier(**PLAIN).fit(x, hold(y))
+    assert model.classes_.tolist() == sorted(classes)
+    assert model.predict(x).tolist() == y
+    assert model.score(x, hold(y)) == 1
+
+
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
@@ -110,6 +133,7 @@ def test_labels_come_back_as_they_were_given(classes, tmp_path):
         ({"scale": "no"}, "scale"),
         ({"n_jobs": 0}, "n_jobs"),
         ({"cv": 1}, "cv must"),
+        ({"cv": 1000}, "cv must"),
         ({"random_state": -1}, "random_state"),
         ({"class_weight": "even"}, "class_weight"),
         ({"columns": {"a": "text"}}, "data frame"),
@@ -134,6 +158,11 @@ def test_bad_data_is_located():
         "row 5: sparse column index 99": lambda: AlphaClassifier().fit(wild, y),
         "row 0: the weight -1": lambda: AlphaClassifier().fit(x, y, sample_weight=-np.ones(400)),
         "y has no value in row 4": lambda: AlphaClassifier().fit(x, labels),
+        "y has no value in row 7": lambda: AlphaClassifier().fit(x, holed[:, 2]),
+        "y has no value in row 1": lambda: AlphaClassifier().fit(x, ["a", np.nan] * 200),
+        "y mixes text": lambda: AlphaClassifier().fit(x, ["1", 1] * 200),
+        "y has masked": lambda: AlphaClassifier().fit(x, np.ma.masked_equal(y, 0)),
+        "y holds '0', but the classes": lambda: model.score(x, y.astype(str)),
         "qid has no value in row 7": lambda: AlphaRanker().fit(x, y, qid=holed[:, 2]),
         "400 rows, but y has 399": lambda: AlphaClassifier().fit(x, y[1:]),
         "one class": lambda: AlphaClassifier().fit(x, 0 * y),
@@ -154,7 +183,7 @@ def test_bad_files_are_named(tmp_path):
 
 
 def test_a_sparse_row_scores_the_same_alone():
-    x = sparse.random_array((300, 2000), density=0.01, format="csr", rng=0)
+    x = sparse.random(300, 2000, 0.01, "csr", random_state=0)
     model = AlphaClassifier(**PLAIN).fit(x, np.arange(300) % 3)
     assert_allclose(model.decision_function(x[:1]), x[:1] @ model.coef_.T + model.intercept_)
     assert_allclose(model.decision_function(x[:1]), model.decision_function(x)[:1])

@@ -28,9 +28,15 @@ def test_the_docstring_examples():
     assert sum(each.attempted for each in results) and not any(each.failed for each in results)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_examples_of_the_manual_run_in_an_empty_folder(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    assert blocks
-    exec("\n".join(blocks), {})
+def examples(page):
+    return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page",
+    list(filter(examples, [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))])),
+    ids=lambda page: page.name,
+)
+def test_the_examples_of_the_manual_run_in_an_empty_folder(page, tmp_path):
+    (tmp_path / "example.py").write_text("\n".join(examples(page)), "utf-8")
+    subprocess.run([sys.executable, "example.py"], cwd=tmp_path, check=True)

@@ -9,7 +9,7 @@ from conftest import PLAIN, blobs
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics import ndcg_score
+from sklearn.metrics import accuracy_score, ndcg_score
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, ShuffleSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
@@ -103,10 +103,29 @@ def test_rankers_score_by_query(ranker):
     scores = ranker.fit(x, grades, qid=qid).predict(x)
     each = [ndcg_score([2.0 ** grades[qid == q] - 1], [scores[qid == q]], k=10) for q in range(20)]
     assert ranker.score(x, grades, qid) == pytest.approx(np.mean(each))
+    with pytest.raises(ValueError, match="score needs qid"):
+        ranker.score(x, grades)
     with sklearn.config_context(enable_metadata_routing=True):
-        ranker.set_fit_request(qid=True).set_score_request(qid=True)
         params = {"qid": qid, "groups": qid}
         assert cross_val_score(ranker, x, grades, cv=GroupKFold(2), params=params).min() > 0.7
+
+
+def test_the_score_is_scikit_learns_accuracy():
+    x, y = blobs(classes=4)
+    model, weights = AlphaClassifier(**PLAIN).fit(x[y > 0], y[y > 0]), x[:, 0]
+    for each in None, weights:
+        expected = accuracy_score(y, model.predict(x), sample_weight=each)
+        assert model.score(x, y, each) == pytest.approx(expected)
+
+
+def test_routing_gives_the_groups_to_the_inner_folds_too():
+    x, y = blobs()
+    groups = np.arange(len(y)) // 25
+    with sklearn.config_context(enable_metadata_routing=True):
+        search = GridSearchCV(AlphaClassifier(), {"alpha": [1]}, cv=GroupKFold(2))
+        found = search.fit(x, y, groups=groups).best_estimator_.summary_
+    assert found == AlphaClassifier(alpha=1).fit(x, y, groups=groups).summary_
+    assert found != AlphaClassifier(alpha=1).fit(x, y).summary_
 
 
 def test_folds_can_be_counted_or_given():

@@ -49,8 +49,13 @@ def test_a_child_of_a_process_that_has_fitted_can_fit():
     assert_array_equal(job(), forked(job))
 
 
-@pytest.mark.parametrize("n_jobs", [1, 3])
-def test_n_jobs_sets_the_threads_and_not_the_result(n_jobs):
+@pytest.mark.parametrize(("n_jobs", "threads"), [(1, 1), (3, 3), (None, 5)])
+def test_n_jobs_or_a_workers_share_sets_the_threads_and_not_the_result(
+    n_jobs, threads, monkeypatch
+):
+    monkeypatch.setenv("OMP_NUM_THREADS", "5")
+    monkeypatch.delenv("RAYON_NUM_THREADS", raising=False)
+
     def job():
         result = everything(n_jobs)
         names = [task.read_text() for task in Path("/proc/self/task").glob("*/comm")]
@@ -58,7 +63,7 @@ def test_n_jobs_sets_the_threads_and_not_the_result(n_jobs):
         return result, len(ours), len(names) - len(ours)
 
     result, ours, others = forked(job)
-    assert (ours, others) == (n_jobs, 1)
+    assert (ours, others) == (threads, 1)
     assert_array_equal(result, everything())
 
 

@@ -3,7 +3,6 @@
 from . import losses
 from ._classifiers import AlphaBoostClassifier, AlphaClassifier, Audit, audit
 from ._core import VERSION as __version__
-from ._core import instruction_set
 from ._loading import load
 from ._rankers import AlphaRanker, RankBoost
 from ._regressor import AlphaRegressor
@@ -17,7 +16,6 @@ __all__ = [
     "RankBoost",
     "__version__",
     "audit",
-    "instruction_set",
     "load",
     "losses",
 ]

@@ -1,8 +1,6 @@
 """What every estimator shares: handing data to Rust, fitted attributes and files."""
 
 import json
-import math
-import numbers
 import os
 import warnings
 from collections.abc import Mapping
@@ -14,10 +12,10 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
-from . import _core, _frames, _inputs
+from . import _core, _frames, _inputs, _settings
+from ._inputs import Array, Floats, Ids
+from ._scoring import Output, Scorer
 
-Floats = NDArray[np.float64]
-Ids = NDArray[np.uint32]
 # A number, or "auto".
 Choice = float | str
 Seed = int | np.random.RandomState | None
@@ -54,80 +52,73 @@ class Estimator(BaseEstimator):
         raise NotImplementedError
 
     def _train(
-        self,
-        x: Any,
-        y: _inputs.Array,
-        rows: Rows,
-        groups: ArrayLike | None,
-        options: dict[str, Any],
+        self, x: Any, y: Array, rows: Rows, groups: ArrayLike | None, options: dict[str, Any]
     ) -> _core.Trained:
         """Fits with `options` besides its own. `y` and `groups` are for a splitter."""
-        roles = {str(name): role for name, role in (self.columns or {}).items()}
-        if is_frame := _frames.is_frame(x):
+        if not (self.columns is None or isinstance(self.columns, Mapping)):
+            raise TypeError('columns must map names to roles, as {"zip": "categorical"} does')
+        if _frames.is_frame(x):
             data = _frames.columns_of_frame(x)
-            roles = dict.fromkeys(_frames.categories_of_frame(x), "categorical") | roles
-        elif roles:
+            names, roles = [name for name, _ in data], _frames.roles(data, self.columns or {})
+        elif self.columns:
             raise ValueError("columns names the columns of a data frame, but X is not one")
         else:
             data = x = _inputs.matrix(x)
-        if x.shape[0] != len(y):
-            raise ValueError(f"X has {x.shape[0]} rows, but y has {len(y)}")
+            names, roles = None, {}
+        _inputs.check_rows(x, y)
         if len(y) == 1:
             raise ValueError("there is only 1 sample; fitting needs at least 2")
 
-        if not isinstance(self.cv, numbers.Integral | None):
-            rows = rows._replace(folds=_inputs.folds(self.cv, x, y, groups))
-        written = self._written(options)
-        trained = _core.train(data, rows, written, roles, _inputs.threads(self.n_jobs))
-        self._keep(trained, [name for name, _ in data] if is_frame else None)
+        if _settings.is_splitter(self.cv):
+            rows = rows._replace(folds=_settings.folds(self.cv, x, y, groups))
+        threads = _settings.threads(self.n_jobs)
+        trained = _core.train(data, rows, self._written(options), roles, threads)
+        self._keep(trained, names)
         return trained
 
     def _written(self, options: dict[str, Any]) -> str:
-        """`options` and its own, as the JSON of the Rust `Options`."""
-        if isinstance(self.cv, numbers.Integral):
-            options["folds"] = self.cv
-        options |= self._options() | {"seed": _inputs.seed(self.random_state)}
-        return json.dumps({name: _plain(value) for name, value in options.items()})
+        """`options` and its own, for Rust."""
+        options = options | self._options() | {"seed": _settings.seed(self.random_state)}
+        if isinstance(self.cv, _settings.WHOLE):
+            options["folds"] = _settings.fold_count(int(self.cv))
+        return _settings.written(options)
 
-    def _keep(self, trained: _core.Trained, columns: list[str] | None) -> None:
+    def _keep(self, trained: _core.Trained, names: list[str] | None) -> None:
+        # A warning that is raised as an error leaves the estimator as it was.
+        if trained.identifiers:
+            warnings.warn(f'{trained.identifiers}, and "ignore" ends this warning', stacklevel=2)
+        if trained.unconverged:
+            warnings.warn(trained.unconverged, ConvergenceWarning, stacklevel=2)
         self._adopt(trained.model)
-        if columns is not None:
-            self.feature_names_in_ = np.array(columns, object)
         self._summary, self.notes_ = trained.summary, trained.notes
-        if trained.warning:
-            warnings.warn(trained.warning, ConvergenceWarning, stacklevel=4)
+        if names is not None:
+            self.feature_names_in_ = np.array(names, object)
 
     def _adopt(self, model: _core.Model) -> None:
         """Becomes the fitted estimator of `model`."""
         self.__dict__.pop("feature_names_in_", None)
-        self._fitted, self._columns, self._summary = model, model.columns(), "{}"
-        self.n_features_in_ = model.features() if self._columns is None else len(self._columns)
+        self._fitted, self._summary, self.notes_ = Scorer(model, type(self).__name__), "{}", []
+        self.n_features_in_ = self._fitted.width
 
     @property
-    def _model(self) -> _core.Model:
+    def _scorer(self) -> Scorer:
         try:
             return self._fitted
         except AttributeError:
             raise NotFittedError(f"this {type(self).__name__} is not fitted; call fit") from None
 
-    def _scoring(self, x: Any) -> tuple[Any, int | None]:
-        """The arguments with which the model scores `x`."""
-        if self._columns is None:
-            data = _inputs.matrix(x)
-            self._check_width(data.shape[1])
-        elif _frames.is_frame(x):
-            data = _frames.columns_of_frame(x)
-        else:
-            cells = _frames.cells_of_array(x)
-            self._check_width(len(cells))
-            names = [name or f"unused {place}" for place, name in enumerate(self._columns)]
-            data = list(zip(names, cells, strict=True))
-        return data, _inputs.threads(self.n_jobs)
+    @property
+    def _model(self) -> _core.Model:
+        return self._scorer.model
 
-    def _check_width(self, width: int) -> None:
-        if width != self.n_features_in_:
-            expecting = f"{type(self).__name__} is expecting {self.n_features_in_} features"
-            raise ValueError(f"X has {width} features, but {expecting} as input")
+    def _scored(self, output: Output, x: Any) -> Array:
+        return self._scorer(output, self.n_jobs, x)
+
+    def _left_out(self) -> tuple[NDArray[np.intp], Array]:
+        """For each column that gives no feature: the features before it, and its place."""
+        counts = np.array([count for _, count in self._scorer.columns], np.intp)
+        places = np.flatnonzero(counts == 0)
+        return counts.cumsum()[places], places
 
     def _training(self, name: str) -> Any:
         """A field of the model's record of its training."""
@@ -141,8 +132,11 @@ class Estimator(BaseEstimator):
 
     @property
     def encoded_names_(self) -> NDArray[np.object_]:
-        """The name of each feature of the model, such as `age` or `plan=basic`."""
-        return np.array(self._model.feature_names(), object)
+        """The name of each column of `coef_`, such as `age` or `plan=basic`."""
+        before, places = self._left_out()
+        given = getattr(self, "feature_names_in_", [name for name, _ in self._scorer.columns])
+        names = np.array(self._model.feature_names(), object)
+        return np.insert(names, before, np.array(given, object)[places])
 
     @property
     def summary_(self) -> dict[str, Any]:
@@ -186,7 +180,10 @@ class Linear(Estimator):
     def _weights(self) -> Floats:
         weights = self._model.weights()
         assert weights is not None, "only boosted models have none"
-        return weights
+        # scikit-learn's selectors pair the weights with the columns by position.
+        return (
+            np.insert(weights, self._left_out()[0], 0, axis=1) if self._scorer.columns else weights
+        )
 
 
 class Boosted(Estimator):
@@ -196,10 +193,3 @@ class Boosted(Estimator):
     def rounds_(self) -> int:
         """The rounds of boosting that were run."""
         return int(self._training("rounds"))
-
-
-def _plain(value: object) -> object:
-    """A value that JSON can hold."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,9 +1,9 @@
 """Linear and boosted classifiers, and the audit of their labels."""
 
 import json
-import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 
-from . import _core, _dask, _inputs
-from ._base import DEFAULT_TOL, Boosted, Choice, Estimator, Floats, Linear, Roles, Rows, Seed
-from ._inputs import Array
+from . import _core, _dask, _inputs, _labels, _settings
+from ._base import DEFAULT_TOL, Boosted, Choice, Estimator, Linear, Roles, Rows, Seed
+from ._inputs import Array, Floats
+from ._scoring import Scorer
 
 ClassWeight = Mapping[Any, float] | str | None
 
@@ -40,6 +41,12 @@ class Classifier(ClassifierMixin, Estimator):
 
     classes_: Array
 
+    __metadata_request__fit = {"groups": True}
+
+    # Where each of `classes_` is in a loaded model that has them in another order.
+    _order: Array | None = None
+    _doubts: Any = None
+
     def fit(
         self,
         X: Any,
@@ -62,14 +69,12 @@ class Classifier(ClassifierMixin, Estimator):
         options = {"denoise": self.denoise, "balanced": balanced, "cross_validate": audit}
         if _dask.is_collection(x):
             return self._fit_partitions(x, y, sample_weight, groups, options)
-        classes, ids = _inputs.classes(y)
+        classes, ids = _labels.classes(y)
         weights = _inputs.weights(sample_weight, len(ids))
-        if (factors := self._class_factors(classes)) is not None:
-            weights = factors[ids] if weights is None else factors[ids] * weights
-        names = [_spelling(label) for label in classes.tolist()]
-        rows = Rows((ids, names), weights, _inputs.ids(groups, "groups"))
+        weights = _inputs.weighed(weights, self._class_factors(classes), ids)
+        rows = Rows((ids, _labels.spelt(classes)), weights, _labels.groups(groups, "groups"))
         self._doubts = self._train(x, ids, rows, groups, options).doubts
-        self.classes_ = classes
+        self.classes_, self._order = classes, None
         return self
 
     def _fit_partitions(
@@ -80,22 +85,37 @@ class Classifier(ClassifierMixin, Estimator):
         unsupported = {
             "groups": groups is not None,
             "columns": bool(self.columns),
-            "a splitter as cv": not isinstance(self.cv, numbers.Integral | None),
+            "a splitter as cv": _settings.is_splitter(self.cv),
         }
         for name, given in unsupported.items():
             if given:
                 raise ValueError(f"{name} cannot be used on Dask; fit to X.compute() instead")
-        written, threads = self._written(options), _inputs.threads(self.n_jobs)
+        written, threads = self._written(options), _settings.threads(self.n_jobs)
         _core.check_partitioned(written)
         rows = Partitions(x, y, sample_weight)
-        names = [_spelling(label) for label in rows.classes.tolist()]
+        names = _labels.spelt(rows.classes)
         trained = rows.train(names, self._class_factors(rows.classes), written, threads)
         self._keep(trained, rows.columns)
         self._summary = json.dumps(json.loads(self._summary) | {"dask": rows.traffic})
         # Doubts that an estimator kept would tie it to the cluster, so only `audit` gets them.
         self._doubts = rows.doubts() if options["cross_validate"] else None
-        self.classes_ = rows.classes
+        self.classes_, self._order = rows.classes, None
         return self
+
+    def _adopt_classes(self, classes: Array) -> None:
+        """Sorts a file's classes, since scikit-learn's metrics take the columns to be sorted."""
+        self.classes_, order = np.unique(classes, return_index=True)
+        self._order = None if np.array_equal(classes, self.classes_) else order
+
+    @property
+    def _model_classes(self) -> Array:
+        return self.classes_ if self._order is None else self.classes_[self._order.argsort()]
+
+    def _in_order(self, found: Array) -> Array:
+        """The model's values for each class, or its one score for two, as those of `classes_`."""
+        if self._order is None:
+            return found
+        return -found if found.shape[-1] == 1 else found[..., self._order]
 
     def _class_factors(self, classes: Array) -> Floats | None:
         """What a given `class_weight` multiplies each class's weights by."""
@@ -105,22 +125,16 @@ class Classifier(ClassifierMixin, Estimator):
 
     def predict(self, X: Any) -> Array:
         """The likeliest class of each row."""
-        if _dask.is_collection(X):
-            return _dask.lazily(self.predict, X, lambda: self.classes_[:0])
-        ids = self._model.predict(*self._scoring(X))
-        return self.classes_.take(ids)
+        ids = self._scored("predict", X)
+        return _dask.take(self._model_classes, ids)
 
     def predict_proba(self, X: Any) -> Floats:
         """The chance that each of `classes_` is the given label, or with `denoise` the true one."""
-        if _dask.is_collection(X):
-            return _dask.lazily(self.predict_proba, X, self._no_chances)
-        return self._model.probabilities(*self._scoring(X))
+        return self._in_order(self._scored("probabilities", X))
 
     def predict_log_proba(self, X: Any) -> Floats:
         """The logarithm of `predict_proba`, which keeps its digits far into the tails."""
-        if _dask.is_collection(X):
-            return _dask.lazily(self.predict_log_proba, X, self._no_chances)
-        return self._model.log_probabilities(*self._scoring(X))
+        return self._in_order(self._scored("log_probabilities", X))
 
     def decision_function(self, X: Any) -> Floats:
         """Values whose sign, for two classes, or largest column is the prediction.
@@ -128,22 +142,17 @@ class Classifier(ClassifierMixin, Estimator):
         They are the model's scores, unless calibration has moved the boundary; they are then the
         log-odds or log-probabilities.
         """
-        if _dask.is_collection(X):
-            two = len(self._model.classes()) == 2
-            return _dask.lazily(
-                self.decision_function, X, _dask.no_numbers if two else self._no_chances
-            )
-        decisions = self._model.decisions(*self._scoring(X))
+        decisions = self._in_order(self._scored("decisions", X))
         return decisions[:, 0] if decisions.shape[1] == 1 else decisions
-
-    def _no_chances(self) -> Floats:
-        return np.empty((0, len(self.classes_)))
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The weighted share of the rows whose label is predicted."""
-        if _dask.is_collection(X):
-            return _dask.accuracy(self.predict, X, y, sample_weight)
-        return float(super().score(X, y, sample_weight))
+        hits = partial(_hits, self._scorer, self.n_jobs, self._model_classes.tolist())
+        add_up = partial(_dask.sum_rows, hits) if _dask.is_collection(X) else hits
+        right, total = add_up(X, y, sample_weight)
+        if not total > 0:
+            raise ValueError("there is no row of positive weight to score")
+        return float(right / total)
 
     @property
     def noise_rates_(self) -> Floats:
@@ -151,7 +160,8 @@ class Classifier(ClassifierMixin, Estimator):
 
         NaN for a class with too few rows, and for all if nothing was cross-validated.
         """
-        return np.array(self._training("flip_rates") or [None] * len(self.classes_), np.float64)
+        rates = self._training("flip_rates") or [None] * len(self.classes_)
+        return self._in_order(np.array(rates, np.float64))
 
     @property
     def audit_(self) -> Audit | None:
@@ -215,12 +225,12 @@ class AlphaClassifier(Classifier, Linear):
     @property
     def coef_(self) -> Floats:
         """The weights of `encoded_names_` in the units of the input: one row for two classes."""
-        return self._weights
+        return self._in_order(self._weights.T).T
 
     @property
     def intercept_(self) -> Floats:
         """One for each row of `coef_`."""
-        return self._model.intercepts()
+        return self._in_order(self._model.intercepts())
 
 
 class AlphaBoostClassifier(Classifier, Boosted):
@@ -269,6 +279,15 @@ def audit(
     return found
 
 
-def _spelling(label: object) -> str:
-    """A class as a file would spell it."""
-    return str(int(label)) if isinstance(label, float) and label.is_integer() else str(label)
+def _hits(
+    scorer: Scorer, n_jobs: int | None, classes: list[Any], x: Any, y: Any, sample_weight: Any
+) -> tuple[float, float]:
+    """The weight of the rows that are predicted right, and of all."""
+    predicted, (labels, ids) = scorer("predict", n_jobs, x), _labels.classes(y)
+    _inputs.check_rows(predicted, ids)
+    given, place_of = labels.tolist(), {label: place for place, label in enumerate(classes)}
+    if isinstance(given[0], str) != isinstance(classes[0], str):
+        raise ValueError(f"y holds {given[0]!r}, but the classes are like {classes[0]!r}")
+    right = np.array([place_of.get(label, -1) for label in given])[ids] == predicted
+    weights = _inputs.weights(sample_weight, len(ids))
+    return (right.sum(), len(ids)) if weights is None else (weights[right].sum(), weights.sum())

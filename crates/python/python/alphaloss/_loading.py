@@ -2,20 +2,12 @@
 
 import json
 import os
-import re
-from decimal import Decimal
 from typing import Any
 
-import numpy as np
-
-from . import _core
+from . import _core, _labels
 from ._classifiers import AlphaBoostClassifier, AlphaClassifier
-from ._inputs import Array
 from ._rankers import AlphaRanker, RankBoost
 from ._regressor import AlphaRegressor
-
-# Not a code with leading zeros.
-NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]*)?([eE][+-]?[0-9]{1,3})?")
 
 # By task, and by whether the model is boosted.
 ESTIMATORS = {
@@ -44,16 +36,5 @@ def load(path: str | os.PathLike[str]) -> Any:
     estimator.set_params(**{name: training[name] for name in training.keys() & vars(estimator)})
     estimator._adopt(model)
     if task == "classify":
-        estimator.classes_ = _labels(model.classes())
+        estimator._adopt_classes(_labels.unspelt(model.classes()))
     return estimator
-
-
-def _labels(names: list[str]) -> Array:
-    if all(NUMBER.fullmatch(name) for name in names):
-        values = [Decimal(name) for name in names]
-        whole = all(abs(value) < 2**63 and value == int(value) for value in values)
-        if whole and len(set(values)) == len(names):
-            return np.array([int(value) for value in values])
-    if set(names) == {"False", "True"}:
-        return np.array([name == "True" for name in names])
-    return np.array(names)

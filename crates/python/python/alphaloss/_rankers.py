@@ -5,12 +5,18 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from . import _core, _dask, _inputs
-from ._base import DEFAULT_TOL, Boosted, Choice, Estimator, Floats, Linear, Roles, Rows, Seed
+from . import _core, _dask, _inputs, _labels, _settings
+from ._base import DEFAULT_TOL, Boosted, Choice, Estimator, Linear, Roles, Rows, Seed
+from ._inputs import Floats
 
 
 class Ranker(Estimator):
     """What linear and boosted rankers share."""
+
+    __metadata_request__fit = {"qid": True}
+    __metadata_request__score = {"qid": True}
+
+    _has_queries = False
 
     def fit(
         self,
@@ -25,22 +31,26 @@ class Ranker(Estimator):
         the product of their weights.
         """
         _dask.refuse(self, X)
-        grades = _inputs.floats(_inputs.vector(y))
+        grades = _labels.values(y)
         weights = _inputs.weights(sample_weight, len(grades))
-        rows = Rows(grades, weights, queries=_inputs.ids(qid, "qid"))
+        rows = Rows(grades, weights, queries=_labels.groups(qid, "qid"))
         self._train(X, grades, rows, qid, {"task": "rank"})
+        self._has_queries = qid is not None
         return self
 
     def predict(self, X: Any) -> Floats:
         """A score for each row. Only the order within a query has a meaning."""
-        if _dask.is_collection(X):
-            return _dask.lazily(self.predict, X, _dask.no_numbers)
-        return self._model.scores(*self._scoring(X))[:, 0]
+        return self._scored("scores", X)[:, 0]
 
     def score(self, X: Any, y: ArrayLike, qid: ArrayLike | None = None) -> float:
         """The mean NDCG@10 of the queries that have a grade above 0, or NaN if none has."""
-        grades, threads = _inputs.floats(_inputs.vector(y)), _inputs.threads(self.n_jobs)
-        mean = _core.ndcg(grades, self.predict(X), _inputs.ids(qid, "qid"), threads)
+        if qid is None and self._has_queries:
+            raise ValueError(
+                "this ranker was fitted to queries, so score needs qid too; in a search or "
+                "cross-validation, call sklearn.set_config(enable_metadata_routing=True) first"
+            )
+        scores, threads = _inputs.floats(self.predict(X)), _settings.threads(self.n_jobs)
+        mean = _core.ndcg(_labels.values(y), scores, _labels.groups(qid, "qid"), threads)
         return math.nan if mean is None else mean
 
 

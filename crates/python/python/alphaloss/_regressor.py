@@ -5,8 +5,9 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
-from . import _dask, _inputs
-from ._base import DEFAULT_TOL, Choice, Floats, Linear, Roles, Rows, Seed
+from . import _dask, _inputs, _labels
+from ._base import DEFAULT_TOL, Choice, Linear, Roles, Rows, Seed
+from ._inputs import Floats
 
 
 class AlphaRegressor(RegressorMixin, Linear):
@@ -19,6 +20,8 @@ class AlphaRegressor(RegressorMixin, Linear):
     >>> AlphaRegressor(C=float("inf")).fit([[0.0], [1.0], [2.0]], [1, 3, 5]).coef_.round(6)
     array([2.])
     """
+
+    __metadata_request__fit = {"groups": True}
 
     def __init__(
         self,
@@ -43,17 +46,15 @@ class AlphaRegressor(RegressorMixin, Linear):
     ) -> Self:
         """Fits one number for each row. Rows of one group share a fold."""
         _dask.refuse(self, X)
-        values = _inputs.floats(_inputs.vector(y))
+        values = _labels.values(y)
         weights = _inputs.weights(sample_weight, len(values))
-        rows = Rows(values, weights, _inputs.ids(groups, "groups"))
+        rows = Rows(values, weights, _labels.groups(groups, "groups"))
         self._train(X, values, rows, groups, {"task": "regress"})
         return self
 
     def predict(self, X: Any) -> Floats:
         """The predicted number for each row."""
-        if _dask.is_collection(X):
-            return _dask.lazily(self.predict, X, _dask.no_numbers)
-        return self._model.scores(*self._scoring(X))[:, 0]
+        return self._scored("scores", X)[:, 0]
 
     @property
     def coef_(self) -> Floats:

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _core
-from ._inputs import floats
+from ._inputs import Floats, floats
 
 __all__ = [
     "best_score",
@@ -24,8 +24,6 @@ __all__ = [
     "psi",
     "softmax_loss",
 ]
-
-Floats = NDArray[np.float64]
 
 
 def margin_loss(

@@ -1,14 +1,9 @@
 """Dask arrays and frames. Dask is optional, so only the modules under this one import it."""
 
-import copy
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-from sklearn.utils.validation import check_is_fitted
-
-T = TypeVar("T")
+from .._inputs import Array
 
 
 def is_collection(data: object) -> bool:
@@ -22,31 +17,23 @@ def refuse(estimator: object, x: object) -> None:
         raise ValueError(f"{type(estimator).__name__} cannot be fitted on Dask; {remedy}")
 
 
-def lazily(method: Callable[[Any], T], x: Any, empty: Callable[[], T]) -> T:
-    """A Dask array of an estimator's `method` on each partition. `empty` gives that of no rows."""
+def map_rows(function: Callable[[Any], Array], x: Any, empty: Array) -> Array:
+    """A lazy Dask array of `function` on each partition. `empty` is its result for no rows."""
     from . import blocks
 
-    return cast(T, blocks.map_rows(_portable(method), x, empty()))
+    return blocks.map_rows(function, x, empty)
 
 
-def no_numbers() -> NDArray[np.float64]:
-    return np.empty(0)
-
-
-def accuracy(predict: Callable[[Any], Any], x: Any, y: Any, sample_weight: Any) -> float:
+def sum_rows(function: Callable[..., Any], x: Any, y: Any, sample_weight: Any) -> Any:
+    """The sums of the pairs of numbers that `function` gives for the labelled partitions."""
     from . import blocks
 
-    return blocks.accuracy(_portable(predict), x, y, sample_weight)
+    return blocks.sum_rows(function, x, y, sample_weight)
 
 
-def take(classes: NDArray[Any], ids: Any) -> Any:
+def take(classes: Array, ids: Any) -> Array:
     """The class of each number in a NumPy or Dask array."""
-    return ids.map_blocks(classes.take, meta=classes[:0]) if is_collection(ids) else classes[ids]
-
-
-def _portable(method: Any) -> Any:
-    """The method of a copy that a later fit cannot change, without the audit of its rows."""
-    estimator = copy.copy(method.__self__)
-    check_is_fitted(estimator)
-    estimator._doubts = None
-    return getattr(estimator, method.__name__)
+    found: Array = (
+        ids.map_blocks(classes.take, meta=classes[:0]) if is_collection(ids) else classes.take(ids)
+    )
+    return found

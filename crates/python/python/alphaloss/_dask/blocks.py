@@ -1,7 +1,7 @@
 """Dask collections as lists of delayed blocks of rows, and back."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import dask
 import dask.array as da
@@ -11,7 +11,7 @@ from dask.delayed import delayed
 from .. import _inputs
 from . import is_collection
 
-# A `Delayed`.
+# A `Delayed`, or a client's `Future`.
 Block = Any
 
 
@@ -62,17 +62,16 @@ def joined(blocks: Sequence[Block], lengths: Sequence[float], empty: _inputs.Arr
     return da.concatenate(arrays)
 
 
-def map_rows(function: Callable[[Any], Any], x: Any, empty: Any) -> Any:
+def map_rows(function: Callable[[Any], Any], x: Any, empty: Any) -> _inputs.Array:
     blocks, lengths = of_rows(x)
     shared = delayed(function)
     results = [delayed(_apply)(shared, block, empty) for block in blocks]
-    return joined(results, lengths, empty)
+    return cast(_inputs.Array, joined(results, lengths, empty))
 
 
-def accuracy(predict: Callable[[Any], Any], x: Any, y: Any, sample_weight: Any) -> float:
-    shared, parts = delayed(predict), aligned(x, y=y, sample_weight=sample_weight)
-    right, total = np.sum(dask.compute(*(delayed(_hits)(shared, *part) for part in parts)), axis=0)
-    return float(right / total)
+def sum_rows(function: Callable[..., Any], x: Any, y: Any, sample_weight: Any) -> Any:
+    shared, parts = delayed(function), aligned(x, y=y, sample_weight=sample_weight)
+    return np.sum(dask.compute(*(delayed(_pair)(shared, *part) for part in parts)), axis=0)
 
 
 def check_lengths(x: Any, y: Any) -> None:
@@ -109,8 +108,6 @@ def _apply(function: Callable[[Any], Any], block: Any, empty: Any) -> Any:
     return function(block) if _length(block) else empty
 
 
-def _hits(predict: Callable[[Any], Any], x: Any, y: Any, weights: Any) -> tuple[float, float]:
+def _pair(function: Callable[..., Any], x: Any, y: Any, weights: Any) -> Any:
     check_lengths(x, y)
-    right = _apply(predict, x, np.asarray(y)) == np.asarray(y)
-    weights = np.ones(len(y)) if weights is None else np.asarray(weights)
-    return float(np.sum(right * weights)), float(np.sum(weights))
+    return function(x, y, weights) if len(y) else (0, 0)

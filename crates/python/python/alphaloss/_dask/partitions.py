@@ -10,7 +10,7 @@ import numpy as np
 from dask.base import get_scheduler
 from dask.delayed import delayed
 
-from .. import _core, _inputs
+from .. import _core, _frames, _inputs, _labels
 from .._inputs import Array
 from . import blocks
 from .blocks import Block
@@ -44,8 +44,10 @@ class Partitions:
         if self.columns or type(x._meta) is not np.ndarray or x.dtype not in _inputs.DENSE_TYPES:
             parts = [[delayed(_matrix)(block), *vectors] for block, *vectors in parts]
         read = [delayed(_read_labels)(at, _core.VERSION, *part) for at, part in enumerate(parts)]
-        matrices, labels = dask.persist([part[0] for part in parts], read)
-        censuses = dask.compute(*(each[0] for each in labels))
+        self._unreleased: list[Any] = []
+        matrices = [part[0] for part in parts]
+        censuses, kept = self._fetch([each[0] for each in read], matrices + read)
+        matrices, labels = kept[: len(parts)], kept[len(parts) :]
 
         self._filled = [at for at, census in enumerate(censuses) if census.rows]
         if not self._filled:
@@ -54,7 +56,6 @@ class Partitions:
         self._labels: list[Block] = [labels[at] for at in self._filled]
         self._censuses: list[Census] = [censuses[at] for at in self._filled]
         self.classes = np.unique(np.concatenate([census.classes for census in self._censuses]))
-        self._unreleased: list[Any] = []
         self.traffic = {"partitions": len(self._filled), "rounds": 0, "sent": 0, "returned": 0}
 
     def train(
@@ -69,13 +70,12 @@ class Partitions:
             counts *= factors > 0
         starts, totals = counts.cumsum(axis=0) - counts, counts.sum(axis=0)
         number = delayed(_number_labels)
-        numbered = [
+        self._labels = [
             number(at, labels, own, factors, before, totals, options)
             for at, labels, own, before in zip(
                 self._filled, self._labels, places, starts, strict=True
             )
         ]
-        self._labels = list(dask.persist(*numbered, optimize_graph=False))
         trained, self._judge = _core.train_partitions(
             self._ask, names, self.columns, options, threads
         )
@@ -97,22 +97,29 @@ class Partitions:
         while len(answers) > FAN_IN:
             groups = (answers[at : at + FAN_IN] for at in range(0, len(answers), FAN_IN))
             answers = list(map(delayed(_core.sum_answers), groups))
-        found = self._fetch(answers)
+        # The first round also numbers the labels.
+        found, numbered = self._fetch(answers, [] if self.traffic["rounds"] else self._labels)
+        self._labels = numbered or self._labels
+        if len(self._unreleased) > MOST_UNRELEASED or len(found[0]) > LONGEST_INLINE:
+            self._unreleased.clear()
         self.traffic["rounds"] += 1
         self.traffic["sent"] += len(question)
         self.traffic["returned"] += len(found[0])
         return found
 
-    def _fetch(self, answers: list[Block]) -> list[bytes]:
+    def _fetch(self, wanted: list[Block], kept: list[Block]) -> tuple[list[Any], list[Block]]:
+        """Computes `wanted` and persists `kept`.
+
+        A client sends its messages in batches, 10 ms apart. So both go in one request, and the
+        results are not released at once, which would hold up the next round.
+        """
         if (client := _outside_client()) is None:
-            return list(dask.compute(*answers, optimize_graph=False))
-        # Dask batches a client's messages, so releasing one round's answers would hold up the next.
-        futures = client.compute(answers, optimize_graph=False)
-        found: list[bytes] = client.gather(futures)
+            if kept:
+                wanted, kept = dask.persist(wanted, kept, optimize_graph=False)
+            return list(dask.compute(*wanted, optimize_graph=False)), kept
+        futures = client.compute(wanted + kept, optimize_graph=False)
         self._unreleased += futures
-        if len(self._unreleased) > MOST_UNRELEASED or len(found[0]) > LONGEST_INLINE:
-            self._unreleased.clear()
-        return found
+        return client.gather(futures[: len(wanted)]), futures[len(wanted) :]
 
     def _on_each(self, function: Callable[..., Any], message: Any) -> list[Block]:
         shared = delayed(message) if len(message) > LONGEST_INLINE else message
@@ -149,11 +156,7 @@ def _numeric_columns(frame: Any) -> list[str]:
 def _matrix(block: Any) -> Any:
     if not block.shape[0]:
         return np.empty((0, 0))
-    if hasattr(block, "columns"):
-        types = set(block.dtypes)
-        dtype = types.pop() if len(types) == 1 and types <= {*_inputs.DENSE_TYPES} else np.float64
-        block = block.to_numpy(dtype)
-    return _inputs.matrix(block)
+    return _frames.matrix_of_pandas(block) if hasattr(block, "columns") else _inputs.matrix(block)
 
 
 @contextmanager
@@ -173,7 +176,7 @@ def _read_labels(
     with _naming(partition):
         blocks.check_lengths(x, y)
         rows = len(y)
-        classes, ids = _inputs.classes(y) if rows else (np.empty(0), np.empty(0, np.uint32))
+        classes, ids = _labels.classes(y) if rows else (np.empty(0), np.empty(0, np.uint32))
         weights = _inputs.weights(sample_weight, rows)
     counts = np.bincount(ids if weights is None else ids[weights > 0], minlength=len(classes))
     return Census(rows, classes, counts), ids, weights
@@ -190,9 +193,8 @@ def _number_labels(
 ) -> tuple[Array, int, Array | None, Array]:
     """The `Labels` of `partitions.rs`, in which all partitions number the classes alike."""
     _, own_ids, weights = labels
-    ids, weights = places.astype(np.uint32)[own_ids], _aligned(weights)
-    if factors is not None:
-        weights = factors[ids] if weights is None else factors[ids] * weights
+    ids = places.astype(np.uint32)[own_ids]
+    weights = _inputs.weighed(_aligned(weights), factors, ids)
     with _naming(partition):
         folds = _core.partition_folds(ids, weights, before.tolist(), totals.tolist(), options)
     return ids, len(totals), weights, folds

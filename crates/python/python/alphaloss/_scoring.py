@@ -1,0 +1,57 @@
+"""Hands a model the rows that it is to score, whatever form they come in."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+
+from . import _core, _dask, _frames, _inputs, _settings
+from ._inputs import Array
+
+# A method of `_core.Model`.
+Output = Literal["scores", "decisions", "probabilities", "log_probabilities", "predict"]
+
+
+class Scorer:
+    """A model and the columns that it expects. It never changes, so it can go to Dask's workers."""
+
+    def __init__(self, model: _core.Model, estimator: str) -> None:
+        self.model, self._estimator = model, estimator
+        # Empty unless the model was fitted to a table.
+        self.columns = model.columns()
+        self.width = len(self.columns) or model.features()
+        if self.columns:
+            self._used = {name: place for place, (name, count) in enumerate(self.columns) if count}
+            self._is_plain = model.is_plain()
+
+    def __call__(self, output: Output, n_jobs: int | None, x: Any) -> Array:
+        method: Callable[[Any, int | None], Array] = getattr(self.model, output)
+        if _dask.is_collection(x):
+            empty = method(np.empty((0, self.model.features())), 1)
+            return _dask.map_rows(partial(self, output, n_jobs), x, empty)
+        threads, is_frame = _settings.threads(n_jobs), _frames.is_frame(x)
+        if not self.columns:
+            return method(self._checked(_inputs.matrix(x)), threads)
+        if self._is_plain:
+            # Numbers need no encoder, unless it has a gap to fill or a bad cell to name.
+            with suppress(TypeError, ValueError):
+                numbers = _frames.matrix_of_frame(x, [*self._used]) if is_frame else self._picked(x)
+                if numbers is not None:
+                    return method(numbers, threads)
+        if is_frame:
+            return method(_frames.columns_of_frame(x, {*self._used}), threads)
+        names = [name for name, _ in self.columns]
+        return method(_frames.columns_of_array(self._checked(_frames.as_array(x)), names), threads)
+
+    def _picked(self, x: Any) -> Any:
+        """The columns of a matrix that the model uses."""
+        x = self._checked(_inputs.matrix(x))
+        return x if len(self._used) == self.width else _inputs.matrix(x[:, [*self._used.values()]])
+
+    def _checked(self, x: Any) -> Any:
+        if x.shape[1] != self.width:
+            expecting = f"{self._estimator} is expecting {self.width} features"
+            raise ValueError(f"X has {x.shape[1]} features, but {expecting} as input")
+        return x

@@ -1,0 +1,78 @@
+"""Parameters that follow scikit-learn's conventions, in the terms of the Rust library."""
+
+import json
+import math
+import multiprocessing
+import os
+from typing import Any
+
+import numpy as np
+from joblib import cpu_count
+from numpy.typing import ArrayLike, NDArray
+from sklearn.model_selection import check_cv
+from sklearn.utils import check_random_state
+
+from ._inputs import Array
+
+# `numbers.Integral` takes a microsecond to test.
+WHOLE = (int, np.integer)
+MOST_FOLDS = 255
+
+
+def written(options: dict[str, Any]) -> str:
+    """The JSON of the Rust `Options`."""
+    return json.dumps({name: _plain(value) for name, value in options.items()})
+
+
+def is_splitter(cv: Any) -> bool:
+    return not (cv is None or isinstance(cv, WHOLE))
+
+
+def folds(cv: Any, x: Any, y: Array, groups: ArrayLike | None) -> NDArray[np.uint8]:
+    """The fold of each row under a scikit-learn splitter or a list of splits."""
+    fold_of_row, times_held_out = np.zeros((2, len(y)), np.int64)
+    for fold, (train, test) in enumerate(check_cv(cv).split(x, y, groups)):
+        fold_count(fold + 1)
+        if len(train) + len(test) != len(y):
+            raise ValueError("cv must train on all the rows that it does not hold out")
+        fold_of_row[test] = fold
+        times_held_out[test] += 1
+    if (times_held_out != 1).any():
+        raise ValueError("cv must hold out every row exactly once, as KFold does")
+    return fold_of_row.astype(np.uint8)
+
+
+def fold_count(count: int) -> int:
+    if not 0 <= count <= MOST_FOLDS:
+        raise ValueError(f"cv must have from 2 to {MOST_FOLDS} folds")
+    return count
+
+
+def seed(random_state: Any) -> int:
+    if not isinstance(random_state, WHOLE):
+        return int(check_random_state(random_state).randint(2**31 - 1))
+    if not 0 <= int(random_state) < 2**64:
+        raise ValueError(f"random_state is {random_state}, but must be from 0 to 2**64 - 1")
+    return int(random_state)
+
+
+def threads(n_jobs: int | None) -> int | None:
+    """`None` leaves it to rayon. Negative numbers count back from all the cores, as in joblib."""
+    if n_jobs is None:
+        return _share_of_a_worker() if multiprocessing.parent_process() else None
+    if not isinstance(n_jobs, WHOLE) or n_jobs == 0:
+        raise ValueError(f"n_jobs is {n_jobs!r}, but must be None or a whole number other than 0")
+    return int(n_jobs) if n_jobs > 0 else max(1, cpu_count() + 1 + int(n_jobs))
+
+
+def _share_of_a_worker() -> int | None:
+    """joblib and Dask tell each worker process its share of the cores in OpenMP's variable."""
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return int(share) if share.isdecimal() and "RAYON_NUM_THREADS" not in os.environ else None
+
+
+def _plain(value: object) -> object:
+    """A value that JSON can hold."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
