@@ -40,14 +40,14 @@ def client():
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         ) as cluster,
-        Client(cluster, set_as_default=False) as client,
+        Client(cluster) as client,
     ):
         yield client
 
 
 @pytest.fixture
 def cluster(client):
-    with dask.config.set(scheduler=client):
+    with dask.config.set(scheduler="distributed"):
         yield client
 
 
@@ -131,7 +131,7 @@ def test_the_scheduler_cannot_change_a_bit(client):
     x, y = blobs(2000)
     parts = chunked(x, y, (100,) * 20)
     fits = []
-    for scheduler in client, "threads", "synchronous":
+    for scheduler in "distributed", "threads", "synchronous":
         with dask.config.set(scheduler=scheduler):
             fits.append(AlphaClassifier(**PLAIN, n_jobs=1).fit(*parts))
     for fit in fits:
@@ -194,7 +194,6 @@ def test_a_worker_killed_in_the_middle_of_a_fit_changes_nothing(cluster, monkeyp
 
     with before_round(4, kill, monkeypatch):
         found = AlphaClassifier(**PLAIN).fit(*parts)
-    # A cluster that closes while it restarts a worker can hang.
     cluster.wait_for_workers(WORKERS)
     assert killed and killed[0] not in cluster.run(os.getpid).values()
     assert_same_model(found, AlphaClassifier(**PLAIN).fit(x, y))
