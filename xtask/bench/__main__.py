@@ -11,7 +11,7 @@ from .session import Session
 
 
 def main() -> None:
-    known = [found.name for found in pkgutil.iter_modules(suites.__path__) if found.name[0] != "_"]
+    known = [found.name for found in pkgutil.iter_modules(suites.__path__)]
     parser = argparse.ArgumentParser(prog="cargo xtask bench")
     parser.add_argument("suites", nargs="*", default=known)
     parser.add_argument("--data", type=Path)

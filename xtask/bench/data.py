@@ -4,15 +4,13 @@ import csv
 import gzip
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from . import ROOT
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Array = NDArray[Any]
 Collection = Literal["mnist", "fashion-mnist"]
@@ -77,10 +75,8 @@ class Data:
         rows = np.isin(labels, (first, second))
         return unit_pixels(pixels[rows]), (labels[rows] == second).astype(np.int64)
 
-    def table(self, name: str) -> "tuple[pd.DataFrame, Array]":
+    def table(self, name: str) -> tuple[pd.DataFrame, Array]:
         """Every feature column and the labels of one of `TABLES`."""
-        import pandas as pd
-
         file, label, options = TABLES[name]
         frame = pd.read_csv(self.path(file), **options)
         labels = frame.pop(label).to_numpy()
@@ -92,11 +88,9 @@ def unit_pixels(pixels: Array) -> Array:
     return np.divide(pixels, 255, dtype=np.float32)
 
 
-def flip(labels: Array, rate: float, seed: int, only: int | None = None) -> Array:
-    """Moves each label 0, 1, ... (or each of class `only`) to another class with chance `rate`."""
+def flip(labels: Array, rate: float, seed: int) -> Array:
+    """Moves each label 0, 1, ... to another class with chance `rate`."""
     random = np.random.default_rng(seed)
     classes = labels.max() + 1
     chosen = random.random(len(labels)) < rate
-    if only is not None:
-        chosen &= labels == only
     return np.where(chosen, (labels + random.integers(1, classes, len(labels))) % classes, labels)

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +18,12 @@ def processor() -> str:
     if "model name" not in facts:
         return platform.machine()
     return f"{facts['model name']} (family {facts['cpu family']})"
+
+
+def resident(field: str) -> int:
+    """This process's `VmRSS` or `VmHWM` in bytes, on Linux."""
+    status = Path("/proc/self/status").read_text()
+    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", status)[0])
 
 
 def versions(packages: Sequence[str]) -> str:

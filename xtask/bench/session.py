@@ -57,26 +57,34 @@ class Session:
         `repr(key)` must hold everything else that the result depends on. It is for peers only.
         """
         identity = repr((key, machine.processor(), machine.versions(PEERS)))
-        path = self.cache / hashlib.sha256(identity.encode()).hexdigest()[:32]
-        if not path.exists():
-            self.cache.mkdir(parents=True, exist_ok=True)
-            partial = path.with_suffix(".partial")
-            partial.write_bytes(pickle.dumps(compute()))
-            partial.replace(path)
+        name = hashlib.sha256(identity.encode()).hexdigest()[:32]
+        path = self.file(name, lambda path: path.write_bytes(pickle.dumps(compute())))
         result: T = pickle.loads(path.read_bytes())
         return result
+
+    def file(self, name: str, write: Callable[[Path], object]) -> Path:
+        """A file in the cache. `write` makes it if it is not there, whole or not at all."""
+        path = self.cache / name
+        if not path.exists():
+            self.cache.mkdir(parents=True, exist_ok=True)
+            write(partial := path.with_suffix(".partial"))
+            partial.replace(path)
+        return path
 
     def table(
         self,
         name: str,
         header: Sequence[str],
-        rows: Iterable[Sequence[object]],
+        rows: Iterable[Sequence[object]] | Mapping[str, Sequence[object]],
         peers: Sequence[str] = ("scikit-learn",),
     ) -> None:
         """Prints a table with the hardware and the versions of the `peers` packages, and saves it.
 
-        `--publish` also puts it between `<!-- table: NAME -->` and `<!-- /table -->` in `docs/`.
+        The keys of a mapping are the first column. `--publish` also puts the table between
+        `<!-- table: NAME -->` and `<!-- /table -->` in `docs/`.
         """
+        if isinstance(rows, Mapping):
+            rows = [[first, *others] for first, others in rows.items()]
         rows, skipped, self.skipped = list(rows), self.skipped, []
         if not rows or self.prepare:
             return

@@ -92,13 +92,9 @@ def lost(settings: Sequence[Setting], ours: str, peer: str, what: str, least: fl
     mine, theirs = (sum(each.shortfall(who, what) for each in counted) for who in (ours, peer))
     digits = 2 if what == "f1" else 1
     text = f"{mine:.{digits}f} / {theirs:.{digits}f}"
-    return (
-        f"{text} (peer wins)"
-        if mine > theirs
-        else f"{text} (over half)"
-        if 2 * mine > theirs
-        else text
-    )
+    if mine > theirs:
+        return f"{text} (peer wins)"
+    return f"{text} (over half)" if 2 * mine > theirs else text
 
 
 GAINS = [

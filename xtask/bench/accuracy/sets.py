@@ -120,14 +120,10 @@ def sentiment(data: Data) -> tuple[Split, dict[str, Labels]]:
     return split, {name: positive(train[name]) for name in ("one_worker", "majority")}
 
 
-def digits(first: int, second: int) -> DataSet:
-    split = partial(pictures, "mnist", (first, second), None)
-    return DataSet(f"mnist-{first}v{second}", "pixels", split, 3, "Development", same_split=True)
-
-
-def clothes(first: int, second: int) -> DataSet:
-    split = partial(pictures, "fashion-mnist", (first, second), None)
-    return DataSet(f"fashion-{first}v{second}", "pixels", split, 3, "Held out", same_split=True)
+def pair(collection: str, first: int, second: int, group: Group) -> DataSet:
+    name = f"{collection.split('-')[0]}-{first}v{second}"
+    split = partial(pictures, collection, (first, second), None)
+    return DataSet(name, "pixels", split, 3, group, same_split=True)
 
 
 def whole(name: str, seeds: int, group: Group = "Development", kind: Kind = "table") -> DataSet:
@@ -137,17 +133,17 @@ def whole(name: str, seeds: int, group: Group = "Development", kind: Kind = "tab
 ALL_DIGITS = partial(pictures, "mnist", tuple(range(10)), 10_000)
 
 SETS = [
-    digits(1, 7),
-    digits(3, 5),
-    digits(4, 9),
+    pair("mnist", 1, 7, "Development"),
+    pair("mnist", 3, 5, "Development"),
+    pair("mnist", 4, 9, "Development"),
     DataSet("mnist-10", "pixels", ALL_DIGITS, 2, "Development", same_split=True),
     whole("adult", 3),
     whole("bank-marketing", 3),
     whole("penguins", 20),
     whole("sms-spam", 5, kind="text"),
-    clothes(0, 6),
-    clothes(2, 4),
-    clothes(7, 9),
+    pair("fashion-mnist", 0, 6, "Held out"),
+    pair("fashion-mnist", 2, 4, "Held out"),
+    pair("fashion-mnist", 7, 9, "Held out"),
     whole("spambase", 5, "Held out"),
     whole("titanic", 20, "Held out"),
     whole("heart", 20, "Extra"),

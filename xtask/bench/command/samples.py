@@ -33,17 +33,15 @@ class Sample:
         return Problem(x, y)
 
     def path(self, session: Session) -> Path:
-        path = session.cache / self.file
-        if not path.exists():
-            session.cache.mkdir(parents=True, exist_ok=True)
-            problem, partial = self.problem(), path.with_suffix(".partial")
-            if path.suffix == ".svm":
-                dump_svmlight_file(problem.x, 2 * problem.y - 1, str(partial), zero_based=False)
-            else:
-                frame = pl.DataFrame(problem.x).with_columns(label=problem.y)
-                frame.write_csv(partial, float_precision=DECIMALS)
-            partial.replace(path)
-        return path
+        return session.file(self.file, self._write)
+
+    def _write(self, path: Path) -> None:
+        problem = self.problem()
+        if self.file.endswith(".svm"):
+            dump_svmlight_file(problem.x, 2 * problem.y - 1, str(path), zero_based=False)
+        else:
+            frame = pl.DataFrame(problem.x).with_columns(label=problem.y)
+            frame.write_csv(path, float_precision=DECIMALS)
 
 
 def table(rows: int, columns: int) -> Sample:

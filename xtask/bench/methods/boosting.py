@@ -113,12 +113,11 @@ def run(session: Session) -> None:
         }
     )
     header = ["Workload", "Peer, %", "Ours, %", "Same class, %", "Peer, ms", "Ours, ms"]
-    cells = ([name, *row] for name, row in rows.items())
-    session.table("boosting", [*header, "Ratio", "Target"], cells, ["scikit-learn", "lightgbm"])
+    session.table("boosting", [*header, "Ratio", "Target"], rows, ["scikit-learn", "lightgbm"])
 
     sets["MNIST 3 v 5"] = partial(digits, first=3, second=5)
     rows = session.each(
         {f"{name}, 20% flipped": partial(flipped, make, session) for name, make in sets.items()}
     )
     header = ["Data", "AdaBoost", "LogitBoost", "α-loss boosting", "Gain over AdaBoost"]
-    session.table("boosting-flips", header, ([name, *row] for name, row in rows.items()), [])
+    session.table("boosting-flips", header, rows, [])

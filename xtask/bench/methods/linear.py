@@ -16,6 +16,7 @@ from .. import synthetic
 from ..data import Data
 from ..logistic import peers
 from ..logistic.problem import Problem, Solution
+from ..logistic.workloads import digits, zipf
 from ..race import BLAS, EVERY_POOL, Peer, Result
 from ..session import Session
 from ..tables import milliseconds, verdict
@@ -23,14 +24,6 @@ from ..timing import best_of, thread_pools
 from .contest import PLAIN, contest, estimator, scores, solution
 
 Maker = Callable[[Data], Problem]
-
-
-def digits(data: Data) -> Problem:
-    return Problem(*data.pair("mnist", 1, 7))
-
-
-def words(_: Data) -> Problem:
-    return Problem(*synthetic.words(200_000, 100_000, 50))
 
 
 def table(rows: int, columns: int, classes: int = 2) -> Maker:
@@ -140,17 +133,17 @@ def run(session: Session) -> None:
         {
             "Hinge, MNIST 1 v 7": partial(race, digits, "hinge", 2.5),
             "Squared hinge, MNIST 1 v 7": partial(race, digits, "squared-hinge", 3),
-            "Hinge, sparse, 200,000 × 100,000": partial(race, words, "hinge", 2.5),
+            "Hinge, sparse, 200,000 × 100,000": partial(race, zipf, "hinge", 2.5),
             "Hinge, 3 classes, 5,000 × 20": partial(race, table(5_000, 20, 3), "hinge"),
             "Squared hinge, 20,000 × 100": partial(race, table(20_000, 100), "squared-hinge"),
             "Least squares, MNIST 1 v 7": partial(race, digits, "squared"),
             "Ridge regression, 200,000 × 50": partial(ridge, table(200_000, 50)),
             "Ridge regression, 20,000 × 500": partial(ridge, table(20_000, 500)),
-            "Ridge regression, sparse, 200,000 × 100,000": partial(ridge, words),
+            "Ridge regression, sparse, 200,000 × 100,000": partial(ridge, zipf),
         }
     )
     header = ["Workload", *Result.HEADER]
-    session.table("svm", header, ([name, *row] for name, row in rows.items()), peers.PACKAGES[1:3])
+    session.table("svm", header, rows, peers.PACKAGES[1:3])
 
     lda = partial(discriminate, session)
     rows = session.each(
@@ -160,4 +153,4 @@ def run(session: Session) -> None:
         }
     )
     header = ["Workload", "Peer, ms", "Ours, ms", "Largest difference in p", "Ratio", "Target"]
-    session.table("lda", header, ([name, *row] for name, row in rows.items()))
+    session.table("lda", header, rows)

@@ -16,9 +16,9 @@ from alphaloss import AlphaRanker, RankBoost
 from .. import synthetic
 from ..data import Array, Data, flip
 from ..logistic.problem import Problem, Solution
+from ..machine import resident
 from ..race import BLAS, EVERY_POOL, Result
 from ..session import Session
-from ..suites.memory import resident
 from ..tables import milliseconds
 from ..timing import THREADS, forked, thread_pools, timed
 from .contest import PLAIN, contest, estimator, solution
@@ -201,7 +201,7 @@ def run(session: Session) -> None:
         }
     )
     header = ["Workload", *Result.HEADER]
-    session.table("ranking", header, ([name, *row] for name, row in rows.items()))
+    session.table("ranking", header, rows)
 
     models = {
         "RankNet": AlphaRanker(alpha=1, **PLAIN),
@@ -215,7 +215,7 @@ def run(session: Session) -> None:
         }
     )
     header = ["Workload", "Time, ms", "Added memory, MB"]
-    session.table("ranking-growth", header, ([name, *row] for name, row in rows.items()), [])
+    session.table("ranking-growth", header, rows, [])
 
     for table in session.each({"NDCG on LETOR": partial(quality, session)}).values():
         header = ["Ranker", "Grades as given", "20% wrong", "40% wrong"]

@@ -1,1 +1,1 @@
-"""One module for each suite. A name that starts with an underscore is not a suite."""
+"""One module for each suite."""

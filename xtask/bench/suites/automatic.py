@@ -54,4 +54,4 @@ def run(session: Session) -> None:
         "LogisticRegressionCV, ms",
         "Ratio",
     ]
-    session.table("automatic-speed", header, ([name, *row] for name, row in rows.items()), PACKAGES)
+    session.table("automatic-speed", header, rows, PACKAGES)

@@ -105,7 +105,7 @@ def run(session: Session) -> None:
     large = {"CSV, 210,000 × 50": TALL, "CSV, 10,500 × 1,000": WIDE}
     rows = session.each({f"read {n}": partial(reading, session, s) for n, s in large.items()})
     header = ["Job", "File", *COMPARED]
-    session.table("reading", header, ([name, *row] for name, row in rows.items()), PACKAGES[1:])
+    session.table("reading", header, rows, PACKAGES[1:])
 
     with TemporaryDirectory() as folder:
         context = (session, program, Path(folder))

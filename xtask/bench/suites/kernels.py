@@ -12,6 +12,7 @@ from .. import limits, synthetic
 from ..data import Array, unit_pixels
 from ..logistic.peers import numpy_pass
 from ..logistic.problem import Problem
+from ..logistic.workloads import zipf
 from ..session import Session
 from ..tables import milliseconds, verdict
 from ..timing import THREADS, best_of, forked, thread_pools
@@ -95,7 +96,7 @@ def run(session: Session) -> None:
         }
     )
     header = ["MNIST 1 v 7", "NumPy, ms", "Ours, ms", "Weights differ by", "Ratio", "Target"]
-    session.table("kernels", header, ([name, *row] for name, row in rows.items()), peers=())
+    session.table("kernels", header, rows, peers=())
 
     def digits(layout: str) -> Callable[[], Problem]:
         def make() -> Problem:
@@ -115,12 +116,10 @@ def run(session: Session) -> None:
         "1,000,000 × 50": partial(against_limits, generated(1_000_000, 50)),
         "2,000,000 × 3": partial(against_limits, generated(2_000_000, 3)),
         "10 classes, 60,000 × 784": partial(against_limits, generated(60_000, 784, classes=10)),
-        "CSR, 200,000 × 100,000": partial(
-            against_limits, lambda: Problem(*synthetic.words(200_000, 100_000, 50))
-        ),
+        "CSR, 200,000 × 100,000": partial(against_limits, partial(zipf, session.data)),
     }
     rows = session.each(cases)
     if rows:
         peak = f"GFLOP/s (GEMM: {limits.gemm_peak() / 1e9:.0f})"
         header = ["Pass", "MB", "ms", "GB/s", "Bandwidth at this size", peak, "Share"]
-        session.table("limits", header, ([name, *row] for name, row in rows.items()), peers=())
+        session.table("limits", header, rows, peers=())

@@ -41,4 +41,4 @@ def run(session: Session) -> None:
     header = ["One row"]
     for method in ("predict", "predict_proba"):
         header += [f"`{method}`: scikit-learn, µs", "Ours, µs", "Ratio (target 5×)"]
-    session.table("latency", header, ([name, *row] for name, row in rows.items()))
+    session.table("latency", header, rows)

@@ -1,7 +1,6 @@
 """A fit's memory beyond the caller's matrix, and what ten times the rows cost. Needs Linux."""
 
 import ctypes
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,8 @@ import numpy as np
 from .. import limits
 from ..logistic import ours
 from ..logistic.problem import Problem
+from ..logistic.workloads import stored
+from ..machine import resident
 from ..session import Session
 from ..synthetic import dense, words
 from ..tables import milliseconds
@@ -22,27 +23,17 @@ def as_bytes(rows: int) -> Problem:
     return Problem(np.clip(128 + 32 * x, 0, 255).astype(np.uint8), y, c=1e-3)
 
 
-def in_layout(layout: str, rows: int) -> Problem:
-    problem = Problem(*dense(rows, 100))
-    return Problem(problem.layout(layout), problem.y)
-
-
 # Each makes a problem with that many rows.
 CASES: dict[str, Callable[[int], Problem]] = {
-    "Float32, 100 columns": partial(in_layout, "rows float32"),
-    "Float32 in column order": partial(in_layout, "columns float32"),
-    "Float64": partial(in_layout, "rows float64"),
+    "Float32, 100 columns": partial(stored, "rows float32", columns=100),
+    "Float32 in column order": partial(stored, "columns float32", columns=100),
+    "Float64": partial(stored, "rows float64", columns=100),
     "Bytes, 400 columns": as_bytes,
     "10 classes, 100 columns": lambda rows: Problem(*dense(rows, 100, classes=10)),
     "CSR, 20,000 columns, 50 a row": lambda rows: Problem(*words(rows, 20_000, 50)),
     "The same CSR, L1": lambda rows: Problem(*words(rows, 20_000, 50), l1_ratio=1),
 }
 ROWS = 50_000
-
-
-def resident(field: str) -> int:
-    status = Path("/proc/self/status").read_text()
-    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", status)[0])
 
 
 def cost(problem: Problem) -> tuple[float, int]:
@@ -87,4 +78,4 @@ def run(session: Session) -> None:
     rows = session.each({name: partial(measure, make) for name, make in CASES.items()})
     header = [f"{10 * ROWS:,} rows", "Matrix, MB", "Added, MB", "Added / matrix (limit 0.5)", "ms"]
     header += [f"{what} / that of {ROWS:,} rows (limit 12)" for what in ("Time", "Memory")]
-    session.table("memory", header, ([name, *row] for name, row in rows.items()), peers=())
+    session.table("memory", header, rows, peers=())

@@ -170,4 +170,4 @@ def run(session: Session) -> None:
         cases = {name: partial(published, file) for name, file in FILES.items()}
         rows = session.each({**cases, "MNIST": digits})
     header = ["File", "Test sets", "scikit-learn, %", "alphaloss, %", "Difference, points"]
-    session.table("real-files", header, ([name, *cells] for name, cells in rows.items()))
+    session.table("real-files", header, rows)

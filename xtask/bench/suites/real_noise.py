@@ -55,7 +55,7 @@ def run(session: Session) -> None:
         {name: partial(crowd, session, name) for name in ("one_worker", "majority")}
     )
     header = ["Labels", "Wrong", *ACCURACIES[2:]]
-    session.table("crowd-labels", header, ([name, *row] for name, row in rows.items()), PACKAGES)
+    session.table("crowd-labels", header, rows, PACKAGES)
     rows = session.each({"MNIST test set": partial(known_errors, session)})
     header = [f"Confirmed errors in the top {TOP}", "cleanlab", "Audit"]
-    session.table("known-errors", header, ([name, *row] for name, row in rows.items()), PACKAGES)
+    session.table("known-errors", header, rows, PACKAGES)

@@ -10,6 +10,7 @@ from .. import limits
 from ..data import Data
 from ..logistic import contest, peers
 from ..logistic.problem import Problem
+from ..logistic.workloads import stored
 from ..race import Result
 from ..session import Session
 from ..synthetic import dense, words
@@ -21,11 +22,6 @@ AVX2_ONLY = {
     "OPENBLAS_CORETYPE": "Haswell",
     "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
 }
-
-
-def stored(layout: str) -> Problem:
-    problem = Problem(*dense(100_000, 150))
-    return Problem(problem.layout(layout), problem.y)
 
 
 def raw_scales(_: Data) -> Problem:
@@ -60,8 +56,8 @@ SHAPES: dict[str, Callable[[Data], Problem]] = {
     "Weak penalty, C = 10,000, 10,000 × 300": lambda _: Problem(*dense(10_000, 300, 0.95), c=1e4),
     "Strong penalty, C = 0.0001, 50,000 × 300": lambda _: Problem(*dense(50_000, 300), c=1e-4),
     "Dense L1, 20,000 × 200": lambda _: Problem(*dense(20_000, 200), c=0.01, l1_ratio=1),
-    "Float64, 100,000 × 150": lambda _: stored("rows float64"),
-    "Column order, 100,000 × 150": lambda _: stored("columns float32"),
+    "Float64, 100,000 × 150": lambda _: stored("rows float64", 100_000, 150),
+    "Column order, 100,000 × 150": lambda _: stored("columns float32", 100_000, 150),
     "Scales from 0.01 to 1,000, 50,000 × 40": raw_scales,
     "Bytes, MNIST 4 v 9": pixel_bytes,
     "Sparse text, 20 topics, 50,000 × 30,000": lambda _: Problem(

@@ -11,6 +11,7 @@ from .. import synthetic
 from ..data import Array, Data, flip, unit_pixels
 from ..logistic import contest, ours, peers
 from ..logistic.problem import Problem
+from ..logistic.workloads import digits, zipf
 from ..race import Result, time_ours
 from ..session import Session
 from ..tables import milliseconds
@@ -21,10 +22,6 @@ FOLDS = 5
 
 def with_lambda(x: Array, y: Array, penalty: float, alpha: float = 1.0) -> Problem:
     return Problem(x, y, c=1 / (penalty * len(y)), alpha=alpha)
-
-
-def digits(data: Data) -> Problem:
-    return Problem(*data.pair("mnist", 1, 7))
 
 
 def flipped_digits(data: Data) -> Problem:
@@ -44,10 +41,6 @@ def all_digits(data: Data) -> Problem:
 
 def tall(_: Data) -> Problem:
     return Problem(*synthetic.dense(1_000_000, 50, correlation=0.9))
-
-
-def zipf(_: Data, l1_ratio: float = 0.0) -> Problem:
-    return Problem(*synthetic.words(200_000, 100_000, 50), l1_ratio=l1_ratio)
 
 
 def tiny(_: Data) -> Problem:
@@ -98,4 +91,4 @@ def run(session: Session) -> None:
         }
     )
     header = ["Workload", *Result.HEADER, "Our passes", "`AlphaClassifier`, ms", "Its ratio"]
-    session.table("speed", header, ([name, *row] for name, row in rows.items()), peers.PACKAGES)
+    session.table("speed", header, rows, peers.PACKAGES)
