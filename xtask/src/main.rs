@@ -6,6 +6,7 @@ mod reproduce;
 mod test;
 
 use std::path::Path;
+use std::process::ExitCode;
 
 use clap::Parser;
 
@@ -13,17 +14,16 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Run the paper's experiments and write a report to target/reproduce.
     Reproduce(reproduce::Options),
     Bench(bench::Options),
     Test(test::Options),
 }
 
-fn main() -> anyhow::Result<()> {
+fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
-        Task::Reproduce(options) => reproduce::run(&options),
-        Task::Bench(options) => bench::run(options),
-        Task::Test(options) => test::run(options),
+        Task::Reproduce(options) => reproduce::run(options),
+        Task::Bench(options) => bench::run(options).map(|()| ExitCode::SUCCESS),
+        Task::Test(options) => test::run(options).map(|()| ExitCode::SUCCESS),
     }
 }
 

@@ -1,5 +1,6 @@
 //! `cargo xtask test`: every test of the project.
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -29,9 +30,9 @@ pub fn run(options: Options) -> Result<()> {
         false => &["test"],
     };
     execute(Command::new(env!("CARGO")).args(arguments).current_dir(workspace_root()))?;
-    let command = std::env::current_exe()?.with_file_name("alphaloss");
+    let command = std::env::current_exe()?.with_file_name(format!("alphaloss{EXE_SUFFIX}"));
 
-    // The dev profile optimises the numerical crates, and the Rust tests have compiled them in it.
+    // The dev profile optimises the numerical crates, and the Rust tests have compiled many of their dependencies.
     let requirements = "crates/python/tests/requirements.txt";
     let environment = Environment::new(options.python, requirements, "dev")?;
     execute(

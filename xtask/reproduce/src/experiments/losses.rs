@@ -5,7 +5,7 @@ use anyhow::Result;
 use ndarray::linspace;
 use report::{Axis, Document, Plot, Series};
 
-use super::alphas::{self, INFINITY};
+use crate::alphas::{self, INFINITY};
 
 const ALPHAS: [f64; 5] = [0.5, 1.0, 1.5, 2.0, INFINITY];
 

@@ -10,12 +10,12 @@ use linmodel::metrics::Truth;
 use report::{Document, percent};
 use serde::Serialize;
 
-use super::alphas;
-use super::contest::Contest;
-use super::digits::{Digits, Flipped, Split};
-use super::fitting::{Fitter, Tuned, listed};
-use super::scoring::accuracy;
-use super::study::Study;
+use crate::alphas;
+use crate::contest::Contest;
+use crate::digits::{Digits, Flipped, Split};
+use crate::fitting::{Fitter, Tuned, listed};
+use crate::scoring::accuracy;
+use crate::study::Study;
 
 const FLIP_RATE: f64 = 0.2;
 const CS: [f64; 5] = [0.0001, 0.001, 0.01, 0.1, 1.0];

@@ -4,11 +4,11 @@ use anyhow::Result;
 use report::Document;
 use serde::Serialize;
 
-use super::comparison::{Row, table};
-use super::digits::Digits;
-use super::fitting::{Fitter, listed, test_accuracies};
-use super::paper;
-use super::study::Study;
+use crate::comparison::{Row, table};
+use crate::digits::Digits;
+use crate::fitting::{Fitter, listed, test_accuracies};
+use crate::paper;
+use crate::study::Study;
 
 const CS: [f64; 3] = [0.1, 1.0, 10.0];
 
@@ -48,7 +48,7 @@ impl Converged {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::reproduce::digits::shipped;
+    use crate::digits::shipped;
 
     #[test]
     fn every_alpha_converges_above_99_percent() {

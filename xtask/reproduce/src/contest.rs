@@ -4,8 +4,8 @@ use anyhow::Result;
 use report::{Cell, Table};
 use serde::Serialize;
 
-use super::estimate::{Estimate, across_runs};
-use super::study::Study;
+use crate::estimate::{Estimate, across_runs};
+use crate::study::Study;
 
 #[derive(Serialize)]
 pub struct Contest {

@@ -6,10 +6,10 @@ use ndarray_rand::rand_distr::StandardNormal;
 use report::{Document, Plot, Series, Surface, percent};
 use serde::Serialize;
 
-use super::alphas::{self, INFINITY};
-use super::estimate::best;
-use super::plane::{Cloud, Point, lattice};
-use super::study::Study;
+use crate::alphas::{self, INFINITY};
+use crate::estimate::best;
+use crate::plane::{Cloud, Point, lattice};
+use crate::study::Study;
 
 const ALPHAS: [f64; 4] = [0.5, 1.0, 2.0, INFINITY];
 const RIGHT_ROWS: usize = 270;

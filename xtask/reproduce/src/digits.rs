@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use datasets::{Images, MnistPart, balanced_split, flip_class, flip_labels};
 use ndarray::{Array2, Axis};
 
-use super::paper;
+use crate::paper;
 
 /// The fewest images of a digit, in each half of the data, that every experiment can work with.
 const FEWEST_IMAGES: usize = 500;

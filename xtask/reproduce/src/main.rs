@@ -1,31 +1,12 @@
 //! `cargo xtask reproduce`: the paper's figures and table, and the experiments it leaves open.
-//!
-//! Each experiment has a file, with a `run` that measures and a `write` that adds its part of the
-//! report. What `run` returns is also its entry in `results.json`.
 
-// The experiments.
-mod adversarial;
-mod budget;
-mod classifiers;
-mod converged;
-mod errata;
-mod flips;
-mod generalisation;
-mod gradients;
-mod imbalance;
-mod landscape;
-mod learning_curves;
-mod losses;
-mod rankers;
-mod verdict;
-
-// What they share.
 mod alphas;
 mod comparison;
 mod contest;
 mod descent;
 mod digits;
 mod estimate;
+mod experiments;
 mod fitting;
 mod output;
 mod paper;
@@ -34,11 +15,11 @@ mod results;
 mod scoring;
 mod study;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use clap::Parser;
 
-use crate::workspace_root;
 use digits::Digits;
 use results::Results;
 use study::{Study, stage};
@@ -47,8 +28,10 @@ const SHIPPED_IMAGES: &str = "datasets/mnist-1-7";
 const OUTPUT: &str = "target/reproduce";
 const PUBLISHED: &str = "docs/reproduction";
 
-#[derive(clap::Args)]
-pub struct Options {
+/// Run the paper's experiments and write a report to target/reproduce
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask reproduce")]
+struct Options {
     /// Seed of the splits, starts, flips and simulations
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -66,8 +49,8 @@ pub struct Options {
     digits: Option<[u8; 2]>,
 }
 
-pub fn run(options: &Options) -> Result<()> {
-    let root = workspace_root();
+fn main() -> Result<()> {
+    let (options, root) = (Options::parse(), workspace_root());
     let folder = options.mnist.clone().unwrap_or_else(|| root.join(SHIPPED_IMAGES));
     let pair = options.digits.unwrap_or(paper::DIGITS);
     let digits = stage("Reading the images", || Digits::read(&folder, pair))?;
@@ -82,4 +65,9 @@ pub fn run(options: &Options) -> Result<()> {
     println!("\n{}", results.summary());
     println!("Report: {}", root.join(OUTPUT).join(output::PAGE).display());
     Ok(())
+}
+
+fn workspace_root() -> &'static Path {
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    package.ancestors().nth(2).expect("this package is two folders below the workspace")
 }

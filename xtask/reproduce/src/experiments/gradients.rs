@@ -7,11 +7,11 @@ use ndarray::Array1;
 use report::{Axis, Document, Plot};
 use serde::Serialize;
 
-use super::alphas::{self, INFINITY};
-use super::descent::{Descent, LOG_LOSS, UnitRows};
-use super::estimate::{Estimate, means};
-use super::scoring::side_by_side;
-use super::study::Study;
+use crate::alphas::{self, INFINITY};
+use crate::descent::{Descent, LOG_LOSS, UnitRows};
+use crate::estimate::{Estimate, means};
+use crate::scoring::side_by_side;
+use crate::study::Study;
 
 const ALPHAS: [f64; 7] = [0.5, 0.75, 1.0, 1.5, 2.0, 4.0, INFINITY];
 const STEPS: [usize; 3] = [0, 16, 200];

@@ -3,8 +3,8 @@
 use report::{Table, significant};
 use serde::Serialize;
 
-use super::estimate::Estimate;
-use super::{alphas, paper};
+use crate::estimate::Estimate;
+use crate::{alphas, paper};
 
 pub const PROTOCOLS: [&str; 4] =
     ["(a) paper's rates", "(b) equal rates", "(c) tuned rates", "(d) converged"];

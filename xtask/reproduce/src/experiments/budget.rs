@@ -4,11 +4,11 @@ use anyhow::Result;
 use report::{Document, Table, percent};
 use serde::Serialize;
 
-use super::comparison::{Row, table};
-use super::descent::{Choice, Descent, LOG_LOSS};
-use super::estimate::{Estimate, best};
-use super::study::Study;
-use super::{alphas, paper};
+use crate::comparison::{Row, table};
+use crate::descent::{Choice, Descent, LOG_LOSS};
+use crate::estimate::{Estimate, best};
+use crate::study::Study;
+use crate::{alphas, paper};
 
 const RATES: [f64; 7] = [1.0, 2.0, 5.0, 10.0, 30.0, 100.0, 300.0];
 /// The paper's accuracy at α = 1, to which the number of steps is fitted.

@@ -7,11 +7,11 @@ use alpha_loss::MarginLoss;
 use anyhow::Result;
 use linmodel::{LinearModel, Problem, Scaling, Settings, Setup, Target};
 
-use super::alphas;
-use super::digits::Sample;
-use super::estimate::best;
-use super::scoring::{accuracies, accuracy};
-use super::study::Study;
+use crate::alphas;
+use crate::digits::Sample;
+use crate::estimate::best;
+use crate::scoring::{accuracies, accuracy};
+use crate::study::Study;
 
 pub struct Fitter<'a> {
     study: &'a Study,

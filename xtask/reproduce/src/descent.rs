@@ -7,10 +7,10 @@ use anyhow::Result;
 use linmodel::{Batch, LinearModel, Problem, Run, Scaling, Schedule, Setup, Target, descend};
 use ndarray::Array2;
 
-use super::alphas;
-use super::digits::{Sample, Split};
-use super::scoring::accuracies;
-use super::study::Study;
+use crate::alphas;
+use crate::digits::{Sample, Split};
+use crate::scoring::accuracies;
+use crate::study::Study;
 
 /// A sample whose images have unit length.
 pub struct UnitRows {

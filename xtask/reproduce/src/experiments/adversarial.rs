@@ -6,12 +6,12 @@ use ndarray::{Array1, Array2};
 use report::{Axis, Document, Plot};
 use serde::Serialize;
 
-use super::alphas;
-use super::digits::{Digits, Sample};
-use super::estimate::{Estimate, across_runs, curve};
-use super::fitting::Fitter;
-use super::scoring::{accuracy, side_by_side};
-use super::study::Study;
+use crate::alphas;
+use crate::digits::{Digits, Sample};
+use crate::estimate::{Estimate, across_runs, curve};
+use crate::fitting::Fitter;
+use crate::scoring::{accuracy, side_by_side};
+use crate::study::Study;
 
 const ALPHAS: [f64; 6] = [0.5, 1.0, 1.5, 2.0, 4.0, 8.0];
 const CS: [f64; 2] = [0.01, 1.0];

@@ -4,9 +4,9 @@ use report::{Document, Table, percent};
 use serde::Serialize;
 
 use super::budget::{Budget, TARGET};
-use super::comparison::{PROTOCOLS, Row};
 use super::converged::Converged;
-use super::estimate::Estimate;
+use crate::comparison::{PROTOCOLS, Row};
+use crate::estimate::Estimate;
 
 /// The least gain that counts as "about 2 points".
 const CLAIMED_GAIN: f64 = 0.01;

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use report::{Axis, Document, Plot, Table, significant, thousands};
 use serde::Serialize;
 
-use super::alphas::{self, INFINITY};
-use super::estimate::{Estimate, curve};
-use super::plane::Cloud;
-use super::study::Study;
+use crate::alphas::{self, INFINITY};
+use crate::estimate::{Estimate, curve};
+use crate::plane::Cloud;
+use crate::study::Study;
 
 const ALPHAS: [f64; 3] = [1.0, 2.0, INFINITY];
 const SIZES: [usize; 7] = [100, 200, 400, 800, 1600, 3200, 6400];

@@ -6,15 +6,15 @@ use anyhow::Result;
 use report::{Document, thousands};
 use serde::Serialize;
 
-use super::descent::Descent;
-use super::digits::Digits;
-use super::study::{Study, stage};
-use super::verdict::Verdict;
-use super::{
-    adversarial, budget, classifiers, comparison, converged, errata, flips, generalisation,
-    gradients,
+use crate::descent::Descent;
+use crate::digits::Digits;
+use crate::experiments::verdict::Verdict;
+use crate::experiments::{
+    adversarial, budget, classifiers, converged, errata, flips, generalisation, gradients,
+    imbalance, landscape, learning_curves, losses, rankers,
 };
-use super::{imbalance, landscape, learning_curves, losses, paper, rankers};
+use crate::study::{Study, stage};
+use crate::{comparison, paper};
 
 #[derive(Serialize)]
 pub struct Results {

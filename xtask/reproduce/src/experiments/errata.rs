@@ -6,9 +6,9 @@ use report::Document;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::alphas::{INFINITY, loss};
-use super::paper;
-use super::plane::{Cloud, lattice, length};
+use crate::alphas::{INFINITY, loss};
+use crate::paper;
+use crate::plane::{Cloud, lattice, length};
 
 #[derive(Serialize)]
 #[serde(transparent)]

@@ -4,12 +4,12 @@ use anyhow::Result;
 use report::{Axis, Document, Plot, Table};
 use serde::Serialize;
 
-use super::alphas;
-use super::digits::{Digits, Sample, Split};
-use super::estimate::{Estimate, across_runs, curve};
-use super::fitting::{Fitter, Tuned, listed};
-use super::scoring::accuracies;
-use super::study::Study;
+use crate::alphas;
+use crate::digits::{Digits, Sample, Split};
+use crate::estimate::{Estimate, across_runs, curve};
+use crate::fitting::{Fitter, Tuned, listed};
+use crate::scoring::accuracies;
+use crate::study::Study;
 
 const ALPHAS: [f64; 6] = [0.3, 0.5, 0.75, 1.0, 2.0, 4.0];
 /// The places in `ALPHAS` of the exponential loss and log-loss, which the text compares.

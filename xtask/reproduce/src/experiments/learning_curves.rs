@@ -4,10 +4,10 @@ use anyhow::Result;
 use report::{Axis, Document, Plot, Series};
 use serde::Serialize;
 
-use super::descent::{Choice, Descent};
-use super::estimate::{Estimate, means};
-use super::study::Study;
-use super::{alphas, paper};
+use crate::descent::{Choice, Descent};
+use crate::estimate::{Estimate, means};
+use crate::study::Study;
+use crate::{alphas, paper};
 
 const STEPS: [usize; 20] =
     [1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 16, 20, 25, 32, 40, 50, 70, 100, 140, 200];

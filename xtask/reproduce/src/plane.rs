@@ -66,7 +66,7 @@ fn dot(a: Point, b: Point) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::reproduce::alphas::{INFINITY, loss};
+    use crate::alphas::{INFINITY, loss};
 
     #[test]
     fn the_arc_has_its_known_optimum() {

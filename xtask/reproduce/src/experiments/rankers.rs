@@ -15,9 +15,9 @@ use rand_chacha::ChaCha8Rng;
 use report::{Document, percent};
 use serde::Serialize;
 
-use super::alphas;
-use super::contest::Contest;
-use super::study::Study;
+use crate::alphas;
+use crate::contest::Contest;
+use crate::study::Study;
 
 const WRONG_SHARE: f64 = 0.3;
 const FEATURES: usize = 20;

@@ -7,12 +7,12 @@ use linmodel::{AutoTrainer, Folds};
 use report::{Axis, Document, Plot, Table, percent};
 use serde::Serialize;
 
-use super::alphas;
-use super::digits::{Digits, Flipped, Split};
-use super::estimate::{Estimate, across_runs, best, curve};
-use super::fitting::{Fitter, listed, test_accuracies};
-use super::scoring::linked_accuracy;
-use super::study::Study;
+use crate::alphas;
+use crate::digits::{Digits, Flipped, Split};
+use crate::estimate::{Estimate, across_runs, best, curve};
+use crate::fitting::{Fitter, listed, test_accuracies};
+use crate::scoring::linked_accuracy;
+use crate::study::Study;
 
 const ALPHAS: [f64; 6] = [0.5, 1.0, 1.5, 2.0, 4.0, 8.0];
 const LOG_LOSS: usize = 1;
