@@ -106,7 +106,7 @@ pub struct Audit {
 
 /// Judges rows one at a time, averaging flip models by how well the data supports each.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Auditor {
+pub(crate) struct Auditor {
     /// Each model with, for each class, the probability that the model holds and that class's flips are real.
     models: Vec<(Vec<f64>, FlipModel)>,
     /// For each label, the most that the chance of its being wrong can be.

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use alpha_loss::{Alpha, AlphaLoss, Form, Logistic, MarginLoss};
+use alpha_loss::{Form, Squared};
 
 use crate::error::{Error, Result};
 use crate::kernel::vector::dot;
 use crate::model::LinearModel;
 use crate::problem::Solution;
+use crate::route::{self, Origin};
 use crate::rows::Rows;
 use crate::separation::separating_column;
 use crate::settings::Settings;
@@ -15,13 +16,6 @@ use crate::shard::ShardRisk;
 use crate::solver::{Control, Penalty, Solver};
 use crate::summary::{Stop, Summary};
 use crate::survey::Survey;
-use crate::svm;
-
-/// The tolerance of the fits that only lead the way to a loss that is not convex.
-pub(crate) const WAYPOINT_TOL: f64 = 0.1;
-
-/// The most that `q = 1 - 1/α` rises from one fit to the next.
-const LARGEST_Q_STEP: f64 = 0.5;
 
 /// One model of all the rows.
 pub(crate) fn fit<'a>(
@@ -83,57 +77,22 @@ impl<'a> Fitter<'a> {
     }
 
     pub(crate) fn solve(&mut self, settings: &Settings) -> Result<Vec<Solution>> {
-        settings.check()?;
-        let loss: &dyn MarginLoss = match self.survey.classifies() {
-            true => &*settings.loss,
-            false => &alpha_loss::Squared,
+        let origin = match (&self.solver, &self.start) {
+            (Some((_, form)), _) => Origin::Fitted(*form),
+            (None, Some(_)) => Origin::Given,
+            (None, None) => Origin::Cold,
         };
-        let summaries = match loss.form() {
-            Form::Hinge => {
-                svm::narrow(settings, |stage| self.stage(&*stage.loss, stage, stage.tol))?
-            }
-            _ => self.lead_to(loss, settings)?,
+        let settings = match self.survey.classifies() {
+            true => settings,
+            false => &settings.with(Squared, settings.tol),
         };
+        let summaries = route::follow(origin, settings, |stage| self.stage(stage))?;
         let models = self.solver.iter().flat_map(|(solver, _)| solver.models());
         Ok(models.zip(summaries).map(|(model, summary)| Solution { model, summary }).collect())
     }
 
-    /// Fits a smooth loss, by way of easier ones if it is not convex.
-    fn lead_to(&mut self, loss: &dyn MarginLoss, settings: &Settings) -> Result<Vec<Summary>> {
-        if !loss.is_differentiable() {
-            return Err(Error::Unsupported(
-                "this loss has no continuous slope, so it cannot be minimised by gradients",
-            ));
-        }
-        let mut led = Vec::new();
-        if self.solver.is_none() && self.start.is_none() && !loss.is_convex() {
-            led.push(self.stage(&Logistic, settings, WAYPOINT_TOL)?);
-        }
-        if let (Some((_, Form::Alpha { q: from, .. })), Form::Alpha { q: to, .. }) =
-            (&self.solver, loss.form())
-        {
-            let (from, steps) = (from.max(0.0), ((to - from.max(0.0)) / LARGEST_Q_STEP).ceil());
-            for step in 1..steps as usize {
-                let q = from + (to - from) * step as f64 / steps;
-                let waypoint = AlphaLoss::new(Alpha::new(1.0 / (1.0 - q)).unwrap_or(Alpha::ONE));
-                led.push(self.stage(&waypoint, settings, WAYPOINT_TOL)?);
-            }
-        }
-        let mut summaries = self.stage(loss, settings, settings.tol)?;
-        for (model, summary) in summaries.iter_mut().enumerate() {
-            summary.iterations += led.iter().map(|stage| stage[model].iterations).sum::<usize>();
-            summary.passes += led.iter().map(|stage| stage[model].passes).sum::<usize>();
-            tracing::debug!(model, ?summary, "fitted");
-        }
-        Ok(summaries)
-    }
-
-    fn stage(
-        &mut self,
-        loss: &dyn MarginLoss,
-        settings: &Settings,
-        tol: f64,
-    ) -> Result<Vec<Summary>> {
+    fn stage(&mut self, settings: &Settings) -> Result<Vec<Summary>> {
+        let (loss, tol) = (&*settings.loss, settings.tol);
         let (survey, models, form) = (&self.survey, self.models(), loss.form());
         let risk = ShardRisk::new(survey, self.rows.clone(), models > 1, loss);
         let penalty = Penalty::new(settings.c * risk.unit, settings.l1_ratio);

@@ -1,8 +1,8 @@
 //! Fast linear classifiers and rankers that stay accurate when labels are wrong.
 //!
 //! ```
-//! use alpha_loss::{Alpha, AlphaLoss};
-//! use linmodel::Trainer;
+//! use linmodel::alpha_loss::{Alpha, AlphaLoss};
+//! use linmodel::{Trainer, ndarray};
 //!
 //! // The class is the sign of x, but the last label is wrong.
 //! let x = ndarray::array![[-3.0], [-2.0], [-1.0], [1.0], [2.0], [3.0], [4.0], [5.0]];
@@ -15,7 +15,8 @@
 //! ```
 //!
 //! Matrices are borrowed, dense or sparse: see [`Features`]. The same input gives the same bits on
-//! any number of rayon threads.
+//! any number of rayon threads. [`alpha_loss`] and [`ndarray`] are re-exported, so this crate is the
+//! only dependency that a program needs.
 //!
 //! | To | Use |
 //! |---|---|
@@ -46,6 +47,7 @@ mod parallel;
 mod problem;
 pub mod rank;
 pub mod remote;
+mod route;
 mod rows;
 mod scatter;
 mod select;
@@ -60,6 +62,8 @@ mod sweep;
 mod trainer;
 mod tuning;
 
+pub use {alpha_loss, ndarray};
+
 pub use audit::{Audit, AuditSummary, ClassAudit, Doubts, Verdict};
 pub use calibrate::{Calibration, Estimate, Reading};
 pub use classes::Classes;
@@ -72,7 +76,7 @@ pub use kernel::instruction_set;
 pub use link::{Link, LinkForm};
 pub use model::LinearModel;
 pub use problem::{Problem, Solution};
-pub use select::{AutoFit, AutoTrainer, Candidate, Comparison, Loss, Validation};
+pub use select::{AutoFit, AutoTrainer, Comparison, Loss, Validation};
 pub use settings::{Scaling, Settings, Setup};
 pub use shard::Target;
 pub use summary::{Progress, Status, Stop, Summary};

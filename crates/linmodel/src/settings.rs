@@ -141,6 +141,11 @@ impl Settings {
         }
     }
 
+    /// These settings for another loss and tolerance.
+    pub(crate) fn with(&self, loss: impl MarginLoss + 'static, tol: f64) -> Self {
+        Self { loss: Arc::new(loss), tol, ..self.clone() }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         check_c(self.c)?;
         expect_setting(

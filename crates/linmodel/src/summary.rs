@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, Result};
+
 /// Why a fit ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -60,6 +62,11 @@ impl Summary {
     pub fn converged(&self) -> bool {
         self.stop == Stop::Converged
     }
+
+    pub(crate) fn count_work_of(&mut self, earlier: &Self) {
+        self.iterations += earlier.iterations;
+        self.passes += earlier.passes;
+    }
 }
 
 /// Where a running solve stands.
@@ -71,5 +78,15 @@ pub struct Status {
     pub relative_gap: f64,
 }
 
-/// Called after every pass, on any thread. `Break` ends the fit with [`crate::Error::Cancelled`].
+impl Status {
+    /// Tells `progress`, and fails if it cancels.
+    pub(crate) fn report(self, progress: Option<&Progress>) -> Result<()> {
+        match progress.map(|progress| progress(self)) {
+            Some(ControlFlow::Break(())) => Err(Error::Cancelled),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Called after every pass, on any thread. `Break` ends the fit with [`Error::Cancelled`].
 pub type Progress = Arc<dyn Fn(Status) -> ControlFlow<()> + Send + Sync>;

@@ -1,9 +1,11 @@
 //! Fitting a classifier to labels of any type, with settings that the caller fixes.
 
+use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use alpha_loss::MarginLoss;
+use ndarray::{Array2, ArrayView1};
 
 use crate::classes::Classes;
 use crate::error::{Error, Result};
@@ -117,16 +119,15 @@ impl<'a> Trainer<'a> {
         let target = Target::Classes { ids: &ids, count: classes.labels().len() };
         let x: Features<'_> = x.into();
         let solution = Problem::new(x, target, &self.setup)?.fit(&self.settings, self.start)?;
-        let link = Link::of_loss(&*self.settings.loss, classes.labels().len());
         Ok(Fit {
-            model: Classifier { classes, linear: solution.model, link },
+            model: Classifier { classes, linear: solution.model, loss: self.settings.loss.clone() },
             summary: solution.summary,
         })
     }
 }
 
 /// A fitted classifier, and how the fit ended.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Fit<L> {
     /// The classifier.
     pub model: Classifier<L>,
@@ -139,7 +140,14 @@ pub struct Fit<L> {
 pub struct Classifier<L> {
     classes: Classes<L>,
     linear: LinearModel,
-    link: Option<Link>,
+    loss: Arc<dyn MarginLoss>,
+}
+
+impl<L: fmt::Debug> fmt::Debug for Classifier<L> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Classifier");
+        fields.field("classes", &self.classes).field("linear", &self.linear).finish_non_exhaustive()
+    }
 }
 
 impl<L: Clone> Classifier<L> {
@@ -153,19 +161,27 @@ impl<L: Clone> Classifier<L> {
         &self.linear
     }
 
-    /// The probability of each class (rows × classes) by the loss's inverse link.
+    /// The probability of each class (rows × classes) by the loss's inverse link. For a loss of your own that is
+    /// [`MarginLoss::probability`], which covers two classes.
     ///
     /// For a loss that has none, and for calibrated probabilities, use [`crate::AutoTrainer`].
-    pub fn predict_proba<'a>(&self, x: impl Into<Features<'a>>) -> Result<ndarray::Array2<f64>> {
-        let link = self.link.as_ref().ok_or(Error::Unsupported(
-            "this loss has no inverse link; AutoTrainer calibrates its scores",
-        ))?;
-        link.probabilities(self.linear.scores(x)?.view())
+    pub fn predict_proba<'a>(&self, x: impl Into<Features<'a>>) -> Result<Array2<f64>> {
+        let (scores, classes) = (self.linear.scores(x)?, self.classes().len());
+        if let Some(link) = Link::of_loss(&*self.loss, classes) {
+            return link.probabilities(scores.view());
+        }
+        let both = |&score| {
+            let positive = self.loss.probability(score).filter(|_| classes == 2)?;
+            Some([1.0 - positive, positive])
+        };
+        scores.iter().map(both).collect::<Option<Vec<_>>>().map(Array2::from).ok_or(
+            Error::Unsupported("this loss has no inverse link; AutoTrainer calibrates its scores"),
+        )
     }
 
     /// The label with the best score for each row.
     pub fn predict<'a>(&self, x: impl Into<Features<'a>>) -> Result<Vec<L>> {
-        let best = |scores: ndarray::ArrayView1<'_, f64>| match scores.len() {
+        let best = |scores: ArrayView1<'_, f64>| match scores.len() {
             1 => usize::from(scores[0] > 0.0),
             _ => argmax(scores),
         };

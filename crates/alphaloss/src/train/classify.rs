@@ -3,7 +3,7 @@
 use linmodel::boost::{Booster, Method};
 use linmodel::least_squares::Lda;
 use linmodel::metrics::{Quality, Truth};
-use linmodel::{Audit, AutoFit, AutoTrainer, Calibration, Candidate, Reading, Trial};
+use linmodel::{Audit, AutoFit, AutoTrainer, Calibration, Reading, Trial};
 use ndarray::Array2;
 
 use super::{Chosen, HeldOut, Job, Outcome, Summary, Tuning, effects};
@@ -25,7 +25,7 @@ fn linear(job: &Job, ids: &[u32]) -> Result<Outcome> {
     let trainer = AutoTrainer { setup: job.setup(), folds: job.folds(), ..job.classifier()? };
     let mut fit = trainer.fit(job.examples.features, ids, job.encoding.classes().len())?;
     let validation = fit.validation.take();
-    let mut outcome = outcome(fit, validation.as_ref().map_or(&[], |found| &found.candidates));
+    let mut outcome = outcome(fit, validation.as_ref().map_or(&[], |found| &found.trials));
     outcome.held_out = validation.map(|validation| {
         outcome.summary.comparison = validation.comparison;
         let findings = Findings {
@@ -39,9 +39,8 @@ fn linear(job: &Job, ids: &[u32]) -> Result<Outcome> {
 }
 
 /// A linear classifier with its tuning curve, but no other findings.
-pub(super) fn outcome<V>(fit: AutoFit<V>, candidates: &[Candidate]) -> Outcome {
+pub(super) fn outcome<V>(fit: AutoFit<V>, trials: &[Trial]) -> Outcome {
     let chosen = Chosen { alpha: fit.alpha, c: Some(fit.c), rounds: None };
-    let trials = candidates.iter().map(Trial::from).collect();
     Outcome {
         strongest: effects::of_linear(&fit.model, &fit.standard_deviations),
         predictor: Predictor::Linear(fit.model),
@@ -49,7 +48,7 @@ pub(super) fn outcome<V>(fit: AutoFit<V>, candidates: &[Candidate]) -> Outcome {
         chosen,
         summary: Summary {
             solver: Some(fit.summary),
-            tuning: Tuning::of(chosen, COST, trials),
+            tuning: Tuning::of(chosen, COST, trials.to_vec()),
             ..Summary::default()
         },
         held_out: None,

@@ -26,7 +26,7 @@ pub fn train_remote(
     let mut fit = job.classifier()?.fit_remote(remote)?;
     let validation = fit.validation.take();
     let mut outcome =
-        classify::outcome(fit, validation.as_ref().map_or(&[], |found| &found.candidates));
+        classify::outcome(fit, validation.as_ref().map_or(&[], |found| &found.trials));
     let judge = validation.map(|found| {
         (outcome.summary.comparison, outcome.summary.audit) = (found.comparison, Some(found.audit));
         found.judge

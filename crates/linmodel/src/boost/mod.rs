@@ -12,7 +12,6 @@ mod search;
 mod stumps;
 
 pub use classifier::{BoostFit, Booster, HeldOut, Method};
-pub use rounds::MOST_AUTOMATIC_ROUNDS;
 pub use stumps::{Steps, Stumps};
 
 pub(crate) use rounds::{Course, UNTUNED_ROUNDS};

@@ -1,17 +1,15 @@
 //! Advancing many runs together, and choosing how far.
 
-use std::ops::ControlFlow;
-
 use rayon::prelude::*;
 
 use super::bins::Binned;
 use super::run::Run;
-use crate::error::{Error, Result, expect_setting};
+use crate::error::{Result, expect_setting};
 use crate::tuning::{Best, Trial};
 use crate::{Features, Progress, Status};
 
 /// The most rounds that an automatic choice tries.
-pub const MOST_AUTOMATIC_ROUNDS: usize = 1024;
+const MOST_AUTOMATIC_ROUNDS: usize = 1024;
 /// The search goes at least this far: the first stumps often do little by themselves.
 const FEWEST_TRIED: usize = 32;
 /// The search goes on while the cost falls by this share.
@@ -43,11 +41,7 @@ impl<'a> Course<'a> {
 
     /// Reports a round as a pass, and the share of the rounds still to go as the gap.
     pub(super) fn check_in(&self, done: usize, rounds: usize) -> Result<()> {
-        let status = Status { passes: done, relative_gap: 1.0 - done as f64 / rounds as f64 };
-        match self.progress.map(|progress| progress(status)) {
-            Some(ControlFlow::Break(())) => Err(Error::Cancelled),
-            _ => Ok(()),
-        }
+        Status { passes: done, relative_gap: 1.0 - done as f64 / rounds as f64 }.report(self.progress)
     }
 
     pub fn advance(&self, runs: &mut [Run], rounds: usize) -> Result<()> {

@@ -11,7 +11,7 @@ pub(super) const LARGEST_SCORE: f64 = 1e12;
 
 /// `P(true class) = softmax(scale * (scores - centres) + offsets)` and `P(label | true class)`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct FlipModel {
+pub(crate) struct FlipModel {
     pub(super) scale: f64,
     pub(super) centres: Vec<f64>,
     pub(super) offsets: Vec<f64>,

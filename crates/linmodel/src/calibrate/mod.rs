@@ -15,8 +15,7 @@ use serde::Serialize;
 pub(crate) use census::Census;
 pub(crate) use flip_model::{FlipModel, RowBelief};
 pub(crate) use newton::{Fitted, Flips};
-pub use sums::ScoreQuery;
-pub(crate) use sums::{Row, ScoreSums, Scored};
+pub(crate) use sums::{Row, ScoreQuery, ScoreSums, Scored};
 
 use crate::link::argmax;
 use crate::metrics::Truth;

@@ -18,7 +18,7 @@ const HISTOGRAM_BINS: usize = 192;
 
 /// A question about one model's out-of-fold scores. The answers of parts of the data add up to that of the whole.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum ScoreQuery {
+pub(crate) enum ScoreQuery {
     /// For each class, the weighted sum of its squashed score and of that squared.
     Moments,
     /// For two classes: the weight and the weighted sum of scores of each label in each bin.

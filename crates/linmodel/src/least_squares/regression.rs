@@ -81,7 +81,9 @@ impl Regressor<'_> {
         let problem = Problem::new(x, Target::Values(targets), &self.setup)?;
         let (mut c, mut start, mut out_of_fold, mut trials) =
             (self.c.unwrap_or(1.0), None, None, Vec::new());
-        if let Some(folds) = self.assign_folds(targets.len())? {
+        if self.c.is_none() || self.validate {
+            let one_class = vec![0; targets.len()];
+            let folds = self.folds.assign(&Truth::new(&one_class, 1, self.setup.weights)?)?;
             let mut path = CrossFit::new(&problem, &folds)?;
             let mut walk = super::walk(&problem, self.c);
             if self.l1_ratio > 0.0 {
@@ -108,17 +110,6 @@ impl Regressor<'_> {
             trials,
             standard_deviations: problem.standard_deviations(),
         })
-    }
-
-    /// `None` if there is nothing to choose, or only one row or group to choose with.
-    fn assign_folds(&self, rows: usize) -> Result<Option<Vec<u8>>> {
-        if self.c.is_some() && !self.validate {
-            return Ok(None);
-        }
-        match self.folds.assign(&Truth::new(&vec![0; rows], 1, self.setup.weights)?) {
-            Err(Error::TooFewToCrossValidate) => Ok(None),
-            folds => folds.map(Some),
-        }
     }
 
     fn settings(&self, c: f64) -> Settings {

@@ -30,4 +30,4 @@ pub use probability::{
 pub use quality::Quality;
 pub use regression::{r_squared, rmse};
 pub use truth::Truth;
-pub(crate) use truth::check_numbers;
+pub(crate) use truth::{check_numbers, ratio};

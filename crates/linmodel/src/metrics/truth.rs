@@ -91,6 +91,6 @@ pub(super) fn weighted_mean(pairs: impl Iterator<Item = (f64, f64)>) -> Result<f
     ratio(sum, total).ok_or(Error::NothingToMeasure)
 }
 
-pub(super) fn ratio(part: f64, whole: f64) -> Option<f64> {
+pub(crate) fn ratio(part: f64, whole: f64) -> Option<f64> {
     (whole > 0.0).then(|| part / whole)
 }

@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use alpha_loss::{Form, Logistic, MarginLoss};
 use ndarray::{Array1, Array2};
 
 use super::Pairs;
 use super::risk::PairRisk;
-use crate::error::{Error, Result};
-use crate::fitter::WAYPOINT_TOL;
+use crate::error::Result;
+use crate::route::{self, Origin};
 use crate::solver::{Control, Penalty, Solver, Space};
 use crate::sweep::Precision;
-use crate::{Features, LinearModel, Settings, Summary, svm};
+use crate::{Features, LinearModel, Settings, Summary};
 
 /// Up to these rows and values a fit goes on to the last digits, whatever the tolerance.
 const TRIFLING: (usize, usize) = (300, 10_000);
@@ -24,7 +23,7 @@ pub(super) struct PairFitter<'a> {
     /// The weight of all the pairs, against which C counts in every fold.
     weight: f64,
     solver: Solver,
-    last_form: Option<Form>,
+    origin: Origin,
 }
 
 impl<'a> PairFitter<'a> {
@@ -32,7 +31,7 @@ impl<'a> PairFitter<'a> {
         let zeros =
             LinearModel { weights: Array2::zeros((1, x.columns())), intercepts: Array1::zeros(1) };
         let solver = Solver::new(space.clone(), &zeros, pairs.len());
-        Self { x, pairs, weight, solver, last_form: None }
+        Self { x, pairs, weight, solver, origin: Origin::Cold }
     }
 
     pub fn models(&self) -> Vec<LinearModel> {
@@ -40,34 +39,18 @@ impl<'a> PairFitter<'a> {
     }
 
     pub fn solve(&mut self, settings: &Settings) -> Result<Vec<Summary>> {
-        settings.check()?;
-        let loss = &*settings.loss;
-        if loss.form() == Form::Hinge {
-            return svm::narrow(settings, |stage| self.stage(&*stage.loss, stage, stage.tol));
-        }
-        if !loss.is_differentiable() {
-            return Err(Error::Unsupported(
-                "a ranker needs the hinge, or a loss with a continuous slope",
-            ));
-        }
-        if self.last_form.is_none() && !loss.is_convex() {
-            self.stage(&Logistic, settings, WAYPOINT_TOL)?;
-        }
-        self.stage(loss, settings, settings.tol)
+        route::follow(self.origin, settings, |stage| self.stage(stage))
     }
 
-    fn stage(
-        &mut self,
-        loss: &dyn MarginLoss,
-        settings: &Settings,
-        tol: f64,
-    ) -> Result<Vec<Summary>> {
-        if self.last_form.replace(loss.form()) != Some(loss.form()) {
+    fn stage(&mut self, settings: &Settings) -> Result<Vec<Summary>> {
+        let loss = &*settings.loss;
+        let fitted = Origin::Fitted(loss.form());
+        if std::mem::replace(&mut self.origin, fitted) != fitted {
             self.solver.forget_steps();
         }
         let risk = PairRisk { x: self.x, pairs: self.pairs, loss };
         let control = Control {
-            tol,
+            tol: settings.tol,
             polish: self.x.rows() <= TRIFLING.0 && self.x.stored() <= TRIFLING.1,
             max_iterations: settings.max_iterations,
             precision: Precision::Double,

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::fenwick::Fenwick;
 use super::{Queries, expect_finite};
 use crate::Error;
+use crate::metrics::ratio;
 
 /// What a row is worth to NDCG. A grade of 0 or less is worth nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -173,10 +174,6 @@ struct Row {
     grade: f64,
     score: f64,
     weight: f64,
-}
-
-fn ratio(part: f64, whole: f64) -> Option<f64> {
-    (whole > 0.0).then(|| part / whole)
 }
 
 fn ties(ranked: &[Row]) -> impl Iterator<Item = &[Row]> {

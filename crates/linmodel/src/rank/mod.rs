@@ -15,7 +15,7 @@ pub use boosted::RankBoost;
 pub use linear::Ranker;
 pub use metrics::{Gain, Metric, PerQuery};
 pub use model::LinearRanker;
-pub use pairs::{EXACT_PAIRS, Pairs, SAMPLED_PAIRS_PER_ROW};
+pub use pairs::Pairs;
 pub use queries::Queries;
 pub use training::RankFit;
 

@@ -3,7 +3,7 @@
 use alpha_loss::Alpha;
 
 use super::{Metric, Pairs, PerQuery, Queries};
-use crate::error::{Error, Result, expect_count};
+use crate::error::{Result, expect_count};
 use crate::metrics::Truth;
 use crate::{Features, Folds, Summary, Trial};
 
@@ -93,10 +93,7 @@ impl<'a> Training<'a> {
         self.pairs.members().for_each(|(row, _, level)| above_lowest[row] = level.min(1));
         let whole = (self.pairs.queries().len() >= folds.count.into()).then_some(&query_of[..]);
         let folds = Folds { groups: folds.groups.or(whole), ..*folds };
-        let of_row = match folds.assign(&Truth::new(&above_lowest, 2, Some(&self.weights))?) {
-            Err(Error::TooFewToCrossValidate) => return Ok(None),
-            assigned => assigned?,
-        };
+        let of_row = folds.assign(&Truth::new(&above_lowest, 2, Some(&self.weights))?)?;
 
         let without = |fold| {
             let kept = self

@@ -13,15 +13,14 @@ use ndarray::{Array1, Array2};
 pub use comparison::Comparison;
 pub(crate) use held_out::{HeldOutRows, Request};
 pub use remote::{Judge, RemoteValidation};
-pub use search::Candidate;
 
-use self::search::{Choice, Trial};
+use self::search::{Candidate, Choice};
 use crate::hold_out::HoldOut;
 use crate::metrics::{Quality, Truth};
 use crate::survey::Survey;
 use crate::{
     Audit, Error, Features, Folds, LinearModel, Link, Problem, Progress, Reading, Result, Settings,
-    Setup, Solution, Summary, Target,
+    Setup, Solution, Summary, Target, Trial,
 };
 
 /// The loss to train with.
@@ -137,8 +136,9 @@ pub struct AutoFit<V = Validation> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Validation {
-    /// The tuning curve: every setting tried, in order of α and C.
-    pub candidates: Vec<Candidate>,
+    /// The tuning curve, in order of α and C. A cost is the mean out-of-fold log-loss of the given labels under the
+    /// best link, plus the price of its parameters. Near-ties go to α = 1 and to a moderate C.
+    pub trials: Vec<Trial>,
     /// The chosen setting's out-of-fold scores, as rows × outputs.
     pub scores: Array2<f64>,
     /// How well those predict the labels as given, which are all there is to check against, also with `denoise`.
@@ -245,7 +245,7 @@ impl AutoTrainer<'_> {
     ) -> Result<Validation> {
         let folds = Arc::<[u8]>::from(self.folds.assign(&truth)?);
         let mut rows = HeldOutRows::new(problem.features(), truth, &folds);
-        let Choice { chosen, judge, candidates, comparison } = search::choose(
+        let Choice { chosen, judge, trials, comparison } = search::choose(
             self,
             &problem.survey,
             problem.rows(Some(folds.clone())),
@@ -258,7 +258,7 @@ impl AutoTrainer<'_> {
         let audit = judge.calibration.audit(&truth, rows.scores(*judge.slot))?;
         let scores = rows.into_scores(*chosen.slot);
         Ok(Validation {
-            candidates,
+            trials,
             quality: Quality::of(&truth, scores.view(), as_given)?,
             comparison,
             audit,
@@ -267,7 +267,7 @@ impl AutoTrainer<'_> {
     }
 
     /// Puts what cross-validation chose in `plan`, unless it only validates.
-    fn adopt(&self, chosen: &Trial, plan: &mut Plan) -> Result<()> {
+    fn adopt(&self, chosen: &Candidate, plan: &mut Plan) -> Result<()> {
         if self.compares() {
             *plan = Plan {
                 link: self.link(chosen, self.denoise)?,
@@ -279,8 +279,8 @@ impl AutoTrainer<'_> {
         Ok(())
     }
 
-    fn link(&self, trial: &Trial, denoise: bool) -> Result<Link> {
-        trial.calibration.link(Reading { denoise, balanced: self.setup.balanced })
+    fn link(&self, candidate: &Candidate, denoise: bool) -> Result<Link> {
+        candidate.calibration.link(Reading { denoise, balanced: self.setup.balanced })
     }
 
     /// Whether the user leaves something to the data, and so is told how it compares with logistic regression.

@@ -6,21 +6,21 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AutoFit, AutoTrainer, Candidate, Comparison, HeldOutRows, Plan, Request, replace_link, search,
+    AutoFit, AutoTrainer, Comparison, HeldOutRows, Plan, Request, replace_link, search,
 };
 use crate::audit::Auditor;
 use crate::calibrate::{ScoreQuery, ScoreSums};
 use crate::remote::Remote;
 use crate::rows::Rows;
 use crate::survey::Survey;
-use crate::{AuditSummary, Doubts, Error, Result, fitter};
+use crate::{AuditSummary, Doubts, Error, Result, Trial, fitter};
 
 /// What cross-validation found, as far as sums can tell it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RemoteValidation {
-    /// See [`Validation::candidates`](crate::Validation::candidates).
-    pub candidates: Vec<Candidate>,
+    /// See [`Validation::trials`](crate::Validation::trials).
+    pub trials: Vec<Trial>,
     /// See [`Validation::comparison`](crate::Validation::comparison).
     pub comparison: Option<Comparison>,
     /// The flip rates, and how many rows are flagged.
@@ -102,7 +102,7 @@ impl AutoTrainer<'_> {
             };
             Ok(RemoteValidation {
                 audit: calibration.audit_summary(&(remote, &judge))?,
-                candidates: choice.candidates,
+                trials: choice.trials,
                 comparison: choice.comparison,
                 judge,
             })

@@ -9,7 +9,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use alpha_loss::Alpha;
-use serde::Serialize;
 
 use super::held_out::{Ask, Request, SLOTS};
 use super::{AutoTrainer, Comparison, Loss};
@@ -18,7 +17,7 @@ use crate::fitter::Fitter;
 use crate::rows::Rows;
 use crate::survey::Survey;
 use crate::sweep::Precision;
-use crate::{Calibration, Error, LinearModel, Link, Reading, Result, Settings, Solution};
+use crate::{Calibration, Error, LinearModel, Link, Reading, Result, Settings, Solution, Trial};
 
 const LOGISTIC: Loss = Loss::Alpha(Alpha::ONE);
 /// The cost changes so slowly with α that a finer ladder gains nothing measurable.
@@ -35,36 +34,16 @@ const FOLD_SLACK: f64 = 5.0;
 const LOOSEST_FOLD_TOL: f64 = 1e-2;
 const FOLD_ITERATIONS: usize = 300;
 
-/// One point of the tuning curve.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Candidate {
-    /// α, unless the loss is [`Loss::Other`].
-    pub alpha: Option<f64>,
-    /// C.
-    pub c: f64,
-    /// The mean out-of-fold log-loss of the given labels under the best link, plus the price of its parameters.
-    pub criterion: f64,
-    /// Whether this is the one used. Near-ties go to α = 1 and to a moderate C.
-    pub chosen: bool,
-}
-
-impl From<&Candidate> for crate::Trial {
-    fn from(candidate: &Candidate) -> Self {
-        Self { alpha: candidate.alpha, setting: candidate.c, cost: candidate.criterion }
-    }
-}
-
 pub(super) struct Choice {
-    pub(super) chosen: Rc<Trial>,
+    pub(super) chosen: Rc<Candidate>,
     /// The best setting under a fitted link. It judges the labels even when plain logistic regression is chosen.
-    pub(super) judge: Rc<Trial>,
-    pub(super) candidates: Vec<Candidate>,
+    pub(super) judge: Rc<Candidate>,
+    pub(super) trials: Vec<Trial>,
     pub(super) comparison: Option<Comparison>,
 }
 
 /// A cross-validated setting.
-pub(super) struct Trial {
+pub(super) struct Candidate {
     pub(super) loss: Loss,
     pub(super) c: f64,
     /// The mean of the folds' models.
@@ -91,8 +70,8 @@ struct Search<'a> {
     fold_factor: f64,
     first_c: f64,
     /// Logistic regression at the C of least log-loss.
-    baseline: Option<Rc<Trial>>,
-    candidates: Vec<Candidate>,
+    baseline: Option<Rc<Candidate>>,
+    trials: Vec<Trial>,
 }
 
 pub(super) fn choose<'a>(
@@ -117,18 +96,18 @@ pub(super) fn choose<'a>(
         fold_factor: fold_count as f64 / (fold_count - 1) as f64,
         census,
         baseline: None,
-        candidates: Vec::new(),
+        trials: Vec::new(),
     };
     let judge = search.best_fitted()?;
     search.conclude(judge)
 }
 
 impl Search<'_> {
-    fn best_fitted(&mut self) -> Result<Rc<Trial>> {
+    fn best_fitted(&mut self) -> Result<Rc<Candidate>> {
         let loss = &self.trainer.loss;
         if loss.alpha() != Some(Alpha::ONE) {
             let step = if self.trainer.compares() { self.walk(&LOGISTIC, 0)?.step } else { 0 };
-            self.candidates.clear();
+            self.trials.clear();
             // A nearly flat loss gives up on whole classes unless its penalty is weaker.
             let rise = loss.alpha().map_or(0.0, |alpha| (3.0 * alpha.q()).max(0.0).round());
             return self.walk(loss, step + rise as i32);
@@ -138,9 +117,9 @@ impl Search<'_> {
             // A bounded loss pulls less hard, so its best C is larger.
             let [robust, very_robust] =
                 LARGER_ALPHAS.map(|alpha| Loss::Alpha(Alpha::new(alpha).unwrap_or(Alpha::ONE)));
-            let trial = self.walk(&robust, best.step + 1)?;
-            if self.clearly_better(&trial, &best)? {
-                best = trial;
+            let candidate = self.walk(&robust, best.step + 1)?;
+            if self.clearly_better(&candidate, &best)? {
+                best = candidate;
                 let probe = self.try_setting(&very_robust, best.step)?;
                 if probe.cost < best.cost {
                     best = self.walk_from(probe, &[1])?;
@@ -151,12 +130,12 @@ impl Search<'_> {
     }
 
     /// The best C for one loss, looking up from `step` and, if that does not help, down.
-    fn walk(&mut self, loss: &Loss, step: i32) -> Result<Rc<Trial>> {
+    fn walk(&mut self, loss: &Loss, step: i32) -> Result<Rc<Candidate>> {
         let first = self.try_setting(loss, step)?;
         self.walk_from(first, &[1, -1])
     }
 
-    fn walk_from(&mut self, mut best: Rc<Trial>, directions: &[i32]) -> Result<Rc<Trial>> {
+    fn walk_from(&mut self, mut best: Rc<Candidate>, directions: &[i32]) -> Result<Rc<Candidate>> {
         if self.trainer.c.is_some() {
             return Ok(best);
         }
@@ -178,21 +157,21 @@ impl Search<'_> {
                 if !(promising || empty && direction > 0) || step.abs() > FARTHEST_STEP {
                     break;
                 }
-                let trial = self.try_setting(&best.loss, step)?;
+                let candidate = self.try_setting(&best.loss, step)?;
                 costs.insert(
                     if direction > 0 { costs.len() } else { 0 },
-                    [trial.cost, trial.plain_cost],
+                    [candidate.cost, candidate.plain_cost],
                 );
-                (lowest, empty) = (lowest.min(step), trial.is_empty());
-                if trial.cost < best.cost {
-                    best = trial;
+                (lowest, empty) = (lowest.min(step), candidate.is_empty());
+                if candidate.cost < best.cost {
+                    best = candidate;
                 }
             }
         }
         Ok(best)
     }
 
-    fn try_setting(&mut self, loss: &Loss, step: i32) -> Result<Rc<Trial>> {
+    fn try_setting(&mut self, loss: &Loss, step: i32) -> Result<Rc<Candidate>> {
         let c = self.trainer.c.unwrap_or(self.first_c * 10f64.powf(f64::from(step) / 2.0));
         let settings = Settings {
             tol: (FOLD_SLACK * self.trainer.tol).min(LOOSEST_FOLD_TOL),
@@ -222,20 +201,15 @@ impl Search<'_> {
             Calibration::from_sums(&Slot { search: self, slot: *slot }, &self.census, own)?;
 
         let (fitted, plain) = (calibration.best_for_labels().cost, calibration.own_cost());
-        let criterion = calibration.cost() / self.census.observations();
-        self.candidates.push(Candidate {
-            alpha: loss.alpha().map(Alpha::get),
-            c,
-            criterion,
-            chosen: false,
-        });
+        let cost = calibration.cost() / self.census.observations();
+        self.trials.push(Trial { alpha: loss.alpha().map(Alpha::get), setting: c, cost });
         let prior = (f64::from(step)
             / if step < 0 { STEP_DEVIATIONS.0 } else { STEP_DEVIATIONS.1 })
         .powi(2)
             / 2.0;
         let plain_cost =
             if loss.alpha() == Some(Alpha::ONE) { prior + plain } else { f64::INFINITY };
-        let trial = Rc::new(Trial {
+        let candidate = Rc::new(Candidate {
             loss: loss.clone(),
             c,
             start,
@@ -247,31 +221,31 @@ impl Search<'_> {
         });
         if plain_cost < self.baseline.as_ref().map_or(f64::INFINITY, |baseline| baseline.plain_cost)
         {
-            self.baseline = Some(trial.clone());
+            self.baseline = Some(candidate.clone());
         }
-        Ok(trial)
+        Ok(candidate)
     }
 
     fn request(&self, request: &Request) -> Result<Vec<f64>> {
         self.ask.borrow_mut()(request)
     }
 
-    fn compare(&self, trial: &Trial, other: &Trial, other_link: Link) -> Result<Comparison> {
-        let link = trial.calibration.link(Reading::default())?;
+    fn compare(&self, candidate: &Candidate, other: &Candidate, other_link: Link) -> Result<Comparison> {
+        let link = candidate.calibration.link(Reading::default())?;
         let sums =
-            self.request(&Request::Compare([(*other.slot, other_link), (*trial.slot, link)]))?;
+            self.request(&Request::Compare([(*other.slot, other_link), (*candidate.slot, link)]))?;
         Ok(Comparison::from_sums(&sums, &self.census, other.c))
     }
 
-    /// Whether `trial` costs less than `other` by half a standard error of their difference.
-    fn clearly_better(&self, trial: &Trial, other: &Trial) -> Result<bool> {
+    /// Whether `candidate` costs less than `other` by half a standard error of their difference.
+    fn clearly_better(&self, candidate: &Candidate, other: &Candidate) -> Result<bool> {
         let gain =
-            self.compare(trial, other, other.calibration.link(Reading::default())?)?.log_loss_gain;
+            self.compare(candidate, other, other.calibration.link(Reading::default())?)?.log_loss_gain;
         let error = (gain.high - gain.value) / Z_95 * self.census.observations();
-        Ok(other.cost - trial.cost > error / 2.0)
+        Ok(other.cost - candidate.cost > error / 2.0)
     }
 
-    fn conclude(mut self, judge: Rc<Trial>) -> Result<Choice> {
+    fn conclude(mut self, judge: Rc<Candidate>) -> Result<Choice> {
         let denoises = self.trainer.denoise && judge.calibration.best_for_truth().is_some();
         let may_be_plain = self.trainer.loss.alpha() == Some(Alpha::ONE) && !denoises;
         let plain = self
@@ -288,18 +262,14 @@ impl Search<'_> {
         // A link's parameters were fitted to the very rows compared, which flatters it by about a nat each.
         let optimism = chosen.calibration.link_parameters() as f64 / self.census.observations();
         let comparison = comparison.map(|comparison| comparison.less_log_loss_gain(optimism));
-        for candidate in &mut self.candidates {
-            candidate.chosen =
-                (candidate.alpha, candidate.c) == (chosen.loss.alpha().map(Alpha::get), chosen.c);
-        }
-        self.candidates.sort_by(|a, b| {
-            (a.alpha, a.c).partial_cmp(&(b.alpha, b.c)).unwrap_or(std::cmp::Ordering::Equal)
+        self.trials.sort_by(|a, b| {
+            (a.alpha, a.setting).partial_cmp(&(b.alpha, b.setting)).unwrap_or(std::cmp::Ordering::Equal)
         });
-        Ok(Choice { chosen, judge, candidates: self.candidates, comparison })
+        Ok(Choice { chosen, judge, trials: self.trials, comparison })
     }
 }
 
-impl Trial {
+impl Candidate {
     fn is_empty(&self) -> bool {
         self.start.weights.iter().all(|&weight| weight == 0.0)
     }

@@ -30,6 +30,34 @@ const SPENT: f64 = 0.7;
 const AHEAD: f64 = 1.5;
 const ANYWAY: f64 = 4.0;
 
+/// The rows that a first Hessian draws for each of its columns, and the factor by which each later
+/// one draws more. Without a penalty, nothing covers the directions that a small sample misses.
+const PENALISED_DRAWS: (f64, f64) = (3.0, 1.5);
+const UNPENALISED_DRAWS: (f64, f64) = (10.0, 3.0);
+
+/// More rows are drawn while they cost under this share of a pass, up to so many for each column.
+const FREE_SHARE_OF_PASS: f64 = 0.3;
+const MOST_DRAWS_PER_COLUMN: f64 = 2000.0;
+const FEWEST_DRAWS: f64 = 200.0;
+
+/// A sample of more than this share of the rows saves too little.
+const LARGEST_SAMPLE_SHARE: f64 = 0.7;
+
+/// A pass that skips rows must still meet the emptiest column this often.
+const LEAST_SIGHTINGS: f64 = 100.0;
+
+/// About how often the lasso factorises in one step.
+const LASSO_FACTORISATIONS: f64 = 10.0;
+
+/// An entry of a Hessian is held in the threads' sums, their total and the factor.
+const BYTES_PER_ENTRY: usize = 20;
+
+/// A Hessian past the memory allowance counts as this many times dearer.
+const OVERSIZE_SURCHARGE: f64 = 10.0;
+
+/// With this few columns it saves nothing to leave some out of the Hessian.
+const FEW_COLUMNS: usize = 64;
+
 pub(super) fn factor_cycles(order: usize) -> f64 {
     let order = order as f64;
     order * order * (order / 35.0 + 12.0)
@@ -100,7 +128,7 @@ impl Prices<'_> {
         if self.is_orthant_wise() {
             return self.support;
         }
-        if self.strengths.has_l1() || space.varying.len() <= 64 {
+        if self.strengths.has_l1() || space.varying.len() <= FEW_COLUMNS {
             return space.varying.len();
         }
         space.count_stiffer_than(STIFF_SHARE * self.strengths.penalty.l2 / self.curvature)
@@ -133,20 +161,15 @@ impl Budget {
         let Prices { space, traits, pass, .. } = *prices;
         let (order, rows) = (columns + 1, traits.rows as f64);
         let row = blocks as f64 * row_cycles(order);
-        // Without a penalty, nothing covers the directions that a small sample misses.
-        let (per_column, growth) =
-            if prices.strengths.penalty.is_none() { (10.0, 3.0f64) } else { (3.0, 1.5) };
-        let least = (per_column * order as f64)
-            .max((0.3 * pass / row).min(2000.0 * order as f64))
-            .max(200.0);
+        let unpenalised = prices.strengths.penalty.is_none();
+        let (per_column, growth) = if unpenalised { UNPENALISED_DRAWS } else { PENALISED_DRAWS };
+        let free = (FREE_SHARE_OF_PASS * pass / row).min(MOST_DRAWS_PER_COLUMN * order as f64);
+        let least = (per_column * order as f64).max(free).max(FEWEST_DRAWS);
         let wanted = least * growth.powi(self.hessians);
-        let all = prices.needs_every_row() || wanted > 0.7 * rows || rows * row < TRIFLE;
-        // The lasso factorises several times in every step.
-        let factors = if prices.strengths.has_l1() && !prices.is_orthant_wise() {
-            10.0
-        } else {
-            blocks as f64
-        };
+        let all =
+            prices.needs_every_row() || wanted > LARGEST_SAMPLE_SHARE * rows || rows * row < TRIFLE;
+        let is_lasso = prices.strengths.has_l1() && !prices.is_orthant_wise();
+        let factors = if is_lasso { LASSO_FACTORISATIONS } else { blocks as f64 };
         let moments = if blocks == 1 {
             1.5 * pass
         } else {
@@ -154,7 +177,7 @@ impl Budget {
         };
         let cycles =
             moments + if all { rows } else { wanted } * row + factors * factor_cycles(order);
-        let oversized = 20 * blocks * order * order > FREE_BYTES.max(traits.bytes / 2);
+        let oversized = BYTES_PER_ENTRY * blocks * order * order > FREE_BYTES.max(traits.bytes / 2);
         Offer {
             gram: Some(GramOffer {
                 columns,
@@ -163,12 +186,12 @@ impl Budget {
                 one_in: if all || self.hessians > 0 {
                     1
                 } else {
-                    (rows / (2.0 * wanted)).min(rows * space.least_density / 100.0) as usize
+                    (rows / (2.0 * wanted)).min(rows * space.least_density / LEAST_SIGHTINGS) as usize
                 },
                 sample_rows: if all { f64::INFINITY } else { wanted },
             }),
             pooled: blocks < space.outputs,
-            cycles: if oversized { 10.0 * cycles } else { cycles },
+            cycles: if oversized { OVERSIZE_SURCHARGE * cycles } else { cycles },
         }
     }
 

@@ -27,7 +27,7 @@ pub(crate) use space::Space;
 use self::guide::Guide;
 use self::penalty::Strengths;
 use self::search::{Phase, Search, State, Terrain};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::kernel::vector::{dot, scale};
 use crate::model::LinearModel;
 use crate::parallel;
@@ -175,7 +175,7 @@ impl Solver {
                 .collect();
             while searches.iter().any(Search::is_live) {
                 guide.advance(risk, &mut searches, &terrain)?;
-                report(&searches, control)?;
+                status(&searches).report(control.progress)?;
             }
             Ok(searches.iter().map(|search| summary(search, control)).collect())
         })
@@ -183,7 +183,7 @@ impl Solver {
 }
 
 fn summary(search: &Search<'_>, control: &Control<'_>) -> Summary {
-    let gap = search.gap / search.objective.abs();
+    let gap = search.relative_gap();
     let stop = match search.phase {
         // Nothing closer can be told apart in double precision.
         Phase::Done(Stop::Stalled) if gap <= 1e-10 => Stop::Converged,
@@ -200,14 +200,9 @@ fn summary(search: &Search<'_>, control: &Control<'_>) -> Summary {
     }
 }
 
-fn report(searches: &[Search<'_>], control: &Control<'_>) -> Result<()> {
-    let gap = |search: &Search<'_>| search.gap / search.objective.abs();
-    let Some(progress) = control.progress else {
-        return Ok(());
-    };
-    let status = Status {
+fn status(searches: &[Search<'_>]) -> Status {
+    Status {
         passes: searches.iter().map(|search| search.passes).max().unwrap_or(0),
-        relative_gap: searches.iter().map(gap).fold(0.0, f64::max),
-    };
-    if progress(status).is_break() { Err(Error::Cancelled) } else { Ok(()) }
+        relative_gap: searches.iter().map(Search::relative_gap).fold(0.0, f64::max),
+    }
 }

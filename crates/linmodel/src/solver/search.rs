@@ -117,6 +117,10 @@ impl<'a> Search<'a> {
         tol * self.objective.abs() + terrain.traits.negligible
     }
 
+    pub(super) fn relative_gap(&self) -> f64 {
+        self.gap / self.objective.abs()
+    }
+
     pub(super) fn subgradient(&self) -> &[f64] {
         if self.steepest.is_empty() { &self.current.gradient } else { &self.steepest }
     }

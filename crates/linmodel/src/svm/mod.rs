@@ -7,8 +7,6 @@ mod dual;
 mod rounded;
 mod rows;
 
-use std::ops::ControlFlow;
-
 use alpha_loss::Form;
 use ndarray::{Array1, Array2};
 use rayon::prelude::*;
@@ -16,7 +14,7 @@ use rayon::prelude::*;
 pub(crate) use rounded::{RoundedHinge, narrow};
 
 use self::dual::{Certificate, Dual, Geometry};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::{LinearModel, Problem, Settings, Solution, Status, Stop, Summary, Target};
 
 /// Beyond this many rows for each column, support vectors outnumber the columns on all but the easiest data.
@@ -125,11 +123,7 @@ fn descend(
             passes: stage + dual.visits / rows,
             relative_gap: certificate.gap / certificate.objective,
         };
-        if let Some(ControlFlow::Break(())) =
-            settings.progress.as_ref().map(|progress| progress(status))
-        {
-            return Err(Error::Cancelled);
-        }
+        status.report(settings.progress.as_ref())?;
         if status.relative_gap <= settings.tol.max(1e-12) {
             return Ok(Some((certificate, stage, status.passes)));
         }

@@ -1,7 +1,5 @@
 //! The hinge with its corner rounded, which lets the gradient solver approach the exact hinge.
 
-use std::sync::Arc;
-
 use alpha_loss::{Form, MarginLoss, Taylor};
 
 use crate::error::Result;
@@ -56,9 +54,7 @@ pub(crate) fn narrow(
     mut stage: impl FnMut(&Settings) -> Result<Vec<Summary>>,
 ) -> Result<Vec<Summary>> {
     let tol = settings.tol.max(LEAST_TOL);
-
-    let rounded =
-        |width, tol| Settings { loss: Arc::new(RoundedHinge { width }), tol, ..settings.clone() };
+    let rounded = |width, tol| settings.with(RoundedHinge { width }, tol);
     let (mut width, mut gap) = (FIRST_WIDTH, 0.1_f64);
     let mut summaries = stage(&rounded(width, (gap / 30.0).max(tol * STAGE_SHARE)))?;
     while gap > 0.7 * tol && summaries.iter().all(|summary| summary.stop != Stop::IterationLimit) {
@@ -69,14 +65,11 @@ pub(crate) fn narrow(
         width /= NARROWING;
         gap = (gap.min(0.1) / 100.0).max(tol * STAGE_SHARE);
         let narrower = stage(&rounded(width, gap))?;
-        for (summary, next) in summaries.iter_mut().zip(narrower) {
+        for (summary, mut next) in summaries.iter_mut().zip(narrower) {
             let slack = (summary.objective - next.objective) / (NARROWING - 1.0);
             gap = gap.max(slack / next.objective.max(NEGLIGIBLE));
-            *summary = Summary {
-                iterations: summary.iterations + next.iterations,
-                passes: summary.passes + next.passes,
-                ..next
-            };
+            next.count_work_of(summary);
+            *summary = next;
         }
     }
     // A stage of no steps measures the exact objective.

@@ -19,7 +19,7 @@ use crate::parallel::{self, Split, blocks};
 
 /// The arithmetic of a sweep. Sums over blocks and all solver state are `f64` either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub enum Precision {
+pub(crate) enum Precision {
     /// `f32`.
     Single,
     /// `f64`.

@@ -170,9 +170,7 @@ impl Features<'_> {
     pub(crate) fn moments_overhead(&self) -> f64 {
         self.columns() as f64 * if self.is_sparse() { 8.0 } else { 1.0 }
     }
-}
 
-impl Features<'_> {
     /// [`Self::moments`], which also finds any value that is not finite.
     pub(crate) fn checked_moments(&self, weights: Option<&[f64]>) -> Result<Moments> {
         let moments = self.moments(weights);

@@ -16,9 +16,9 @@ use crate::kernel::loss::Derivative;
 use crate::shard::check_weights;
 
 /// Up to this many pairs in all, none is left out. See [`Pairs`].
-pub const EXACT_PAIRS: u64 = 1 << 24;
+const EXACT_PAIRS: u64 = 1 << 24;
 /// Above [`EXACT_PAIRS`], a query keeps at least about this many pairs for each of its rows.
-pub const SAMPLED_PAIRS_PER_ROW: u64 = 64;
+const SAMPLED_PAIRS_PER_ROW: u64 = 64;
 /// Below this many pairs per row, visiting them is quicker than sorting the query.
 const SWEEP_PAIRS_PER_ROW: u64 = 32;
 /// Pairs that are worth a task of their own.
@@ -29,8 +29,8 @@ const MAX_PARTS: u64 = 4;
 /// The pairs of rows in one query with unequal grades, in memory proportional to the rows.
 ///
 /// Hinge, squared hinge and exponential losses always cover every pair, in O(n log n) for a
-/// query of n rows. Other losses visit the pairs, and above [`EXACT_PAIRS`] a fixed, unbiased
-/// sample of them.
+/// query of n rows. Other losses visit the pairs, and above 2²⁴ of them a fixed, unbiased
+/// sample.
 ///
 /// ```
 /// use linmodel::rank::{Pairs, Queries};

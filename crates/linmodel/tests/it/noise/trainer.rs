@@ -58,7 +58,8 @@ fn planted_flips_are_found_and_undone() {
     assert!(audit.rows.ranking()[..60].iter().filter(|&&row| flipped[row] == 1).count() >= 48);
     assert!((45.0..75.0).contains(&audit.summary.expected_wrong));
     assert!(audit.summary.suggests_denoising() && validation.comparison.unwrap().helped());
-    assert_eq!(validation.candidates.iter().filter(|candidate| candidate.chosen).count(), 1);
+    let chosen = (fit.alpha.map(Alpha::get), fit.c);
+    assert!(validation.trials.iter().any(|trial| (trial.alpha, trial.setting) == chosen));
 }
 
 #[test]

@@ -212,6 +212,20 @@ impl MarginLoss for Savage {
     fn is_convex(&self) -> bool {
         false
     }
+
+    fn probability(&self, score: f64) -> Option<f64> {
+        Some(alpha_loss::sigmoid(score))
+    }
+}
+
+#[test]
+fn a_loss_of_ones_own_gives_its_own_probabilities() {
+    // The squared error of sigmoid(score) is least at the frequency, here 1 in 4 and 3 in 4.
+    let x = ndarray::Array2::from_shape_fn((8, 1), |(row, _)| f64::from(row >= 4));
+    let trainer = linmodel::Trainer::new(Savage).c(1e9).tol(1e-12);
+    let fit = trainer.fit(&x, &[0, 0, 0, 1, 0, 1, 1, 1]).unwrap();
+    let probabilities = fit.model.predict_proba(&x).unwrap();
+    assert!((probabilities[[0, 1]] - 0.25).abs() + (probabilities[[7, 0]] - 0.25).abs() < 1e-5);
 }
 
 #[test]
