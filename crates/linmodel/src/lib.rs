@@ -29,6 +29,7 @@
 
 mod audit;
 pub mod boost;
+mod by_class;
 mod calibrate;
 mod classes;
 mod cross_fit;

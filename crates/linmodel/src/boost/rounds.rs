@@ -41,7 +41,8 @@ impl<'a> Course<'a> {
 
     /// Reports a round as a pass, and the share of the rounds still to go as the gap.
     pub(super) fn check_in(&self, done: usize, rounds: usize) -> Result<()> {
-        Status { passes: done, relative_gap: 1.0 - done as f64 / rounds as f64 }.report(self.progress)
+        Status { passes: done, relative_gap: 1.0 - done as f64 / rounds as f64 }
+            .report(self.progress)
     }
 
     pub fn advance(&self, runs: &mut [Run], rounds: usize) -> Result<()> {

@@ -1,128 +1,111 @@
 //! The negative log-likelihood of the labels under a flip model, with its gradient and Hessian.
 //!
-//! The parameters are `ln scale`, the offsets and, if the model has flips, the rates. With `t` and `r` a row's
-//! beliefs before and after seeing its label, `z` the scaled scores and `e` the derivative of the log-likelihood
-//! by the rates, the Hessian is `v vᵀ - u uᵀ` plus a few entries for each class, where `v = (r·z, r, e)` and
-//! `u = (t·z, t)`. The outer products are summed as matrix products.
+//! The parameters are `ln scale`, the offsets and the rates. With `t` and `r` a row's beliefs before and after
+//! seeing its label, `z` the scaled scores and `e` the derivative of the log-likelihood by the rates, the Hessian
+//! is `v vᵀ - u uᵀ` plus a few entries for each class, where `v = (r·z, r, e)` and `u = (t·z, t)`. The outer
+//! products are summed as matrix products.
 
-use ndarray::linalg::general_mat_mul;
-use ndarray::{Array1, Array2, ArrayView1, s};
+use faer::{MatMut, MatRef};
+use ndarray::{Array1, Array2, aview1};
 
-use super::flip_model::{FlipModel, RowBelief};
-use super::sums::Row;
+use super::flip_model::{FlipModel, Flips};
+use super::sums::Block;
+use crate::by_class::ByClass;
+use crate::kernel::vector::{add_product, dot, ln_1p_each, map, sum_of, update};
+use crate::sweep::gram::add_outer_products;
 
 pub(super) struct Derivatives {
     pub(super) value: f64,
     pub(super) gradient: Array1<f64>,
     pub(super) hessian: Array2<f64>,
-    /// `[label, class]`: the expected weight of rows with that label and true class.
+    /// `[label, class]`: the expected weight of rows with that label and true class. Zero without flips.
     pub(super) pairs: Array2<f64>,
 }
 
 fn parameters(model: &FlipModel) -> usize {
-    1 + model.classes() * if model.has_flips() { 2 } else { 1 }
+    1 + model.classes() + model.flips.rates(model.classes())
 }
 
 impl Derivatives {
-    pub(super) fn of_rows<'a>(model: &FlipModel, rows: impl Iterator<Item = Row<'a>>) -> Self {
-        let (classes, size, flips) = (model.classes(), parameters(model), model.has_flips());
-        let mut belief = RowBelief::new(classes);
-        let (mut value, mut scale_slope, mut scale_curvature) = (0.0, 0.0, 0.0);
-        // For each class: the slopes by its offset and its rate, and each of those times its scaled score.
-        let mut by_class = vec![[0.0; 4]; classes];
-        let mut pairs = Array2::zeros((classes, classes));
-        let capacity = rows.size_hint().1.unwrap_or(0);
-        let (mut after, mut before) =
-            (Vec::with_capacity(capacity * size), Vec::with_capacity(capacity * (1 + classes)));
-        for Row { scores, label, weight, .. } in rows {
-            model.believe(scores, label, &mut belief);
-            let RowBelief { scaled, prior, posterior, likelihood } = &belief;
-            let root = weight.sqrt();
-            value -= weight * likelihood.ln();
-            for (chances, factors) in [(posterior, &mut after), (prior, &mut before)] {
-                factors.push(
-                    root * chances.iter().zip(scaled).map(|(chance, z)| chance * z).sum::<f64>(),
-                );
-                factors.extend(chances.iter().map(|chance| root * chance));
-            }
-            let per_likelihood = likelihood.recip();
-            for (class, sums) in by_class.iter_mut().enumerate() {
-                let (slope, z) = (weight * (prior[class] - posterior[class]), scaled[class]);
-                sums[0] += slope;
-                sums[1] += slope * z;
-                scale_slope += slope * z;
-                scale_curvature += slope * z * z;
-                if flips {
-                    let change =
-                        if class == label { -1.0 } else { model.destinations[[label, class]] };
-                    let e = prior[class] * change * per_likelihood;
-                    after.push(root * e);
-                    sums[2] -= weight * e;
-                    sums[3] -= weight * e * z;
-                    pairs[[label, class]] += weight * posterior[class];
-                }
-            }
-        }
-
-        let (mut gradient, mut hessian) = (Array1::zeros(size), Array2::zeros((size, size)));
-        for (factors, width, sign) in [(after, size, 1.0), (before, 1 + classes, -1.0)] {
-            let factors =
-                Array2::from_shape_vec((factors.len() / width, width), factors).unwrap_or_default();
-            general_mat_mul(
-                sign,
-                &factors.t(),
-                &factors,
-                1.0,
-                &mut hessian.slice_mut(s![..width, ..width]),
-            );
-        }
-        gradient[0] = scale_slope;
-        hessian[[0, 0]] += scale_slope + scale_curvature;
-        let mut add = |i: usize, j: usize, entry: f64| {
-            hessian[[i, j]] += entry;
-            hessian[[j, i]] = hessian[[i, j]];
-        };
-        for (class, [offset_slope, offset_by_scale, rate_slope, rate_by_scale]) in
-            by_class.into_iter().enumerate()
-        {
-            let (offset, rate) = (1 + class, 1 + classes + class);
-            gradient[offset] = offset_slope;
-            add(offset, offset, offset_slope);
-            add(0, offset, offset_by_scale);
-            if flips {
-                gradient[rate] = rate_slope;
-                add(offset, rate, rate_slope);
-                add(0, rate, rate_by_scale);
-            }
-        }
-        Self { value, gradient, hessian, pairs }
-    }
-
+    /// The sums are the value, the gradient, the Hessian's lower triangle in a square, and the pairs.
     pub(super) fn length(model: &FlipModel) -> usize {
         let size = parameters(model);
         1 + size + size * size + model.classes().pow(2)
     }
 
-    pub(super) fn into_sums(self) -> Vec<f64> {
-        [self.value]
-            .into_iter()
-            .chain(self.gradient)
-            .chain(self.hessian)
-            .chain(self.pairs)
-            .collect()
+    pub(super) fn add(model: &FlipModel, block: &Block, sums: &mut [f64]) {
+        let (classes, size, weights) = (model.classes(), parameters(model), &block.weights[..]);
+        let (value, sums) = sums.split_at_mut(1);
+        let (gradient, sums) = sums.split_at_mut(size);
+        let (hessian, pairs) = sums.split_at_mut(size * size);
+        let mut hessian = MatMut::from_column_major_slice_mut(hessian, size, size);
+        let beliefs = model.believe(block);
+
+        let mut per_likelihood = beliefs.likelihood;
+        map(&mut per_likelihood, f64::recip);
+        let mut losses: Vec<f64> = per_likelihood.iter().map(|inverse| inverse - 1.0).collect();
+        ln_1p_each(&mut losses);
+        value[0] += dot(weights, &losses);
+
+        let rows = weights.len();
+        let mut roots = weights.to_vec();
+        map(&mut roots, f64::sqrt);
+        let (mut after, mut before) =
+            (ByClass::zeros(size, rows), ByClass::zeros(1 + classes, rows));
+        let mut terms = vec![0.0; rows];
+        for class in 0..classes {
+            let (z, offset) = (beliefs.scaled.line(class), 1 + class);
+            let (prior, posterior) = (beliefs.prior.line(class), beliefs.posterior.line(class));
+            for (factors, chances) in [(&mut after, posterior), (&mut before, prior)] {
+                update(&mut terms, chances, &roots, |_, chance, root| chance * root);
+                add_product(factors.line_mut(0), 1.0, &terms, z);
+                factors.line_mut(offset).copy_from_slice(&terms);
+            }
+            update(&mut terms, prior, posterior, |_, prior, posterior| prior - posterior);
+            update(&mut terms, weights, weights, |change, weight, _| change * weight);
+            let (slope, by_scale) = (sum_of(&terms, z, |slope, _| slope), dot(&terms, z));
+            gradient[0] += by_scale;
+            gradient[offset] += slope;
+            hessian[(0, 0)] += by_scale + sum_of(&terms, z, |slope, z| slope * z * z);
+            hessian[(offset, 0)] += by_scale;
+            hessian[(offset, offset)] += slope;
+
+            if let Some(rate) = model.flips.rate_of(class).map(|rate| 1 + classes + rate) {
+                update(&mut terms, prior, beliefs.changes.line(class), |_, t, change| t * change);
+                update(&mut terms, &per_likelihood, &roots, |e, inverse, root| e * inverse * root);
+                update(after.line_mut(rate), &terms, &terms, |sum, e, _| sum + e);
+                update(&mut terms, &roots, &roots, |e, root, _| -e * root);
+                let slope = sum_of(&terms, z, |slope, _| slope);
+                gradient[rate] += slope;
+                hessian[(rate, offset)] += slope;
+                hessian[(rate, 0)] += dot(&terms, z);
+            }
+            if model.flips != Flips::None {
+                for ((label, weight), chance) in block.labels.iter().zip(weights).zip(posterior) {
+                    pairs[label * classes + class] += weight * chance;
+                }
+            }
+        }
+        for (factors, sign) in [(after, 1.0), (before, -1.0)] {
+            let order = factors.classes();
+            let vectors = MatRef::from_row_major_slice(factors.values(), order, rows);
+            add_outer_products(hessian.as_mut().submatrix_mut(0, 0, order, order), sign, vectors);
+        }
     }
 
-    /// The inverse of `into_sums`, with every sum multiplied by `factor`.
+    /// From the sums, each multiplied by `factor`.
     pub(super) fn from_sums(model: &FlipModel, sums: &[f64], factor: f64) -> Self {
         let (classes, size) = (model.classes(), parameters(model));
-        let square = |start: usize, side: usize| {
-            Array2::from_shape_fn((side, side), |(i, j)| factor * sums[start + i * side + j])
-        };
+        let (hessian, pairs) = sums[1 + size..].split_at(size * size);
         Self {
             value: factor * sums[0],
-            gradient: factor * &ArrayView1::from(&sums[1..=size]),
-            hessian: square(1 + size, size),
-            pairs: square(1 + size + size * size, classes),
+            gradient: factor * &aview1(&sums[1..=size]),
+            hessian: Array2::from_shape_fn((size, size), |(i, j)| {
+                factor * hessian[i.min(j) * size + i.max(j)]
+            }),
+            pairs: Array2::from_shape_fn((classes, classes), |(i, j)| {
+                factor * pairs[i * classes + j]
+            }),
         }
     }
 }

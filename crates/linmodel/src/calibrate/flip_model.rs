@@ -1,17 +1,58 @@
 //! The model of wrong labels: a softmax gives the true class, which then flips at a rate of its own.
 
-use ndarray::{Array2, ArrayView1, aview1};
+use ndarray::{Array2, aview1};
 use serde::{Deserialize, Serialize};
 
-use crate::link::{argmax, class_scores};
+use super::sums::Block;
+use crate::by_class::ByClass;
+use crate::kernel::vector::{exp_each, map, update};
 use crate::{Link, LinkForm, Result};
 
 /// Scores are cut off here, so that their squares and sums stay finite.
 pub(super) const LARGEST_SCORE: f64 = 1e12;
 
+/// Which classes have flips, and at how many different rates.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Flips {
+    None,
+    /// One rate for all classes, with every wrong label as likely as another.
+    Shared,
+    /// Only this class.
+    Only(usize),
+    /// A rate and destinations for each class.
+    PerClass,
+}
+
+impl Flips {
+    pub(super) fn rates(self, classes: usize) -> usize {
+        match self {
+            Self::None => 0,
+            Self::Shared | Self::Only(_) => 1,
+            Self::PerClass => classes,
+        }
+    }
+
+    /// The free parameters: the scale, all offsets but one, the rates and their destinations.
+    pub(super) fn parameters(self, classes: usize) -> usize {
+        let each_rate = if self == Self::Shared { 1 } else { classes - 1 };
+        classes + each_rate * self.rates(classes)
+    }
+
+    /// Which of the rates a class has.
+    pub(super) fn rate_of(self, class: usize) -> Option<usize> {
+        match self {
+            Self::None => None,
+            Self::Shared => Some(0),
+            Self::Only(only) => (class == only).then_some(0),
+            Self::PerClass => Some(class),
+        }
+    }
+}
+
 /// `P(true class) = softmax(scale * (scores - centres) + offsets)` and `P(label | true class)`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct FlipModel {
+    pub(crate) flips: Flips,
     pub(super) scale: f64,
     pub(super) centres: Vec<f64>,
     pub(super) offsets: Vec<f64>,
@@ -21,23 +62,18 @@ pub(crate) struct FlipModel {
     pub(super) destinations: Array2<f64>,
 }
 
-/// What a [`FlipModel`] makes of one row, by class.
-pub(crate) struct RowBelief {
-    /// The part of each logit that the scale multiplies, less that of the likeliest class.
-    pub(super) scaled: Vec<f64>,
+/// What a [`FlipModel`] makes of a block of rows.
+pub(crate) struct Beliefs {
+    /// The part of each logit that the scale multiplies, less the row's largest logit.
+    pub(super) scaled: ByClass,
     /// `P(true class | scores)`.
-    pub(crate) prior: Vec<f64>,
+    pub(crate) prior: ByClass,
+    /// The derivative of `P(label | true class)` by the class's rate.
+    pub(super) changes: ByClass,
     /// `P(true class | scores, label)`.
-    pub(crate) posterior: Vec<f64>,
+    pub(crate) posterior: ByClass,
     /// `P(label | scores)`.
-    pub(super) likelihood: f64,
-}
-
-impl RowBelief {
-    pub(crate) fn new(classes: usize) -> Self {
-        let zeros = vec![0.0; classes];
-        Self { scaled: zeros.clone(), prior: zeros.clone(), posterior: zeros, likelihood: 0.0 }
-    }
+    pub(super) likelihood: Vec<f64>,
 }
 
 impl FlipModel {
@@ -45,8 +81,10 @@ impl FlipModel {
         self.offsets.len()
     }
 
-    pub(super) fn has_flips(&self) -> bool {
-        self.rates.iter().any(|&rate| rate > 0.0)
+    /// The rates that are parameters, each once.
+    pub(super) fn free_rates(&self) -> impl Iterator<Item = f64> {
+        let first = if let Flips::Only(class) = self.flips { class } else { 0 };
+        self.rates[first..][..self.flips.rates(self.classes())].iter().copied()
     }
 
     /// `P(label | true class)`.
@@ -58,30 +96,41 @@ impl FlipModel {
         }
     }
 
-    pub(crate) fn believe(&self, scores: ArrayView1<f64>, label: usize, belief: &mut RowBelief) {
+    pub(crate) fn believe(&self, block: &Block) -> Beliefs {
         // No row can cost more than this many nats, so one wild score cannot steer a fit.
         const DEEPEST_LOGIT: f64 = -200.0;
-        let RowBelief { scaled, prior, posterior, likelihood } = belief;
-        for (class, score) in class_scores(scores).enumerate() {
-            scaled[class] =
-                self.scale * (score.clamp(-LARGEST_SCORE, LARGEST_SCORE) - self.centres[class]);
-            prior[class] = scaled[class] + self.offsets[class];
+        let (mut prior, scale) = (block.scores.clone(), self.scale);
+        for ((line, &centre), &offset) in prior.lines_mut().zip(&self.centres).zip(&self.offsets) {
+            map(line, move |score| {
+                scale * (score.clamp(-LARGEST_SCORE, LARGEST_SCORE) - centre) + offset
+            });
         }
-        let top = argmax(&*prior);
-        let (peak, top_scaled) = (prior[top], scaled[top]);
-        let (mut total, mut joint) = (0.0, 0.0);
-        for class in 0..prior.len() {
-            let logit = prior[class] - peak;
-            scaled[class] = if logit > DEEPEST_LOGIT { scaled[class] - top_scaled } else { 0.0 };
-            prior[class] = if class == top { 1.0 } else { logit.max(DEEPEST_LOGIT).exp() };
-            posterior[class] = prior[class] * self.transition(class, label);
-            total += prior[class];
-            joint += posterior[class];
+        prior.subtract_peaks();
+        let mut scaled = prior.clone();
+        for (line, &offset) in scaled.lines_mut().zip(&self.offsets) {
+            map(line, move |logit| if logit > DEEPEST_LOGIT { logit - offset } else { 0.0 });
         }
-        let (per_total, per_joint) = (total.recip(), joint.recip());
-        prior.iter_mut().for_each(|chance| *chance *= per_total);
-        posterior.iter_mut().for_each(|chance| *chance *= per_joint);
-        *likelihood = joint * per_total;
+        map(prior.values_mut(), |logit| logit.max(DEEPEST_LOGIT));
+        exp_each(prior.values_mut());
+        prior.normalise();
+
+        let mut changes = ByClass::zeros(self.classes(), block.labels.len());
+        let mut posterior = prior.clone();
+        for (class, (changes, chances)) in
+            changes.lines_mut().zip(posterior.lines_mut()).enumerate()
+        {
+            let (mut by_label, rate) =
+                (self.destinations.column(class).to_vec(), self.rates[class]);
+            by_label[class] = -1.0;
+            changes
+                .iter_mut()
+                .zip(&block.labels)
+                .for_each(|(change, &label)| *change = by_label[label]);
+            update(chances, changes, changes, move |chance, change, _| {
+                chance * if change < 0.0 { 1.0 - rate } else { rate * change }
+            });
+        }
+        Beliefs { likelihood: posterior.normalise(), scaled, prior, changes, posterior }
     }
 
     /// `[class, outcome]`: what remains of the flips once the share `trust` of each class's is undone.

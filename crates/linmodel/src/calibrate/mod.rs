@@ -13,12 +13,12 @@ use ndarray::ArrayView2;
 use serde::Serialize;
 
 pub(crate) use census::Census;
-pub(crate) use flip_model::{FlipModel, RowBelief};
-pub(crate) use newton::{Fitted, Flips};
-pub(crate) use sums::{Row, ScoreQuery, ScoreSums, Scored};
+pub(crate) use flip_model::{FlipModel, Flips};
+pub(crate) use newton::Fitted;
+pub(crate) use sums::{Block, ScoreQuery, ScoreSums, Scored};
 
 use crate::link::argmax;
-use crate::metrics::Truth;
+use crate::metrics::{Truth, check_numbers};
 use crate::{Error, Link, Result};
 use newton::Fitter;
 use sums::{Histogram, Location};
@@ -29,8 +29,8 @@ pub(crate) const Z_95: f64 = 1.96;
 /// Flips show as a plateau of wrong labels among near-certain rows, so this share of a class must be such rows.
 const PLATEAU_SHARE: f64 = 1.0 / 3.0;
 
-/// Under ½, so that flips which could all be overlap flag no row.
-const LEAST_TRUST: f64 = 0.45;
+/// The share taken as real of flips that could all be overlap. It is under ½, so that they flag no row.
+pub(crate) const LEAST_TRUST: f64 = 0.45;
 
 /// An estimate with a 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -75,6 +75,8 @@ pub struct Calibration {
     pub(crate) own: Option<(Link, f64)>,
     /// From [`Flips::None`] to [`Flips::PerClass`].
     pub(crate) fits: Vec<Fitted>,
+    /// The spread of the scores.
+    spread: f64,
     /// The share of each true class that the scores make near-certain.
     certain_shares: Vec<f64>,
     /// The same as a number of observations.
@@ -87,14 +89,17 @@ impl Calibration {
     /// `own` is the link that the model would have uncalibrated, if any; it is kept unless the data speaks against it.
     /// Classes of one row are left out, since their scores say nothing; at least two must remain.
     pub fn fit(truth: &Truth, scores: ArrayView2<f64>, own: Option<Link>) -> Result<Self> {
+        check_numbers("scores", scores)?;
         let census = Census::from_sums(&Census::tally(truth, |_| true));
-        Self::from_sums(&Scored::new(*truth, scores.view(), &census.learnable)?, &census, own)
+        Self::from_sums(&Scored::new(*truth, scores.view(), &census.learnable)?, &census, own, None)
     }
 
+    /// `earlier` is the calibration of similar scores of the same rows, from which the fits start.
     pub(crate) fn from_sums(
         sums: &dyn ScoreSums,
         census: &Census,
         own: Option<Link>,
+        earlier: Option<&Self>,
     ) -> Result<Self> {
         if census.learnable_classes() < 2 {
             return Err(Error::TooFewToCrossValidate);
@@ -110,22 +115,27 @@ impl Calibration {
                 .map(|sum| (link, sum[0] * census.evidence_per_weight()))
         };
         let fitter = Fitter { sums, census, location: &location };
-        let plain = fitter.fit(Flips::None, &fitter.first_guess())?;
-        let mut fits = vec![fitter.fit(Flips::Shared, &plain.model)?];
+        let fit = |flips: Flips, cold_start: &FlipModel| {
+            let warm_start = earlier.and_then(|earlier| earlier.carried_over(flips, &location));
+            fitter.fit(flips, warm_start.as_ref().unwrap_or(cold_start))
+        };
+        let plain = fit(Flips::None, &fitter.first_guess())?;
+        let mut fits = vec![fit(Flips::Shared, &plain.model)?];
         if census.classes() == 2 {
-            fits.push(fitter.fit(Flips::Only(0), &plain.model)?);
-            fits.push(fitter.fit(Flips::Only(1), &plain.model)?);
+            fits.push(fit(Flips::Only(0), &plain.model)?);
+            fits.push(fit(Flips::Only(1), &plain.model)?);
         }
-        let per_class = fitter.fit(Flips::PerClass, &cheapest(&fits, |fit| fit.cost).model)?;
+        let per_class = fit(Flips::PerClass, &cheapest(&fits, |fit| fit.cost).model)?;
         let (rates, worst) = (&per_class.model.rates, argmax(&per_class.model.rates));
         let stands_out = |(class, rate): (usize, &f64)| class == worst || 2.0 * rate < rates[worst];
         if census.classes() > 2 && rates.iter().enumerate().all(stands_out) {
-            fits.push(fitter.fit(Flips::Only(worst), &per_class.model)?);
+            fits.push(fit(Flips::Only(worst), &per_class.model)?);
         }
         let certainty =
             sums.sum(&ScoreQuery::Certainty(per_class.softened(), census.near_certain()))?;
         Ok(Self {
             census: census.clone(),
+            spread: location.spread,
             own: own.map(own_cost).transpose()?,
             fits: [plain].into_iter().chain(fits).chain([per_class]).collect(),
             certain_counts: certainty
@@ -136,12 +146,23 @@ impl Calibration {
         })
     }
 
+    /// The model of this form, for scores at another `location`. Two classes are so cheap to fit that they start afresh.
+    fn carried_over(&self, flips: Flips, location: &Location) -> Option<FlipModel> {
+        let mut models = self.fits.iter().map(|fit| &fit.model);
+        let model = models.find(|model| model.flips == flips && model.classes() > 2)?;
+        Some(FlipModel {
+            scale: model.scale * self.spread / location.spread,
+            centres: location.centres.clone(),
+            ..model.clone()
+        })
+    }
+
     /// The link for `reading`.
     pub fn link(&self, reading: Reading) -> Result<Link> {
         if reading.denoise
             && let Some(fit) = self.best_for_truth()
         {
-            let trust = self.trust(fit);
+            let trust = self.trust(fit, |_| LEAST_TRUST);
             return fit.model.link(
                 &trust,
                 &self.odds(&fit.model.class_counts(&fit.true_counts, &trust), reading),
@@ -187,20 +208,21 @@ impl Calibration {
 
     /// For each class, the share of its fitted flips to take as real; the rest count as overlap.
     ///
-    /// The real rate lies between a floor and the fitted one, and is taken to be nearly halfway up. The floor is
+    /// The real rate lies between a floor and the fitted one, and is taken to be `least(class)` of the way up. The floor is
     /// the class's rate or, if the class overlaps, the lowest class's; but at most twice the lower end of its interval.
-    pub(crate) fn trust(&self, fit: &Fitted) -> Vec<f64> {
+    pub(crate) fn trust(&self, fit: &Fitted, least: impl Fn(usize) -> f64) -> Vec<f64> {
         let (rates, odds) = (fit.rates(), |rate: f64| rate / (1.0 - rate));
         let floor = |rate: &Estimate| odds(rate.value).min(2.0 * odds(rate.low));
         let learnable =
             rates.iter().zip(&self.census.learnable).filter(|(_, learnable)| **learnable);
         let lowest = learnable.map(|(rate, _)| floor(rate)).fold(f64::INFINITY, f64::min);
         let trust = |(class, rate): (usize, &Estimate)| {
+            let least = least(class);
             let floor = if self.overlaps(class) { lowest } else { floor(rate) };
             if floor >= odds(rate.value) {
                 1.0
             } else {
-                LEAST_TRUST + (1.0 - LEAST_TRUST) * floor / odds(rate.value)
+                least + (1.0 - least) * floor / odds(rate.value)
             }
         };
         rates.iter().enumerate().map(trust).collect()
@@ -223,7 +245,11 @@ impl Calibration {
     /// How many numbers were fitted for the link to the labels as given.
     pub(crate) fn link_parameters(&self) -> usize {
         let fit = self.best_for_labels();
-        if self.own_cost() <= fit.cost { 0 } else { fit.flips.parameters(self.census.classes()) }
+        if self.own_cost() <= fit.cost {
+            0
+        } else {
+            fit.model.flips.parameters(self.census.classes())
+        }
     }
 
     pub(crate) fn own_cost(&self) -> f64 {
@@ -247,8 +273,9 @@ impl Calibration {
     /// it has no flips, or the scores tell next to nothing about the labels.
     pub(crate) fn best_for_truth(&self) -> Option<&Fitted> {
         const USERS_WORD: f64 = 3.0;
-        Some(cheapest(&self.fits, |fit| fit.cost_given(USERS_WORD)))
-            .filter(|fit| fit.flips != Flips::None && fit.cost < self.census.entropy() + USERS_WORD)
+        Some(cheapest(&self.fits, |fit| fit.cost_given(USERS_WORD))).filter(|fit| {
+            fit.model.flips != Flips::None && fit.cost < self.census.entropy() + USERS_WORD
+        })
     }
 }
 

@@ -9,14 +9,16 @@ use ndarray::{Array1, Array2};
 
 use super::census::Census;
 use super::derivatives::Derivatives;
-use super::flip_model::FlipModel;
+use super::flip_model::{FlipModel, Flips};
 use super::sums::{Location, ScoreQuery, ScoreSums};
 use super::{Estimate, Z_95};
 use crate::Result;
 
-/// The prior on `ln(scale * spread)` is normal. It keeps the scale finite when scores separate the classes.
-const TYPICAL_LOGIT_SPREAD: f64 = 2.0;
-const LOG_SCALE_DEVIATION: f64 = 1.0;
+/// The prior on `ln(scale * spread)` is normal, with this median of `scale * spread` and this deviation. It keeps the
+/// scale finite when scores separate the classes.
+const PLAIN_SPREAD: (f64, f64) = (2.0, 1.0);
+/// The same with flips. Few rows cannot tell flips from a weak signal, and most true labels are fairly predictable.
+const FLIPPED_SPREAD: (f64, f64) = (3.0, 0.55);
 /// The prior on an offset is normal, about the logarithm of the class's share.
 const OFFSET_DEVIATION: f64 = 2.5;
 /// The prior on a flip rate is Beta(1, this).
@@ -28,50 +30,13 @@ const FIRST_RATE: f64 = 0.08;
 const MAX_STEPS: usize = 60;
 const MAX_HALVINGS: usize = 8;
 const LONGEST_STEP: f64 = 2.0;
+/// Over a step this short the quadratic model is exact enough to go unchecked.
+const SHORT_STEP: f64 = 0.02;
 /// In nats.
 const TOLERANCE: f64 = 0.01;
 
-/// Which classes have flips, and at how many different rates.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Flips {
-    None,
-    /// One rate for all classes, with every wrong label as likely as another.
-    Shared,
-    /// Only this class.
-    Only(usize),
-    /// A rate and destinations for each class.
-    PerClass,
-}
-
-impl Flips {
-    fn rates(self, classes: usize) -> usize {
-        match self {
-            Self::None => 0,
-            Self::Shared | Self::Only(_) => 1,
-            Self::PerClass => classes,
-        }
-    }
-
-    /// The free parameters: the scale, all offsets but one, the rates and their destinations.
-    pub(super) fn parameters(self, classes: usize) -> usize {
-        let each_rate = if self == Self::Shared { 1 } else { classes - 1 };
-        classes + each_rate * self.rates(classes)
-    }
-
-    /// Which of the rates a class has.
-    fn rate_of(self, class: usize) -> Option<usize> {
-        match self {
-            Self::None => None,
-            Self::Shared => Some(0),
-            Self::Only(only) => (class == only).then_some(0),
-            Self::PerClass => Some(class),
-        }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Fitted {
-    pub(crate) flips: Flips,
     pub(crate) model: FlipModel,
     /// Minus the log of the marginal likelihood, by Laplace's approximation: fit plus the price of the parameters.
     pub(crate) cost: f64,
@@ -87,6 +52,7 @@ impl Fitted {
         let estimate = |(class, &value): (usize, &f64)| {
             let margin = Z_95
                 * self
+                    .model
                     .flips
                     .rate_of(class)
                     .map_or(0.0, |rate| self.errors[1 + self.model.classes() + rate]);
@@ -112,7 +78,7 @@ impl Fitted {
     pub(crate) fn cost_given(&self, belief: f64) -> f64 {
         const FOR_SHARED_RATE: f64 = 2.5;
         self.cost
-            + match self.flips {
+            + match self.model.flips {
                 Flips::None => belief,
                 Flips::Shared => 0.0,
                 Flips::Only(_) | Flips::PerClass => FOR_SHARED_RATE,
@@ -140,7 +106,8 @@ impl Fitter<'_> {
             self.census.smoothed_counts().into_iter().map(f64::ln).collect();
         let mean = log_weights.iter().sum::<f64>() / classes as f64;
         FlipModel {
-            scale: TYPICAL_LOGIT_SPREAD / self.location.spread,
+            flips: Flips::None,
+            scale: PLAIN_SPREAD.0 / self.location.spread,
             centres: self.location.centres.clone(),
             offsets: log_weights.iter().map(|log_weight| log_weight - mean).collect(),
             rates: vec![0.0; classes],
@@ -150,7 +117,7 @@ impl Fitter<'_> {
 
     pub(super) fn fit(&self, flips: Flips, start: &FlipModel) -> Result<Fitted> {
         let guess = self.first_guess();
-        let mut model = start.clone();
+        let mut model = FlipModel { flips, ..start.clone() };
         let highest = start.rates.iter().copied().fold(0.0, f64::max);
         for (class, rate) in model.rates.iter_mut().enumerate() {
             *rate = match flips.rate_of(class) {
@@ -160,7 +127,7 @@ impl Fitter<'_> {
                 Some(_) => FIRST_RATE,
             };
         }
-        let mut point = self.evaluate(flips, model, &guess)?;
+        let mut point = self.evaluate(model, &guess)?;
         let mut curvature = factorise(&point.at.hessian);
         let mut last_gain = f64::INFINITY;
         for _ in 0..MAX_STEPS {
@@ -168,25 +135,31 @@ impl Fitter<'_> {
             let solved = factor
                 .solve(Mat::from_fn(point.at.gradient.len(), 1, |i, _| -point.at.gradient[i]));
             let step: Array1<f64> = solved.col(0).iter().copied().collect();
-            let destinations_settled = !learns_destinations(flips, &point.model)
-                || last_gain < TOLERANCE * step.len() as f64;
-            if -step.dot(&point.at.gradient) < 2.0 * TOLERANCE && destinations_settled {
-                break;
+            let gain = -step.dot(&point.at.gradient) / 2.0;
+            let negligible = (TOLERANCE * step.len() as f64).max(1e-5 * point.at.value);
+            if !learns_destinations(&point.model) || last_gain < negligible {
+                if step.iter().all(|change| change.abs() < SHORT_STEP) {
+                    point.model = moved(&point.model, &step, 1.0);
+                    point.at.value -= gain;
+                    break;
+                }
+                if gain < TOLERANCE {
+                    break;
+                }
             }
-            let Some(next) = self.descend(flips, &point, &step, &guess)? else {
+            let Some(next) = self.descend(&point, &step, &guess)? else {
                 break;
             };
             last_gain = point.at.value - next.at.value;
             point = next;
             curvature = factorise(&point.at.hessian);
         }
-        Ok(conclude(flips, point, curvature))
+        Ok(conclude(point, curvature))
     }
 
     /// The first point along `step`, halving it, that is lower.
     fn descend(
         &self,
-        flips: Flips,
         from: &Point,
         step: &Array1<f64>,
         guess: &FlipModel,
@@ -199,20 +172,12 @@ impl Fitter<'_> {
             .fold(0.0, |most, change| change.abs().max(most));
         let mut length = (LONGEST_STEP / longest).min(1.0);
         for _ in 0..MAX_HALVINGS {
-            let mut model = from.model.clone();
-            model.scale *= (length * step[0]).exp();
-            for class in 0..classes {
-                model.offsets[class] += length * step[1 + class];
-                if let Some(rate) = flips.rate_of(class) {
-                    model.rates[class] =
-                        sigmoid(logit(model.rates[class]) + length * step[1 + classes + rate]);
-                }
-            }
-            if learns_destinations(flips, &model) {
+            let mut model = moved(&from.model, step, length);
+            if learns_destinations(&model) {
                 let counts = destination_counts(&from.at.pairs);
                 model.destinations = &counts / &counts.sum_axis(ndarray::Axis(0));
             }
-            let point = self.evaluate(flips, model, guess)?;
+            let point = self.evaluate(model, guess)?;
             if point.at.value < from.at.value {
                 return Ok(Some(point));
             }
@@ -221,32 +186,31 @@ impl Fitter<'_> {
         Ok(None)
     }
 
-    fn evaluate(&self, flips: Flips, model: FlipModel, guess: &FlipModel) -> Result<Point> {
+    fn evaluate(&self, model: FlipModel, guess: &FlipModel) -> Result<Point> {
         let sums = self.sums.sum(&ScoreQuery::Derivatives(model.clone()))?;
         let raw = Derivatives::from_sums(&model, &sums, self.census.evidence_per_weight());
-        let mut at = by_logits(flips, &model, raw);
-        let classes = model.classes();
+        let mut at = by_logits(&model, raw);
+        let (flips, classes) = (model.flips, model.classes());
 
         let mut add_normal = |index: usize, distance: f64, deviation: f64| {
             at.value += (distance / deviation).powi(2) / 2.0 + deviation.ln() + TAU.ln() / 2.0;
             at.gradient[index] += distance / deviation.powi(2);
             at.hessian[[index, index]] += deviation.powi(-2);
         };
-        add_normal(0, (model.scale / guess.scale).ln(), LOG_SCALE_DEVIATION);
+        let (median, deviation) = if flips == Flips::None { PLAIN_SPREAD } else { FLIPPED_SPREAD };
+        add_normal(0, (model.scale * self.location.spread / median).ln(), deviation);
         for class in 0..classes {
             // Nothing speaks for a class that is left out of the sums, so the prior must hold its offset.
             let deviation = if self.census.learnable[class] { OFFSET_DEVIATION } else { 0.1 };
             add_normal(1 + class, model.offsets[class] - guess.offsets[class], deviation);
         }
-        for index in 0..flips.rates(classes) {
-            let class = if let Flips::Only(only) = flips { only } else { index };
-            let (rate, index) = (model.rates[class], 1 + classes + index);
+        for (index, rate) in (1 + classes..).zip(model.free_rates()) {
             at.value +=
                 softplus(-logit(rate)) + RATE_PRIOR * softplus(logit(rate)) - RATE_PRIOR.ln();
             at.gradient[index] += (1.0 + RATE_PRIOR) * rate - 1.0;
             at.hessian[[index, index]] += (1.0 + RATE_PRIOR) * rate * (1.0 - rate);
         }
-        if learns_destinations(flips, &model) {
+        if learns_destinations(&model) {
             let shares = model.destinations.iter().filter(|&&share| share > 0.0);
             at.value -= DESTINATION_PRIOR
                 * shares.map(|share| (share * (classes - 1) as f64).ln()).sum::<f64>();
@@ -255,8 +219,21 @@ impl Fitter<'_> {
     }
 }
 
-fn learns_destinations(flips: Flips, model: &FlipModel) -> bool {
-    matches!(flips, Flips::Only(_) | Flips::PerClass) && model.classes() > 2
+fn moved(model: &FlipModel, step: &Array1<f64>, length: f64) -> FlipModel {
+    let (mut model, classes) = (model.clone(), model.classes());
+    model.scale *= (length * step[0]).exp();
+    for class in 0..classes {
+        model.offsets[class] += length * step[1 + class];
+        if let Some(rate) = model.flips.rate_of(class) {
+            let change = length * step[1 + classes + rate];
+            model.rates[class] = sigmoid(logit(model.rates[class]) + change);
+        }
+    }
+    model
+}
+
+fn learns_destinations(model: &FlipModel) -> bool {
+    matches!(model.flips, Flips::Only(_) | Flips::PerClass) && model.classes() > 2
 }
 
 /// The expected flips of each class to each other label, with the prior's added: one step of EM.
@@ -266,30 +243,16 @@ fn destination_counts(pairs: &Array2<f64>) -> Array2<f64> {
     counts
 }
 
-/// The chain rule from each class's rate to the logits of the rates that `flips` has.
-fn by_logits(flips: Flips, model: &FlipModel, raw: Derivatives) -> Derivatives {
-    let first_rate = 1 + model.classes();
-    let size = first_rate + flips.rates(model.classes());
-    let rates = model.rates.iter().enumerate().filter_map(|(class, rate)| {
+/// The chain rule from the rates to their logits.
+fn by_logits(model: &FlipModel, mut at: Derivatives) -> Derivatives {
+    for (index, rate) in (1 + model.classes()..).zip(model.free_rates()) {
         let slope = rate * (1.0 - rate);
-        Some((
-            first_rate + class,
-            first_rate + flips.rate_of(class)?,
-            slope,
-            slope * (1.0 - 2.0 * rate),
-        ))
-    });
-    let moves: Vec<_> =
-        (0..first_rate).map(|index| (index, index, 1.0, 0.0)).chain(rates).collect();
-    let (mut gradient, mut hessian) = (Array1::zeros(size), Array2::zeros((size, size)));
-    for &(from, to, slope, bend) in &moves {
-        gradient[to] += slope * raw.gradient[from];
-        hessian[[to, to]] += bend * raw.gradient[from];
-        for &(other_from, other_to, other_slope, _) in &moves {
-            hessian[[to, other_to]] += slope * other_slope * raw.hessian[[from, other_from]];
-        }
+        at.hessian.row_mut(index).mapv_inplace(|entry| entry * slope);
+        at.hessian.column_mut(index).mapv_inplace(|entry| entry * slope);
+        at.gradient[index] *= slope;
+        at.hessian[[index, index]] += (1.0 - 2.0 * rate) * at.gradient[index];
     }
-    Derivatives { gradient, hessian, ..raw }
+    at
 }
 
 /// The Cholesky factor of the Hessian, shifted until it is safely positive definite.
@@ -308,11 +271,10 @@ fn factorise(hessian: &Array2<f64>) -> Option<Llt<f64>> {
     })
 }
 
-fn conclude(flips: Flips, Point { model, at }: Point, curvature: Option<Llt<f64>>) -> Fitted {
+fn conclude(Point { model, at }: Point, curvature: Option<Llt<f64>>) -> Fitted {
     let true_counts = at.pairs.sum_axis(ndarray::Axis(0)).to_vec();
     let Some(factor) = curvature else {
         return Fitted {
-            flips,
             true_counts,
             cost: f64::INFINITY,
             errors: vec![f64::INFINITY; at.gradient.len()],
@@ -328,7 +290,7 @@ fn conclude(flips: Flips, Point { model, at }: Point, curvature: Option<Llt<f64>
             .iter()
             .map(|pivot| pivot.max(OFFSET_DEVIATION.recip()).ln() - TAU.ln() / 2.0)
             .sum::<f64>();
-    if learns_destinations(flips, &model) {
+    if learns_destinations(&model) {
         let others = (model.classes() - 1) as f64;
         for counts in destination_counts(&at.pairs).columns() {
             let growth = |count: f64| (count / DESTINATION_PRIOR).ln() / 2.0;
@@ -342,5 +304,5 @@ fn conclude(flips: Flips, Point { model, at }: Point, curvature: Option<Llt<f64>
     }
     let covariance = factor.inverse();
     let errors = (0..covariance.nrows()).map(|index| covariance[(index, index)].sqrt()).collect();
-    Fitted { flips, model, cost, errors, true_counts }
+    Fitted { model, cost, errors, true_counts }
 }

@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use super::derivatives::Derivatives;
-use super::flip_model::{FlipModel, LARGEST_SCORE, RowBelief};
+use super::flip_model::{FlipModel, LARGEST_SCORE};
 use crate::audit::Auditor;
+use crate::by_class::{ByClass, CYCLES_PER_CLASS, block_rows};
 use crate::error::expect_count;
-use crate::link::{CYCLES_PER_CLASS, class_scores, outputs_for};
-use crate::metrics::{Truth, check_numbers};
+use crate::kernel::vector::{add_scaled, dot, ln_1p_each, map, sum_of, update};
+use crate::link::outputs_for;
+use crate::metrics::Truth;
 use crate::parallel::{Split, blocks};
 use crate::{Link, Result};
 
@@ -43,14 +45,15 @@ pub(crate) trait ScoreSums {
     fn sum(&self, query: &ScoreQuery) -> Result<Vec<f64>>;
 }
 
-pub(crate) struct Row<'a> {
-    pub(crate) index: usize,
-    pub(crate) scores: ArrayView1<'a, f64>,
-    pub(crate) label: usize,
-    pub(crate) weight: f64,
+/// Some of the rows that count.
+pub(crate) struct Block {
+    pub(crate) rows: Vec<usize>,
+    pub(crate) labels: Vec<usize>,
+    pub(crate) weights: Vec<f64>,
+    pub(crate) scores: ByClass,
 }
 
-/// Labelled rows with the scores of models that never saw them.
+/// Labelled rows with the scores of models that never saw them. No score is NaN.
 #[derive(Clone, Copy)]
 pub(crate) struct Scored<'a> {
     pub(crate) truth: Truth<'a>,
@@ -68,115 +71,111 @@ impl<'a> Scored<'a> {
         expect_count("scores", truth.ids().len(), scores.nrows())?;
         expect_count("scores in a row", outputs_for(truth.classes()), scores.ncols())?;
         expect_count("classes", truth.classes(), learnable.len())?;
-        check_numbers("scores", scores)?;
         Ok(Self { truth, scores, learnable })
     }
 
-    pub(crate) fn rows(&self, range: Range<usize>) -> impl Iterator<Item = Row<'_>> {
-        range
-            .map(|row| Row {
-                index: row,
-                scores: self.scores.row(row),
-                label: self.truth.ids()[row] as usize,
-                weight: self.truth.weight(row),
-            })
-            .filter(|row| row.weight > 0.0 && self.learnable[row.label])
+    /// The rows of `range` that count, if any do.
+    pub(crate) fn block(&self, range: Range<usize>) -> Option<Block> {
+        let (ids, truth) = (self.truth.ids(), &self.truth);
+        let mut rows: Vec<usize> = range.collect();
+        rows.retain(|&row| truth.weight(row) > 0.0 && self.learnable[ids[row] as usize]);
+        (!rows.is_empty()).then(|| Block {
+            labels: rows.iter().map(|&row| ids[row] as usize).collect(),
+            weights: rows.iter().map(|&row| truth.weight(row)).collect(),
+            scores: ByClass::of_scores(self.scores, rows.iter().copied()),
+            rows,
+        })
     }
 
     /// Adds up `length` sums over blocks of rows, in an order that does not depend on the threads.
     pub(crate) fn add_blocks(
         &self,
         length: usize,
-        block: impl Fn(Range<usize>) -> Vec<f64> + Sync,
+        add: impl Fn(&Block, &mut [f64]) + Sync,
     ) -> Vec<f64> {
-        const BLOCK_ROWS: usize = 1024;
-        let rows = self.scores.nrows();
-        let cycles = CYCLES_PER_CLASS * (rows * self.truth.classes()) as f64;
-        let add = |mut left: Vec<f64>, right: Vec<f64>| {
-            left.iter_mut().zip(right).for_each(|(left, right)| *left += right);
+        let (rows, classes) = (self.scores.nrows(), self.truth.classes());
+        let piece = |rows| {
+            let mut sums = vec![0.0; length];
+            for block in blocks(rows, block_rows(classes)).filter_map(|rows| self.block(rows)) {
+                add(&block, &mut sums);
+            }
+            sums
+        };
+        let merge = |mut left: Vec<f64>, right: Vec<f64>| {
+            add_scaled(&mut left, 1.0, &right);
             left
         };
-        let piece = |rows| {
-            blocks(rows, BLOCK_ROWS).map(&block).reduce(add).unwrap_or_else(|| vec![0.0; length])
-        };
-        Split::new(cycles, length as f64, BLOCK_ROWS).reduce(0..rows, &piece, &add)
-    }
-
-    fn fold(&self, length: usize, add: impl Fn(&mut [f64], Row) + Sync) -> Vec<f64> {
-        self.add_blocks(length, |range| {
-            let mut sums = vec![0.0; length];
-            self.rows(range).for_each(|row| add(&mut sums, row));
-            sums
-        })
+        let cycles = 2.0 * CYCLES_PER_CLASS * (rows * classes) as f64;
+        Split::new(cycles, length as f64, block_rows(classes)).reduce(0..rows, &piece, &merge)
     }
 }
 
 impl ScoreSums for Scored<'_> {
     fn sum(&self, query: &ScoreQuery) -> Result<Vec<f64>> {
         let classes = self.truth.classes();
-        Ok(match query {
-            ScoreQuery::Moments => self.fold(2 * classes, |sums, row| {
-                for (sums, score) in sums
-                    .chunks_mut(2)
-                    .zip(class_scores(row.scores))
-                    .filter(|(_, score)| *score != 0.0)
-                {
-                    let squashed = score.abs().min(LARGEST_SCORE).ln_1p().copysign(score);
-                    sums[0] += row.weight * squashed;
-                    sums[1] += row.weight * squashed * squashed;
-                }
-            }),
-            ScoreQuery::Histogram { centre, spread } => {
-                expect_count("classes", 2, classes)?;
-                self.fold(4 * HISTOGRAM_BINS, |sums, row| {
-                    let score = row.scores[0].clamp(-LARGEST_SCORE, LARGEST_SCORE);
-                    let position = (score - centre) / (1.5 * spread + (score - centre).abs());
-                    let bin = (((position + 1.0) * (HISTOGRAM_BINS / 2) as f64) as usize)
-                        .min(HISTOGRAM_BINS - 1);
-                    sums[4 * bin + 2 * row.label] += row.weight;
-                    sums[4 * bin + 2 * row.label + 1] += row.weight * score;
-                })
-            }
-            ScoreQuery::LogLoss(link) => {
-                expect_count("classes", classes, link.classes())?;
-                self.add_blocks(1, |range| {
-                    let mut reader = link.reader();
-                    vec![
-                        self.rows(range)
-                            .map(|row| {
-                                -row.weight * reader.log_probabilities(row.scores)[row.label]
-                            })
-                            .sum(),
-                    ]
-                })
-            }
-            ScoreQuery::Derivatives(model) => {
-                expect_count("classes", classes, model.classes())?;
-                self.add_blocks(Derivatives::length(model), |range| {
-                    Derivatives::of_rows(model, self.rows(range)).into_sums()
-                })
-            }
+        let (expected, length) = match query {
+            ScoreQuery::Moments => (classes, 2 * classes),
+            ScoreQuery::Histogram { .. } => (2, 4 * HISTOGRAM_BINS),
+            ScoreQuery::LogLoss(link) => (link.classes(), 1),
+            ScoreQuery::Derivatives(model) => (model.classes(), Derivatives::length(model)),
+            ScoreQuery::Certainty(model, _) => (model.classes(), 2 * classes),
+            ScoreQuery::Doubts(auditor) => (auditor.classes(), auditor.tally_length()),
+        };
+        expect_count("classes", expected, classes)?;
+        Ok(self.add_blocks(length, |block, sums| match query {
+            ScoreQuery::Moments => block.add_moments(sums),
+            &ScoreQuery::Histogram { centre, spread } => block.add_to_bins(centre, spread, sums),
+            ScoreQuery::LogLoss(link) => sums[0] += block.log_loss(link),
+            ScoreQuery::Derivatives(model) => Derivatives::add(model, block, sums),
             ScoreQuery::Certainty(model, thresholds) => {
-                expect_count("classes", classes, model.classes())?;
-                self.add_blocks(2 * classes, |range| {
-                    let (mut sums, mut belief) = (vec![0.0; 2 * classes], RowBelief::new(classes));
-                    for row in self.rows(range) {
-                        model.believe(row.scores, row.label, &mut belief);
-                        for ((sums, chance), threshold) in
-                            sums.chunks_mut(2).zip(&belief.prior).zip(thresholds)
-                        {
-                            sums[0] += row.weight * chance * f64::from(chance > threshold);
-                            sums[1] += row.weight * chance;
-                        }
-                    }
-                    sums
-                })
+                block.add_certainty(model, thresholds, sums)
             }
-            ScoreQuery::Doubts(auditor) => {
-                expect_count("classes", classes, auditor.classes())?;
-                self.add_blocks(auditor.tally_length(), |range| auditor.tally(self.rows(range)))
-            }
-        })
+            ScoreQuery::Doubts(auditor) => auditor.tally(block, sums),
+        }))
+    }
+}
+
+impl Block {
+    fn add_moments(&self, sums: &mut [f64]) {
+        for (sums, scores) in sums.chunks_mut(2).zip(self.scores.lines()) {
+            let mut squashed = scores.to_vec();
+            map(&mut squashed, |score| score.abs().min(LARGEST_SCORE));
+            ln_1p_each(&mut squashed);
+            update(&mut squashed, scores, scores, |size, score, _| size.copysign(score));
+            sums[0] += dot(&self.weights, &squashed);
+            sums[1] += sum_of(&self.weights, &squashed, |weight, value| weight * value * value);
+        }
+    }
+
+    fn add_to_bins(&self, centre: f64, spread: f64, sums: &mut [f64]) {
+        let mut scores = self.scores.line(1).to_vec();
+        map(&mut scores, |score| score.clamp(-LARGEST_SCORE, LARGEST_SCORE));
+        let mut bins = scores.clone();
+        map(&mut bins, move |score| {
+            let position = (score - centre) / (1.5 * spread + (score - centre).abs());
+            (position + 1.0) * (HISTOGRAM_BINS / 2) as f64
+        });
+        for (row, (bin, score)) in bins.into_iter().zip(scores).enumerate() {
+            let cell = 4 * (bin as usize).min(HISTOGRAM_BINS - 1) + 2 * self.labels[row];
+            sums[cell] += self.weights[row];
+            sums[cell + 1] += self.weights[row] * score;
+        }
+    }
+
+    fn log_loss(&self, link: &Link) -> f64 {
+        let chances = link.chances(self.scores.clone());
+        let rows = self.labels.iter().zip(&self.weights).enumerate();
+        rows.map(|(row, (&label, weight))| -weight * chances.log(label, row)).sum()
+    }
+
+    fn add_certainty(&self, model: &FlipModel, thresholds: &[f64], sums: &mut [f64]) {
+        let prior = model.believe(self).prior;
+        for ((sums, chances), &threshold) in sums.chunks_mut(2).zip(prior.lines()).zip(thresholds) {
+            sums[0] += sum_of(&self.weights, chances, move |weight, chance| {
+                if chance > threshold { weight * chance } else { 0.0 }
+            });
+            sums[1] += dot(&self.weights, chances);
+        }
     }
 }
 

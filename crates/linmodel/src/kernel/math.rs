@@ -73,7 +73,7 @@ pub(crate) fn exp<T: Real, S: Simd>(simd: S, x: Vector<T, S>) -> Vector<T, S> {
     exp_and_exp_m1::<T, S>(simd, x).0
 }
 
-/// `ln(1 + x)` for `x` from -1/4 to 1e37.
+/// `ln(1 + x)` for `x` from -1/4 to a tenth of the largest number.
 #[inline(always)]
 pub(crate) fn ln_1p<T: Real, S: Simd>(simd: S, x: Vector<T, S>) -> Vector<T, S> {
     let whole = x + T::of(1.0);

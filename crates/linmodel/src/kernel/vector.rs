@@ -1,6 +1,9 @@
-//! Level-one operations on the solvers' vectors. Long ones are halved for the threads.
+//! Level-one operations on vectors. Long ones are halved for the threads.
 
-use super::vectorized;
+use fearless_simd::{dispatch, prelude::*};
+
+use super::math::{exp, ln_1p, load, store};
+use super::{Vector, level, vectorized};
 
 /// Vectors are cut into halves until they are shorter than this.
 const LONG: usize = 1 << 15;
@@ -80,15 +83,45 @@ pub(crate) fn add_product(to: &mut [f64], by: f64, a: &[f64], b: &[f64]) {
     update(to, a, b, move |to, a, b| to + by * a * b);
 }
 
-/// `values *= by`.
-pub(crate) fn scale(values: &mut [f64], by: f64) {
+/// `values[i] = rule(values[i])`.
+pub(crate) fn map(values: &mut [f64], rule: impl Fn(f64) -> f64 + Copy + Send + Sync) {
     if let Some(middle) = middle(values.len()) {
         let (left, right) = values.split_at_mut(middle);
-        rayon::join(|| scale(left, by), || scale(right, by));
+        rayon::join(|| map(left, rule), || map(right, rule));
         return;
     }
     vectorized(
         #[inline(always)]
-        || values.iter_mut().for_each(|value| *value *= by),
+        || values.iter_mut().for_each(|value| *value = rule(*value)),
     );
+}
+
+/// `values *= by`.
+pub(crate) fn scale(values: &mut [f64], by: f64) {
+    map(values, move |value| value * by);
+}
+
+/// Replaces each value by its [`exp`].
+pub(crate) fn exp_each(values: &mut [f64]) {
+    dispatch!(level(), simd => map_vectors(simd, values, #[inline(always)] |x| exp::<f64, _>(simd, x)));
+}
+
+/// Replaces each value by its [`ln_1p`].
+pub(crate) fn ln_1p_each(values: &mut [f64]) {
+    dispatch!(level(), simd => map_vectors(simd, values, #[inline(always)] |x| ln_1p::<f64, _>(simd, x)));
+}
+
+#[inline(always)]
+fn map_vectors<S: Simd>(
+    simd: S,
+    values: &mut [f64],
+    rule: impl Fn(Vector<f64, S>) -> Vector<f64, S>,
+) {
+    let mut vectors = values.chunks_exact_mut(Vector::<f64, S>::LEN);
+    for vector in &mut vectors {
+        store::<f64, S>(rule(load(simd, vector, 0)), vector, 0);
+    }
+    let (rest, mut padded) = (vectors.into_remainder(), [0.0; 8]);
+    padded[..rest.len()].copy_from_slice(rest);
+    rest.copy_from_slice(&rule(load(simd, &padded, 0)).as_slice()[..rest.len()]);
 }

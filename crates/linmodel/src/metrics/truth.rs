@@ -71,6 +71,9 @@ impl<'a> Truth<'a> {
 
 /// Fails if `table` holds a NaN.
 pub(crate) fn check_numbers(what: &'static str, table: ArrayView2<f64>) -> Result<()> {
+    if !table.fold(false, |found, value| found | value.is_nan()) {
+        return Ok(());
+    }
     match table.iter().position(|value| value.is_nan()) {
         Some(position) => Err(Error::NotANumber { what, row: position / table.ncols() }),
         None => Ok(()),

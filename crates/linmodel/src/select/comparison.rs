@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use crate::by_class::ByClass;
 use crate::calibrate::{Census, Scored, Z_95};
-use crate::link::argmax;
 use crate::{Estimate, Link};
 
 /// The chosen model against plain logistic regression, out of fold and on the labels as given.
@@ -19,6 +19,8 @@ pub struct Comparison {
     pub baseline_accuracy: f64,
     /// The baseline's log-loss.
     pub baseline_log_loss: f64,
+    /// The chosen model's log-loss, before any charge.
+    pub log_loss: f64,
     /// The chosen model's accuracy less the baseline's.
     pub accuracy_gain: Estimate,
     /// The baseline's log-loss less the chosen model's, which is charged a nat for each parameter of its link.
@@ -50,6 +52,7 @@ impl Comparison {
             baseline_c,
             baseline_accuracy: mean(0),
             baseline_log_loss: -mean(3),
+            log_loss: -mean(3) - mean(4),
             accuracy_gain: gain(0),
             log_loss_gain: gain(3),
         }
@@ -60,25 +63,21 @@ impl Comparison {
 pub(super) fn tally(
     [(baseline, baseline_link), (chosen, chosen_link)]: [(Scored, &Link); 2],
 ) -> Vec<f64> {
-    baseline.add_blocks(6, |range| {
-        let mut sums = vec![0.0; 6];
-        let mut readers = [baseline_link.reader(), chosen_link.reader()];
-        for row in baseline.rows(range) {
-            let [before, after] =
-                [(0, row.scores), (1, chosen.scores.row(row.index))].map(|(side, scores)| {
-                    let log_probabilities = readers[side].log_probabilities(scores);
-                    [
-                        f64::from(argmax(log_probabilities) == row.label),
-                        log_probabilities[row.label],
-                    ]
-                });
-            for (measure, sums) in sums.chunks_mut(3).enumerate() {
-                let gain = after[measure] - before[measure];
-                sums[0] += row.weight * before[measure];
-                sums[1] += row.weight * gain;
-                sums[2] += row.weight * gain * gain;
+    baseline.add_blocks(6, |block, sums| {
+        let chances = [
+            baseline_link.chances(block.scores.clone()),
+            chosen_link.chances(ByClass::of_scores(chosen.scores, block.rows.iter().copied())),
+        ];
+        let leaders = chances[0].probabilities.leaders().zip(chances[1].probabilities.leaders());
+        for (row, leaders) in leaders.enumerate() {
+            let (label, weight) = (block.labels[row], block.weights[row]);
+            let right = [leaders.0, leaders.1].map(|leader| f64::from(leader == label));
+            let logs = chances.each_ref().map(|chances| chances.log(label, row));
+            for (sums, [before, after]) in sums.chunks_mut(3).zip([right, logs]) {
+                sums[0] += weight * before;
+                sums[1] += weight * (after - before);
+                sums[2] += weight * (after - before).powi(2);
             }
         }
-        sums
     })
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::comparison;
 use crate::calibrate::{Census, ScoreQuery, ScoreSums, Scored};
-use crate::metrics::Truth;
+use crate::metrics::{Truth, check_numbers};
 use crate::sweep::Precision;
 use crate::{Features, LinearModel, Link, Result};
 
@@ -65,11 +65,14 @@ impl<'a> HeldOutRows<'a> {
                 .collect()),
             Request::Score { slot, models, single, learnable } => {
                 let precision = if *single { Precision::Single } else { Precision::Double };
+                // The old scores are freed first.
+                self.scores[*slot] = Array2::default((0, 0));
                 self.scores[*slot] = self.x.chosen_scores(
                     &models.iter().collect::<Vec<_>>(),
                     Some(self.folds),
                     precision,
                 );
+                check_numbers("scores", self.scores[*slot].view())?;
                 self.learnable.clone_from(learnable);
                 Ok(Vec::new())
             }

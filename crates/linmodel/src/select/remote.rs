@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    AutoFit, AutoTrainer, Comparison, HeldOutRows, Plan, Request, replace_link, search,
-};
+use super::{AutoFit, AutoTrainer, Comparison, HeldOutRows, Plan, Request, replace_link, search};
 use crate::audit::Auditor;
 use crate::calibrate::{ScoreQuery, ScoreSums};
 use crate::remote::Remote;
@@ -98,7 +96,7 @@ impl AutoTrainer<'_> {
             let judge = Judge {
                 scoring: scorings.of_slot[&slot].clone(),
                 slot,
-                auditor: calibration.auditor(),
+                auditor: Auditor::new(calibration),
             };
             Ok(RemoteValidation {
                 audit: calibration.audit_summary(&(remote, &judge))?,

@@ -26,7 +26,7 @@ const LARGER_ALPHAS: [f64; 2] = [3.0, 8.0];
 const FARTHEST_STEP: i32 = 12;
 /// The deviations of a prior on that distance. It is firmer downwards, where a small table can buy a trace of
 /// log-loss by predicting its largest class throughout.
-const STEP_DEVIATIONS: (f64, f64) = (1.5, 6.0);
+const STEP_DEVIATIONS: (f64, f64) = (1.0, 2.5);
 /// The nats by which a fitted link may trail plain logistic regression, whose C does its calibrating for free.
 const HANDICAP: f64 = 2.0;
 /// The folds need only rank the settings, which takes less than the final fit.
@@ -71,6 +71,7 @@ struct Search<'a> {
     first_c: f64,
     /// Logistic regression at the C of least log-loss.
     baseline: Option<Rc<Candidate>>,
+    latest: Option<Calibration>,
     trials: Vec<Trial>,
 }
 
@@ -96,6 +97,7 @@ pub(super) fn choose<'a>(
         fold_factor: fold_count as f64 / (fold_count - 1) as f64,
         census,
         baseline: None,
+        latest: None,
         trials: Vec::new(),
     };
     let judge = search.best_fitted()?;
@@ -197,8 +199,13 @@ impl Search<'_> {
             // A balanced model's own link assumes equal priors, but the labels are judged with theirs.
             own = own.and_then(|link| link.with_odds(&self.census.smoothed_counts()));
         }
-        let calibration =
-            Calibration::from_sums(&Slot { search: self, slot: *slot }, &self.census, own)?;
+        let calibration = Calibration::from_sums(
+            &Slot { search: self, slot: *slot },
+            &self.census,
+            own,
+            self.latest.as_ref(),
+        )?;
+        self.latest = Some(calibration.clone());
 
         let (fitted, plain) = (calibration.best_for_labels().cost, calibration.own_cost());
         let cost = calibration.cost() / self.census.observations();
@@ -230,7 +237,12 @@ impl Search<'_> {
         self.ask.borrow_mut()(request)
     }
 
-    fn compare(&self, candidate: &Candidate, other: &Candidate, other_link: Link) -> Result<Comparison> {
+    fn compare(
+        &self,
+        candidate: &Candidate,
+        other: &Candidate,
+        other_link: Link,
+    ) -> Result<Comparison> {
         let link = candidate.calibration.link(Reading::default())?;
         let sums =
             self.request(&Request::Compare([(*other.slot, other_link), (*candidate.slot, link)]))?;
@@ -239,8 +251,9 @@ impl Search<'_> {
 
     /// Whether `candidate` costs less than `other` by half a standard error of their difference.
     fn clearly_better(&self, candidate: &Candidate, other: &Candidate) -> Result<bool> {
-        let gain =
-            self.compare(candidate, other, other.calibration.link(Reading::default())?)?.log_loss_gain;
+        let gain = self
+            .compare(candidate, other, other.calibration.link(Reading::default())?)?
+            .log_loss_gain;
         let error = (gain.high - gain.value) / Z_95 * self.census.observations();
         Ok(other.cost - candidate.cost > error / 2.0)
     }
@@ -263,7 +276,9 @@ impl Search<'_> {
         let optimism = chosen.calibration.link_parameters() as f64 / self.census.observations();
         let comparison = comparison.map(|comparison| comparison.less_log_loss_gain(optimism));
         self.trials.sort_by(|a, b| {
-            (a.alpha, a.setting).partial_cmp(&(b.alpha, b.setting)).unwrap_or(std::cmp::Ordering::Equal)
+            (a.alpha, a.setting)
+                .partial_cmp(&(b.alpha, b.setting))
+                .unwrap_or(std::cmp::Ordering::Equal)
         });
         Ok(Choice { chosen, judge, trials: self.trials, comparison })
     }

@@ -186,7 +186,8 @@ impl Budget {
                 one_in: if all || self.hessians > 0 {
                     1
                 } else {
-                    (rows / (2.0 * wanted)).min(rows * space.least_density / LEAST_SIGHTINGS) as usize
+                    (rows / (2.0 * wanted)).min(rows * space.least_density / LEAST_SIGHTINGS)
+                        as usize
                 },
                 sample_rows: if all { f64::INFINITY } else { wanted },
             }),

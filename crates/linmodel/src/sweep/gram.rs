@@ -14,6 +14,12 @@ pub(crate) fn row_cycles(order: usize) -> f64 {
     (order * order) as f64 / 40.0 + 2.0 * order as f64 + 30.0
 }
 
+/// Adds `by · v vᵀ` for each column `v` of `vectors` to the lower triangle of `sums`.
+pub(crate) fn add_outer_products<T: Real>(sums: MatMut<T>, by: T, vectors: MatRef<T>) {
+    let (whole, half) = (BlockStructure::Rectangular, BlockStructure::TriangularLower);
+    matmul(sums, half, Accum::Add, vectors, whole, vectors.transpose(), whole, by, Par::Seq);
+}
+
 /// `Σ h z zᵀ`, where `z` is the chosen columns of a row less their centres, and then a 1.
 ///
 /// A row is drawn with chance `rate · h` and reweighted, evenly along the rows rather than at random.
@@ -106,11 +112,9 @@ impl<'a, T: Real> GramSums<'a, T> {
         let rows = std::mem::take(&mut self.batched);
         let batch =
             MatRef::from_column_major_slice_with_stride(self.batch.values(), order, rows, stride);
-        let (whole, half) = (BlockStructure::Rectangular, BlockStructure::TriangularLower);
         let lower = self.lower.values_mut();
         let lower = MatMut::from_column_major_slice_with_stride_mut(lower, order, order, stride);
-        let one = T::of(1.0);
-        matmul(lower, half, Accum::Add, batch, whole, batch.transpose(), whole, one, Par::Seq);
+        add_outer_products(lower, T::of(1.0), batch);
     }
 
     /// Joins two flushed sums.

@@ -36,6 +36,8 @@ pub(crate) struct MomentSums<'a, T> {
     shifts: &'a Panel<T>,
     weight: f64,
     sums: Sums<T>,
+    /// Zeros, in which a sparse row that may repeat a column is added up.
+    row: Vec<f64>,
 }
 
 enum Sums<T> {
@@ -53,7 +55,7 @@ impl<'a, T: Real> MomentSums<'a, T> {
         } else {
             Sums::Dense(Panel::zeros(MOMENTS, x.columns()))
         };
-        Self { shifts, weight: 0.0, sums }
+        Self { shifts, weight: 0.0, sums, row: Vec::new() }
     }
 
     /// Adds a block of the matrix given to [`Self::new`]. The padding of `weights` must be zero.
@@ -72,7 +74,7 @@ impl<'a, T: Real> MomentSums<'a, T> {
                 for (row, weight) in rows.clone().zip(weights) {
                     let span = csr.span(row..row + 1);
                     with_entries!(csr, indices, values => {
-                        add_entries(&indices[span.clone()], &values[span], weight.wide(), sums)
+                        add_entries(&indices[span.clone()], &values[span], weight.wide(), sums, &mut self.row)
                     });
                 }
             }
@@ -128,16 +130,26 @@ fn add_entries(
     values: &[impl Stored],
     weight: f64,
     sums: &mut [[f64; 1 + MOMENTS]],
+    row: &mut Vec<f64>,
 ) {
-    for (index, value) in indices.iter().zip(values) {
-        if value.wide() != 0.0 {
-            let sums = &mut sums[index.get()];
-            let deviation = value.wide() - sums[0];
+    let columns = sums.len();
+    let mut add = |column: usize, value: f64| {
+        if value != 0.0 {
+            let sums = &mut sums[column];
+            let deviation = value - sums[0];
             sums[1] += weight * deviation;
             sums[2] += weight * deviation * deviation;
             sums[3] += weight;
         }
+    };
+    let entries = indices.iter().zip(values).map(|(index, value)| (index.get(), value.wide()));
+    let neighbours = indices.iter().zip(indices.iter().skip(1));
+    if neighbours.fold(true, |rising, (a, b)| rising & (a.get() < b.get())) {
+        return entries.for_each(|(column, value)| add(column, value));
     }
+    row.resize(columns, 0.0);
+    entries.clone().for_each(|(column, value)| row[column] += value);
+    entries.for_each(|(column, _)| add(column, std::mem::take(&mut row[column])));
 }
 
 impl Features<'_> {

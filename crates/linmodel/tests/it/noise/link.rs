@@ -58,5 +58,8 @@ fn tails_keep_their_digits() {
     assert_relative_eq!(logs[[1, 0]], 0.3f64.ln());
     let plain =
         Link::logistic(3).probabilities(array![[-100.0, 0.0, f64::NEG_INFINITY]].view()).unwrap();
-    assert_eq!(plain, array![[(-100f64).exp(), 1.0, 0.0]]);
+    assert_relative_eq!(plain[[0, 0]], (-100f64).exp(), epsilon = 0.0, max_relative = 1e-15);
+    assert_eq!([plain[[0, 1]], plain[[0, 2]]], [1.0, 0.0]);
+    let sure = Link::logistic(2).log_probabilities(array![[100.0]].view()).unwrap();
+    assert_relative_eq!(sure[[0, 1]], -(-100f64).exp(), epsilon = 0.0, max_relative = 1e-15);
 }

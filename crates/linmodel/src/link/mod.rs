@@ -1,16 +1,19 @@
 //! The map from scores to probabilities.
 
+mod chances;
+
+use std::ops::Range;
+
 use alpha_loss::{Form, MarginLoss};
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, array, aview1, s};
+use ndarray::{Array1, Array2, ArrayView2, array, s};
 use serde::{Deserialize, Serialize};
 
+use self::chances::Chances;
+use crate::by_class::{ByClass, CYCLES_PER_CLASS, block_rows};
 use crate::error::expect_count;
 use crate::metrics::check_numbers;
-use crate::parallel::{self, Split};
+use crate::parallel::{self, Split, blocks};
 use crate::{Error, Result};
-
-/// Roughly the processor cycles that a link spends on one class of one row.
-pub(crate) const CYCLES_PER_CLASS: f64 = 50.0;
 
 /// Turns a model's scores into probabilities and predictions that agree with them.
 ///
@@ -147,48 +150,88 @@ impl Link {
 
     /// The logarithms of [`probabilities`](Self::probabilities), which keep their digits far into the tails.
     pub fn log_probabilities(&self, scores: ArrayView2<f64>) -> Result<Array2<f64>> {
-        expect_count("scores in a row", self.outputs(), scores.ncols())?;
-        check_numbers("scores", scores)?;
-        let mut table = Array2::zeros((scores.nrows(), self.classes()));
-        let row_cycles = CYCLES_PER_CLASS * self.classes() as f64;
-        let size =
-            Split::new(row_cycles * scores.nrows() as f64, 1.0, 1).piece_rows(scores.nrows());
-        let pieces =
-            table.axis_chunks_iter_mut(Axis(0), size).zip(scores.axis_chunks_iter(Axis(0), size));
-        parallel::map(pieces.collect(), row_cycles * size as f64, |(mut piece, scores)| {
-            let mut reader = self.reader();
-            for (mut row, scores) in piece.rows_mut().into_iter().zip(scores.rows()) {
-                row.assign(&aview1(reader.log_probabilities(scores)));
-            }
-        });
-        Ok(table)
+        self.table(scores, |chances, class, row| chances.log(class, row))
     }
 
     /// The probability of each class (rows × classes) for `scores` (rows × outputs).
     pub fn probabilities(&self, scores: ArrayView2<f64>) -> Result<Array2<f64>> {
-        Ok(self.log_probabilities(scores)?.mapv_into(f64::exp))
+        self.table(scores, |chances, class, row| chances.probabilities.at(class, row))
     }
 
     /// The likeliest class of each row; the first of them in a tie.
     pub fn predict(&self, scores: ArrayView2<f64>) -> Result<Vec<u32>> {
-        Ok(self
-            .log_probabilities(scores)?
-            .rows()
-            .into_iter()
-            .map(|row| argmax(row) as u32)
-            .collect())
+        let mut classes = vec![0; scores.nrows()];
+        self.fill(scores, &mut classes, 1, |chances, out| {
+            let leaders = chances.probabilities.leaders();
+            out.iter_mut().zip(leaders).for_each(|(out, class)| *out = class as u32);
+        })?;
+        Ok(classes)
+    }
+
+    fn table(
+        &self,
+        scores: ArrayView2<f64>,
+        cell: impl Fn(&Chances, usize, usize) -> f64 + Sync,
+    ) -> Result<Array2<f64>> {
+        let classes = self.classes();
+        let mut table = Array2::zeros((scores.nrows(), classes));
+        self.fill(scores, table.as_slice_mut().unwrap_or_default(), classes, |chances, out| {
+            for class in 0..classes {
+                for (row, out) in out.chunks_exact_mut(classes).enumerate() {
+                    out[class] = cell(chances, class, row);
+                }
+            }
+        })?;
+        Ok(table)
+    }
+
+    /// Lets `write` fill `out`, which has `width` values for each row, a block at a time.
+    fn fill<T: Send>(
+        &self,
+        scores: ArrayView2<f64>,
+        out: &mut [T],
+        width: usize,
+        write: impl Fn(&Chances, &mut [T]) + Sync,
+    ) -> Result<()> {
+        self.check(scores)?;
+        let (rows, block) = (scores.nrows(), block_rows(self.classes()));
+        let row_cycles = CYCLES_PER_CLASS * self.classes() as f64;
+        let size = Split::new(row_cycles * rows as f64, 1.0, block).piece_rows(rows);
+        let pieces = blocks(0..rows, size).zip(out.chunks_mut(size * width)).collect();
+        parallel::map(
+            pieces,
+            row_cycles * size as f64,
+            |(piece, out): (Range<usize>, &mut [T])| {
+                for (rows, out) in blocks(piece, block).zip(out.chunks_mut(block * width)) {
+                    write(&self.chances(ByClass::of_scores(scores, rows)), out);
+                }
+            },
+        );
+        Ok(())
+    }
+
+    fn check(&self, scores: ArrayView2<f64>) -> Result<()> {
+        expect_count("scores in a row", self.outputs(), scores.ncols())?;
+        check_numbers("scores", scores)
+    }
+
+    pub(crate) fn chances(&self, scores: ByClass) -> Chances<'_> {
+        Chances::new(&self.0, scores)
     }
 
     /// Values (rows × outputs) whose sign, or largest entry, is the prediction: the scores themselves where
     /// they have that property, and otherwise the log-odds of two classes or the log-probabilities of more.
     pub fn decisions(&self, scores: ArrayView2<f64>) -> Result<Array2<f64>> {
-        let logs = self.log_probabilities(scores)?;
         let mixes_many =
             matches!(self.0, LinkForm::Softmax { mixing: Some(_), .. }) && self.classes() > 2;
         let centred =
             self.shifts().is_some_and(|shifts| shifts.iter().all(|shift| shift.abs() < 1e-9));
+        if centred && !mixes_many {
+            self.check(scores)?;
+            return Ok(scores.to_owned());
+        }
+        let logs = self.log_probabilities(scores)?;
         Ok(match self.classes() {
-            _ if centred && !mixes_many => scores.to_owned(),
             2 => &logs.slice(s![.., 1..]) - &logs.slice(s![.., ..1]),
             _ => logs,
         })
@@ -240,56 +283,10 @@ impl Link {
             offsets.iter().zip(factors).map(|(offset, factor)| offset + factor.ln()).collect();
         LinkForm::Softmax { scale: *scale, offsets, mixing: None }.try_into().ok()
     }
-
-    pub(crate) fn reader(&self) -> RowReader<'_> {
-        RowReader {
-            form: &self.0,
-            out: vec![0.0; self.classes()],
-            scratch: vec![0.0; self.classes()],
-        }
-    }
-}
-
-/// Applies a link to one row after another without allocating.
-pub(crate) struct RowReader<'a> {
-    form: &'a LinkForm,
-    out: Vec<f64>,
-    scratch: Vec<f64>,
-}
-
-impl RowReader<'_> {
-    pub(crate) fn log_probabilities(&mut self, scores: ArrayView1<f64>) -> &[f64] {
-        let Self { form, out, scratch } = self;
-        match form {
-            LinkForm::Linear { floor } => {
-                for (out, sign) in out.iter_mut().zip([-1.0, 1.0]) {
-                    *out = ((1.0 + sign * scores[0]) / 2.0).clamp(*floor, 1.0 - floor).ln();
-                }
-            }
-            LinkForm::Softmax { scale, offsets, mixing } => {
-                // Bounded so that the difference of two infinite scores is a number.
-                const LARGEST: f64 = f64::MAX / 2.0;
-                for ((out, score), offset) in out.iter_mut().zip(class_scores(scores)).zip(offsets)
-                {
-                    *out = (scale * score + offset).clamp(-LARGEST, LARGEST);
-                }
-                match mixing {
-                    Some(mixing) => mix(out, mixing, scratch),
-                    None => log_softmax(out),
-                }
-            }
-        }
-        out
-    }
 }
 
 pub(crate) fn outputs_for(classes: usize) -> usize {
     if classes == 2 { 1 } else { classes }
-}
-
-/// A score for each class: the one score `s` of two classes stands for `(0, s)`.
-pub(crate) fn class_scores(scores: ArrayView1<'_, f64>) -> impl Iterator<Item = f64> {
-    (scores.len() == 1).then_some(0.0).into_iter().chain(scores.into_iter().copied())
 }
 
 /// The index of the first largest value.
@@ -297,40 +294,4 @@ pub(crate) fn argmax<'a>(values: impl IntoIterator<Item = &'a f64>) -> usize {
     let larger =
         |best: (usize, f64), (index, &value)| if value > best.1 { (index, value) } else { best };
     values.into_iter().enumerate().fold((0, f64::NEG_INFINITY), larger).0
-}
-
-fn log_softmax(logits: &mut [f64]) {
-    let top = argmax(&*logits);
-    let peak = logits[top];
-    let rest: f64 = logits
-        .iter()
-        .enumerate()
-        .filter(|&(class, _)| class != top)
-        .map(|(_, logit)| (logit - peak).exp())
-        .sum();
-    let excess = rest.ln_1p();
-    for logit in logits {
-        *logit = (*logit - peak) - excess;
-    }
-}
-
-/// Replaces logits by the log-probabilities of the labels that `mixing` makes of their softmax.
-fn mix(logits: &mut [f64], mixing: &[Vec<f64>], mixed: &mut [f64]) {
-    let peak = logits[argmax(&*logits)];
-    mixed.fill(0.0);
-    for (logit, row) in logits.iter().zip(mixing) {
-        let chance = (logit - peak).exp();
-        for (mixed, entry) in mixed.iter_mut().zip(row) {
-            *mixed += chance * entry;
-        }
-    }
-    let total: f64 = mixed.iter().sum();
-    for (class, (logit, mixed)) in logits.iter_mut().zip(mixed).enumerate() {
-        // A label that no other class turns into can underflow; its own class's term is then all there is.
-        *logit = if mixed.is_normal() {
-            (*mixed / total).ln()
-        } else {
-            (*logit - peak) + (mixing[class][class] / total).ln()
-        };
-    }
 }
