@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::kernel::vector::dot;
 use crate::model::LinearModel;
 use crate::problem::Solution;
-use crate::route::{self, Origin};
+use crate::route::{self, Aim, Origin};
 use crate::rows::Rows;
 use crate::separation::separating_column;
 use crate::settings::Settings;
@@ -86,12 +86,13 @@ impl<'a> Fitter<'a> {
             true => settings,
             false => &settings.with(Squared, settings.tol),
         };
-        let summaries = route::follow(origin, settings, |stage| self.stage(stage))?;
+        let summaries = route::follow(origin, settings, |stage, aim| self.stage(stage, aim))?;
         let models = self.solver.iter().flat_map(|(solver, _)| solver.models());
         Ok(models.zip(summaries).map(|(model, summary)| Solution { model, summary }).collect())
     }
 
-    fn stage(&mut self, settings: &Settings) -> Result<Vec<Summary>> {
+    /// A waypoint that a sample reached has no summaries.
+    fn stage(&mut self, settings: &Settings, aim: Aim) -> Result<Vec<Summary>> {
         let (loss, tol) = (&*settings.loss, settings.tol);
         let (survey, models, form) = (&self.survey, self.models(), loss.form());
         let risk = ShardRisk::new(survey, self.rows.clone(), models > 1, loss);
@@ -115,7 +116,9 @@ impl<'a> Fitter<'a> {
             (Solver::new(survey.space.clone(), &start, models), form)
         });
         if is_cold {
-            solver.warm_up(&risk, penalty, &control)?;
+            if solver.warm_up(&risk, penalty, &control)? && aim == Aim::Waypoint {
+                return Ok(Vec::new());
+            }
         } else if *last_form != form {
             solver.forget_steps();
             let factor = best_score_factor(form) / best_score_factor(*last_form);

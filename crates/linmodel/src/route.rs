@@ -24,17 +24,25 @@ pub(crate) enum Origin {
     Fitted(Form),
 }
 
+/// What a stage is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Aim {
+    /// Only a start for the next, so a fit to a sample of the rows will do.
+    Waypoint,
+    Optimum,
+}
+
 /// Minimises the objective of `settings` by calling `stage`, which goes on from its last models,
 /// with one smooth loss after another.
 pub(crate) fn follow(
     origin: Origin,
     settings: &Settings,
-    mut stage: impl FnMut(&Settings) -> Result<Vec<Summary>>,
+    mut stage: impl FnMut(&Settings, Aim) -> Result<Vec<Summary>>,
 ) -> Result<Vec<Summary>> {
     settings.check()?;
     let loss = &*settings.loss;
     if loss.form() == Form::Hinge {
-        return svm::narrow(settings, stage);
+        return svm::narrow(settings, |settings| stage(settings, Aim::Optimum));
     }
     if !loss.is_differentiable() {
         return Err(Error::Unsupported(
@@ -43,11 +51,13 @@ pub(crate) fn follow(
     }
     let mut led = Vec::new();
     for alpha in waypoints(origin, loss) {
-        led.push(stage(&settings.with(AlphaLoss::new(alpha), WAYPOINT_TOL))?);
+        led.push(stage(&settings.with(AlphaLoss::new(alpha), WAYPOINT_TOL), Aim::Waypoint)?);
     }
-    let mut summaries = stage(settings)?;
+    let mut summaries = stage(settings, Aim::Optimum)?;
     for (model, summary) in summaries.iter_mut().enumerate() {
-        led.iter().for_each(|earlier| summary.count_work_of(&earlier[model]));
+        led.iter()
+            .flat_map(|stage| stage.get(model))
+            .for_each(|earlier| summary.count_work_of(earlier));
         tracing::debug!(model, ?summary, "fitted");
     }
     Ok(summaries)

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::bins::{Binned, Pull, TILE};
 use super::cuts::MAX_BINS;
+use crate::kernel::vectorized;
 
 /// A later split must beat an earlier one by this factor, so that rounding never breaks a tie.
 const CLEARLY_BETTER: f64 = 1.0 + 1e-11;
@@ -25,6 +26,7 @@ pub(super) struct Split {
 
 /// How much a constant on each side lowers the weighted squared error. For targets of ±1 this
 /// is the Gini criterion.
+#[inline(always)]
 pub(super) fn least_squares([below, above]: [Pull; 2]) -> f64 {
     below.target * (below.target / below.weight) + above.target * (above.target / above.weight)
 }
@@ -40,7 +42,20 @@ pub(super) fn best_split(
     let lightest = NEGLIGIBLE * total.weight;
     let scan = |column: usize, running_sums: &[Pull], best: &mut Option<Split>| {
         let mut to_beat = best.map_or(0.0, |split| split.merit * CLEARLY_BETTER);
-        for (bin, &below) in running_sums[..binned.cuts.of(column).len()].iter().enumerate() {
+        let running_sums = &running_sums[..binned.cuts.of(column).len()];
+        // Most columns have no better split, and a vector loop shows that quickly.
+        let has_hope = vectorized(
+            #[inline(always)]
+            || {
+                running_sums
+                    .iter()
+                    .fold(false, |any, &below| any | (merit([below, total - below]) > to_beat))
+            },
+        );
+        if !has_hope {
+            return;
+        }
+        for (bin, &below) in running_sums.iter().enumerate() {
             let sides = [below, total - below];
             let merit = merit(sides);
             if merit > to_beat && sides[0].weight > lightest && sides[1].weight > lightest {

@@ -136,7 +136,8 @@ impl Fitter<'_> {
                 .solve(Mat::from_fn(point.at.gradient.len(), 1, |i, _| -point.at.gradient[i]));
             let step: Array1<f64> = solved.col(0).iter().copied().collect();
             let gain = -step.dot(&point.at.gradient) / 2.0;
-            let negligible = (TOLERANCE * step.len() as f64).max(1e-5 * point.at.value);
+            let parameters = flips.parameters(point.model.classes()) as f64;
+            let negligible = (TOLERANCE * parameters).max(1e-5 * point.at.value);
             if !learns_destinations(&point.model) || last_gain < negligible {
                 if step.iter().all(|change| change.abs() < SHORT_STEP) {
                     point.model = moved(&point.model, &step, 1.0);

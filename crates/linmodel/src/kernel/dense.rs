@@ -7,7 +7,7 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::math::{load, splat, store};
+use super::math::{convert, load, splat, store};
 use super::prefetch::Prefetcher;
 use super::{Ahead, Level, Lines, Panel, Real, Vector};
 use crate::features::Stored;
@@ -16,12 +16,12 @@ use crate::features::Stored;
 const TILE_MODELS: usize = 5;
 
 /// Calls `$tile::<T, E, S, WIDTH, MODELS>` with the widest tile that fits in the registers.
-/// Bytes come with one model only.
+/// Values narrower than `T` come with one model only.
 macro_rules! widest_tile {
     ($tile:ident, $models:expr, $($argument:expr),*) => {{
         let many_registers = size_of::<S::u8s>() == 64 || cfg!(target_arch = "aarch64");
         match ($models, many_registers) {
-            _ if size_of::<E>() == 1 => $tile::<T, E, S, 4, 1>($($argument),*),
+            _ if size_of::<E>() < size_of::<T>() => $tile::<T, E, S, 4, 1>($($argument),*),
             (1, _) => $tile::<T, E, S, 4, 1>($($argument),*),
             (2, _) => $tile::<T, E, S, 4, 2>($($argument),*),
             (3, true) => $tile::<T, E, S, 4, 3>($($argument),*),
@@ -32,17 +32,6 @@ macro_rules! widest_tile {
             (_, false) => $tile::<T, E, S, 2, 5>($($argument),*),
         }
     }};
-}
-
-/// The vector that starts at `values[at]`, as `T`.
-#[inline(always)]
-fn convert<T: Real, E: Stored, S: Simd>(simd: S, values: &[E], at: usize) -> Vector<T, S> {
-    let values = &values[at..at + Vector::<T, S>::LEN];
-    let mut vector = splat::<T, S>(simd, 0.0);
-    for (to, from) in vector.as_mut_slice().iter_mut().zip(values) {
-        *to = T::of(from.wide());
-    }
-    vector
 }
 
 /// The first model and the number of models of each tile, as even as can be, and its share of `ahead`.

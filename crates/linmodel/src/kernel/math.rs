@@ -5,6 +5,7 @@ use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 use fearless_simd::prelude::*;
 
 use super::{Real, Vector};
+use crate::features::Stored;
 
 /// `ln 2` in two parts, the first so short that its multiples are exact.
 const LN_2_PARTS: (f64, f64) = (0.693_359_375, -2.121_944_400_546_905_8e-4);
@@ -28,6 +29,21 @@ pub(crate) fn splat<T: Real, S: Simd>(simd: S, value: f64) -> Vector<T, S> {
 #[inline(always)]
 pub(crate) fn load<T: Real, S: Simd>(simd: S, values: &[T], at: usize) -> Vector<T, S> {
     Vector::<T, S>::from_slice(simd, &values[at..at + Vector::<T, S>::LEN])
+}
+
+/// The vector that starts at `values[at]`, as `T`.
+#[inline(always)]
+pub(crate) fn convert<T: Real, E: Stored, S: Simd>(
+    simd: S,
+    values: &[E],
+    at: usize,
+) -> Vector<T, S> {
+    let values = &values[at..at + Vector::<T, S>::LEN];
+    let mut vector = splat::<T, S>(simd, 0.0);
+    for (to, from) in vector.as_mut_slice().iter_mut().zip(values) {
+        *to = T::of(from.wide());
+    }
+    vector
 }
 
 #[inline(always)]

@@ -2,8 +2,10 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::math::{load, splat, store};
+use super::math::{convert, load, splat, store};
+use super::prefetch::Prefetcher;
 use super::{Ahead, Level, Lines, Panel, Real, Vector};
+use crate::features::Stored;
 
 /// `Σ v (x - shift)`, `Σ v (x - shift)²` and the weight of the non-zeros.
 pub(crate) const MOMENTS: usize = 3;
@@ -23,9 +25,9 @@ fn add_terms<T: Real, S: Simd>(
 }
 
 /// Adds the moments to the lines of `sums`, given one line for each row.
-pub(crate) fn of_rows<T: Real>(
+pub(crate) fn of_rows<T: Real, E: Stored>(
     level: Level,
-    rows: Lines<'_, T>,
+    rows: Lines<'_, E>,
     weights: &[T],
     shifts: &[T],
     ahead: Ahead,
@@ -35,23 +37,52 @@ pub(crate) fn of_rows<T: Real>(
 }
 
 #[inline(always)]
-fn of_rows_in<T: Real, S: Simd>(
+fn of_rows_in<T: Real, E: Stored, S: Simd>(
     simd: S,
-    rows: Lines<'_, T>,
+    rows: Lines<'_, E>,
     weights: &[T],
     shifts: &[T],
     ahead: Ahead,
     out: &mut Panel<T>,
 ) {
-    let mut prefetcher = ahead.over(rows.len.div_ceil(Vector::<T, S>::LEN) * rows.count);
-    for at in (0..rows.len).step_by(Vector::<T, S>::LEN) {
-        let shift = load(simd, shifts, at);
-        let mut sums = [splat::<T, S>(simd, 0.0); MOMENTS];
-        for (row, &weight) in weights[..rows.count].iter().enumerate() {
-            prefetcher.turn();
-            let value = load(simd, rows.values, row * rows.stride + at);
-            add_terms::<T, S>(&mut sums, Vector::<T, S>::splat(simd, weight), value, shift);
+    const STRIP: usize = 4;
+    let lanes = Vector::<T, S>::LEN;
+    let vectors = rows.len.div_ceil(lanes);
+    let (whole, weights) = (vectors / STRIP, &weights[..rows.count]);
+    let ahead = &mut ahead.over((whole + vectors % STRIP) * rows.count);
+    for strip in 0..whole {
+        of_strip::<T, E, S, STRIP>(simd, rows, weights, shifts, strip * STRIP * lanes, ahead, out);
+    }
+    for vector in whole * STRIP..vectors {
+        of_strip::<T, E, S, 1>(simd, rows, weights, shifts, vector * lanes, ahead, out);
+    }
+}
+
+/// Several vectors of columns abreast, so that no sum waits for its own last addition.
+#[inline(always)]
+fn of_strip<T: Real, E: Stored, S: Simd, const VECTORS: usize>(
+    simd: S,
+    rows: Lines<'_, E>,
+    weights: &[T],
+    shifts: &[T],
+    at: usize,
+    prefetcher: &mut Prefetcher,
+    out: &mut Panel<T>,
+) {
+    let lanes = Vector::<T, S>::LEN;
+    let shifts = &shifts[at..][..VECTORS * lanes];
+    let mut sums = [[splat::<T, S>(simd, 0.0); MOMENTS]; VECTORS];
+    for (row, &weight) in weights.iter().enumerate() {
+        prefetcher.turn();
+        let values = &rows.values[row * rows.stride + at..][..VECTORS * lanes];
+        for (vector, sums) in sums.iter_mut().enumerate() {
+            let value = convert::<T, E, S>(simd, values, vector * lanes);
+            let shift = load(simd, shifts, vector * lanes);
+            add_terms::<T, S>(sums, Vector::<T, S>::splat(simd, weight), value, shift);
         }
+    }
+    for (vector, sums) in sums.into_iter().enumerate() {
+        let at = at + vector * lanes;
         for (moment, sum) in sums.into_iter().enumerate() {
             store::<T, S>(load(simd, out.line(moment), at) + sum, out.line_mut(moment), at);
         }

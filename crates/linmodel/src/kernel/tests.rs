@@ -102,18 +102,18 @@ fn products<T: Real>(level: Level) {
 }
 
 fn column_moments<T: Real>(level: Level) {
-    let x = random(21, 19, 1.0).mapv(|value| value.max(0.0));
-    let (weights, shifts) = (random(1, 21, 1.0).abs(), random(1, 19, 1.0));
+    let x = random(21, 83, 1.0).mapv(|value| value.max(0.0));
+    let (weights, shifts) = (random(1, 21, 1.0).abs(), random(1, 83, 1.0));
     let deviations = &x - &shifts;
     let terms = [deviations.clone(), deviations.pow2(), x.mapv(|value| f64::from(value != 0.0))];
-    let want = Array2::from_shape_fn((3, 19), |(moment, column)| {
+    let want = Array2::from_shape_fn((3, 83), |(moment, column)| {
         weights.row(0).dot(&terms[moment].column(column))
     });
     let (weights, shifts) = (panel::<T>(&weights), panel::<T>(&shifts));
-    let (mut by_rows, mut by_columns) = (Panel::zeros(3, 19), Panel::zeros(3, 19));
+    let (mut by_rows, mut by_columns) = (Panel::zeros(3, 83), Panel::zeros(3, 83));
     moments::of_rows(
         level,
-        panel(&x).lines(),
+        panel::<T>(&x).lines(),
         weights.line(0),
         shifts.line(0),
         Ahead::NOTHING,

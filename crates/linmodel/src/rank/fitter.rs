@@ -39,7 +39,7 @@ impl<'a> PairFitter<'a> {
     }
 
     pub fn solve(&mut self, settings: &Settings) -> Result<Vec<Summary>> {
-        route::follow(self.origin, settings, |stage| self.stage(stage))
+        route::follow(self.origin, settings, |stage, _| self.stage(stage))
     }
 
     fn stage(&mut self, settings: &Settings) -> Result<Vec<Summary>> {

@@ -50,7 +50,7 @@ impl Shard<'_> {
         let (sums, ..) = x
             .pass::<T>(outputs, self.one_in)
             .with_work(answers as f64 * drawn * gram::row_cycles(order))
-            .for_moments(answers as f64 * (x.moments_overhead() + (order * order) as f64))
+            .with_overhead(answers as f64 * (x.moments_overhead() + (order * order) as f64))
             .fold_and_finish(
                 || {
                     let sums: Vec<_> = request.totals.iter().map(new_sums).collect();

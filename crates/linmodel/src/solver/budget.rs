@@ -254,6 +254,11 @@ pub(super) fn sampling(rows: usize, dimension: usize, pass: f64) -> Option<usize
     (one_in >= 4.0 && pass > TRIFLE).then_some(one_in as usize)
 }
 
+/// One in this many rows tell which of two starting points is the better.
+pub(super) fn comparing(rows: usize) -> usize {
+    (rows / 1500).min(32)
+}
+
 /// How many L-BFGS pairs to keep: as many as cost a fraction of one model's pass.
 pub(super) fn history_capacity(pass: f64, dimension: usize) -> usize {
     ((pass / (12.0 * dimension as f64)) as usize).clamp(6, 60)

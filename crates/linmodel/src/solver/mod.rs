@@ -78,7 +78,7 @@ impl Solver {
         self.states.iter_mut().for_each(|state| state.history.clear());
     }
 
-    /// Multiplies each model by `factor` if that lowers its objective.
+    /// Multiplies each model by `factor` if that lowers its objective, as a sample of the rows estimates it.
     pub(crate) fn try_scaling(
         &mut self,
         risk: &dyn Risk,
@@ -96,7 +96,13 @@ impl Solver {
                 [space.point(model, &state.values), space.point(model, scaled)]
             })
             .collect();
-        let found = risk.evaluate(&points, precision)?.into_iter().zip(&points);
+        let sample = risk.sample(budget::comparing(risk.traits().rows));
+        let found = sample
+            .as_deref()
+            .unwrap_or(risk)
+            .evaluate(&points, precision)?
+            .into_iter()
+            .zip(&points);
         let objectives: Vec<_> = found
             .map(|(mut found, point)| {
                 found.loss + strengths.apply(point.values, &mut found.gradient)
@@ -123,20 +129,21 @@ impl Solver {
         self.strengths = Arc::new(strengths);
     }
 
-    /// Moves from a cold start to near the optimum, on a sample of the rows if there are many.
+    /// Moves from a cold start to near the optimum, on a sample of the rows if there are many. Says
+    /// whether it did.
     pub(crate) fn warm_up(
         &mut self,
         risk: &dyn Risk,
         penalty: Penalty,
         control: &Control<'_>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let one_in = budget::sampling(
             risk.traits().rows,
             self.space.outputs * (self.space.varying.len() + 1),
             risk.pass_cycles(1),
         );
         let Some(sample) = one_in.and_then(|one_in| risk.sample(one_in)) else {
-            return Ok(());
+            return Ok(false);
         };
         let control = Control { tol: 0.01, polish: false, max_iterations: 10, ..*control };
         // A sample weighed up to all the rows would overfit at their penalty.
@@ -144,7 +151,7 @@ impl Solver {
         let penalty = Penalty { l1: caution * penalty.l1, l2: caution * penalty.l2 };
         self.solve(&*sample, penalty, &control)?;
         self.guide.forget();
-        Ok(())
+        Ok(true)
     }
 
     /// Takes every model to its optimum. The objectives in the summaries are sums, not means.

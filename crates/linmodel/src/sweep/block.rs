@@ -11,13 +11,31 @@ use crate::kernel::{Ahead, Lines, Panel, Real, dense, level, padded, sparse, vec
 
 pub(crate) enum Block<'a, T> {
     /// One line for each row, and the memory of the next block.
-    Rows(Lines<'a, T>, Ahead),
-    /// The same for one model, converted as it is read.
-    Bytes(Lines<'a, u8>, Ahead),
+    Rows(RowLines<'a, T>, Ahead),
     /// One line for each column.
     Columns(Lines<'a, T>),
     Sparse(CsrView<'a>, Range<usize>),
 }
+
+/// Dense rows. For one model, narrower values are converted as they are read.
+#[derive(Clone, Copy)]
+pub(crate) enum RowLines<'a, T> {
+    Ready(Lines<'a, T>),
+    Singles(Lines<'a, f32>),
+    Bytes(Lines<'a, u8>),
+}
+
+/// Evaluates `$body` with `$lines` bound to the lines of a [`RowLines`], whatever their type.
+macro_rules! with_lines {
+    ($rows:expr, $lines:ident => $body:expr) => {
+        match $rows {
+            $crate::sweep::block::RowLines::Ready($lines) => $body,
+            $crate::sweep::block::RowLines::Singles($lines) => $body,
+            $crate::sweep::block::RowLines::Bytes($lines) => $body,
+        }
+    };
+}
+pub(super) use with_lines;
 
 impl<'a, T: Real> Block<'a, T> {
     /// Borrows the rows where the kernels can read them as they are, and else copies them to `scratch`.
@@ -36,13 +54,15 @@ impl<'a, T: Real> Block<'a, T> {
             true => Ahead::new(view.as_ptr().wrapping_add((rows.start + pass.period) * columns.end), rows.len() * columns.end),
             false => Ahead::NOTHING,
         });
-        if let Dense::U8(view) = dense
-            && pass.reads_bytes
-            && let Some(bytes) = borrowed::<T, u8>(view, &rows, &columns)
-        {
-            return Self::Bytes(bytes, ahead);
-        }
-        Self::Rows(with_view!(dense, view => lines(view, rows, columns, scratch)), ahead)
+        let in_place = match dense {
+            _ if !pass.has_one_model => None,
+            Dense::U8(view) => borrowed::<T, _>(view, &rows, &columns).map(RowLines::Bytes),
+            Dense::F32(view) => borrowed::<T, _>(view, &rows, &columns).map(RowLines::Singles),
+            Dense::F64(_) => None,
+        };
+        let ready =
+            || RowLines::Ready(with_view!(dense, view => lines(view, rows, columns, scratch)));
+        Self::Rows(in_place.unwrap_or_else(ready), ahead)
     }
 
     /// Makes `scores` one line for each model. Its padding is left with meaningless values.
@@ -53,8 +73,7 @@ impl<'a, T: Real> Block<'a, T> {
         scores: &mut Panel<T>,
     ) {
         let rows = match self {
-            Self::Rows(rows, _) => rows.count,
-            Self::Bytes(rows, _) => rows.count,
+            Self::Rows(rows, _) => with_lines!(rows, lines => lines.count),
             Self::Columns(columns) => columns.len,
             Self::Sparse(_, rows) => rows.len(),
         };
@@ -64,12 +83,9 @@ impl<'a, T: Real> Block<'a, T> {
         }
         let panel = &weights.panel;
         match self {
-            Self::Rows(rows, ahead) => {
-                dense::dots(level(), *rows, panel.lines(), ahead.part(0, 2), scores)
-            }
-            Self::Bytes(rows, ahead) => {
-                dense::dots(level(), *rows, panel.lines(), ahead.part(0, 2), scores)
-            }
+            Self::Rows(rows, ahead) => with_lines!(*rows, lines => {
+                dense::dots(level(), lines, panel.lines(), ahead.part(0, 2), scores)
+            }),
             Self::Columns(columns) => {
                 // Few streams at a time suit the prefetcher; many models want fewer stores instead.
                 let group = if weights.models < 3 { 8 } else { 32 };
@@ -83,12 +99,9 @@ impl<'a, T: Real> Block<'a, T> {
     pub(crate) fn add_rows(&self, factors: &Panel<T>, sums: &mut Coefficients<T>) {
         let panel = &mut sums.panel;
         match self {
-            Self::Rows(rows, ahead) => {
-                dense::combine(level(), *rows, factors.lines(), 128, ahead.part(1, 2), panel)
-            }
-            Self::Bytes(rows, ahead) => {
-                dense::combine(level(), *rows, factors.lines(), 128, ahead.part(1, 2), panel)
-            }
+            Self::Rows(rows, ahead) => with_lines!(*rows, lines => {
+                dense::combine(level(), lines, factors.lines(), 128, ahead.part(1, 2), panel)
+            }),
             Self::Columns(columns) => {
                 dense::dots(level(), *columns, factors.lines(), Ahead::NOTHING, panel)
             }

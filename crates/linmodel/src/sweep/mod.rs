@@ -66,7 +66,7 @@ impl Features<'_> {
             overhead: 2000.0 + 0.5 * (models * self.columns()) as f64,
             block_rows,
             period: block_rows * one_in,
-            reads_bytes: models == 1,
+            has_one_model: models == 1,
             precision: PhantomData,
         }
     }
@@ -166,8 +166,8 @@ pub(crate) struct Pass<'a, T> {
     block_rows: usize,
     /// The rows from the start of one block to the start of the next.
     period: usize,
-    /// Whether bytes are left as they are, since converting a block pays only if it is used often.
-    reads_bytes: bool,
+    /// Narrow values are then left as they are, since converting a block pays only if it is used often.
+    has_one_model: bool,
     precision: PhantomData<T>,
 }
 
@@ -178,10 +178,9 @@ impl<T: Real> Pass<'_, T> {
         self
     }
 
-    /// Prepares for taking moments, whose sums cost each task this many cycles to make and merge.
-    pub(crate) fn for_moments(mut self, cycles: f64) -> Self {
+    /// Allows for sums that cost each task this many cycles to make and merge.
+    pub(crate) fn with_overhead(mut self, cycles: f64) -> Self {
         self.overhead += cycles;
-        self.reads_bytes = false;
         self
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Block;
+use super::block::{Block, with_lines};
 use crate::error::{Error, Result};
 use crate::features::{ColumnIndex, Features, Stored, with_entries};
 use crate::kernel::moments::{MOMENTS, of_columns, of_rows};
@@ -65,7 +65,7 @@ impl<'a, T: Real> MomentSums<'a, T> {
         let shifts = self.shifts.line(0);
         match (block, &mut self.sums) {
             (Block::Rows(rows, ahead), Sums::Dense(sums)) => {
-                of_rows(level(), *rows, weights, shifts, *ahead, sums)
+                with_lines!(*rows, lines => of_rows(level(), lines, weights, shifts, *ahead, sums))
             }
             (Block::Columns(columns), Sums::Dense(sums)) => {
                 of_columns(level(), *columns, weights, shifts, sums);
@@ -161,7 +161,7 @@ impl Features<'_> {
             self.read_row(row, &mut shifts.line_mut(0)[..self.columns()]);
         }
         let new_sums = || (MomentSums::new(self, &shifts), Panel::default());
-        let pass = self.pass::<f64>(1, 1).for_moments(self.moments_overhead());
+        let pass = self.pass::<f64>(1, 1).with_overhead(self.moments_overhead());
         let (sums, _) = pass.fold(
             new_sums,
             |(sums, panel), rows, block| {

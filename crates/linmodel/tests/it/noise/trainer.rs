@@ -107,6 +107,38 @@ fn labels_without_signal_give_the_base_rate() {
 }
 
 #[test]
+fn random_labels_are_seldom_flagged_however_many() {
+    for rows in [300, 3000] {
+        let is_flagged = |&seed: &u64| {
+            let [data, other] =
+                [seed, seed + 100].map(|seed| Sample::draw(rows, 1.0, &[0.0; 2], 14, seed));
+            let fit = AutoTrainer::default().fit(&data.x, &other.given, 2).unwrap();
+            fit.validation.unwrap().audit.summary.flagged > 0
+        };
+        assert!((0..30).filter(is_flagged).count() <= 4);
+    }
+}
+
+#[test]
+fn flips_are_flagged_in_small_tables_and_in_one_overlapping_class() {
+    for (rows, rates, least) in [(300, [0.2, 0.2], 0.5), (6000, [0.0, 0.4], 0.2)] {
+        let (mut hits, mut claims) = (0, 0);
+        for seed in 0..10 {
+            let sample = Sample::draw(rows, 2.5, &rates, 8, seed);
+            let fit = AutoTrainer::default().fit(&sample.x, &sample.given, 2).unwrap();
+            for (row, flagged) in fit.validation.unwrap().audit.rows.flagged.into_iter().enumerate()
+            {
+                let wrong = sample.given[row] != sample.truth[row];
+                hits += u32::from(flagged && wrong);
+                claims += u32::from(flagged) + u32::from(wrong);
+            }
+        }
+        let f1 = 2.0 * f64::from(hits) / f64::from(claims);
+        assert!(f1 > least, "{rows} rows: {f1}");
+    }
+}
+
+#[test]
 fn fixed_settings_make_one_fit_with_the_own_link() {
     let sample = Sample::draw(200, 3.0, &[0.1, 0.1], 2, 5);
     let alpha = Alpha::new(3.0).unwrap();

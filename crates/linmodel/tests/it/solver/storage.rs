@@ -21,12 +21,17 @@ fn every_storage_gives_the_same_model_and_scores() {
         });
         let wide_indices: Vec<_> = sparse.indices.iter().map(|&index| index as usize).collect();
         let single_values: Vec<_> = sparse.values.iter().map(|&value| value as f32).collect();
-        let forms: [Features<'_>; 6] = [
+        // Every value is stored as two entries of one column.
+        let twice: Vec<_> = sparse.pointers.iter().map(|pointer| 2 * pointer).collect();
+        let repeats: Vec<_> = sparse.indices.iter().flat_map(|&index| [index; 2]).collect();
+        let parts: Vec<_> = sparse.values.iter().flat_map(|value| [value + 1.0, -1.0]).collect();
+        let forms: [Features<'_>; 7] = [
             (&bytes).into(),
             (&single).into(),
             (&by_column).into(),
             spread.slice(s![..;-1, ..;2]).into(),
             sparse.view().into(),
+            CsrView::new(columns, &twice[..], &repeats[..], &parts[..]).unwrap().into(),
             CsrView::new(columns, &sparse.pointers[..], &wide_indices[..], &single_values[..])
                 .unwrap()
                 .into(),
