@@ -57,6 +57,7 @@ pub(crate) fn narrow(
     let rounded = |width, tol| settings.with(RoundedHinge { width }, tol);
     let (mut width, mut gap) = (FIRST_WIDTH, 0.1_f64);
     let mut summaries = stage(&rounded(width, (gap / 30.0).max(tol * STAGE_SHARE)))?;
+    let mut floors = vec![None; summaries.len()];
     while gap > 0.7 * tol && summaries.iter().all(|summary| summary.stop != Stop::IterationLimit) {
         if width < LEAST_WIDTH {
             summaries.iter_mut().for_each(|summary| summary.stop = Stop::Stalled);
@@ -65,9 +66,19 @@ pub(crate) fn narrow(
         width /= NARROWING;
         gap = (gap.min(0.1) / 100.0).max(tol * STAGE_SHARE);
         let narrower = stage(&rounded(width, gap))?;
-        for (summary, mut next) in summaries.iter_mut().zip(narrower) {
-            let slack = (summary.objective - next.objective) / (NARROWING - 1.0);
-            gap = gap.max(slack / next.objective.max(NEGLIGIBLE));
+        for ((summary, mut next), floor) in summaries.iter_mut().zip(narrower).zip(&mut floors) {
+            // A stage that stalls in a narrow corner bounds nothing, but the last floor still holds.
+            let floor = match *floor {
+                Some(floor) if next.stop == Stop::Stalled => floor,
+                _ => *floor.insert(
+                    next.objective - (summary.objective - next.objective) / (NARROWING - 1.0),
+                ),
+            };
+            let slack = (next.objective - floor) / next.objective.max(NEGLIGIBLE);
+            if next.stop == Stop::Stalled && slack <= tol {
+                next.stop = Stop::Converged;
+            }
+            gap = gap.max(slack);
             next.count_work_of(summary);
             *summary = next;
         }

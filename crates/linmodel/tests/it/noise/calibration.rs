@@ -65,7 +65,10 @@ fn clean_small_samples_keep_the_own_link_and_raise_few_flags() {
             flagged += summary.flagged;
         }
         // Even the true model misclassifies about 70 of the 200 rows.
-        assert!(kept >= 36 && undecided >= 36 && flagged / 40 < 4);
+        assert!(
+            kept >= 36 && undecided >= 36 && flagged / 40 < 4,
+            "{kept}, {undecided}, {flagged}"
+        );
     }
 }
 
