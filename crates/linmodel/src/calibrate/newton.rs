@@ -14,11 +14,9 @@ use super::sums::{Location, ScoreQuery, ScoreSums};
 use super::{Estimate, Z_95};
 use crate::Result;
 
-/// The prior on `ln(scale * spread)` is normal, with this median of `scale * spread` and this deviation. It keeps the
-/// scale finite when scores separate the classes.
-const PLAIN_SPREAD: (f64, f64) = (2.0, 1.0);
-/// The same with flips. Few rows cannot tell flips from a weak signal, and most true labels are fairly predictable.
-const FLIPPED_SPREAD: (f64, f64) = (3.0, 0.55);
+/// The prior on `ln(scale * spread)` is normal. It keeps the scale finite when scores separate the classes.
+const TYPICAL_LOGIT_SPREAD: f64 = 2.0;
+const LOG_SCALE_DEVIATION: f64 = 1.0;
 /// The prior on an offset is normal, about the logarithm of the class's share.
 const OFFSET_DEVIATION: f64 = 2.5;
 /// The prior on a flip rate is Beta(1, this).
@@ -107,7 +105,7 @@ impl Fitter<'_> {
         let mean = log_weights.iter().sum::<f64>() / classes as f64;
         FlipModel {
             flips: Flips::None,
-            scale: PLAIN_SPREAD.0 / self.location.spread,
+            scale: TYPICAL_LOGIT_SPREAD / self.location.spread,
             centres: self.location.centres.clone(),
             offsets: log_weights.iter().map(|log_weight| log_weight - mean).collect(),
             rates: vec![0.0; classes],
@@ -198,8 +196,7 @@ impl Fitter<'_> {
             at.gradient[index] += distance / deviation.powi(2);
             at.hessian[[index, index]] += deviation.powi(-2);
         };
-        let (median, deviation) = if flips == Flips::None { PLAIN_SPREAD } else { FLIPPED_SPREAD };
-        add_normal(0, (model.scale * self.location.spread / median).ln(), deviation);
+        add_normal(0, (model.scale / guess.scale).ln(), LOG_SCALE_DEVIATION);
         for class in 0..classes {
             // Nothing speaks for a class that is left out of the sums, so the prior must hold its offset.
             let deviation = if self.census.learnable[class] { OFFSET_DEVIATION } else { 0.1 };

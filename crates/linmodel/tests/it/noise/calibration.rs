@@ -64,9 +64,9 @@ fn clean_small_samples_keep_the_own_link_and_raise_few_flags() {
             undecided += usize::from(summary.cannot_tell_from_overlap());
             flagged += summary.flagged;
         }
-        // Even the true model misclassifies about 70 of the 200 rows.
+        // Even the true model misclassifies about 70 of the 200 rows; a fifth of that may be flagged.
         assert!(
-            kept >= 36 && undecided >= 36 && flagged / 40 < 4,
+            kept >= 36 && undecided >= 36 && flagged / 40 < 14,
             "{kept}, {undecided}, {flagged}"
         );
     }

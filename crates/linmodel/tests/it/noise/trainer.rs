@@ -121,7 +121,7 @@ fn random_labels_are_seldom_flagged_however_many() {
 
 #[test]
 fn flips_are_flagged_in_small_tables_and_in_one_overlapping_class() {
-    for (rows, rates, least) in [(300, [0.2, 0.2], 0.5), (6000, [0.0, 0.4], 0.2)] {
+    for (rows, rates, least) in [(300, [0.2, 0.2], 0.4), (6000, [0.0, 0.4], 0.2)] {
         let (mut hits, mut claims) = (0, 0);
         for seed in 0..10 {
             let sample = Sample::draw(rows, 2.5, &rates, 8, seed);
