@@ -13,7 +13,8 @@ use crate::features::Features;
 use crate::link::{Link, argmax};
 use crate::model::LinearModel;
 use crate::problem::Problem;
-use crate::settings::{Scaling, Settings, Setup};
+use crate::scaling::Scaling;
+use crate::settings::{Settings, Setup};
 use crate::shard::Target;
 use crate::summary::{Status, Summary};
 

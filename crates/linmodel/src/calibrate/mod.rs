@@ -5,6 +5,7 @@
 
 mod census;
 mod derivatives;
+mod fitted;
 mod flip_model;
 mod newton;
 mod sums;
@@ -13,8 +14,8 @@ use ndarray::ArrayView2;
 use serde::Serialize;
 
 pub(crate) use census::Census;
+pub(crate) use fitted::Fitted;
 pub(crate) use flip_model::{FlipModel, Flips};
-pub(crate) use newton::Fitted;
 pub(crate) use sums::{Block, ScoreQuery, ScoreSums, Scored};
 
 use crate::link::argmax;

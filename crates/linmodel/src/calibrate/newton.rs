@@ -9,9 +9,9 @@ use ndarray::{Array1, Array2};
 
 use super::census::Census;
 use super::derivatives::Derivatives;
+use super::fitted::Fitted;
 use super::flip_model::{FlipModel, Flips};
 use super::sums::{Location, ScoreQuery, ScoreSums};
-use super::{Estimate, Z_95};
 use crate::Result;
 
 /// The prior on `ln(scale * spread)` is normal. It keeps the scale finite when scores separate the classes.
@@ -32,57 +32,6 @@ const LONGEST_STEP: f64 = 2.0;
 const SHORT_STEP: f64 = 0.02;
 /// In nats.
 const TOLERANCE: f64 = 0.01;
-
-#[derive(Clone, Debug)]
-pub(crate) struct Fitted {
-    pub(crate) model: FlipModel,
-    /// Minus the log of the marginal likelihood, by Laplace's approximation: fit plus the price of the parameters.
-    pub(crate) cost: f64,
-    /// The standard error of `ln scale`, of each offset and of the logit of each rate.
-    errors: Vec<f64>,
-    /// The expected observations of each true class, if the model has flips.
-    pub(crate) true_counts: Vec<f64>,
-}
-
-impl Fitted {
-    /// The rate of each class.
-    pub(super) fn rates(&self) -> Vec<Estimate> {
-        let estimate = |(class, &value): (usize, &f64)| {
-            let margin = Z_95
-                * self
-                    .model
-                    .flips
-                    .rate_of(class)
-                    .map_or(0.0, |rate| self.errors[1 + self.model.classes() + rate]);
-            Estimate {
-                value,
-                low: sigmoid(logit(value) - margin),
-                high: sigmoid(logit(value) + margin),
-            }
-        };
-        self.model.rates.iter().enumerate().map(estimate).collect()
-    }
-
-    /// The model with its logits shrunk by a standard error, since few rows can make any slope look like a step.
-    pub(super) fn softened(&self) -> FlipModel {
-        let (mut model, factor) = (self.model.clone(), (-self.errors[0]).exp());
-        model.scale *= factor;
-        model.offsets.iter_mut().for_each(|offset| *offset *= factor);
-        model
-    }
-
-    /// The cost with prior log-odds added: `belief` for there being flips at all, and some for a shared rate,
-    /// which is the safest guess since it leaves the predictions alone.
-    pub(crate) fn cost_given(&self, belief: f64) -> f64 {
-        const FOR_SHARED_RATE: f64 = 2.5;
-        self.cost
-            + match self.model.flips {
-                Flips::None => belief,
-                Flips::Shared => 0.0,
-                Flips::Only(_) | Flips::PerClass => FOR_SHARED_RATE,
-            }
-    }
-}
 
 /// A model with the negative log-posterior and its derivatives, by `ln scale`, the offsets and the rates' logits.
 struct Point {
@@ -189,7 +138,7 @@ impl Fitter<'_> {
         let sums = self.sums.sum(&ScoreQuery::Derivatives(model.clone()))?;
         let raw = Derivatives::from_sums(&model, &sums, self.census.evidence_per_weight());
         let mut at = by_logits(&model, raw);
-        let (flips, classes) = (model.flips, model.classes());
+        let classes = model.classes();
 
         let mut add_normal = |index: usize, distance: f64, deviation: f64| {
             at.value += (distance / deviation).powi(2) / 2.0 + deviation.ln() + TAU.ln() / 2.0;

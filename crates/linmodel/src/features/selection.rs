@@ -19,18 +19,25 @@ impl Selection {
             Storage::Dense(Dense::F32(view)) => Self::F32(view.select(Axis(0), rows)),
             Storage::Dense(Dense::F64(view)) => Self::F64(view.select(Axis(0), rows)),
             Storage::Dense(Dense::U8(view)) => Self::U8(view.select(Axis(0), rows)),
-            Storage::Sparse(_) => {
-                let (mut pointers, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
-                for &row in rows {
-                    x.for_each_in_row(row, |column, value| {
-                        indices.push(column);
-                        values.push(value);
-                    });
-                    pointers.push(indices.len());
-                }
-                Self::Sparse { columns: x.columns(), pointers, indices, values }
-            }
+            Storage::Sparse(_) => Self::sparse(x, rows.iter().copied(), |_, value| value),
         }
+    }
+
+    /// Some rows in sparse form, with `change(column, value)` in place of each value that is not zero.
+    pub(crate) fn sparse(
+        x: &Features<'_>,
+        rows: impl Iterator<Item = usize>,
+        change: impl Fn(usize, f64) -> f64,
+    ) -> Self {
+        let (mut pointers, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
+        for row in rows {
+            x.for_each_non_zero(row, |column, value| {
+                indices.push(column);
+                values.push(change(column, value));
+            });
+            pointers.push(indices.len());
+        }
+        Self::Sparse { columns: x.columns(), pointers, indices, values }
     }
 
     pub(crate) fn features(&self) -> Result<Features<'_>> {

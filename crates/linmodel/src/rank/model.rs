@@ -136,24 +136,11 @@ pub(super) fn compressed(x: &Features<'_>, knees: &[f64]) -> Selection {
         });
         copy
     }
-    if !x.is_sparse() {
-        return if x.value_bytes() < 8 {
-            Selection::F32(dense(x, knees))
-        } else {
-            Selection::F64(dense(x, knees))
-        };
+    if x.is_sparse() {
+        Selection::sparse(x, 0..x.rows(), |column, value| compress(value, knees[column]))
+    } else if x.value_bytes() < 8 {
+        Selection::F32(dense(x, knees))
+    } else {
+        Selection::F64(dense(x, knees))
     }
-    let (mut pointers, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
-    for row in 0..x.rows() {
-        x.for_each_non_zero(row, |column, value| {
-            indices.push(column);
-            values.push(value);
-        });
-        pointers.push(indices.len());
-    }
-    values
-        .par_iter_mut()
-        .zip(&indices)
-        .for_each(|(value, &column)| *value = compress(*value, knees[column]));
-    Selection::Sparse { columns: x.columns(), pointers, indices, values }
 }

@@ -17,6 +17,7 @@ use crate::features::Features;
 use crate::kernel::loss::{Derivative, Tally};
 use crate::kernel::vector::add_scaled;
 use crate::kernel::{Panel, Real, vectorized};
+use crate::link::outputs_for;
 use crate::parallel::{self, Split};
 use crate::solver::{Evaluation, Point};
 use crate::sweep::{Coefficients, Precision};
@@ -39,8 +40,8 @@ impl Target<'_> {
     /// How many scores a model gives for each row.
     pub fn outputs(&self) -> usize {
         match *self {
-            Self::Classes { count, .. } if count > 2 => count,
-            _ => 1,
+            Self::Classes { count, .. } => outputs_for(count).max(1),
+            Self::Values(_) => 1,
         }
     }
 

@@ -2,12 +2,11 @@
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::{MatMut, Par};
+use faer::linalg::cholesky::llt::solve::solve_in_place;
+use faer::{MatMut, MatRef, Par};
 
 use super::measurement::Measurement;
 use super::space::Space;
-use crate::kernel::vector::dot;
-use crate::kernel::vectorized;
 use crate::sweep::Precision;
 
 /// A penalised Hessian over the coordinates that vary, scaled to a unit diagonal.
@@ -108,38 +107,11 @@ impl Factor {
         pivots.fold(1.0, |least: f64, pivot| least.min(pivot * pivot))
     }
 
-    /// The pivot of a column, and the entries below it.
-    #[inline(always)]
-    fn column(&self, index: usize) -> (f64, &[f64]) {
-        let column = &self.lower[index * self.order..][index..self.order];
-        (column[0], &column[1..])
-    }
-
-    /// Multiplies by `L⁻¹`.
-    fn whiten(&self, vector: &mut [f64]) {
-        vectorized(
-            #[inline(always)]
-            || {
-                for index in 0..self.order {
-                    let (pivot, below) = self.column(index);
-                    let known = vector[index] / pivot;
-                    vector[index] = known;
-                    vector[index + 1..]
-                        .iter_mut()
-                        .zip(below)
-                        .for_each(|(rest, entry)| *rest -= known * entry);
-                }
-            },
-        );
-    }
-
     /// Multiplies by `(L Lᵀ)⁻¹`.
     pub(super) fn solve(&self, vector: &mut [f64]) {
-        self.whiten(vector);
-        for index in (0..self.order).rev() {
-            let (pivot, below) = self.column(index);
-            vector[index] = (vector[index] - dot(below, &vector[index + 1..])) / pivot;
-        }
+        let lower = MatRef::from_column_major_slice(&self.lower, self.order, self.order);
+        let vector = MatMut::from_column_major_slice_mut(vector, self.order, 1);
+        solve_in_place(lower, vector, Par::Seq, MemStack::new(&mut []));
     }
 }
 
