@@ -1,6 +1,6 @@
 //! Finding wrong labels, and training through them.
 
-use crate::sandbox::{Sandbox, number};
+use crate::sandbox::{Sandbox, assert_close, number};
 
 #[test]
 fn the_audit_finds_planted_flips() {
@@ -127,4 +127,19 @@ fn corrections_that_do_not_fit_the_data_are_refused() {
     }
     sandbox.write("doubts.csv", "row,label,suggested\n3,B,'=a\n2,,\n");
     sandbox.run(train).says(&["=a (3), b (1)"]);
+}
+
+#[test]
+fn the_figures_of_the_comparison_add_up() {
+    let case = Sandbox::case("planted-label-flips");
+    let printed = case.run("train train.csv -o model.json").out;
+    let figures = |phrase: &str| -> Vec<f64> {
+        let line = printed.lines().find(|line| line.contains(phrase)).unwrap();
+        line.split([' ', ':']).filter_map(|word| word.parse().ok()).collect()
+    };
+    let [chosen, charge, baseline, change, ..] = figures("for calibrating")[..] else {
+        panic!("{printed}")
+    };
+    assert_eq!(figures("log-loss  "), [chosen]);
+    assert_close(&[chosen + charge - baseline], &[change], 2.1e-4);
 }

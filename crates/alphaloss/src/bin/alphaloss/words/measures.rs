@@ -96,36 +96,35 @@ pub fn did_it_help(comparison: &Comparison) -> Section {
         true => "no, it is behind",
         false => "it is level with",
     };
-    let signed = |Estimate { value, low, high }, factor: f64, digits: usize| {
-        let [value, first, second] = [value, low, high].map(|end| factor * end + 0.0);
-        (
-            format!("{value:+.digits$}"),
-            format!(
-                "95% interval {:+.digits$} to {:+.digits$}",
-                first.min(second),
-                first.max(second)
-            ),
-        )
+    let (chosen, baseline) = (comparison.log_loss, comparison.baseline_log_loss);
+    let charge = baseline - chosen - log_loss.value;
+    let charged = if charge < 5e-5 {
+        String::new()
+    } else {
+        format!(" + {charge:.4} for calibrating on these rows,")
     };
-    let (log_loss, accuracy) = (signed(log_loss, -1.0, 4), signed(accuracy, 100.0, 2));
-    Section::new(
-        "Did it help?",
-        [
-            format!("{verdict} plain logistic regression, out of fold and on the labels as given:"),
-            format!(
-                "log-loss {} from {} ({})",
-                log_loss.0,
-                decimal(Some(comparison.baseline_log_loss)),
-                log_loss.1
-            ),
-            format!(
-                "accuracy {} points from {} ({})",
-                accuracy.0,
-                percent(comparison.baseline_accuracy, 2),
-                accuracy.1
-            ),
-        ],
-    )
+    let baseline_accuracy = comparison.baseline_accuracy;
+    let lines = [
+        format!("{verdict} plain logistic regression, out of fold and on the labels as given:"),
+        format!(
+            "log-loss {chosen:.4}{charged} against {baseline:.4}: {}",
+            change(log_loss, -1.0, 4, "")
+        ),
+        format!(
+            "accuracy {} against {}: {}",
+            percent(baseline_accuracy + accuracy.value, 2),
+            percent(baseline_accuracy, 2),
+            change(accuracy, 100.0, 2, " points")
+        ),
+    ];
+    Section::new("Did it help?", lines)
+}
+
+/// A gain times `factor`, with its interval.
+fn change(gain: Estimate, factor: f64, digits: usize, unit: &str) -> String {
+    let [value, first, second] = [gain.value, gain.low, gain.high].map(|end| factor * end + 0.0);
+    let (low, high) = (first.min(second), first.max(second));
+    format!("{value:+.digits$}{unit} (95% interval {low:+.digits$} to {high:+.digits$})")
 }
 
 pub fn share(value: Option<f64>) -> String {
