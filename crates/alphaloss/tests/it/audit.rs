@@ -116,8 +116,8 @@ fn corrections_that_do_not_fit_the_data_are_refused() {
     sandbox.write("data.csv", "x,label\n1.5,=a\n2.5,\n0.5,b\n3.5,b\n1.1,=a\n");
     let train = "train data.csv --corrections doubts.csv -o model.json";
     for (lines, phrase) in [
-        ("2,,b", "no labelled row \"2\""),
-        ("9,b,b", "no labelled row \"9\""),
+        ("2,,b", "no labelled row 2;"),
+        ("9,b,b", "no labelled row 9;"),
         ("3,b,c", "\"c\" is not one of the classes"),
         ("3,b,", "\"\" is not one of the classes"),
         ("3,b,b\n3,b,'=a", "line 3: row 3 is listed twice"),
@@ -125,7 +125,7 @@ fn corrections_that_do_not_fit_the_data_are_refused() {
         sandbox.write("doubts.csv", format!("row,label,suggested\n{lines}\n"));
         sandbox.refuses(train, &["doubts.csv", phrase]);
     }
-    sandbox.write("doubts.csv", "row,label,suggested\n3,B,'=a\n2,,\n");
+    sandbox.write("doubts.csv", "row,label,suggested\n3.0,B,'=a\n2,,\n");
     sandbox.run(train).says(&["=a (3), b (1)"]);
 }
 

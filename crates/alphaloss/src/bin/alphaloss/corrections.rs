@@ -18,18 +18,15 @@ pub struct Corrected {
 pub fn apply(path: &Path, data: &mut Dataset) -> Result<Corrected> {
     let (input, mut labels) = (Input::path(path), 0);
     let Target::Classes(ids) = &mut data.rows.target else { bail!("only classes are corrected") };
-    let numbers: Vec<u64> = (0..ids.len()).map(|row| data.rows.origins.data_row(row)).collect();
+    let numbers: Vec<f64> =
+        (0..ids.len()).map(|row| data.rows.origins.data_row(row) as f64).collect();
     let mut listed = HashSet::new();
-    let mut correct = |[number, label, suggested]: [&str; 3]| {
+    let mut correct = |number: f64, label: &str, suggested: &str| {
         if label.is_empty() && suggested.is_empty() {
             return Ok(());
         }
-        let row = number.parse().ok().and_then(|number| numbers.binary_search(&number).ok());
-        let row = row.with_context(|| {
-            format!(
-                "the data has no labelled row {:?}; a first label must go into the data itself",
-                brief(number)
-            )
+        let row = numbers.binary_search_by(|other| other.total_cmp(&number)).ok().with_context(|| {
+            format!("the data has no labelled row {number}; a first label must go into the data itself")
         })?;
         ensure!(listed.insert(row), "row {number} is listed twice");
         ensure!(
@@ -45,12 +42,12 @@ pub fn apply(path: &Path, data: &mut Dataset) -> Result<Corrected> {
 
     // A spreadsheet may have saved the file in its own way, so it is read as any data is.
     let columns = Encoding::numeric([("row".to_owned(), 0.0)])?;
-    let keep = ["row", "label", "suggested"].map(String::from).into();
+    let keep = ["label", "suggested"].map(String::from).into();
     let reading = datasets::Options { keep, ..Default::default() };
     for lines in columns.batches(input, &reading).map_err(unreadable)? {
         let lines = lines.map_err(unreadable)?;
-        for line in 0..lines.matrix.dim().0 {
-            correct([0, 1, 2].map(|column| lines.kept[column].get(line)))
+        for (line, number) in lines.matrix.to_dense().into_iter().enumerate() {
+            correct(number, lines.kept[0].get(line), lines.kept[1].get(line))
                 .with_context(|| format!("{}, {}", input.name(), lines.origins.place(line)))?;
         }
     }

@@ -3,18 +3,15 @@
 use std::path::Path;
 
 use alphaloss::{Evaluation, Examples, Fit, Options, Task};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use datasets::Dataset;
-use datasets::encoding::Inputs;
 use serde_json::{Value, json};
 
 use crate::args::Learning;
 use crate::corrections::{self, Corrected};
 use crate::terminal::{Activity, tell};
+use crate::vetting;
 use crate::words::{self, Section};
-
-/// With more classes, a label made of numbers is probably a quantity.
-const MOST_NUMBERED_CLASSES: usize = 30;
 
 /// A file, and the model fitted to it.
 pub struct Learnt {
@@ -37,12 +34,7 @@ impl Learnt {
         let activity = Activity::start("Reading");
         let mut data = Dataset::read(args.source.input(), reading)?;
         drop(activity);
-        refuse_audit_output(&data).with_context(|| file.clone())?;
-        let doubt = if args.classify {
-            None
-        } else {
-            doubt_classes(&data).with_context(|| file.clone())?
-        };
+        let doubt = vetting::check(&data, args.classify).with_context(|| file.clone())?;
         let corrected = corrections.map(|path| corrections::apply(path, &mut data)).transpose()?;
 
         let aside = |note: &&_| args.reporting.json || !words::data::is_omission(note);
@@ -99,34 +91,4 @@ impl Learnt {
         fields["warnings"] = json!(self.warnings);
         fields
     }
-}
-
-fn refuse_audit_output(data: &Dataset) -> Result<()> {
-    let Inputs::Table { columns, .. } = data.encoding.inputs() else { return Ok(()) };
-    ensure!(
-        columns.iter().all(|column| column.name != "p_wrong"),
-        "this comes from an audit, so its columns give the label away; train on the audited file with --corrections, or --ignore p_wrong and every column made from the label"
-    );
-    Ok(())
-}
-
-/// Many classes that are all numbers may be a quantity. Whole ones are often codes, so they only get a warning.
-fn doubt_classes(data: &Dataset) -> Result<Option<String>> {
-    let classes = data.encoding.classes().iter();
-    let numbers: Option<Vec<f64>> =
-        classes.map(|class| class.replace(',', ".").parse().ok()).collect();
-    let Some(numbers) = numbers.filter(|numbers| numbers.len() > MOST_NUMBERED_CLASSES) else {
-        return Ok(None);
-    };
-    let (count, remedy) = (
-        numbers.len(),
-        "train with --regress to predict it, or pass --classify if they are classes",
-    );
-    ensure!(
-        numbers.iter().all(|number| number.fract() == 0.0),
-        "the label's {count} different numbers look like a quantity; {remedy}"
-    );
-    Ok(Some(format!(
-        "the label's {count} numbers were taken as classes, but may be a quantity; {remedy}"
-    )))
 }

@@ -10,6 +10,7 @@ mod memory;
 mod pages;
 mod sheet;
 mod terminal;
+mod vetting;
 mod words;
 
 use std::io;
