@@ -60,7 +60,12 @@ fn summary(learnt: &Learnt) -> Vec<Section> {
     if let Some(Evaluation::Ranker(measures)) = &summary.cross_validation {
         sections.push(Section::new("Rules", words::measures::rules(measures)));
     }
-    sections.extend(summary.comparison.as_ref().map(words::measures::did_it_help));
+    sections.extend(
+        summary
+            .comparison
+            .iter()
+            .map(|found| words::measures::did_it_help(found, learnt.options.balanced)),
+    );
     sections.extend(
         summary.audit.as_ref().map(|audit| words::labels::in_brief(audit, learnt.options.denoise)),
     );

@@ -35,10 +35,9 @@ pub fn training(learnt: &Learnt) -> Result<Document> {
         if let Some(Corrected { file, labels }) = &learnt.corrected {
             highlight(&mut page, words::labels::corrected(*labels, without_folders(file)));
         }
-        summary
-            .comparison
-            .iter()
-            .for_each(|comparison| highlight(&mut page, words::measures::did_it_help(comparison)));
+        summary.comparison.iter().for_each(|comparison| {
+            highlight(&mut page, words::measures::did_it_help(comparison, learnt.options.balanced))
+        });
         summary.audit.iter().for_each(|audit| {
             highlight(&mut page, words::labels::in_brief(audit, learnt.options.denoise))
         });

@@ -86,7 +86,8 @@ pub fn rules(measures: &RankerMeasures) -> impl Iterator<Item = String> {
     })
 }
 
-pub fn did_it_help(comparison: &Comparison) -> Section {
+/// The comparison takes the classes as common as they are, so a `balanced` model has other figures here.
+pub fn did_it_help(comparison: &Comparison, balanced: bool) -> Section {
     let (log_loss, accuracy) = (comparison.log_loss_gain, comparison.accuracy_gain);
     if log_loss.low == log_loss.high && accuracy.value == 0.0 {
         return Section::new("Did it help?", ["no need: nothing clearly beat plain logistic regression out of fold, so this is that model".into()]);
@@ -104,8 +105,11 @@ pub fn did_it_help(comparison: &Comparison) -> Section {
         format!(" + {charge:.4} for calibrating on these rows,")
     };
     let baseline_accuracy = comparison.baseline_accuracy;
+    let priors = if balanced { ", without balancing" } else { "" };
     let lines = [
-        format!("{verdict} plain logistic regression, out of fold and on the labels as given:"),
+        format!(
+            "{verdict} plain logistic regression, out of fold and on the labels as given{priors}:"
+        ),
         format!(
             "log-loss {chosen:.4}{charged} against {baseline:.4}: {}",
             change(log_loss, -1.0, 4, "")
