@@ -305,6 +305,7 @@ def test_bad_input_is_named():
         ("column 'x0' must hold numbers", table.astype({"x0": str}), table["y"], {}),
         ("X has 400 rows, but y has 399", rows, labels[1:], {}),
         ("partition them alike", table, table["y"][table["x0"] > 0], {}),
+        ("y has no value in row 1", rows, ["a", np.nan] * 200, {}),
         ("only one class", rows, labels * 0, {}),
         ("no rows", table[table["x0"] < 0], table["y"][table["x0"] < 0], {}),
         ("a splitter as cv cannot", rows, labels, {"cv": KFold(3)}),
@@ -313,5 +314,7 @@ def test_bad_input_is_named():
     ]:
         with pytest.raises(ValueError, match=message):
             AlphaClassifier(**settings).fit(data, given)
+    with pytest.raises(ValueError, match="but the classes are like"):
+        AlphaClassifier(**PLAIN).fit(rows, labels).score(rows, y.astype(str))
     with pytest.raises(ValueError, match="groups cannot be used on Dask"):
         AlphaClassifier().fit(rows, labels, groups=labels)

@@ -19,6 +19,14 @@ def unsorted(x, index=np.int32):
     return sparse.csr_array((csr.data, indices, csr.indptr.astype(index)), shape=x.shape)
 
 
+def repeated(x):
+    """Each value as two entries of one place, which SciPy adds up."""
+    csr = sparse.csr_array(x)
+    return sparse.csr_array(
+        (csr.data.repeat(2) / 2, csr.indices.repeat(2), 2 * csr.indptr), x.shape
+    )
+
+
 def unaligned(x):
     moved = np.empty(x.nbytes + 1, np.uint8)[1:].view(x.dtype).reshape(x.shape)
     moved[:] = x
@@ -36,6 +44,7 @@ BORROWED = {
     "csr_matrix": sparse.csr_matrix,
     "csr_array float32": lambda x: sparse.csr_array(x, dtype=np.float32),
     "unsorted": unsorted,
+    "repeated": repeated,
     "unsorted int64": lambda x: unsorted(x, np.int64),
 }
 CONVERTED = {
@@ -53,10 +62,9 @@ CONVERTED = {
 def test_every_form_gives_the_same_model(form):
     x, y = blobs(classes=3)
     other = (BORROWED | CONVERTED)[form](x)
-    expected = AlphaClassifier(**PLAIN).fit(x, y).predict_proba(x)
-    assert_allclose(
-        AlphaClassifier(**PLAIN).fit(other, y).predict_proba(other), expected, atol=1e-6
-    )
+    model = AlphaClassifier(**PLAIN | {"scale": True})
+    expected = model.fit(x, y).predict_proba(x)
+    assert_allclose(model.fit(other, y).predict_proba(other), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("form", BORROWED)

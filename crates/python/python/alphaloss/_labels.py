@@ -29,7 +29,7 @@ def classes(y: Any) -> tuple[Array, Ids]:
 
 def values(y: Any) -> Floats:
     """Grades, or the targets of a regression."""
-    given = _vector(y, "y")
+    given = vector(y, "y")
     if given.dtype.kind not in "biuf":
         distinct, ids = _sorted(given, "y")
         if distinct.dtype.kind in "mM":
@@ -46,6 +46,20 @@ def groups(given: ArrayLike | None, name: str) -> Ids | None:
     first = np.full(len(distinct), len(ids))
     np.minimum.at(first, ids, np.arange(len(ids)))
     return first.argsort().argsort().astype(np.uint32)[ids]
+
+
+def vector(given: Any, name: str) -> Array:
+    """One value for each row, as it was given."""
+    if type(given) is np.ndarray and given.ndim == 1:
+        return given
+    if given is None:
+        raise ValueError("this estimator requires y to be passed, but the target y is None")
+    _inputs.refuse_masked(given, name)
+    array = np.asarray(given)
+    if array.dtype.kind == "U" and isinstance(given, list | tuple) and {*map(type, given)} != {str}:
+        # NumPy has spelt out any NaN or number among the strings.
+        array = np.array(given, object)
+    return array if array.ndim == 1 else np.asarray(column_or_1d(array, warn=True))
 
 
 def factorise(cells: Any) -> tuple[Array, NDArray[np.intp]]:
@@ -76,23 +90,10 @@ def unspelt(names: list[str]) -> Array:
     return np.array(names)
 
 
-def _vector(given: Any, name: str) -> Array:
-    if type(given) is np.ndarray and given.ndim == 1:
-        return given
-    if given is None:
-        raise ValueError("this estimator requires y to be passed, but the target y is None")
-    _inputs.refuse_masked(given, name)
-    array = np.asarray(given)
-    if array.dtype.kind == "U" and isinstance(given, list | tuple) and {*map(type, given)} != {str}:
-        # NumPy has spelt out any NaN or number among the strings.
-        array = np.array(given, object)
-    return array if array.ndim == 1 else np.asarray(column_or_1d(array, warn=True))
-
-
 def _sorted(given: Any, name: str) -> tuple[Array, Ids]:
     """`np.unique(given, return_inverse=True)`, without sorting the rows where that is slow."""
     is_coded = hasattr(given, "factorize") and given.dtype.kind == "O"
-    cells = given if is_coded else _vector(given, name)
+    cells = given if is_coded else vector(given, name)
     if cells.dtype.kind in "OT":
         distinct, codes = factorise(cells if is_coded else cells.tolist())
         _refuse_gaps(codes < 0, name)

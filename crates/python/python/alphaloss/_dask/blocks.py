@@ -8,7 +8,7 @@ import dask.array as da
 import numpy as np
 from dask.delayed import delayed
 
-from .. import _inputs
+from .. import _inputs, _labels
 from . import is_collection
 
 # A `Delayed`, or a client's `Future`.
@@ -86,7 +86,7 @@ def _is_series_of(vector: Any, frame: Any) -> bool:
 
 def _as_array(vector: Any, name: str) -> Any:
     if not is_collection(vector):
-        vector = da.from_array(np.asarray(vector), chunks=-1, name=False)
+        vector = da.from_array(_labels.vector(vector, name), chunks=-1, name=False)
     elif not isinstance(vector, da.Array):
         vector = vector.to_dask_array()
     if vector.shape[1:] == (1,):
