@@ -50,6 +50,9 @@ pub enum Error {
     #[error("{name} is {value}, but must be {allowed}")]
     Setting { name: &'static str, value: f64, allowed: &'static str },
 
+    #[error("there are {found} {what}, and the limit is {limit}; {remedy}")]
+    Limit { what: &'static str, found: usize, limit: usize, remedy: &'static str },
+
     #[error("{0}")]
     Unsupported(&'static str),
 
@@ -82,6 +85,19 @@ pub(crate) fn expect_count(what: &'static str, expected: usize, found: usize) ->
         return Ok(());
     }
     Err(Error::Shape { what, expected, found })
+}
+
+/// Fails if there are more of `what` than the `limit`.
+pub(crate) fn expect_at_most(
+    what: &'static str,
+    found: usize,
+    limit: usize,
+    remedy: &'static str,
+) -> Result<()> {
+    if found <= limit {
+        return Ok(());
+    }
+    Err(Error::Limit { what, found, limit, remedy })
 }
 
 /// Fails unless the setting called `name` is `valid`.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use alpha_loss::{Form, Squared};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, expect_at_most};
 use crate::kernel::vector::dot;
 use crate::model::LinearModel;
 use crate::problem::Solution;
@@ -16,6 +16,9 @@ use crate::shard::ShardRisk;
 use crate::solver::{Control, Penalty, Solver};
 use crate::summary::{Stop, Summary};
 use crate::survey::Survey;
+
+/// The solver holds some twenty numbers for each weight, so this many take about 40 GB.
+const MOST_WEIGHTS: usize = 250_000_000;
 
 /// One model of all the rows.
 pub(crate) fn fit<'a>(
@@ -77,6 +80,12 @@ impl<'a> Fitter<'a> {
     }
 
     pub(crate) fn solve(&mut self, settings: &Settings) -> Result<Vec<Solution>> {
+        expect_at_most(
+            "weights to fit at once (columns × classes × folds)",
+            self.models().saturating_mul(self.survey.space.dimension()),
+            MOST_WEIGHTS,
+            "use fewer columns or classes, or fix alpha and C so that no folds are needed",
+        )?;
         let origin = match (&self.solver, &self.start) {
             (Some((_, form)), _) => Origin::Fitted(*form),
             (None, Some(_)) => Origin::Given,

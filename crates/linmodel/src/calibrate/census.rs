@@ -1,6 +1,10 @@
 //! How much there is of each class.
 
+use crate::error::{Error, Result, expect_at_most};
 use crate::metrics::Truth;
+
+/// A link has a Hessian of twice this order, and a mixing matrix of this order.
+const MOST_CLASSES: usize = 2_500;
 
 /// The rows and weight of each class.
 #[derive(Clone, Debug)]
@@ -46,8 +50,14 @@ impl Census {
         self.rows.len()
     }
 
-    pub(crate) fn learnable_classes(&self) -> usize {
-        self.learnable.iter().filter(|&&learnable| learnable).count()
+    /// Fails unless a link can be fitted to these classes.
+    pub(crate) fn check(&self) -> Result<()> {
+        let remedy = "merge some, or fix alpha and C so that nothing is calibrated";
+        expect_at_most("classes to calibrate", self.classes(), MOST_CLASSES, remedy)?;
+        match self.learnable.iter().filter(|&&learnable| learnable).count() {
+            0 | 1 => Err(Error::TooFewToCrossValidate),
+            _ => Ok(()),
+        }
     }
 
     fn learnable_sum(&self, values: &[f64]) -> f64 {

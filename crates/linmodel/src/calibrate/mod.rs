@@ -20,7 +20,7 @@ pub(crate) use sums::{Block, ScoreQuery, ScoreSums, Scored};
 
 use crate::link::argmax;
 use crate::metrics::{Truth, check_numbers};
-use crate::{Error, Link, Result};
+use crate::{Link, Result};
 use newton::Fitter;
 use sums::{Histogram, Location};
 
@@ -102,9 +102,7 @@ impl Calibration {
         own: Option<Link>,
         earlier: Option<&Self>,
     ) -> Result<Self> {
-        if census.learnable_classes() < 2 {
-            return Err(Error::TooFewToCrossValidate);
-        }
+        census.check()?;
         let location = Location::measure(sums, census.weight())?;
         let histogram =
             (census.classes() == 2).then(|| Histogram::collect(sums, &location)).transpose()?;

@@ -84,7 +84,8 @@ pub(super) fn choose<'a>(
     let fold_weights = rows.fold_weights()?;
     let fold_count = fold_weights.len();
     let census = Census::of_folds(&ask(&Request::Census { folds: fold_count })?, fold_count);
-    if census.learnable_classes() < 2 || census.is_table_of_counts() {
+    census.check()?;
+    if census.is_table_of_counts() {
         return Err(Error::TooFewToCrossValidate);
     }
     let mut search = Search {
