@@ -94,6 +94,12 @@ impl<'a> HeldOutRows<'a> {
         self.scores[slot].view()
     }
 
+    pub(super) fn keep_only(&mut self, slots: [usize; 2]) {
+        for slot in (0..SLOTS).filter(|slot| !slots.contains(slot)) {
+            self.scores[slot] = Array2::default((0, 0));
+        }
+    }
+
     pub(super) fn into_scores(mut self, slot: usize) -> Array2<f64> {
         std::mem::take(&mut self.scores[slot])
     }

@@ -255,15 +255,12 @@ impl AutoTrainer<'_> {
         let has_link = Link::of_loss(&*self.loss.function(), truth.classes()).is_some();
         let as_given =
             if self.denoise || !has_link { &self.link(&chosen, false)? } else { &plan.link };
+        // With millions of rows the order matters: the other scores go first, and the audit comes last.
+        rows.keep_only([*judge.slot, *chosen.slot]);
+        let quality = Quality::of(&truth, rows.scores(*chosen.slot), as_given)?;
         let audit = judge.calibration.audit(&truth, rows.scores(*judge.slot))?;
         let scores = rows.into_scores(*chosen.slot);
-        Ok(Validation {
-            trials,
-            quality: Quality::of(&truth, scores.view(), as_given)?,
-            comparison,
-            audit,
-            scores,
-        })
+        Ok(Validation { trials, scores, quality, comparison, audit })
     }
 
     /// Puts what cross-validation chose in `plan`, unless it only validates.
