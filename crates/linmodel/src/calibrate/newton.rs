@@ -30,7 +30,7 @@ const MAX_HALVINGS: usize = 8;
 const LONGEST_STEP: f64 = 2.0;
 /// Over a step this short the quadratic model is exact enough to go unchecked.
 const SHORT_STEP: f64 = 0.02;
-/// In nats.
+/// In nats, for each class after the first.
 const TOLERANCE: f64 = 0.01;
 
 /// A model with the negative log-posterior and its derivatives, by `ln scale`, the offsets and the rates' logits.
@@ -91,7 +91,7 @@ impl Fitter<'_> {
                     point.at.value -= gain;
                     break;
                 }
-                if gain < TOLERANCE {
+                if gain < TOLERANCE * (point.model.classes() - 1) as f64 {
                     break;
                 }
             }
