@@ -5,7 +5,7 @@
 //! which is saved beside a model and reads later files in the same way, batch by batch.
 //!
 //! ```
-//! use datasets::{Dataset, Input, Options};
+//! use datasets::{Dataset, Input, Options, ndarray};
 //!
 //! let train = "size;colour;sold\n1,5;red;yes\n2,5;blue;no\n;red;no\n";
 //! let options = Options { label: Some("sold".into()), ..Options::default() };
@@ -51,6 +51,8 @@ mod rows;
 mod split;
 mod table;
 mod value;
+
+pub use ndarray;
 
 pub use batches::Batches;
 pub use dataset::Dataset;

@@ -18,6 +18,13 @@
 //! any number of rayon threads. [`alpha_loss`] and [`ndarray`] are re-exported, so this crate is the
 //! only dependency that a program needs.
 //!
+//! Unoptimised, the vector code is about a hundred times slower. Build with `--release`, or put this in your manifest:
+//!
+//! ```toml
+//! [profile.dev.package."*"]
+//! opt-level = 3
+//! ```
+//!
 //! | To | Use |
 //! |---|---|
 //! | Choose α and C, get calibrated probabilities, and find wrong labels | [`AutoTrainer`] |
