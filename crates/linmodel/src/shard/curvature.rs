@@ -58,7 +58,7 @@ impl Shard<'_> {
                     (sums, labels, Panel::default(), vec![Tally::default(); outputs])
                 },
                 |(sums, labels, lines, unused), rows, block| {
-                    block.score(&packed, &job.point.intercepts, lines);
+                    block.score(&packed, &job.point.intercepts, 2, lines);
                     labels.respond(std::slice::from_ref(job), rows.clone(), lines, unused);
                     if answers < outputs {
                         lines.sum_into_first();

@@ -175,7 +175,7 @@ impl<'a> Shard<'a> {
                 )
             },
             |(tallies, sums, labels, scores), rows, block| {
-                block.score(&packed, &intercepts, scores);
+                block.score(&packed, &intercepts, 2, scores);
                 labels.respond(jobs, rows, scores, tallies);
                 block.add_rows(scores, sums);
             },

@@ -34,8 +34,6 @@ pub(super) struct Geometry<'a> {
     /// `stretches · centres`.
     pulled_centres: Vec<f64>,
     centres: Vec<f64>,
-    /// The product of each row with `pulled_centres`.
-    along_centres: Vec<f64>,
     centre_length: f64,
     /// Zero without an intercept.
     augmentation: f64,
@@ -50,7 +48,6 @@ impl<'a> Geometry<'a> {
         aligned.line_mut(0)[..x.columns()].copy_from_slice(&stretches);
         let pulled_centres: Vec<f64> = stretches.iter().zip(centres).map(|(a, b)| a * b).collect();
         Self {
-            along_centres: scores(&x, &pulled_centres),
             centre_length: dot(centres, &pulled_centres),
             augmentation: AUGMENTATION * dot(&stretches, variances),
             centres: centres.to_vec(),
@@ -59,10 +56,6 @@ impl<'a> Geometry<'a> {
             pulled_centres,
         }
     }
-}
-
-fn scores(x: &Features<'_>, weights: &[f64]) -> Vec<f64> {
-    x.scores(aview1(weights).insert_axis(Axis(0))).into_raw_vec_and_offset().0
 }
 
 /// One row's part of the dual.
@@ -74,6 +67,7 @@ struct Variable {
     multiplier: f64,
     /// The dual's second derivative; NaN until the row first moves.
     curvature: f64,
+    /// The row's product with the pulled centres; NaN until it is first visited.
     along_centres: f64,
     /// The dual's derivative at the last full pass.
     gradient: f64,
@@ -112,18 +106,18 @@ impl<'a> Dual<'a> {
         squared: bool,
         rows: impl Iterator<Item = (f64, f64)>,
     ) -> Self {
-        let variable = |((sign, cost), &along_centres)| Variable {
+        let variable = |(sign, cost)| Variable {
             sign,
             cost,
             multiplier: 0.0,
             curvature: f64::NAN,
-            along_centres,
+            along_centres: f64::NAN,
             gradient: -1.0,
         };
         Self {
             geometry,
             squared,
-            variables: rows.zip(&geometry.along_centres).map(variable).collect(),
+            variables: rows.map(variable).collect(),
             sums: Panel::zeros(1, geometry.x.columns()),
             sums_along_centres: 0.0,
             imbalance: 0.0,
@@ -219,6 +213,10 @@ impl<'a> Dual<'a> {
     #[inline]
     fn update(&mut self, rows: Rows, row: usize, index: usize) -> (f64, f64) {
         let (geometry, mut variable) = (self.geometry, self.variables[index]);
+        if variable.along_centres.is_nan() {
+            variable.along_centres = rows.dot(row, &geometry.pulled_centres);
+            self.variables[index] = variable;
+        }
         let (bound, ridge) = self.bound_and_ridge(&variable);
         let centring = geometry.centre_length - variable.along_centres + geometry.augmentation;
         let score = rows.dot(row, self.sums.line(0)) - self.sums_along_centres
@@ -229,10 +227,8 @@ impl<'a> Dual<'a> {
         if violation > 0.0 {
             let stretches = geometry.stretches.line(0);
             if variable.curvature.is_nan() {
-                let mut length = centring - variable.along_centres;
-                rows.features().for_each_non_zero(row, |column, value| {
-                    length += stretches[column] * value * value
-                });
+                let length =
+                    centring - variable.along_centres + rows.squared_length(row, stretches);
                 variable.curvature = length.max(f64::MIN_POSITIVE) + ridge;
             }
             let multiplier =
@@ -260,7 +256,7 @@ impl<'a> Dual<'a> {
         // can gain the imbalance for each unit that it differs.
         let mut gap = if geometry.augmentation > 0.0 { self.imbalance.abs() } else { 0.0 };
         let (mut objective, mut largest_miss) = (penalty, 0.0_f64);
-        let scores = scores(&geometry.x, &weights);
+        let scores = geometry.x.scores(aview1(&weights).insert_axis(Axis(0)));
         for (row, score) in scores.iter().enumerate() {
             let variable = self.variables[row];
             if variable.cost > 0.0 {

@@ -7,7 +7,7 @@ use crate::kernel::{Ahead, level, vectorized};
 
 /// Values in one step of a dense product: four vectors, to hide the latency of addition.
 const STEP: usize = 32;
-const PREFETCH_BYTES: usize = 512;
+const PREFETCH_BYTES: usize = 4096;
 
 /// A matrix whose rows are slices.
 #[derive(Clone, Copy)]
@@ -25,15 +25,11 @@ impl<'a> Rows<'a> {
         adjacent.then_some(Self(x))
     }
 
-    pub fn features(&self) -> &Features<'a> {
-        &self.0
-    }
-
     #[inline]
     pub fn dot(&self, row: usize, weights: &[f64]) -> f64 {
         match &self.0.0 {
             Storage::Dense(dense) => with_view!(dense, view => {
-                dense_dot(view.row(row).to_slice().unwrap_or_default(), weights)
+                dense_dot(view.row(row).to_slice().unwrap_or_default(), weights, |value| value)
             }),
             Storage::Sparse(csr) => with_entries!(csr, indices, values => {
                 let span = csr.span(row..row + 1);
@@ -44,6 +40,20 @@ impl<'a> Rows<'a> {
                 sums[0] + sums[1]
             }),
         }
+    }
+
+    /// `Σ stretches · row²`.
+    pub fn squared_length(&self, row: usize, stretches: &[f64]) -> f64 {
+        let mut length = 0.0;
+        match &self.0.0 {
+            Storage::Dense(dense) => with_view!(dense, view => {
+                length = dense_dot(view.row(row).to_slice().unwrap_or_default(), stretches, |value| value * value)
+            }),
+            Storage::Sparse(_) => self.0.for_each_non_zero(row, |column, value| {
+                length += stretches[column] * value * value
+            }),
+        }
+        length
     }
 
     /// `weights += by · stretches · row`, column by column.
@@ -80,12 +90,18 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn dense_dot(values: &[impl Stored], weights: &[f64]) -> f64 {
-    dispatch!(level(), simd => dense_dot_in(simd, values, &weights[..values.len()]))
+/// `Σ term(values[i]) · weights[i]`.
+fn dense_dot(values: &[impl Stored], weights: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    dispatch!(level(), simd => dense_dot_in(simd, values, &weights[..values.len()], &term))
 }
 
 #[inline(always)]
-fn dense_dot_in<S: Simd>(simd: S, values: &[impl Stored], weights: &[f64]) -> f64 {
+fn dense_dot_in<S: Simd>(
+    simd: S,
+    values: &[impl Stored],
+    weights: &[f64],
+    term: impl Fn(f64) -> f64,
+) -> f64 {
     let (values, last_values) = values.as_chunks::<STEP>();
     let (weights, last_weights) = weights.as_chunks::<STEP>();
     let mut sums = [f64x8::splat(simd, 0.0); STEP / 8];
@@ -94,17 +110,20 @@ fn dense_dot_in<S: Simd>(simd: S, values: &[impl Stored], weights: &[f64]) -> f6
             let mut wide = [0.0; 8];
             wide.iter_mut()
                 .zip(&values[8 * vector..])
-                .for_each(|(wide, value)| *wide = value.wide());
+                .for_each(|(wide, value)| *wide = term(value.wide()));
             let weights = f64x8::from_slice(simd, &weights[8 * vector..][..8]);
             *sum = f64x8::from_slice(simd, &wide).mul_add(weights, *sum);
         }
     }
-    let rest: f64 =
-        last_values.iter().zip(last_weights).map(|(value, weight)| value.wide() * weight).sum();
+    let rest: f64 = last_values
+        .iter()
+        .zip(last_weights)
+        .map(|(value, weight)| term(value.wide()) * weight)
+        .sum();
     ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum() + rest
 }
 
-/// Asks for the first few cache lines; the hardware follows on from there.
+/// Asks for the first page; the hardware follows on from there.
 #[inline(always)]
 pub(super) fn prefetch<T>(values: &[T]) {
     let values = &values[..values.len().min(PREFETCH_BYTES / size_of::<T>())];

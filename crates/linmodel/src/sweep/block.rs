@@ -66,10 +66,13 @@ impl<'a, T: Real> Block<'a, T> {
     }
 
     /// Makes `scores` one line for each model. Its padding is left with meaningless values.
+    ///
+    /// The block is read this many times in all, and each reading fetches its share of the next.
     pub(crate) fn score(
         &self,
         weights: &Coefficients<T>,
         intercepts: &[f64],
+        readings: usize,
         scores: &mut Panel<T>,
     ) {
         let rows = match self {
@@ -84,7 +87,7 @@ impl<'a, T: Real> Block<'a, T> {
         let panel = &weights.panel;
         match self {
             Self::Rows(rows, ahead) => with_lines!(*rows, lines => {
-                dense::dots(level(), lines, panel.lines(), ahead.part(0, 2), scores)
+                dense::dots(level(), lines, panel.lines(), ahead.part(0, readings), scores)
             }),
             Self::Columns(columns) => {
                 // Few streams at a time suit the prefetcher; many models want fewer stores instead.

@@ -121,6 +121,7 @@ impl Features<'_> {
                 Block::new(&pass, rows.clone(), &mut scratch).score(
                     &packed,
                     &intercepts,
+                    1,
                     &mut scores,
                 );
                 for ((index, row), out) in rows.enumerate().zip(&mut out) {
