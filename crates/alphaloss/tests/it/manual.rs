@@ -19,7 +19,8 @@ fn the_examples_run() {
     let sandbox = Sandbox::empty();
     sandbox.copy("datasets", "datasets");
     sandbox.copy("datasets/mnist-1-7", "datasets/mnist-1-7");
-    for page in ["README.md", "docs/command-line.md", "docs/model-format.md"].map(read) {
+    let pages = ["README.md", "docs/command-line.md", "docs/methods.md", "docs/model-format.md"];
+    for page in pages.map(read) {
         let commands: Vec<_> = blocks(&page, "sh")
             .into_iter()
             .flat_map(str::lines)
