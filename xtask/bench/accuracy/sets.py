@@ -20,7 +20,7 @@ from ..data import Data, unit_pixels
 
 Labels = NDArray[np.int64]
 Kind = Literal["pixels", "table", "text"]
-# Defaults were chosen by looking at the development sets and the extra tables only.
+# The held-out sets had no part in choosing the defaults.
 Group = Literal["Development", "Held out", "Extra"]
 
 LEFT_OUT = {"titanic": ["PassengerId", "Name", "Ticket", "Cabin"], "bank-weak": ["duration"]}
