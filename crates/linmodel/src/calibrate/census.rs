@@ -3,8 +3,8 @@
 use crate::error::{Error, Result, expect_at_most};
 use crate::metrics::Truth;
 
-/// A link has a Hessian of twice this order, and a mixing matrix of this order.
-const MOST_CLASSES: usize = 2_500;
+/// A link has a Hessian of twice this order and a mixing matrix of this order, and takes minutes to fit.
+const MOST_CLASSES: usize = 1_024;
 
 /// The rows and weight of each class.
 #[derive(Clone, Debug)]

@@ -14,6 +14,9 @@ use crate::by_class::ByClass;
 use crate::kernel::vector::{add_product, dot, ln_1p_each, map, sum_of, update};
 use crate::sweep::gram::add_outer_products;
 
+/// With more classes, any two are so loosely tied that the Hessian leaves out what lies between them.
+const MOST_COUPLED: usize = 256;
+
 pub(super) struct Derivatives {
     pub(super) value: f64,
     pub(super) gradient: Array1<f64>,
@@ -24,6 +27,14 @@ pub(super) struct Derivatives {
 
 fn parameters(model: &FlipModel) -> usize {
     1 + model.classes() + model.flips.rates(model.classes())
+}
+
+/// The places in the lower triangle that tie a parameter to itself or to the scale, or a class's offset to its rate.
+fn uncoupled_entries(model: &FlipModel) -> impl Iterator<Item = (usize, usize)> {
+    let classes = model.classes();
+    let own_rate = move |class| Some((1 + classes + model.flips.rate_of(class)?, 1 + class));
+    let others = (1..parameters(model)).flat_map(|index| [(index, 0), (index, index)]);
+    others.chain([(0, 0)]).chain((0..classes).filter_map(own_rate))
 }
 
 impl Derivatives {
@@ -88,6 +99,12 @@ impl Derivatives {
         }
         for (factors, sign) in [(after, 1.0), (before, -1.0)] {
             let order = factors.classes();
+            if classes > MOST_COUPLED {
+                for (i, j) in uncoupled_entries(model).filter(|&(i, _)| i < order) {
+                    hessian[(i, j)] += sign * dot(factors.line(i), factors.line(j));
+                }
+                continue;
+            }
             let vectors = MatRef::from_row_major_slice(factors.values(), order, rows);
             add_outer_products(hessian.as_mut().submatrix_mut(0, 0, order, order), sign, vectors);
         }

@@ -114,18 +114,15 @@ impl FlipModel {
         exp_each(prior.values_mut());
         prior.normalise();
 
-        let mut changes = ByClass::zeros(self.classes(), block.labels.len());
+        let mut changes =
+            ByClass::of_scores(self.destinations.view(), block.labels.iter().copied());
+        for (row, &label) in block.labels.iter().enumerate() {
+            changes.line_mut(label)[row] = -1.0;
+        }
         let mut posterior = prior.clone();
-        for (class, (changes, chances)) in
-            changes.lines_mut().zip(posterior.lines_mut()).enumerate()
+        for ((chances, changes), &rate) in
+            posterior.lines_mut().zip(changes.lines()).zip(&self.rates)
         {
-            let (mut by_label, rate) =
-                (self.destinations.column(class).to_vec(), self.rates[class]);
-            by_label[class] = -1.0;
-            changes
-                .iter_mut()
-                .zip(&block.labels)
-                .for_each(|(change, &label)| *change = by_label[label]);
             update(chances, changes, changes, move |chance, change, _| {
                 chance * if change < 0.0 { 1.0 - rate } else { rate * change }
             });

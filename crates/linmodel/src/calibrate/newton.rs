@@ -32,6 +32,8 @@ const LONGEST_STEP: f64 = 2.0;
 const SHORT_STEP: f64 = 0.02;
 /// In nats, for each class after the first.
 const TOLERANCE: f64 = 0.01;
+/// A step that gains this share of the tolerance for each parameter is the last.
+const CRAWL: f64 = 0.05;
 
 /// A model with the negative log-posterior and its derivatives, by `ln scale`, the offsets and the rates' logits.
 struct Point {
@@ -101,6 +103,10 @@ impl Fitter<'_> {
             last_gain = point.at.value - next.at.value;
             point = next;
             curvature = factorise(&point.at.hessian);
+            // The rates of many small classes crawl, for gains that are nothing beside their price.
+            if learns_destinations(&point.model) && last_gain < CRAWL * TOLERANCE * parameters {
+                break;
+            }
         }
         Ok(conclude(point, curvature))
     }

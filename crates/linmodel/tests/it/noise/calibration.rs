@@ -150,13 +150,16 @@ fn constant_separating_and_wild_scores_give_usable_links() {
 
 #[test]
 fn many_classes_are_calibrated_too() {
-    let sample = Sample::draw(8000, 8.0, &[0.2; 40], 0, 5);
-    let calibration = calibrate(&sample, 40, None);
-    let mean_rate = calibration.flip_rates().iter().map(|rate| rate.value).sum::<f64>() / 40.0;
-    assert_abs_diff_eq!(mean_rate, 0.2, epsilon = 0.05);
-    let best = quality(&sample.truth, &sample.x, &Link::logistic(40)).log_loss;
-    assert!(
-        quality(&sample.truth, &sample.x, &calibration.link(DENOISE).unwrap()).log_loss
-            < best + 0.05
-    );
+    for classes in [40, 260] {
+        let sample = Sample::draw(30 * classes.max(250), 8.0, &vec![0.2; classes], 0, 5);
+        let calibration = calibrate(&sample, classes, None);
+        let mean_rate =
+            calibration.flip_rates().iter().map(|rate| rate.value).sum::<f64>() / classes as f64;
+        assert_abs_diff_eq!(mean_rate, 0.2, epsilon = 0.05);
+        let best = quality(&sample.truth, &sample.x, &Link::logistic(classes)).log_loss;
+        assert!(
+            quality(&sample.truth, &sample.x, &calibration.link(DENOISE).unwrap()).log_loss
+                < best + 0.05
+        );
+    }
 }
