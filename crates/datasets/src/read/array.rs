@@ -99,7 +99,7 @@ impl<'a> Payload<'a> {
 pub fn open<'a>(stream: Stream<'a>, header: &Header) -> Result<Opened<'a>> {
     macro_rules! of {
         ($stored:ty => $held:ty) => { of!($stored => $held, |value| value as $held) };
-($stored:ty => $held:ty, $convert:expr) => {
+        ($stored:ty => $held:ty, $convert:expr) => {
             source::<$held>(stream, header, |bytes, big_endian, values| {
                 let items = bytes.as_chunks().0.iter();
                 match big_endian {

@@ -11,7 +11,7 @@ use ndarray::{Array1, Array2, aview1};
 use super::flip_model::{FlipModel, Flips};
 use super::sums::Block;
 use crate::by_class::ByClass;
-use crate::kernel::vector::{add_product, dot, ln_1p_each, map, sum_of, update};
+use crate::kernel::vector::{add_product, add_scaled, dot, ln_1p_each, map, sum_of, update};
 use crate::sweep::gram::add_outer_products;
 
 /// With more classes, any two are so loosely tied that the Hessian leaves out what lies between them.
@@ -84,7 +84,7 @@ impl Derivatives {
             if let Some(rate) = model.flips.rate_of(class).map(|rate| 1 + classes + rate) {
                 update(&mut terms, prior, beliefs.changes.line(class), |_, t, change| t * change);
                 update(&mut terms, &per_likelihood, &roots, |e, inverse, root| e * inverse * root);
-                update(after.line_mut(rate), &terms, &terms, |sum, e, _| sum + e);
+                add_scaled(after.line_mut(rate), 1.0, &terms);
                 update(&mut terms, &roots, &roots, |e, root, _| -e * root);
                 let slope = sum_of(&terms, z, |slope, _| slope);
                 gradient[rate] += slope;

@@ -78,6 +78,7 @@ impl Fitter<'_> {
         }
         let mut point = self.evaluate(model, &guess)?;
         let mut curvature = factorise(&point.at.hessian);
+        let parameters = flips.parameters(start.classes()) as f64;
         let mut last_gain = f64::INFINITY;
         for _ in 0..MAX_STEPS {
             let Some(factor) = &curvature else { break };
@@ -85,7 +86,6 @@ impl Fitter<'_> {
                 .solve(Mat::from_fn(point.at.gradient.len(), 1, |i, _| -point.at.gradient[i]));
             let step: Array1<f64> = solved.col(0).iter().copied().collect();
             let gain = -step.dot(&point.at.gradient) / 2.0;
-            let parameters = flips.parameters(point.model.classes()) as f64;
             let negligible = (TOLERANCE * parameters).max(1e-5 * point.at.value);
             if !learns_destinations(&point.model) || last_gain < negligible {
                 if step.iter().all(|change| change.abs() < SHORT_STEP) {
