@@ -6,15 +6,18 @@ use alphaloss::Predictor;
 use datasets::Input;
 use datasets::encoding::{Column, Inputs, Rule};
 use linmodel::rank::{Metric, Queries};
-use ndarray::{Array2, Axis, aview1};
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, ToPyArray};
+use ndarray::{Array, Array2, Axis, Dimension, aview1};
+use numpy::{Element, IntoPyArray, PyArray, PyArray1, PyArray2, PyReadonlyArray1, ToPyArray};
 use pyo3::prelude::*;
 
-use crate::error::Result;
+use crate::error::{Result, for_python, invalid};
 use crate::table::{Data, Source};
 use crate::threads;
 
 type Table<'py> = Bound<'py, PyArray2<f64>>;
+
+/// A result, and what the encoder had to say about the rows.
+type Noted<T> = (T, Vec<String>);
 
 /// The model of the command line. It pickles as its JSON.
 #[pyclass(frozen, module = "alphaloss._core")]
@@ -22,24 +25,27 @@ pub struct Model(pub alphaloss::Model);
 
 impl Model {
     /// What `finish` makes of the scores of `data`.
-    fn scored<R: Send>(
+    fn scored<'py, T: Element, D: Dimension>(
         &self,
-        py: Python<'_>,
+        py: Python<'py>,
         data: Data<'_>,
         threads: Option<usize>,
-        finish: impl FnOnce(Array2<f64>) -> Result<R> + Send,
-    ) -> Result<R> {
+        finish: impl FnOnce(Array2<f64>) -> Result<Array<T, D>> + Send,
+    ) -> Result<Noted<Bound<'py, PyArray<T, D>>>> {
         let (model, source) = (&self.0, data.borrow()?);
-        threads::run_sized(py, threads, source.size(), |_| match &source {
-            Source::Matrix(matrix) => finish(model.scores(matrix.features()?)?),
+        let (found, notes) = threads::run_sized(py, threads, source.size(), |_| match &source {
+            Source::Matrix(matrix) => Ok((finish(model.scores(matrix.features()?)?)?, Vec::new())),
             Source::Table(frame) => {
                 let mut scores = Array2::zeros((0, model.predictor().intercepts().len()));
-                for rows in model.encoding().batches(Input::Frame(frame), &Default::default())? {
+                let mut batches =
+                    model.encoding().batches(Input::Frame(frame), &Default::default())?;
+                for rows in &mut batches {
                     scores.append(Axis(0), model.scores_of(&rows?)?.view())?;
                 }
-                finish(scores)
+                Ok((finish(scores)?, batches.notes()))
             }
-        })
+        })?;
+        Ok((found.into_pyarray(py), notes.iter().map(for_python).collect()))
     }
 }
 
@@ -72,8 +78,8 @@ impl Model {
         py: Python<'py>,
         data: Data<'_>,
         threads: Option<usize>,
-    ) -> Result<Table<'py>> {
-        Ok(self.scored(py, data, threads, Ok)?.into_pyarray(py))
+    ) -> Result<Noted<Table<'py>>> {
+        self.scored(py, data, threads, Ok)
     }
 
     fn decisions<'py>(
@@ -81,9 +87,9 @@ impl Model {
         py: Python<'py>,
         data: Data<'_>,
         threads: Option<usize>,
-    ) -> Result<Table<'py>> {
+    ) -> Result<Noted<Table<'py>>> {
         let finish = |scores: Array2<f64>| Ok(self.0.link()?.decisions(scores.view())?);
-        Ok(self.scored(py, data, threads, finish)?.into_pyarray(py))
+        self.scored(py, data, threads, finish)
     }
 
     fn probabilities<'py>(
@@ -91,9 +97,9 @@ impl Model {
         py: Python<'py>,
         data: Data<'_>,
         threads: Option<usize>,
-    ) -> Result<Table<'py>> {
+    ) -> Result<Noted<Table<'py>>> {
         let finish = |scores: Array2<f64>| Ok(self.0.link()?.probabilities(scores.view())?);
-        Ok(self.scored(py, data, threads, finish)?.into_pyarray(py))
+        self.scored(py, data, threads, finish)
     }
 
     fn log_probabilities<'py>(
@@ -101,9 +107,9 @@ impl Model {
         py: Python<'py>,
         data: Data<'_>,
         threads: Option<usize>,
-    ) -> Result<Table<'py>> {
+    ) -> Result<Noted<Table<'py>>> {
         let finish = |scores: Array2<f64>| Ok(self.0.link()?.log_probabilities(scores.view())?);
-        Ok(self.scored(py, data, threads, finish)?.into_pyarray(py))
+        self.scored(py, data, threads, finish)
     }
 
     fn predict<'py>(
@@ -111,9 +117,9 @@ impl Model {
         py: Python<'py>,
         data: Data<'_>,
         threads: Option<usize>,
-    ) -> Result<Bound<'py, PyArray1<u32>>> {
-        let finish = |scores: Array2<f64>| Ok(self.0.link()?.predict(scores.view())?);
-        Ok(self.scored(py, data, threads, finish)?.into_pyarray(py))
+    ) -> Result<Noted<Bound<'py, PyArray1<u32>>>> {
+        let finish = |scores: Array2<f64>| Ok(self.0.link()?.predict(scores.view())?.into());
+        self.scored(py, data, threads, finish)
     }
 
     /// The task and the record of training, as JSON.
@@ -165,6 +171,16 @@ impl Model {
         found.into_iter().flatten().collect()
     }
 
+    /// Whether every column that is used is one of numbers, whose first feature is its value.
+    fn is_numeric(&self) -> bool {
+        let Inputs::Table { columns, .. } = self.0.encoding().inputs() else {
+            return true;
+        };
+        columns
+            .iter()
+            .all(|column| matches!(column.rule, Rule::Number { .. } | Rule::Boolean { .. }))
+    }
+
     /// Whether every column that is used, if it holds finite numbers, is its own only feature.
     fn is_plain(&self) -> bool {
         let Inputs::Table { columns, .. } = self.0.encoding().inputs() else {
@@ -176,19 +192,31 @@ impl Model {
     }
 }
 
-/// The mean NDCG@10 of the queries that have a relevant row, if any has.
+/// The mean NDCG@10 of the queries that have a relevant row, each weighing the mean of its rows.
 #[pyfunction]
 pub fn ndcg(
     py: Python<'_>,
     grades: PyReadonlyArray1<'_, f64>,
     scores: PyReadonlyArray1<'_, f64>,
     queries: Option<Vec<u32>>,
+    weights: Option<Vec<f64>>,
     threads: Option<usize>,
 ) -> Result<Option<f64>> {
     let (grades, scores) = (grades.as_slice()?, scores.as_slice()?);
+    if weights.iter().flatten().any(|weight| !(weight.is_finite() && *weight >= 0.0)) {
+        return Err(invalid("sample_weight must hold finite numbers of at least 0".into()));
+    }
     threads::run_sized(py, threads, grades.len(), |_| {
         let queries =
             queries.map_or_else(|| Queries::single(grades.len()), |ids| Queries::new(&ids));
-        Ok(Metric::ndcg(10).measure(grades, scores, &queries)?.mean())
+        let values = Metric::ndcg(10).measure(grades, scores, &queries)?;
+        let Some(weights) = weights else { return Ok(values.mean()) };
+        let (mut sum, mut total) = (0.0, 0.0);
+        for (value, rows) in values.0.iter().zip(queries.iter()) {
+            let Some(value) = value else { continue };
+            let weight = rows.iter().map(|&row| weights[row]).sum::<f64>() / rows.len() as f64;
+            (sum, total) = (sum + weight * value, total + weight);
+        }
+        Ok((total > 0.0).then(|| sum / total))
     })
 }

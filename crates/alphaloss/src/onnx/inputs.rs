@@ -124,7 +124,10 @@ fn spellings(levels: &Levels) -> BTreeMap<String, i64> {
     let known = ended
         .chain(GAPS.map(String::from))
         .filter_map(|text| Some((i64::from(levels.find(&text)?), text)));
+    // Python's runtime passes None as this text. A level that is spelt just so keeps it.
+    let none = levels.find("").filter(|_| !levels.values().iter().any(|value| value == "None"));
     known
+        .chain(none.map(|gap| (gap.into(), "None".into())))
         .flat_map(|(level, text)| {
             [format!(" {text}"), format!("{text} "), text].map(|padded| (padded, level))
         })

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
-from sklearn.utils.validation import check_is_fitted
 
 from . import _core, _frames, _inputs, _settings
+from ._fitted import Fitted
 from ._inputs import Array, Floats, Ids
-from ._scoring import Output, Scorer
+from ._scoring import Scorer
 
 # A number, or "auto".
 Choice = float | str
@@ -43,18 +43,17 @@ class Estimator(BaseEstimator):
     random_state: Seed
     n_jobs: int | None
 
-    n_features_in_: int
-    feature_names_in_: NDArray[np.object_]
-    notes_: list[str]
-
     def _options(self) -> dict[str, Any]:
         """The estimator's parameters as fields of the Rust `Options`."""
         raise NotImplementedError
 
     def _train(
         self, x: Any, y: Array, rows: Rows, groups: ArrayLike | None, options: dict[str, Any]
-    ) -> _core.Trained:
-        """Fits with `options` besides its own. `y` and `groups` are for a splitter."""
+    ) -> Fitted:
+        """Fits with `options` besides its own. `y` and `groups` are for a splitter.
+
+        The caller stores the result last, so that a fit that fails leaves the estimator as it was.
+        """
         if not (self.columns is None or isinstance(self.columns, Mapping)):
             raise TypeError('columns must map names to roles, as {"zip": "categorical"} does')
         if _frames.is_frame(x):
@@ -73,8 +72,7 @@ class Estimator(BaseEstimator):
             rows = rows._replace(folds=_settings.folds(self.cv, x, y, groups))
         threads = _settings.threads(self.n_jobs)
         trained = _core.train(data, rows, self._written(options), roles, threads)
-        self._keep(trained, names)
-        return trained
+        return self._accept(trained, names)
 
     def _written(self, options: dict[str, Any]) -> str:
         """`options` and its own, for Rust."""
@@ -83,75 +81,69 @@ class Estimator(BaseEstimator):
             options["folds"] = _settings.fold_count(int(self.cv))
         return _settings.written(options)
 
-    def _keep(self, trained: _core.Trained, names: list[str] | None) -> None:
-        # A warning that is raised as an error leaves the estimator as it was.
+    def _accept(self, trained: _core.Trained, names: list[str] | None) -> Fitted:
         if trained.identifiers:
             warnings.warn(f'{trained.identifiers}, and "ignore" ends this warning', stacklevel=2)
         if trained.unconverged:
             warnings.warn(trained.unconverged, ConvergenceWarning, stacklevel=2)
-        self._adopt(trained.model)
-        self._summary, self.notes_ = trained.summary, trained.notes
-        if names is not None:
-            self.feature_names_in_ = np.array(names, object)
-
-    def _adopt(self, model: _core.Model) -> None:
-        """Becomes the fitted estimator of `model`."""
-        self.__dict__.pop("feature_names_in_", None)
-        self._fitted, self._summary, self.notes_ = Scorer(model, type(self).__name__), "{}", []
-        self.n_features_in_ = self._fitted.width
+        scorer = Scorer(trained.model, type(self).__name__)
+        return Fitted(scorer, trained.summary, trained.notes, names, doubts=trained.doubts)
 
     @property
-    def _scorer(self) -> Scorer:
+    def _fitted(self) -> Fitted:
         try:
-            return self._fitted
+            return self._state
         except AttributeError:
             raise NotFittedError(f"this {type(self).__name__} is not fitted; call fit") from None
 
+    @_fitted.setter
+    def _fitted(self, fitted: Fitted) -> None:
+        self._state = fitted
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_state")
+
     @property
-    def _model(self) -> _core.Model:
-        return self._scorer.model
+    def n_features_in_(self) -> int:
+        """The number of columns of X."""
+        return self._fitted.scorer.width
 
-    def _scored(self, output: Output, x: Any) -> Array:
-        return self._scorer(output, self.n_jobs, x)
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        """The columns of X, if it was a data frame."""
+        if (names := self._fitted.names) is None:
+            raise AttributeError("feature_names_in_ is set by a fit to a data frame")
+        return np.array(names, object)
 
-    def _left_out(self) -> tuple[NDArray[np.intp], Array]:
-        """For each column that gives no feature: the features before it, and its place."""
-        counts = np.array([count for _, count in self._scorer.columns], np.intp)
-        places = np.flatnonzero(counts == 0)
-        return counts.cumsum()[places], places
-
-    def _training(self, name: str) -> Any:
-        """A field of the model's record of its training."""
-        return json.loads(self._model.training())[1].get(name)
+    @property
+    def notes_(self) -> list[str]:
+        """What the encoder left out of a data frame, filled or merged."""
+        return self._fitted.notes
 
     @property
     def alpha_(self) -> float | None:
         """The α that was given or chosen, if the loss has one."""
-        alpha = self._training("alpha")
+        alpha = self._fitted.training("alpha")
         return None if alpha is None else float(alpha)
 
     @property
     def encoded_names_(self) -> NDArray[np.object_]:
         """The name of each column of `coef_`, such as `age` or `plan=basic`."""
-        before, places = self._left_out()
-        given = getattr(self, "feature_names_in_", [name for name, _ in self._scorer.columns])
-        names = np.array(self._model.feature_names(), object)
-        return np.insert(names, before, np.array(given, object)[places])
+        return self._fitted.coef_names()
 
     @property
     def summary_(self) -> dict[str, Any]:
         """How the solver ended and what cross-validation found, as in `alphaloss train --json`."""
-        check_is_fitted(self)
-        summary: dict[str, Any] = json.loads(self._summary)
+        summary: dict[str, Any] = json.loads(self._fitted.summary)
         return summary
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model, whole or not at all, for `alphaloss.load` and the command line."""
-        self._model.save(path)
+        self._fitted.model.save(path)
 
     def to_onnx(self) -> bytes:
         """The model that `alphaloss export --onnx` writes."""
-        return self._model.to_onnx()
+        return self._fitted.model.to_onnx()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -174,16 +166,12 @@ class Linear(Estimator):
     @property
     def C_(self) -> float:
         """The C that was given or chosen."""
-        return float(self._training("C"))
+        return float(self._fitted.training("C"))
 
     @property
-    def _weights(self) -> Floats:
-        weights = self._model.weights()
-        assert weights is not None, "only boosted models have none"
-        # scikit-learn's selectors pair the weights with the columns by position.
-        return (
-            np.insert(weights, self._left_out()[0], 0, axis=1) if self._scorer.columns else weights
-        )
+    def feature_importances_(self) -> Floats:
+        """For each column of X, the summed size of its weights."""
+        return self._fitted.importances()
 
 
 class Boosted(Estimator):
@@ -192,4 +180,4 @@ class Boosted(Estimator):
     @property
     def rounds_(self) -> int:
         """The rounds of boosting that were run."""
-        return int(self._training("rounds"))
+        return int(self._fitted.training("rounds"))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from . import _core, _dask, _inputs, _labels, _settings
 from ._base import DEFAULT_TOL, Boosted, Choice, Estimator, Linear, Roles, Rows, Seed
 from ._inputs import Array, Floats
-from ._scoring import Scorer
+from ._scoring import Output, Scorer
 
 ClassWeight = Mapping[Any, float] | str | None
 
@@ -39,13 +39,7 @@ class Classifier(ClassifierMixin, Estimator):
     denoise: bool
     class_weight: ClassWeight
 
-    classes_: Array
-
     __metadata_request__fit = {"groups": True}
-
-    # Where each of `classes_` is in a loaded model that has them in another order.
-    _order: Array | None = None
-    _doubts: Any = None
 
     def fit(
         self,
@@ -67,14 +61,14 @@ class Classifier(ClassifierMixin, Estimator):
     ) -> Self:
         balanced = self.class_weight == "balanced"
         options = {"denoise": self.denoise, "balanced": balanced, "cross_validate": audit}
-        if _dask.is_collection(x):
+        if _inputs.is_dask(x):
             return self._fit_partitions(x, y, sample_weight, groups, options)
+        _inputs.check_indexes(x, y=y, sample_weight=sample_weight, groups=groups)
         classes, ids = _labels.classes(y)
         weights = _inputs.weights(sample_weight, len(ids))
         weights = _inputs.weighed(weights, self._class_factors(classes), ids)
         rows = Rows((ids, _labels.spelt(classes)), weights, _labels.groups(groups, "groups"))
-        self._doubts = self._train(x, ids, rows, groups, options).doubts
-        self.classes_, self._order = classes, None
+        self._fitted = replace(self._train(x, ids, rows, groups, options), classes=classes)
         return self
 
     def _fit_partitions(
@@ -95,27 +89,14 @@ class Classifier(ClassifierMixin, Estimator):
         rows = Partitions(x, y, sample_weight)
         names = _labels.spelt(rows.classes)
         trained = rows.train(names, self._class_factors(rows.classes), written, threads)
-        self._keep(trained, rows.columns)
-        self._summary = json.dumps(json.loads(self._summary) | {"dask": rows.traffic})
-        # Doubts that an estimator kept would tie it to the cluster, so only `audit` gets them.
-        self._doubts = rows.doubts() if options["cross_validate"] else None
-        self.classes_, self._order = rows.classes, None
+        self._fitted = replace(
+            self._accept(trained, rows.columns),
+            summary=json.dumps(json.loads(trained.summary) | {"dask": rows.traffic}),
+            classes=rows.classes,
+            # Doubts would tie an estimator to the cluster, so only `audit` gets them.
+            doubts=rows.doubts() if options["cross_validate"] else None,
+        )
         return self
-
-    def _adopt_classes(self, classes: Array) -> None:
-        """Sorts a file's classes, since scikit-learn's metrics take the columns to be sorted."""
-        self.classes_, order = np.unique(classes, return_index=True)
-        self._order = None if np.array_equal(classes, self.classes_) else order
-
-    @property
-    def _model_classes(self) -> Array:
-        return self.classes_ if self._order is None else self.classes_[self._order.argsort()]
-
-    def _in_order(self, found: Array) -> Array:
-        """The model's values for each class, or its one score for two, as those of `classes_`."""
-        if self._order is None:
-            return found
-        return -found if found.shape[-1] == 1 else found[..., self._order]
 
     def _class_factors(self, classes: Array) -> Floats | None:
         """What a given `class_weight` multiplies each class's weights by."""
@@ -125,16 +106,20 @@ class Classifier(ClassifierMixin, Estimator):
 
     def predict(self, X: Any) -> Array:
         """The likeliest class of each row."""
-        ids = self._scored("predict", X)
-        return _dask.take(self._model_classes, ids)
+        fitted = self._fitted
+        return _dask.take(fitted.classes, fitted.scorer("predict", self.n_jobs, X))
+
+    def _by_class(self, output: Output, x: Any) -> Floats:
+        fitted = self._fitted
+        return fitted.by_sorted_class(fitted.scorer(output, self.n_jobs, x))
 
     def predict_proba(self, X: Any) -> Floats:
         """The chance that each of `classes_` is the given label, or with `denoise` the true one."""
-        return self._in_order(self._scored("probabilities", X))
+        return self._by_class("probabilities", X)
 
     def predict_log_proba(self, X: Any) -> Floats:
         """The logarithm of `predict_proba`, which keeps its digits far into the tails."""
-        return self._in_order(self._scored("log_probabilities", X))
+        return self._by_class("log_probabilities", X)
 
     def decision_function(self, X: Any) -> Floats:
         """Values whose sign, for two classes, or largest column is the prediction.
@@ -142,35 +127,45 @@ class Classifier(ClassifierMixin, Estimator):
         They are the model's scores, unless calibration has moved the boundary; they are then the
         log-odds or log-probabilities.
         """
-        decisions = self._in_order(self._scored("decisions", X))
+        decisions = self._by_class("decisions", X)
         return decisions[:, 0] if decisions.shape[1] == 1 else decisions
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The weighted share of the rows whose label is predicted."""
-        hits = partial(_hits, self._scorer, self.n_jobs, self._model_classes.tolist())
-        add_up = partial(_dask.sum_rows, hits) if _dask.is_collection(X) else hits
+        fitted = self._fitted
+        hits = partial(_hits, fitted.scorer, self.n_jobs, fitted.classes.tolist())
+        add_up = partial(_dask.sum_rows, hits) if _inputs.is_dask(X) else hits
         right, total = add_up(X, y, sample_weight)
         if not total > 0:
             raise ValueError("there is no row of positive weight to score")
         return float(right / total)
 
     @property
-    def noise_rates_(self) -> Floats:
-        """An upper bound on the share of each true class that has another label.
+    def classes_(self) -> Array:
+        """The sorted labels. Of two, the second is the positive one."""
+        fitted = self._fitted
+        return fitted.by_sorted_class(fitted.classes)
 
-        NaN for a class with too few rows, and for all if nothing was cross-validated.
+    @property
+    def noise_rates_(self) -> Floats:
+        """For each true class, the share of its labels that look flipped at random.
+
+        Mistakes that follow a pattern are not in it, so the share of wrong labels may be far
+        higher. NaN for a class with too few rows, and for all if nothing was cross-validated.
         """
-        rates = self._training("flip_rates") or [None] * len(self.classes_)
-        return self._in_order(np.array(rates, np.float64))
+        fitted = self._fitted
+        rates = fitted.training("flip_rates") or [None] * len(fitted.classes)
+        return fitted.by_sorted_class(np.array(rates, np.float64))
 
     @property
     def audit_(self) -> Audit | None:
         """The audit of the training labels, if the fit cross-validated."""
-        summary = self.summary_.get("audit")
-        if summary is None or self._doubts is None:
+        fitted = self._fitted
+        summary = json.loads(fitted.summary).get("audit")
+        if summary is None or fitted.doubts is None:
             return None
-        p_wrong, suggested, flagged = self._doubts
-        return Audit(p_wrong, _dask.take(self.classes_, suggested), flagged, summary)
+        p_wrong, suggested, flagged = fitted.doubts
+        return Audit(p_wrong, _dask.take(fitted.classes, suggested), flagged, summary)
 
 
 class AlphaClassifier(Classifier, Linear):
@@ -225,12 +220,13 @@ class AlphaClassifier(Classifier, Linear):
     @property
     def coef_(self) -> Floats:
         """The weights of `encoded_names_` in the units of the input: one row for two classes."""
-        return self._in_order(self._weights.T).T
+        return self._fitted.coef()
 
     @property
     def intercept_(self) -> Floats:
         """One for each row of `coef_`."""
-        return self._in_order(self._model.intercepts())
+        fitted = self._fitted
+        return fitted.by_sorted_class(fitted.model.intercepts())
 
 
 class AlphaBoostClassifier(Classifier, Boosted):
@@ -283,6 +279,7 @@ def _hits(
     scorer: Scorer, n_jobs: int | None, classes: list[Any], x: Any, y: Any, sample_weight: Any
 ) -> tuple[float, float]:
     """The weight of the rows that are predicted right, and of all."""
+    _inputs.check_indexes(x, y=y, sample_weight=sample_weight)
     predicted, (labels, ids) = scorer("predict", n_jobs, x), _labels.classes(y)
     _inputs.check_rows(predicted, ids)
     given, place_of = labels.tolist(), {label: place for place, label in enumerate(classes)}

@@ -4,6 +4,7 @@ Arrays that are already in such a form skip scikit-learn's checks, which can tak
 small fit. Rust checks their values as it reads them.
 """
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,10 @@ def matrix(x: Any) -> Any:
         return x if x.flags.aligned else x.copy()
     flags = (x.data.flags, x.indices.flags, x.indptr.flags)
     return x if all(flag.aligned and flag.c_contiguous for flag in flags) else x.copy()
+
+
+def is_dask(data: object) -> bool:
+    return hasattr(type(data), "__dask_graph__")
 
 
 def refuse_masked(values: object, name: str) -> None:
@@ -62,6 +67,29 @@ def weighed(weights: Floats | None, factors: Floats | None, ids: Ids) -> Floats 
     if factors is None:
         return weights
     return factors[ids] if weights is None else factors[ids] * weights
+
+
+def check_indexes(x: Any, **vectors: Any) -> None:
+    """Warns of a pandas vector that has the rows of `x` in another order."""
+    for name, vector in vectors.items():
+        if is_reordered(getattr(x, "index", None), getattr(vector, "index", None)):
+            warnings.warn(reordered(name), stacklevel=3)
+
+
+def is_reordered(first: Any, second: Any) -> bool:
+    """Whether both are pandas indexes, with the same entries but not in the same order."""
+    if not all(hasattr(index, "nlevels") for index in (first, second)) or first.equals(second):
+        return False
+    if (len(first), first.nlevels) != (len(second), second.nlevels):
+        return False
+    return bool(first.isin(second).all() and second.isin(first).all())
+
+
+def reordered(name: str) -> str:
+    return (
+        f"{name} has the index of X in another order, but rows are paired by position; pass "
+        f"{name}.loc[X.index] to pair them by index, or {name}.values to keep the positions"
+    )
 
 
 def check_rows(x: Any, y: Any) -> None:

@@ -4,10 +4,14 @@ import json
 import os
 from typing import Any
 
+import numpy as np
+
 from . import _core, _labels
 from ._classifiers import AlphaBoostClassifier, AlphaClassifier
+from ._fitted import Fitted
 from ._rankers import AlphaRanker, RankBoost
 from ._regressor import AlphaRegressor
+from ._scoring import Scorer
 
 # By task, and by whether the model is boosted.
 ESTIMATORS = {
@@ -34,7 +38,8 @@ def load(path: str | os.PathLike[str]) -> Any:
         "random_state": training["seed"],
     }
     estimator.set_params(**{name: training[name] for name in training.keys() & vars(estimator)})
-    estimator._adopt(model)
-    if task == "classify":
-        estimator._adopt_classes(_labels.unspelt(model.classes()))
+    classes = _labels.unspelt(model.classes())
+    order = None if np.array_equal(classes, np.sort(classes)) else classes.argsort()
+    scorer = Scorer(model, type(estimator).__name__)
+    estimator._fitted = Fitted(scorer, classes=classes, order=order)
     return estimator

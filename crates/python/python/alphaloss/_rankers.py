@@ -1,6 +1,7 @@
 """Learning to rank."""
 
 import math
+from dataclasses import replace
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
@@ -16,8 +17,6 @@ class Ranker(Estimator):
     __metadata_request__fit = {"qid": True}
     __metadata_request__score = {"qid": True}
 
-    _has_queries = False
-
     def fit(
         self,
         X: Any,
@@ -31,26 +30,38 @@ class Ranker(Estimator):
         the product of their weights.
         """
         _dask.refuse(self, X)
+        _inputs.check_indexes(X, y=y, qid=qid, sample_weight=sample_weight)
         grades = _labels.values(y)
         weights = _inputs.weights(sample_weight, len(grades))
         rows = Rows(grades, weights, queries=_labels.groups(qid, "qid"))
-        self._train(X, grades, rows, qid, {"task": "rank"})
-        self._has_queries = qid is not None
+        fitted = self._train(X, grades, rows, qid, {"task": "rank"})
+        self._fitted = replace(fitted, has_queries=qid is not None)
         return self
 
     def predict(self, X: Any) -> Floats:
         """A score for each row. Only the order within a query has a meaning."""
-        return self._scored("scores", X)[:, 0]
+        return self._fitted.scorer("scores", self.n_jobs, X)[:, 0]
 
-    def score(self, X: Any, y: ArrayLike, qid: ArrayLike | None = None) -> float:
-        """The mean NDCG@10 of the queries that have a grade above 0, or NaN if none has."""
-        if qid is None and self._has_queries:
+    def score(
+        self,
+        X: Any,
+        y: ArrayLike,
+        qid: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> float:
+        """The mean NDCG@10 of the queries that have a grade above 0, or NaN if none has.
+
+        A query weighs the mean of its rows' weights.
+        """
+        if qid is None and self._fitted.has_queries:
             raise ValueError(
                 "this ranker was fitted to queries, so score needs qid too; in a search or "
                 "cross-validation, call sklearn.set_config(enable_metadata_routing=True) first"
             )
+        _inputs.check_indexes(X, y=y, qid=qid, sample_weight=sample_weight)
         scores, threads = _inputs.floats(self.predict(X)), _settings.threads(self.n_jobs)
-        mean = _core.ndcg(_labels.values(y), scores, _labels.groups(qid, "qid"), threads)
+        weights = _inputs.weights(sample_weight, len(scores))
+        mean = _core.ndcg(_labels.values(y), scores, _labels.groups(qid, "qid"), weights, threads)
         return math.nan if mean is None else mean
 
 
@@ -94,7 +105,7 @@ class AlphaRanker(Ranker, Linear):
     @property
     def coef_(self) -> Floats:
         """The weights of `encoded_names_`. With `scale`, they apply after tails are compressed."""
-        return self._weights.ravel()
+        return self._fitted.coef().ravel()
 
 
 class RankBoost(Ranker, Boosted):

@@ -46,22 +46,28 @@ class AlphaRegressor(RegressorMixin, Linear):
     ) -> Self:
         """Fits one number for each row. Rows of one group share a fold."""
         _dask.refuse(self, X)
+        _inputs.check_indexes(X, y=y, sample_weight=sample_weight, groups=groups)
         values = _labels.values(y)
         weights = _inputs.weights(sample_weight, len(values))
         rows = Rows(values, weights, _labels.groups(groups, "groups"))
-        self._train(X, values, rows, groups, {"task": "regress"})
+        self._fitted = self._train(X, values, rows, groups, {"task": "regress"})
         return self
 
     def predict(self, X: Any) -> Floats:
         """The predicted number for each row."""
-        return self._scored("scores", X)[:, 0]
+        return self._fitted.scorer("scores", self.n_jobs, X)[:, 0]
+
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """R², the share of the variance of `y` that the predictions explain."""
+        _inputs.check_indexes(X, y=y, sample_weight=sample_weight)
+        return float(super().score(X, y, sample_weight))
 
     @property
     def coef_(self) -> Floats:
         """The weights of `encoded_names_`, in the units of the input."""
-        return self._weights.ravel()
+        return self._fitted.coef().ravel()
 
     @property
     def intercept_(self) -> float:
         """The prediction for a row of zeros."""
-        return float(self._model.intercepts()[0])
+        return float(self._fitted.model.intercepts()[0])

@@ -1,9 +1,10 @@
 """Hands a model the rows that it is to score, whatever form they come in."""
 
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from ._inputs import Array
 
 # A method of `_core.Model`.
 Output = Literal["scores", "decisions", "probabilities", "log_probabilities", "predict"]
+Result = TypeVar("Result")
+Noted = tuple[Result, list[str]]
+# Takes the rows and the number of threads.
+Method = Callable[[Any, int | None], Noted[Result]]
 
 
 class Scorer:
@@ -27,11 +32,21 @@ class Scorer:
             self._is_plain = model.is_plain()
 
     def __call__(self, output: Output, n_jobs: int | None, x: Any) -> Array:
-        method: Callable[[Any, int | None], Array] = getattr(self.model, output)
-        if _dask.is_collection(x):
-            empty = method(np.empty((0, self.model.features())), 1)
+        method: Method[Array] = getattr(self.model, output)
+        if _inputs.is_dask(x):
+            empty, _ = method(np.empty((0, self.model.features())), 1)
             return _dask.map_rows(partial(self, output, n_jobs), x, empty)
-        threads, is_frame = _settings.threads(n_jobs), _frames.is_frame(x)
+        return self.apply(method, n_jobs, x)
+
+    def apply(self, method: Method[Result], n_jobs: int | None, x: Any) -> Result:
+        """Calls a method of the model on rows in memory, and warns of what it found in them."""
+        result, notes = self._call(method, _settings.threads(n_jobs), x)
+        for note in notes:
+            warnings.warn(note, stacklevel=4)
+        return result
+
+    def _call(self, method: Method[Result], threads: int | None, x: Any) -> Noted[Result]:
+        is_frame = _frames.is_frame(x)
         if not self.columns:
             return method(self._checked(_inputs.matrix(x)), threads)
         if self._is_plain:

@@ -3,16 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from .._inputs import Array
-
-
-def is_collection(data: object) -> bool:
-    return hasattr(type(data), "__dask_graph__")
+from .._inputs import Array, is_dask
 
 
 def refuse(estimator: object, x: object) -> None:
     """Fails if an estimator that needs all the rows at once is given partitions."""
-    if is_collection(x):
+    if is_dask(x):
         remedy = "fit it to X.compute(), or use AlphaClassifier"
         raise ValueError(f"{type(estimator).__name__} cannot be fitted on Dask; {remedy}")
 
@@ -34,6 +30,6 @@ def sum_rows(function: Callable[..., Any], x: Any, y: Any, sample_weight: Any) -
 def take(classes: Array, ids: Any) -> Array:
     """The class of each number in a NumPy or Dask array."""
     found: Array = (
-        ids.map_blocks(classes.take, meta=classes[:0]) if is_collection(ids) else classes.take(ids)
+        ids.map_blocks(classes.take, meta=classes[:0]) if is_dask(ids) else classes.take(ids)
     )
     return found
