@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use datasets::{Dataset, Encoding, Input, Target};
 
-use crate::words::{brief, first_few};
+use crate::summaries::{brief, first_few};
 
 /// How many labels a file changed.
 pub struct Corrected {

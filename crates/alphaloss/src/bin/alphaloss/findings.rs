@@ -6,9 +6,9 @@ use linmodel::{AuditSummary, Doubts};
 use serde_json::json;
 
 use crate::args::Listing;
+use crate::csv_output::{CsvOutput, Dialect};
 use crate::files::Output;
-use crate::learnt::Learnt;
-use crate::sheet::{Dialect, Sheet};
+use crate::training_run::TrainingRun;
 
 const COLUMNS: [&str; 5] = ["row", "label", "suggested", "p_wrong", "flagged"];
 
@@ -22,14 +22,14 @@ pub struct Findings<'a> {
 }
 
 impl<'a> Findings<'a> {
-    pub fn of(learnt: &'a Learnt) -> Option<Self> {
-        let Target::Classes(ids) = &learnt.data.rows.target else {
+    pub fn of(run: &'a TrainingRun) -> Option<Self> {
+        let Target::Classes(ids) = &run.data.rows.target else {
             return None;
         };
-        let doubts = learnt.fit.held_out.as_ref()?.doubts.as_ref()?;
+        let doubts = run.fit.held_out.as_ref()?.doubts.as_ref()?;
         Some(Self {
-            data: &learnt.data,
-            summary: learnt.fit.summary.audit.as_ref()?,
+            data: &run.data,
+            summary: run.fit.summary.audit.as_ref()?,
             doubts,
             order: doubts.ranking(),
             ids,
@@ -46,8 +46,8 @@ impl<'a> Findings<'a> {
         let rows = &self.data.rows;
         let kept = rows.kept.iter().map(|column| column.name.as_str());
         let dialect = Dialect::of(listing, &self.data.layout);
-        let mut sheet = Sheet::new(output, dialect, COLUMNS.map(String::from).into(), kept);
-        sheet.rows(self.order.len(), |place, cells| {
+        let mut csv = CsvOutput::new(output, dialect, COLUMNS.map(String::from).into(), kept);
+        csv.rows(self.order.len(), |place, cells| {
             let row = self.order[place];
             cells.text(&rows.origins.data_row(row).to_string());
             self.labels(row).into_iter().for_each(|label| cells.text(label));
@@ -56,12 +56,12 @@ impl<'a> Findings<'a> {
             cells.kept(&rows.kept, row);
         })?;
         let unlabelled = &self.data.unlabelled;
-        sheet.rows(unlabelled.data_rows.len(), |row, cells| {
+        csv.rows(unlabelled.data_rows.len(), |row, cells| {
             let own = [&unlabelled.data_rows[row].to_string(), "", "", "0", "false"];
             own.into_iter().for_each(|cell| cells.text(cell));
             cells.kept(&unlabelled.kept, row);
         })?;
-        Ok(sheet.into_output())
+        Ok(csv.into_output())
     }
 
     pub fn flagged_json(&self) -> serde_json::Value {

@@ -3,15 +3,15 @@
 mod args;
 mod commands;
 mod corrections;
+mod csv_output;
+mod data_checks;
 mod files;
 mod findings;
-mod learnt;
 mod memory;
-mod pages;
-mod sheet;
+mod reports;
+mod summaries;
 mod terminal;
-mod vetting;
-mod words;
+mod training_run;
 
 use std::io;
 use std::process::ExitCode;

@@ -14,7 +14,7 @@ use linmodel::{Progress, Status};
 use report::thousands;
 
 use crate::files::Output;
-use crate::words::Section;
+use crate::summaries::Section;
 
 const REDRAW: Duration = Duration::from_millis(120);
 const BAR_STEPS: u64 = 100;

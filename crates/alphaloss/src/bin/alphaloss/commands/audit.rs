@@ -5,9 +5,9 @@ use anyhow::{Context, Result};
 use crate::args::Audit;
 use crate::files::{self, Outputs};
 use crate::findings::Findings;
-use crate::learnt::Learnt;
-use crate::words::{self, Section};
-use crate::{pages, terminal};
+use crate::summaries::{self, Section};
+use crate::training_run::TrainingRun;
+use crate::{reports, terminal};
 
 pub fn run(args: &Audit) -> Result<()> {
     let (Audit { learning, listing, .. }, options) = (args, args.options());
@@ -17,11 +17,11 @@ pub fn run(args: &Audit) -> Result<()> {
     let mut report_file = outputs.optional(learning.reporting.report.as_ref())?;
 
     let reading = datasets::Options { keep: listing.keep.clone(), ..learning.reading() };
-    let learnt = Learnt::new(learning, &reading, None, options)?;
-    let findings = Findings::of(&learnt)
-        .with_context(|| format!("{} has too few rows of each class to audit", learnt.file))?;
+    let run = TrainingRun::new(learning, &reading, None, options)?;
+    let findings = Findings::of(&run)
+        .with_context(|| format!("{} has too few rows of each class to audit", run.file))?;
     if let Some(file) = &mut report_file {
-        file.write(pages::audit(&learnt, &findings, &learning.source)?.to_html())?;
+        file.write(reports::audit(&run, &findings, &learning.source)?.to_html())?;
     }
     let rows_are_printed = rows_output.is_standard();
     if rows_are_printed {
@@ -35,29 +35,29 @@ pub fn run(args: &Audit) -> Result<()> {
     }
 
     if learning.reporting.json {
-        let mut fields = learnt.json();
+        let mut fields = run.json();
         fields["flagged_rows"] = findings.flagged_json();
         return terminal::print_json(&fields);
     }
-    let mut sections = summary(&learnt, &findings);
+    let mut sections = summary(&run, &findings);
     if rows_are_printed {
         terminal::aside(&terminal::layout(&sections));
         return Ok(());
     }
-    sections.push(words::saved(listing.output.iter().chain(&learning.reporting.report)));
+    sections.push(summaries::saved(listing.output.iter().chain(&learning.reporting.report)));
     let to_check = listing.output.iter().filter(|_| findings.summary.flagged > 0);
-    sections.extend(to_check.map(|path| words::labels::next_steps(path)));
+    sections.extend(to_check.map(|path| summaries::labels::next_steps(path)));
     terminal::print(&sections)
 }
 
-fn summary(learnt: &Learnt, findings: &Findings) -> Vec<Section> {
-    let (audit, classes) = (findings.summary, learnt.data.encoding.classes());
-    let mut sections = words::data::sections(&learnt.file, &learnt.data);
+fn summary(run: &TrainingRun, findings: &Findings) -> Vec<Section> {
+    let (audit, classes) = (findings.summary, run.data.encoding.classes());
+    let mut sections = summaries::data::sections(&run.file, &run.data);
     sections.extend([
-        learnt.method_section(),
-        words::labels::flags(audit, findings.order.len()),
-        words::labels::flip_rates(audit, classes),
-        words::labels::caution(audit, classes),
+        run.method_section(),
+        summaries::labels::flags(audit, findings.order.len()),
+        summaries::labels::flip_rates(audit, classes),
+        summaries::labels::caution(audit, classes),
     ]);
     sections
 }

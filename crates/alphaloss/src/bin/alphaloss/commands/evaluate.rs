@@ -10,9 +10,9 @@ use serde_json::json;
 
 use crate::args::Evaluate;
 use crate::files::{self, Outputs};
-use crate::pages::{self, Outcomes};
+use crate::reports::{self, Outcomes};
+use crate::summaries;
 use crate::terminal::{self, Activity, tell};
-use crate::words;
 
 pub fn run(args: &Evaluate) -> Result<()> {
     let model = Model::load(&args.model)?;
@@ -33,11 +33,11 @@ pub fn run(args: &Evaluate) -> Result<()> {
 
     let file = args.source.input().name();
     let scored = Scored::read(args, &model)?;
-    words::data::notes(&scored.notes).iter().for_each(|note| tell("note", note));
+    summaries::data::notes(&scored.notes).iter().for_each(|note| tell("note", note));
     let evaluation =
         scored.evaluate(args, &model).with_context(|| format!("cannot evaluate on {file}"))?;
     let rows = scored.scores.nrows();
-    let mut opening = format!("on {}", words::count(rows, "row"));
+    let mut opening = format!("on {}", summaries::count(rows, "row"));
     opening.extend(
         args.decision.threshold.map(|threshold| format!(", at a threshold of {threshold}")),
     );
@@ -49,22 +49,22 @@ pub fn run(args: &Evaluate) -> Result<()> {
             scores: scored.scores.view(),
         };
         report_file.write(
-            pages::evaluation(&model, &file, &opening, &evaluation, &outcomes, &scored.notes)?
+            reports::evaluation(&model, &file, &opening, &evaluation, &outcomes, &scored.notes)?
                 .to_html(),
         )?;
         files::finish([report_file])?;
     }
     if args.reporting.json {
-        words::measures::undefined(&evaluation).iter().for_each(|reason| tell("note", reason));
+        summaries::measures::undefined(&evaluation).iter().for_each(|reason| tell("note", reason));
         let mut fields = json!(evaluation);
         fields["rows"] = rows.into();
-        fields["notes"] = words::data::notes_json(&scored.notes);
+        fields["notes"] = summaries::data::notes_json(&scored.notes);
         return terminal::print_json(&fields);
     }
     terminal::print(&[
-        words::model::method(&model, None),
-        words::measures::quality(opening + ":", &evaluation),
-        words::measures::detail(&evaluation),
+        summaries::model::method(&model, None),
+        summaries::measures::quality(opening + ":", &evaluation),
+        summaries::measures::detail(&evaluation),
     ])
 }
 

@@ -8,10 +8,10 @@ use report::{percent, significant};
 use serde_json::json;
 
 use crate::args::Inspect;
+use crate::csv_output::{CsvOutput, Dialect};
 use crate::files::Output;
-use crate::sheet::{Dialect, Sheet};
+use crate::summaries::{self, Section, brief, count, first_few};
 use crate::terminal;
-use crate::words::{self, Section, brief, count, first_few};
 
 /// Past this, a table is more likely a matrix than columns that anyone knows by name.
 const MOST_COLUMNS: usize = 100;
@@ -22,7 +22,7 @@ pub fn run(args: &Inspect) -> Result<()> {
         return weights(&model);
     }
     if args.json {
-        let mut fields = words::model::json(&model);
+        let mut fields = summaries::model::json(&model);
         let named = |column: &Column| json!({ "name": column.name, "position": column.position, "kind": kind(&column.rule) });
         fields["columns"] = columns(&model).iter().map(named).collect();
         return terminal::print_json(&fields);
@@ -39,7 +39,7 @@ pub fn run(args: &Inspect) -> Result<()> {
         )
     });
     terminal::print(&[
-        words::model::method(&model, None),
+        summaries::model::method(&model, None),
         Section::new(
             "Trained on",
             [format!(
@@ -48,10 +48,10 @@ pub fn run(args: &Inspect) -> Result<()> {
                 count(model.encoding().features(), "feature")
             )],
         ),
-        Section::new("Label", [words::data::label(model.encoding(), None)]),
+        Section::new("Label", [summaries::data::label(model.encoding(), None)]),
         Section::new("Expects", expects(&model)),
         Section::new("Flip rates", first_few(rates)),
-        words::model::strongest(&model, usize::MAX),
+        summaries::model::strongest(&model, usize::MAX),
     ])
 }
 
@@ -126,15 +126,15 @@ fn weights(model: &Model) -> Result<()> {
     }
     header.extend(knees.map(|_| "knee".into()));
 
-    let mut sheet = Sheet::new(Output::standard(), Dialect::STANDARD, header, []);
+    let mut csv = CsvOutput::new(Output::standard(), Dialect::STANDARD, header, []);
     if let Predictor::Linear(linear) = model.predictor() {
-        sheet.rows(1, |_, cells| {
+        csv.rows(1, |_, cells| {
             cells.text("(intercept)");
             linear.intercepts.iter().for_each(|&intercept| cells.number(intercept));
         })?;
     }
     let names = model.encoding().feature_names();
-    sheet.rows(names.len(), |feature, cells| {
+    csv.rows(names.len(), |feature, cells| {
         cells.text(&names[feature]);
         weights
             .column(feature)

@@ -5,10 +5,10 @@ use anyhow::{Context, Result};
 use datasets::Rows;
 
 use crate::args::Predict;
+use crate::csv_output::{CsvOutput, Dialect};
 use crate::files::{self, Outputs};
-use crate::sheet::{Dialect, Sheet};
+use crate::summaries;
 use crate::terminal::{Activity, tell};
-use crate::words;
 
 /// Bounds the memory that a batch of short rows takes under a model of many classes.
 const SCORES_AT_ONCE: usize = 1 << 20;
@@ -24,18 +24,18 @@ pub fn run(args: &Predict) -> Result<()> {
     let reading = datasets::Options { keep: args.listing.keep.clone(), ..args.source.reading() };
     let mut batches = model.encoding().batches(args.source.input(), &reading)?;
     let dialect = Dialect::of(&args.listing, batches.layout());
-    let mut sheet = Sheet::new(output, dialect, columns(&model), batches.kept_names());
+    let mut csv = CsvOutput::new(output, dialect, columns(&model), batches.kept_names());
     let (mut next, mut done) = (batches.next(), 0);
     while let Some(rows) = next.transpose()? {
         let written;
-        (written, next) = rayon::join(|| write(args, &model, &rows, &mut sheet), || batches.next());
+        (written, next) = rayon::join(|| write(args, &model, &rows, &mut csv), || batches.next());
         written?;
         done += rows.matrix.dim().0;
         activity.rows_done(done);
     }
     drop(activity);
-    words::data::notes(&batches.notes()).iter().for_each(|note| tell("warning", note));
-    files::finish([sheet.into_output()])
+    summaries::data::notes(&batches.notes()).iter().for_each(|note| tell("warning", note));
+    files::finish([csv.into_output()])
 }
 
 fn columns(model: &Model) -> Vec<String> {
@@ -50,7 +50,7 @@ fn columns(model: &Model) -> Vec<String> {
         .collect()
 }
 
-fn write(args: &Predict, model: &Model, rows: &Rows, sheet: &mut Sheet) -> Result<()> {
+fn write(args: &Predict, model: &Model, rows: &Rows, csv: &mut CsvOutput) -> Result<()> {
     let (count, step) =
         (rows.matrix.dim().0, SCORES_AT_ONCE.div_ceil(model.classes().len().max(1)));
     for start in (0..count).step_by(step) {
@@ -58,7 +58,7 @@ fn write(args: &Predict, model: &Model, rows: &Rows, sheet: &mut Sheet) -> Resul
         let scores = scores.with_context(|| args.source.input().name())?;
         let probabilities =
             model.link().ok().map(|link| link.probabilities(scores.view())).transpose()?;
-        sheet.rows(scores.nrows(), |row, cells| {
+        csv.rows(scores.nrows(), |row, cells| {
             let probabilities = probabilities.as_ref().map(|table| table.row(row));
             if let Some(probabilities) = probabilities {
                 cells.text(&model.classes()[args.decision.class(probabilities) as usize]);

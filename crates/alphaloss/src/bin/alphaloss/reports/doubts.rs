@@ -6,7 +6,7 @@ use report::{Cell, Document, Table, percent, thousands};
 use super::{highlight, values};
 use crate::args::Source;
 use crate::findings::Findings;
-use crate::words::{self, brief, count};
+use crate::summaries::{self, brief, count};
 
 const MOST_ROWS: usize = 100;
 /// Shown even if fewer are flagged.
@@ -17,16 +17,16 @@ pub fn summary(page: &mut Document, findings: &Findings) {
     page.facts([
         ("rows", thousands(findings.order.len())),
         ("flagged as more likely wrong than right", thousands(audit.flagged)),
-        ("false flags expected", words::labels::about(audit.expected_false_flags)),
-        ("wrong labels expected in all", words::labels::about(audit.expected_wrong)),
+        ("false flags expected", summaries::labels::about(audit.expected_false_flags)),
+        ("wrong labels expected in all", summaries::labels::about(audit.expected_wrong)),
     ]);
-    highlight(page, words::labels::caution(audit, classes));
+    highlight(page, summaries::labels::caution(audit, classes));
     let rows = audit.classes.iter().zip(classes).map(|(class, name)| {
         [
             brief(name),
             thousands(class.rows),
             thousands(class.flagged),
-            words::labels::flip_rate(class),
+            summaries::labels::flip_rate(class),
         ]
     });
     page.heading("Flip rates").paragraph("The share of each true class that has another label. Overlap between classes looks like flips, so each is an upper bound.");

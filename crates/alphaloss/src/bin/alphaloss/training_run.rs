@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 
 use crate::args::Learning;
 use crate::corrections::{self, Corrected};
+use crate::data_checks;
+use crate::summaries::{self, Section};
 use crate::terminal::{Activity, tell};
-use crate::vetting;
-use crate::words::{self, Section};
 
 /// A file, and the model fitted to it.
-pub struct Learnt {
+pub struct TrainingRun {
     pub file: String,
     pub data: Dataset,
     pub corrected: Option<Corrected>,
@@ -23,7 +23,7 @@ pub struct Learnt {
     pub warnings: Vec<String>,
 }
 
-impl Learnt {
+impl TrainingRun {
     pub fn new(
         args: &Learning,
         reading: &datasets::Options,
@@ -34,11 +34,11 @@ impl Learnt {
         let activity = Activity::start("Reading");
         let mut data = Dataset::read(args.source.input(), reading)?;
         drop(activity);
-        let doubt = vetting::check(&data, args.classify).with_context(|| file.clone())?;
+        let doubt = data_checks::check(&data, args.classify).with_context(|| file.clone())?;
         let corrected = corrections.map(|path| corrections::apply(path, &mut data)).transpose()?;
 
-        let aside = |note: &&_| args.reporting.json || !words::data::is_omission(note);
-        words::data::notes(data.notes.iter().filter(aside))
+        let aside = |note: &&_| args.reporting.json || !summaries::data::is_omission(note);
+        summaries::data::notes(data.notes.iter().filter(aside))
             .iter()
             .for_each(|note| tell("note", note));
         match (options.task, &data.rows.queries) {
@@ -58,7 +58,7 @@ impl Learnt {
             alphaloss::train(data.encoding.clone(), &Examples::of(&data)?, &options, progress);
         drop(activity);
         let fit = fit.with_context(|| format!("cannot learn from {file}"))?;
-        let mut warnings = words::model::warnings(&fit.model, &options, &fit.summary);
+        let mut warnings = summaries::model::warnings(&fit.model, &options, &fit.summary);
         warnings.iter().for_each(|warning| tell("warning", warning));
         warnings.extend(doubt);
         Ok(Self { file, data, corrected, options, fit, warnings })
@@ -66,7 +66,7 @@ impl Learnt {
 
     pub fn method_section(&self) -> Section {
         let tuned = self.fit.summary.cross_validation.is_some();
-        words::model::method(&self.fit.model, tuned.then_some(&self.options))
+        summaries::model::method(&self.fit.model, tuned.then_some(&self.options))
     }
 
     /// How the out-of-fold measures came about.
@@ -84,10 +84,10 @@ impl Learnt {
 
     pub fn json(&self) -> Value {
         let mut fields = json!(self.fit.summary);
-        fields["data"] = words::data::json(&self.file, &self.data);
+        fields["data"] = summaries::data::json(&self.file, &self.data);
         fields["data"]["corrected"] = json!(self.corrected.as_ref().map(|found| found.labels));
-        fields["model"] = words::model::json(&self.fit.model);
-        fields["notes"] = words::data::notes_json(&self.data.notes);
+        fields["model"] = summaries::model::json(&self.fit.model);
+        fields["notes"] = summaries::data::notes_json(&self.data.notes);
         fields["warnings"] = json!(self.warnings);
         fields
     }

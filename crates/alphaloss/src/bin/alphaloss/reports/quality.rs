@@ -7,8 +7,8 @@ use linmodel::metrics::{CurvePoint, Truth, threshold_curve};
 use ndarray::{ArrayView1, ArrayView2};
 use report::{Axis, Document, Plot, Series, Table};
 
-use crate::words::measures::{self, share};
-use crate::words::{amount, brief};
+use crate::summaries::measures::{self, share};
+use crate::summaries::{amount, brief};
 
 /// A confusion matrix of more classes is past reading.
 const MOST_IN_A_MATRIX: usize = 40;

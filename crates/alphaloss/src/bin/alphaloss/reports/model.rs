@@ -3,7 +3,7 @@
 use alphaloss::{Choice, Model, Tuning};
 use report::{Axis, Bars, Document, Plot, Series, significant};
 
-use crate::words::model::{effect_meaning, effect_name, effect_size};
+use crate::summaries::model::{effect_meaning, effect_name, effect_size};
 
 pub fn weights(page: &mut Document, model: &Model) {
     let strongest = &model.training().strongest;

@@ -6,7 +6,7 @@ use datasets::{Dataset, Format};
 use report::{Cell, Picture, shortened, significant};
 
 use crate::args::Source;
-use crate::words::{brief, first_few};
+use crate::summaries::{brief, first_few};
 
 const MOST_COLUMNS: usize = 24;
 const MOST_CHARACTERS: usize = 400;

@@ -15,37 +15,37 @@ pub use quality::Outcomes;
 use crate::args::Source;
 use crate::corrections::Corrected;
 use crate::findings::Findings;
-use crate::learnt::Learnt;
-use crate::words::{self, Section};
+use crate::summaries::{self, Section};
+use crate::training_run::TrainingRun;
 
-pub fn training(learnt: &Learnt) -> Result<Document> {
-    let (model, summary) = (&learnt.fit.model, &learnt.fit.summary);
-    let mut page = opening("Training on", learnt);
-    if let (Some(evaluation), Some(held_out)) = (&summary.cross_validation, &learnt.fit.held_out) {
+pub fn training(run: &TrainingRun) -> Result<Document> {
+    let (model, summary) = (&run.fit.model, &run.fit.summary);
+    let mut page = opening("Training on", run);
+    if let (Some(evaluation), Some(held_out)) = (&summary.cross_validation, &run.fit.held_out) {
         let outcomes = Outcomes {
-            target: &learnt.data.rows.target,
+            target: &run.data.rows.target,
             weights: held_out.weights.as_deref(),
             scores: held_out.scores.view(),
         };
         page.heading("Quality").paragraph(format!(
             "These figures are {}: each row was scored by a model that never saw it.",
-            learnt.validation()
+            run.validation()
         ));
-        page.facts(words::measures::figures(evaluation));
-        if let Some(Corrected { file, labels }) = &learnt.corrected {
-            highlight(&mut page, words::labels::corrected(*labels, without_folders(file)));
+        page.facts(summaries::measures::figures(evaluation));
+        if let Some(Corrected { file, labels }) = &run.corrected {
+            highlight(&mut page, summaries::labels::corrected(*labels, without_folders(file)));
         }
         summary.comparison.iter().for_each(|comparison| {
-            highlight(&mut page, words::measures::did_it_help(comparison, learnt.options.balanced))
+            highlight(&mut page, summaries::measures::did_it_help(comparison, run.options.balanced))
         });
         summary.audit.iter().for_each(|audit| {
-            highlight(&mut page, words::labels::in_brief(audit, learnt.options.denoise))
+            highlight(&mut page, summaries::labels::in_brief(audit, run.options.denoise))
         });
         quality::describe(&mut page, model, evaluation, &outcomes)?;
     }
     model::weights(&mut page, model);
     summary.tuning.iter().for_each(|tuning| model::tuning(&mut page, model, tuning));
-    data(&mut page, learnt);
+    data(&mut page, run);
     Ok(page)
 }
 
@@ -58,23 +58,23 @@ pub fn evaluation(
     notes: &[Note],
 ) -> Result<Document> {
     let mut page = Document::new(format!("Evaluation on {}", without_folders(file)));
-    page.paragraph(sentence(words::model::method(model, None)));
+    page.paragraph(sentence(summaries::model::method(model, None)));
     page.heading("Quality")
         .paragraph(format!("Measured {measured_on}."))
-        .facts(words::measures::figures(evaluation));
+        .facts(summaries::measures::figures(evaluation));
     quality::describe(&mut page, model, evaluation, outcomes)?;
     model::weights(&mut page, model);
     if !notes.is_empty() {
-        page.heading("Notes on the data").list(words::data::notes(notes));
+        page.heading("Notes on the data").list(summaries::data::notes(notes));
     }
     Ok(page)
 }
 
-pub fn audit(learnt: &Learnt, findings: &Findings, source: &Source) -> Result<Document> {
-    let mut page = opening("Audit of", learnt);
+pub fn audit(run: &TrainingRun, findings: &Findings, source: &Source) -> Result<Document> {
+    let mut page = opening("Audit of", run);
     doubts::summary(&mut page, findings);
     doubts::rows(&mut page, findings, source)?;
-    data(&mut page, learnt);
+    data(&mut page, run);
     Ok(page)
 }
 
@@ -83,22 +83,22 @@ fn without_folders(file: &str) -> &str {
     file.rsplit(std::path::is_separator).next().unwrap_or(file)
 }
 
-fn opening(action: &str, learnt: &Learnt) -> Document {
-    let mut page = Document::new(format!("{action} {}", without_folders(&learnt.file)));
-    page.paragraph(sentence(learnt.method_section()));
-    for warning in &learnt.warnings {
+fn opening(action: &str, run: &TrainingRun) -> Document {
+    let mut page = Document::new(format!("{action} {}", without_folders(&run.file)));
+    page.paragraph(sentence(run.method_section()));
+    for warning in &run.warnings {
         highlight(&mut page, Section::new("Warning", [warning.clone()]));
     }
     page
 }
 
-fn data(page: &mut Document, learnt: &Learnt) {
-    let sections = words::data::sections(without_folders(&learnt.file), &learnt.data);
+fn data(page: &mut Document, run: &TrainingRun) {
+    let sections = summaries::data::sections(without_folders(&run.file), &run.data);
     let lines = sections
         .iter()
         .flat_map(|section| section.lines.iter().map(|line| format!("{}: {line}", section.title)));
-    let notes = learnt.data.notes.iter().filter(|note| !words::data::is_omission(note));
-    let notes = words::data::notes(notes).into_iter().map(|note| format!("Note: {note}"));
+    let notes = run.data.notes.iter().filter(|note| !summaries::data::is_omission(note));
+    let notes = summaries::data::notes(notes).into_iter().map(|note| format!("Note: {note}"));
     page.heading("What was read").list(lines.chain(notes));
 }
 

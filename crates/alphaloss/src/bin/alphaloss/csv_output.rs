@@ -44,14 +44,14 @@ impl Dialect {
 }
 
 /// A CSV output. Its header waits for the first rows, so that a refused file prints nothing.
-pub struct Sheet {
+pub struct CsvOutput {
     output: Output,
     dialect: Dialect,
     width: usize,
     header: Option<Vec<String>>,
 }
 
-impl Sheet {
+impl CsvOutput {
     /// The command's own `columns` come first. A `kept` one gets a prefix if its name is taken.
     pub fn new<'a>(
         output: Output,

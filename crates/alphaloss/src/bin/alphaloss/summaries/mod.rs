@@ -1,4 +1,4 @@
-//! Results in words, which the terminal and the pages share.
+//! Results in words, which the terminal and the reports share.
 
 pub mod data;
 pub mod labels;
