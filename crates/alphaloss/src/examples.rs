@@ -1,7 +1,7 @@
 //! What a model learns from, borrowed from a data set or from the caller's own arrays.
 
 use datasets::{Csr, Dataset, Matrix, Values};
-use linmodel::{CsrValues, CsrView, Features, Target};
+use linmodel::{CsrValues, CsrView, Features, Labels, Target};
 
 use crate::{Error, Result};
 
@@ -10,10 +10,8 @@ use crate::{Error, Result};
 pub struct Examples<'a> {
     /// The matrix.
     pub features: Features<'a>,
-    /// Classes to tell apart, or numbers to rank by or to predict.
+    /// Classes to tell apart, or numbers to rank by or to predict, with the rows' weights.
     pub target: Target<'a>,
-    /// Weight 2 is the same as a repeated row.
-    pub weights: Option<&'a [f64]>,
     /// Rows that share an id stay in one fold.
     pub groups: Option<&'a [u32]>,
     /// A ranker compares rows that share an id. Without ids it compares all rows.
@@ -23,12 +21,12 @@ pub struct Examples<'a> {
 }
 
 impl<'a> Examples<'a> {
-    /// Rows of equal weight, unrelated to each other.
-    pub fn new(features: impl Into<Features<'a>>, target: Target<'a>) -> Self {
+    /// Rows that are unrelated to each other.
+    pub fn new(features: impl Into<Features<'a>>, target: impl Into<Target<'a>>) -> Self {
         Self {
             features: features.into(),
-            target,
-            weights: None,
+            target: target.into(),
+
             groups: None,
             queries: None,
             folds: None,
@@ -37,16 +35,15 @@ impl<'a> Examples<'a> {
 
     /// The rows of a data set that has labels.
     pub fn of(data: &'a Dataset) -> Result<Self> {
-        let rows = &data.rows;
+        let (rows, weights) = (&data.rows, data.rows.weights.as_deref());
         let target = match &rows.target {
             datasets::Target::Classes(ids) => {
-                Target::Classes { ids, count: data.encoding.classes().len() }
+                Target::from(Labels::new(ids, data.encoding.classes().len(), weights)?)
             }
-            datasets::Target::Numbers(values) => Target::Values(values),
+            datasets::Target::Numbers(values) => linmodel::Values::new(values, weights)?.into(),
             datasets::Target::None => return Err(Error::Mismatch("it has no labels")),
         };
         Ok(Self {
-            weights: rows.weights.as_deref(),
             groups: rows.groups.as_deref(),
             queries: rows.queries.as_deref(),
             ..Self::new(features(&rows.matrix)?, target)

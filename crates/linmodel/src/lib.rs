@@ -34,61 +34,35 @@
 //! | Regress, boost or rank | [`least_squares`], [`boost`], [`rank`] |
 //! | Measure a model | [`metrics`] |
 
-mod audit;
 pub mod boost;
-mod by_class;
-mod calibrate;
-mod classes;
-mod cross_fit;
-mod descent;
+mod data;
 mod error;
-mod features;
-mod fitter;
-mod folds;
-mod hold_out;
-mod kernel;
+mod fit;
 pub mod least_squares;
-mod link;
+mod linalg;
+mod linear;
 pub mod metrics;
-mod model;
-mod parallel;
-mod problem;
+mod noise;
+mod objective;
 pub mod rank;
 pub mod remote;
-mod route;
-mod rows;
-mod scaling;
-mod scatter;
-mod select;
-mod separation;
-mod settings;
-mod shard;
+mod selection;
 mod solver;
-mod summary;
-mod survey;
-mod svm;
-mod sweep;
-mod trainer;
-mod tuning;
 
 pub use {alpha_loss, ndarray};
 
-pub use audit::{Audit, AuditSummary, ClassAudit, Doubts, Verdict};
-pub use calibrate::{Calibration, Estimate, Reading};
-pub use classes::Classes;
-pub use cross_fit::{CrossFit, GridPoint, cross_validate};
-pub use descent::{Batch, Run, Schedule, descend};
+pub use data::{Classes, Folds, Labels, Scaling, Target, Values};
 pub use error::{Error, Result};
-pub use features::{CsrIndices, CsrValues, CsrView, Features};
-pub use folds::Folds;
-pub use kernel::instruction_set;
-pub use link::{Link, LinkForm};
-pub use model::LinearModel;
-pub use problem::{Problem, Solution};
-pub use scaling::Scaling;
-pub use select::{AutoFit, AutoTrainer, Comparison, Loss, Validation};
-pub use settings::{Settings, Setup};
-pub use shard::Target;
-pub use summary::{Progress, Status, Stop, Summary};
-pub use trainer::{Classifier, Fit, Trainer};
-pub use tuning::Trial;
+pub use fit::{
+    Batch, CrossFit, GridPoint, Problem, Run, Schedule, Settings, Solution, cross_validate, descend,
+};
+pub use linalg::{CsrIndices, CsrValues, CsrView, Features, LinearModel, instruction_set};
+pub use linear::{AutoFit, AutoTrainer, Classifier, Fit, Trainer, Validation};
+pub use metrics::Estimate;
+pub use noise::{
+    Audit, AuditSummary, Calibration, ClassAudit, Identifiability, LabelIssues, Link, LinkForm,
+    ProbabilityOptions,
+};
+pub use objective::Setup;
+pub use selection::{Comparison, Loss, Trial};
+pub use solver::{Progress, Status, Stop, Summary};

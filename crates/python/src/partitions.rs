@@ -5,8 +5,8 @@ use std::sync::mpsc;
 use alphaloss::Options;
 use datasets::Encoding;
 use linmodel::Folds;
-use linmodel::metrics::Truth;
-use linmodel::remote::{Answer, Partition, Question, Remote};
+use linmodel::Labels;
+use linmodel::remote::{Partition, Remote, Request, Response};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -19,7 +19,7 @@ use crate::train::{DoubtArrays, Trained, doubt_arrays, parse_options, slice};
 
 /// A partition's class numbers, the number of classes, its weights and its folds.
 #[derive(FromPyObject)]
-pub struct Labels<'py>(
+pub struct LabelArrays<'py>(
     PyReadonlyArray1<'py, u32>,
     usize,
     Option<PyReadonlyArray1<'py, f64>>,
@@ -55,7 +55,7 @@ pub fn train_partitions(
         };
         Ok(alphaloss::train_remote(encoding.with_classes(classes)?, &remote, &options, None)?)
     };
-    let round = |question: &Question| {
+    let round = |question: &Request| {
         let question = rmp_serde::to_vec_named(question)?;
         sum(&Python::attach(|py| ask.bind(py).call1((question,))?.extract::<Vec<PyBackedBytes>>())?)
     };
@@ -65,7 +65,7 @@ pub fn train_partitions(
     let mut outcome = None;
     py.detach(|| {
         pool.in_place_scope(|scope| {
-            let (sender, questions) = mpsc::channel::<(Question, mpsc::Sender<Answer>)>();
+            let (sender, questions) = mpsc::channel::<(Request, mpsc::Sender<Response>)>();
             let outcome = &mut outcome;
             scope.spawn(move |_| {
                 *outcome = Some(fit(&|question| {
@@ -98,7 +98,7 @@ pub fn partition_folds<'py>(
     options: &str,
 ) -> Result<Bound<'py, PyArray1<u8>>> {
     let Options { folds: count, seed, .. } = parse_options(options)?;
-    let truth = Truth::new(ids.as_slice()?, totals.len(), slice(&weights)?)?;
+    let truth = Labels::new(ids.as_slice()?, totals.len(), slice(&weights)?)?;
     let folds = Folds { count, seed, ..Folds::default() };
     Ok(ids.py().detach(|| folds.assign_part(&truth, &before, &totals))?.into_pyarray(ids.py()))
 }
@@ -109,7 +109,7 @@ pub fn answer(
     py: Python<'_>,
     question: &[u8],
     x: Matrix<'_>,
-    labels: Labels<'_>,
+    labels: LabelArrays<'_>,
 ) -> Result<Vec<u8>> {
     on_partition(py, &x, &labels, |partition| {
         Ok(rmp_serde::to_vec_named(&partition.answer(&rmp_serde::from_slice(question)?)?)?)
@@ -128,7 +128,7 @@ pub fn partition_doubts(
     py: Python<'_>,
     judge: &[u8],
     x: Matrix<'_>,
-    labels: Labels<'_>,
+    labels: LabelArrays<'_>,
 ) -> Result<DoubtArrays> {
     let doubts = on_partition(py, &x, &labels, |partition| {
         Ok(partition.doubts(&rmp_serde::from_slice(judge)?)?)
@@ -136,16 +136,16 @@ pub fn partition_doubts(
     Ok(doubt_arrays(py, doubts))
 }
 
-fn sum(answers: &[PyBackedBytes]) -> Result<Answer> {
+fn sum(answers: &[PyBackedBytes]) -> Result<Response> {
     let answers = answers.iter().map(|answer| Ok(rmp_serde::from_slice(answer)?));
-    Ok(Answer::sum(answers.collect::<Result<Vec<_>>>()?)?)
+    Ok(Response::sum(answers.collect::<Result<Vec<_>>>()?)?)
 }
 
 /// Runs `job` on this thread alone, since Dask has already shared out the cores among its tasks.
 fn on_partition<R: Send>(
     py: Python<'_>,
     x: &Matrix<'_>,
-    Labels(ids, classes, weights, folds): &Labels<'_>,
+    LabelArrays(ids, classes, weights, folds): &LabelArrays<'_>,
     job: impl FnOnce(Partition<'_>) -> Result<R> + Send,
 ) -> Result<R> {
     if rayon::current_thread_index().is_none() {
@@ -153,5 +153,5 @@ fn on_partition<R: Send>(
     }
     let (x, classes) = (x.borrow()?, *classes);
     let (ids, weights, folds) = (ids.as_slice()?, slice(weights)?, folds.as_slice()?);
-    py.detach(|| job(Partition::new(x.features()?, Truth::new(ids, classes, weights)?, folds)?))
+    py.detach(|| job(Partition::new(x.features()?, Labels::new(ids, classes, weights)?, folds)?))
 }

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use alpha_loss::{Alpha, AlphaLoss};
 use linmodel::{
-    Batch, CrossFit, LinearModel, Problem, Run, Scaling, Schedule, Settings, Setup, Solution,
-    Target,
+    Batch, CrossFit, Labels, LinearModel, Problem, Run, Scaling, Schedule, Settings, Setup,
+    Solution,
 };
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -24,7 +24,7 @@ fn weights(py: Python<'_>, model: LinearModel) -> Weights<'_> {
 fn unscaled<'a>(x: Borrowed<'a>, ids: &'a [u32]) -> Result<Problem<'a>> {
     let count = ids.iter().max().map_or(0, |&last| last as usize + 1);
     let setup = Setup { scaling: Scaling::None, ..Setup::default() };
-    Ok(Problem::new(x.features()?, Target::Classes { ids, count }, &setup)?)
+    Ok(Problem::new(x.features()?, Labels::new(ids, count, None)?, &setup)?)
 }
 
 /// The model and the passes of a fit for each C in turn, on all rows or without each of the `folds`.

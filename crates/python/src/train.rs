@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use alphaloss::{Choice, Examples, Fit, Options, Task};
 use datasets::{Dataset, Encoding, Input, LeftOut, Note};
-use linmodel::{Doubts, Target};
+use linmodel::{LabelIssues, Target};
 use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -77,14 +77,17 @@ pub fn train(
     let options = parse_options(options)?;
     let source = data.borrow()?;
     let Rows(labels, weights, groups, queries, folds) = &rows;
+    let (weights, folds) = (slice(weights)?, slice(folds)?);
     let (target, classes) = match labels {
         Labels::Classes(ids, names) => {
-            let (ids, count) = (ids.as_slice()?, names.len());
-            (Target::Classes { ids, count }, Some(names.clone()))
+            let labels = linmodel::Labels::new(ids.as_slice()?, names.len(), weights)?;
+            (Target::Classes(labels), Some(names.clone()))
         }
-        Labels::Values(values) => (Target::Values(values.as_slice()?), None),
+        Labels::Values(values) => {
+            (linmodel::Values::new(values.as_slice()?, weights)?.into(), None)
+        }
     };
-    let (weights, folds) = (slice(weights)?, slice(folds)?);
+
     let (groups, queries) = (slice(groups)?, slice(queries)?);
 
     let job = |interrupt: Interrupt| {
@@ -103,7 +106,7 @@ pub fn train(
         if let Some(classes) = classes {
             encoding = encoding.with_classes(classes)?;
         }
-        let examples = Examples { features, target, weights, groups, queries, folds };
+        let examples = Examples { features, target, groups, queries, folds };
         Ok((alphaloss::train(encoding, &examples, &options, interrupt.progress())?, notes))
     };
     let one_solve = options.task != Task::Rank && options.c != Choice::Auto;
@@ -116,7 +119,7 @@ pub fn parse_options(json: &str) -> Result<Options> {
     Ok(serde_path_to_error::deserialize(json.parse::<serde_json::Value>()?)?)
 }
 
-pub fn doubt_arrays(py: Python<'_>, doubts: Doubts) -> DoubtArrays {
+pub fn doubt_arrays(py: Python<'_>, doubts: LabelIssues) -> DoubtArrays {
     (vector(py, doubts.p_wrong), vector(py, doubts.suggested), vector(py, doubts.flagged))
 }
 

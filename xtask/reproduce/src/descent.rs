@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use linmodel::{Batch, LinearModel, Problem, Run, Scaling, Schedule, Setup, Target, descend};
+use linmodel::{Batch, Labels, LinearModel, Problem, Run, Scaling, Schedule, Setup, descend};
 use ndarray::Array2;
 
 use crate::alphas;
@@ -30,7 +30,7 @@ impl UnitRows {
     }
 
     pub fn problem(&self) -> Result<Problem<'_>> {
-        let target = Target::Classes { ids: &self.classes, count: 2 };
+        let target = Labels::new(&self.classes, 2, None)?;
         let setup = Setup { scaling: Scaling::None, intercept: false, ..Setup::default() };
         Ok(Problem::new(&self.x, target, &setup)?)
     }

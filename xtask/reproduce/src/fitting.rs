@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use alpha_loss::MarginLoss;
 use anyhow::Result;
-use linmodel::{LinearModel, Problem, Scaling, Settings, Setup, Target};
+use linmodel::{Labels, LinearModel, Problem, Scaling, Settings, Setup};
 
 use crate::alphas;
 use crate::digits::Sample;
@@ -34,7 +34,7 @@ impl<'a> Fitter<'a> {
         training: &'a Sample,
         balanced: bool,
     ) -> Result<Self> {
-        let target = Target::Classes { ids: &training.classes, count: 2 };
+        let target = Labels::new(&training.classes, 2, None)?;
         // The penalty does the dividing by 255, so the pixels can stay as bytes.
         let scaling = Scaling::Given(vec![Some(255.0); training.pixels.ncols()]);
         let setup = Setup { balanced, scaling, ..Setup::default() };

@@ -1,7 +1,8 @@
 //! Measuring many two-class models in one sweep of the data.
 
 use anyhow::Result;
-use linmodel::metrics::{Confusion, Truth};
+use linmodel::Labels;
+use linmodel::metrics::Confusion;
 use linmodel::{Features, LinearModel, Link};
 use ndarray::{ArrayView1, ArrayView2, Axis, concatenate};
 
@@ -26,7 +27,7 @@ pub fn linked_accuracy(link: &Link, scores: ArrayView2<f64>, classes: &[u32]) ->
 }
 
 fn share_right(predicted: &[u32], classes: &[u32]) -> Result<f64> {
-    Ok(Confusion::new(&Truth::new(classes, 2, None)?, predicted)?.accuracy())
+    Ok(Confusion::new(&Labels::new(classes, 2, None)?, predicted)?.accuracy())
 }
 
 pub fn accuracies<'a>(

@@ -1,9 +1,10 @@
 //! Linear classifiers, LDA and the boosters.
 
+use linmodel::Labels;
 use linmodel::boost::{Booster, Method};
 use linmodel::least_squares::Lda;
-use linmodel::metrics::{Quality, Truth};
-use linmodel::{Audit, AutoFit, AutoTrainer, Calibration, Reading, Trial};
+use linmodel::metrics::Quality;
+use linmodel::{Audit, AutoFit, AutoTrainer, Calibration, ProbabilityOptions, Trial};
 use ndarray::Array2;
 
 use super::{Chosen, HeldOut, Job, Outcome, Summary, Tuning, effects};
@@ -22,7 +23,12 @@ pub(super) fn fit(job: &Job, ids: &[u32]) -> Result<Outcome> {
 }
 
 fn linear(job: &Job, ids: &[u32]) -> Result<Outcome> {
-    let trainer = AutoTrainer { setup: job.setup(), folds: job.folds(), ..job.classifier()? };
+    let trainer = AutoTrainer {
+        setup: job.setup(),
+        weights: job.examples.target.weights(),
+        folds: job.folds(),
+        ..job.classifier()?
+    };
     let mut fit = trainer.fit(job.examples.features, ids, job.encoding.classes().len())?;
     let validation = fit.validation.take();
     let mut outcome = outcome(fit, validation.as_ref().map_or(&[], |found| &found.trials));
@@ -33,7 +39,7 @@ fn linear(job: &Job, ids: &[u32]) -> Result<Outcome> {
             quality: validation.quality,
             audit: validation.audit,
         };
-        findings.record(job, job.examples.weights, &mut outcome.summary)
+        findings.record(job, job.examples.target.weights(), &mut outcome.summary)
     });
     Ok(outcome)
 }
@@ -59,6 +65,7 @@ fn discriminant(job: &Job, ids: &[u32]) -> Result<Outcome> {
     let trainer = Lda {
         c: job.options.c.fixed(),
         setup: job.setup(),
+        weights: job.examples.target.weights(),
         denoise: job.options.denoise,
         validate: job.options.cross_validate,
         folds: job.folds(),
@@ -71,7 +78,7 @@ fn discriminant(job: &Job, ids: &[u32]) -> Result<Outcome> {
         tuning: Tuning::of(chosen, COST, fit.trials),
         ..Summary::default()
     };
-    let weights = job.examples.weights;
+    let weights = job.examples.target.weights();
     let findings = fit
         .held_out
         .map(|(scores, calibration)| Findings::of(job, ids, weights, scores, &calibration));
@@ -91,14 +98,17 @@ fn discriminant(job: &Job, ids: &[u32]) -> Result<Outcome> {
 fn boosted(job: &Job, ids: &[u32], method: Method) -> Result<Outcome> {
     let trainer = Booster {
         rounds: job.options.rounds,
-        reading: Reading { denoise: job.options.denoise, balanced: job.options.balanced },
+        reading: ProbabilityOptions {
+            denoise: job.options.denoise,
+            balanced: job.options.balanced,
+        },
         folds: job.folds(),
         progress: job.progress.clone(),
         ..Booster::new(method)
     };
     let fit = trainer.fit(
         job.examples.features,
-        &Truth::new(ids, job.encoding.classes().len(), job.examples.weights)?,
+        &Labels::new(ids, job.encoding.classes().len(), job.examples.target.weights())?,
     )?;
     let chosen = Chosen { alpha: fit.alpha, c: None, rounds: Some(fit.rounds) };
     let mut summary =
@@ -134,10 +144,10 @@ impl Findings {
         scores: Array2<f64>,
         calibration: &Calibration,
     ) -> Result<Self> {
-        let truth = Truth::new(ids, job.encoding.classes().len(), weights)?;
-        let as_given =
-            calibration.link(Reading { denoise: false, balanced: job.options.balanced })?;
-        let quality = Quality::of(&truth, scores.view(), &as_given)?;
+        let truth = Labels::new(ids, job.encoding.classes().len(), weights)?;
+        let as_given = calibration
+            .link(ProbabilityOptions { denoise: false, balanced: job.options.balanced })?;
+        let quality = as_given.quality(&truth, scores.view())?;
         Ok(Self { quality, audit: calibration.audit(&truth, scores.view())?, scores })
     }
 

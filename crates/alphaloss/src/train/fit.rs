@@ -1,6 +1,6 @@
 //! What training hands back.
 
-use linmodel::{AuditSummary, Comparison, Doubts, Trial};
+use linmodel::{AuditSummary, Comparison, LabelIssues, Trial};
 use ndarray::Array2;
 use serde::Serialize;
 
@@ -50,7 +50,7 @@ pub struct HeldOut {
     /// The weight of each row in the measures; 0 for one that was never held out, whose scores mean nothing.
     pub weights: Option<Vec<f64>>,
     /// A classifier's doubts about each label.
-    pub doubts: Option<Doubts>,
+    pub doubts: Option<LabelIssues>,
 }
 
 /// The tuning curve.

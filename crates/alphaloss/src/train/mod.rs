@@ -31,11 +31,11 @@ const WORD_UNIT: f64 = 0.5;
 ///
 /// ```
 /// use alphaloss::datasets::Encoding;
-/// use alphaloss::linmodel::Target;
+/// use alphaloss::linmodel::Labels;
 /// use alphaloss::{Choice, Examples, Options, train};
 ///
 /// let x = ndarray::array![[0.1, 1.0], [0.3, 0.8], [0.9, 0.2], [1.0, 0.3]];
-/// let examples = Examples::new(&x, Target::Classes { ids: &[0, 0, 1, 1], count: 2 });
+/// let examples = Examples::new(&x, Labels::new(&[0, 0, 1, 1], 2, None)?);
 /// let encoding = Encoding::plain(2).with_classes(vec!["ham".into(), "spam".into()])?;
 /// let options = Options { alpha: Choice::Fixed(2.0), c: Choice::Fixed(10.0), ..Options::default() };
 /// let model = train(encoding, &examples, &options, None)?.model;
@@ -54,14 +54,14 @@ pub fn train(
     }
     let job = Job { encoding: &encoding, examples, options, progress };
     let outcome = match (options.task, examples.target, encoding.classes().len()) {
-        (Task::Classify, Target::Classes { ids, count }, classes) if count == classes => {
-            classify::fit(&job, ids)
+        (Task::Classify, Target::Classes(labels), classes) if labels.classes() == classes => {
+            classify::fit(&job, labels.ids())
         }
         (Task::Classify, ..) => {
             Err(Error::Mismatch("a classifier needs labels among the encoding's classes"))
         }
-        (Task::Rank, Target::Values(grades), 0) => rank::fit(&job, grades),
-        (Task::Regress, Target::Values(targets), 0) => regress::fit(&job, targets),
+        (Task::Rank, Target::Values(grades), 0) => rank::fit(&job, grades.get()),
+        (Task::Regress, Target::Values(targets), 0) => regress::fit(&job, targets.get()),
         _ => {
             Err(Error::Mismatch("ranking and regression need labels that are numbers, not classes"))
         }
@@ -170,7 +170,8 @@ impl<E> Job<'_, E> {
             c: options.c.fixed(),
             l1_ratio: options.l1_ratio,
             tol: options.tol,
-            setup: self.unweighted_setup(),
+            setup: self.setup(),
+            weights: None,
             denoise: options.denoise,
             validate: options.cross_validate,
             folds: Folds::default(),
@@ -178,16 +179,12 @@ impl<E> Job<'_, E> {
         })
     }
 
-    fn unweighted_setup(&self) -> Setup<'static> {
+    fn setup(&self) -> Setup {
         Setup { balanced: self.options.balanced, scaling: self.scaling(), ..Setup::default() }
     }
 }
 
 impl<'data> Job<'data> {
-    fn setup(&self) -> Setup<'data> {
-        Setup { weights: self.examples.weights, ..self.unweighted_setup() }
-    }
-
     /// Rows of one query are related, so they stay together whatever the task.
     fn folds(&self) -> Folds<'data> {
         let Examples { groups, queries, folds, .. } = *self.examples;

@@ -7,7 +7,7 @@ use super::{Chosen, HeldOut, Job, Outcome, Summary, Tuning, effects};
 use crate::{Effect, Evaluation, Predictor, Result};
 
 pub(super) fn fit(job: &Job, grades: &[f64]) -> Result<Outcome> {
-    let (options, x, weights) = (job.options, job.examples.features, job.examples.weights);
+    let (options, x, weights) = (job.options, job.examples.features, job.examples.target.weights());
     let queries = job.examples.queries.map_or_else(|| Queries::single(x.rows()), Queries::new);
     let (validate, folds, progress) = (options.cross_validate, job.folds(), job.progress.clone());
     if options.boost.is_some() {

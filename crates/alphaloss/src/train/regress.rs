@@ -7,12 +7,13 @@ use super::{Chosen, HeldOut, Job, Outcome, Summary, Tuning, effects};
 use crate::{Evaluation, Predictor, Result};
 
 pub(super) fn fit(job: &Job, targets: &[f64]) -> Result<Outcome> {
-    let (options, weights) = (job.options, job.examples.weights);
+    let (options, weights) = (job.options, job.examples.target.weights());
     let trainer = Regressor {
         c: options.c.fixed(),
         l1_ratio: options.l1_ratio,
         tol: options.tol,
         setup: job.setup(),
+        weights: job.examples.target.weights(),
         validate: options.cross_validate,
         folds: job.folds(),
         progress: job.progress.clone(),

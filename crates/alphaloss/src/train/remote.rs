@@ -2,7 +2,7 @@
 
 use datasets::Encoding;
 use linmodel::Progress;
-use linmodel::remote::{Judge, Remote};
+use linmodel::remote::{Remote, RemoteAuditor};
 
 use super::{Job, classify};
 use crate::{Error, Fit, Loss, Options, Result, Task};
@@ -17,7 +17,7 @@ pub fn train_remote(
     remote: &Remote<'_>,
     options: &Options,
     progress: Option<Progress>,
-) -> Result<(Fit, Option<Judge>)> {
+) -> Result<(Fit, Option<RemoteAuditor>)> {
     options.check_remote()?;
     if (remote.means().len(), remote.classes()) != (encoding.features(), encoding.classes().len()) {
         return Err(Error::Mismatch("it has another number of features or classes"));

@@ -5,8 +5,8 @@ use std::ops::{Add, AddAssign, Range, Sub};
 use rayon::prelude::*;
 
 use super::cuts::{Cuts, MAX_BINS};
-use crate::Features;
 use crate::error::{Result, expect_setting};
+use crate::linalg::Features;
 
 /// Full columns are stored this many abreast: their histograms fit in the first cache together,
 /// and a repeated bin does not wait for its own last addition.

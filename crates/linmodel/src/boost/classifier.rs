@@ -4,14 +4,15 @@ use alpha_loss::{Alpha, AlphaLoss, Deviance};
 use ndarray::Array2;
 
 use super::rounds::{Course, UNTUNED_ROUNDS};
-use super::run::{Labels, Rule, Run};
+use super::run::{OneVsRest, Rule, Run};
 use super::stumps::Stumps;
+use crate::data::{Folds, Labels};
 use crate::error::{Error, Result, expect_count, expect_setting};
-use crate::hold_out::HoldOut;
-use crate::kernel::vector::dot;
-use crate::metrics::Truth;
-use crate::tuning::{Best, Trial};
-use crate::{Calibration, Features, Folds, Link, Progress, Reading};
+use crate::linalg::Features;
+use crate::linalg::kernel::vector::dot;
+use crate::noise::{Calibration, Link, ProbabilityOptions};
+use crate::selection::{Best, HoldOut, Trial};
+use crate::solver::Progress;
 
 /// What an automatic α tries, in this order.
 const ALPHAS: [f64; 3] = [1.0, 4.0, 16.0];
@@ -35,13 +36,13 @@ pub enum Method {
 ///
 /// ```
 /// use linmodel::boost::{Booster, Method};
-/// use linmodel::metrics::Truth;
+/// use linmodel::Labels;
 /// use ndarray::{Array2, array};
 ///
 /// // The middle of the range is the positive class, which no line can tell.
 /// let x = Array2::from_shape_fn((300, 1), |(row, _)| row as f64);
 /// let labels: Vec<u32> = (0..300).map(|row| u32::from((100..200).contains(&row))).collect();
-/// let fit = Booster::new(Method::AdaBoost).fit(&x, &Truth::new(&labels, 2, None)?)?;
+/// let fit = Booster::new(Method::AdaBoost).fit(&x, &Labels::new(&labels, 2, None)?)?;
 ///
 /// let scores = fit.stumps.scores(&array![[20.0], [150.0], [280.0]])?;
 /// assert_eq!(fit.link.predict(scores.view())?, [0, 1, 0]);
@@ -56,7 +57,7 @@ pub struct Booster<'a> {
     /// The share of each step that is taken: above 0 and at most 1.
     pub learning_rate: f64,
     /// What the probabilities describe. `balanced` also gives the classes equal weight in training.
-    pub reading: Reading,
+    pub reading: ProbabilityOptions,
     /// Whether to calibrate even when nothing is to be chosen. If not, no folds are fitted, and
     /// the loss's own link gives probabilities that are often too sure or too timid.
     pub calibrate: bool,
@@ -78,7 +79,7 @@ pub struct BoostFit {
     pub alpha: Option<Alpha>,
     /// The rounds that were run: fewer than asked for if no further stump could help.
     pub rounds: usize,
-    /// `None` if no folds were asked for, or the classes have too few rows for them.
+    /// `None` if no folds were query for, or the classes have too few rows for them.
     pub held_out: Option<HeldOut>,
     /// The held-out log-loss, summed and calibrated, of each α and number of rounds tried.
     pub trials: Vec<Trial>,
@@ -102,7 +103,7 @@ pub struct HeldOut {
 /// The checked data of one fit.
 struct Training<'a> {
     course: Course<'a>,
-    truth: Truth<'a>,
+    labels: Labels<'a>,
     weights: Vec<f64>,
 }
 
@@ -113,22 +114,22 @@ impl Booster<'_> {
             method,
             rounds: None,
             learning_rate: 1.0,
-            reading: Reading::default(),
+            reading: ProbabilityOptions::default(),
             calibrate: true,
             folds: Folds::default(),
             progress: None,
         }
     }
 
-    /// Fits the classes and row weights of `truth`.
-    pub fn fit<'a>(&self, x: impl Into<Features<'a>>, truth: &Truth) -> Result<BoostFit> {
+    /// Fits the classes and row weights of `labels`.
+    pub fn fit<'a>(&self, x: impl Into<Features<'a>>, labels: &Labels) -> Result<BoostFit> {
         let x = x.into();
-        expect_count("labels", x.rows(), truth.ids().len())?;
+        expect_count("labels", x.rows(), labels.ids().len())?;
         let candidates = self.candidates()?;
-        let weights = self.training_weights(truth)?;
+        let weights = self.training_weights(labels)?;
         let course =
             Course::new(&x, &weights, self.rounds, self.learning_rate, self.progress.as_ref())?;
-        let training = Training { course, truth: *truth, weights };
+        let training = Training { course, labels: *labels, weights };
 
         let settled = self.rounds.is_some() && candidates.len() == 1;
         let needs_folds = !settled || self.calibrate || self.reading.denoise;
@@ -152,7 +153,7 @@ impl Booster<'_> {
         let runs = early.unwrap_or_else(|| final_fit(alpha, rounds))?;
         let link = match &held_out {
             Some(held_out) => held_out.calibration.link(self.reading)?,
-            None => own_link(alpha, truth).unwrap_or_else(|| Link::logistic(truth.classes())),
+            None => own_link(alpha, labels).unwrap_or_else(|| Link::logistic(labels.classes())),
         };
         let mut stumps = Stumps::new(x.columns(), &runs);
         let levels = held_out.iter().flat_map(|held_out| &held_out.levels);
@@ -182,18 +183,18 @@ impl Booster<'_> {
     }
 
     /// Row weights that sum to 1.
-    fn training_weights(&self, truth: &Truth) -> Result<Vec<f64>> {
-        let totals = truth.class_weights();
+    fn training_weights(&self, labels: &Labels) -> Result<Vec<f64>> {
+        let totals = labels.class_weights();
         let present = totals.iter().filter(|&&total| total > 0.0).count();
         match present {
-            _ if truth.ids().is_empty() => return Err(Error::NoRows),
+            _ if labels.ids().is_empty() => return Err(Error::NoRows),
             0 => return Err(Error::ZeroWeights),
             1 => return Err(Error::OneClass),
             _ => {}
         }
         let all: f64 = totals.iter().sum();
-        let mut weights = vec![0.0; truth.ids().len()];
-        for (row, class, weight) in truth.weighted_rows() {
+        let mut weights = vec![0.0; labels.ids().len()];
+        for (row, class, weight) in labels.weighted_rows() {
             let whole = if self.reading.balanced { present as f64 * totals[class] } else { all };
             weights[row] = weight / whole;
         }
@@ -206,11 +207,11 @@ impl Booster<'_> {
         candidates: &[Option<Alpha>],
         trials: &mut Vec<Trial>,
     ) -> Result<(Option<Alpha>, Best<usize, HeldOut>)> {
-        let truth = &training.truth;
-        let folds = HoldOut::new(truth, &self.folds)?;
+        let labels = &training.labels;
+        let folds = HoldOut::new(labels, &self.folds)?;
         let without = |fold| folds.without(fold, |row| training.weights[row]);
         let fold_weights: Vec<Vec<f64>> = (0..folds.fitted).map(without).collect();
-        let held_out = Truth::new(truth.ids(), truth.classes(), Some(&folds.weights))?;
+        let held_out = Labels::new(labels.ids(), labels.classes(), Some(&folds.weights))?;
 
         let mut tune = |alpha: Option<Alpha>| {
             let mut runs: Vec<Run> =
@@ -228,7 +229,7 @@ impl Booster<'_> {
                     runs[run].scores[row] - means[run] + levels[output]
                 });
                 let calibration =
-                    Calibration::fit(&held_out, scores.view(), own_link(alpha, truth))?;
+                    Calibration::fit(&held_out, scores.view(), own_link(alpha, labels))?;
                 Ok((
                     calibration.cost(),
                     HeldOut { scores, weights: folds.weights.clone(), calibration, levels },
@@ -254,9 +255,9 @@ impl Training<'_> {
 
     /// A run for each output.
     fn runs<'a>(&'a self, alpha: Option<Alpha>, weights: &'a [f64]) -> Vec<Run<'a>> {
-        let classes = self.truth.classes() as u32;
+        let classes = self.labels.classes() as u32;
         let run = |positive| {
-            let labels = Labels { ids: self.truth.ids(), positive, weights };
+            let labels = OneVsRest { ids: self.labels.ids(), positive, weights };
             let rule = alpha
                 .map_or(Rule::Logit(labels), |alpha| Rule::Discrete(AlphaLoss::new(alpha), labels));
             Run::new(rule, weights.len())
@@ -265,9 +266,9 @@ impl Training<'_> {
     }
 }
 
-fn own_link(alpha: Option<Alpha>, truth: &Truth) -> Option<Link> {
+fn own_link(alpha: Option<Alpha>, labels: &Labels) -> Option<Link> {
     match alpha {
-        Some(alpha) => Link::of_loss(&AlphaLoss::new(alpha), truth.classes()),
-        None => Link::of_loss(&Deviance, truth.classes()),
+        Some(alpha) => Link::of_loss(&AlphaLoss::new(alpha), labels.classes()),
+        None => Link::of_loss(&Deviance, labels.classes()),
     }
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::features::{ColumnSample, Features};
+use crate::linalg::{ColumnSample, Features};
 
 /// A bin number fits in a byte.
 pub(super) const MAX_BINS: usize = 256;

@@ -5,8 +5,9 @@ use rayon::prelude::*;
 use super::bins::Binned;
 use super::run::Run;
 use crate::error::{Result, expect_setting};
-use crate::tuning::{Best, Trial};
-use crate::{Features, Progress, Status};
+use crate::linalg::Features;
+use crate::selection::{Best, Trial};
+use crate::solver::{Progress, Status};
 
 /// The most rounds that an automatic choice tries.
 const MOST_AUTOMATIC_ROUNDS: usize = 1024;

@@ -8,9 +8,10 @@ use super::rounds::Course;
 use super::search::{Split, best_split, least_squares};
 use super::stumps::Stump;
 use crate::error::Result;
-use crate::kernel::loss::{Derivative, margins};
-use crate::kernel::{level, padded, vectorized};
-use crate::rank::Pairs;
+use crate::linalg::kernel::loss::{Derivative, margins};
+use crate::linalg::kernel::padded;
+use crate::linalg::{level, vectorized};
+use crate::objective::Pairs;
 
 /// An edge is capped here, which gives a stump that makes no mistake a finite step.
 const PERFECT_EDGE: f64 = 1.0 - 1e-10;
@@ -27,7 +28,7 @@ const CHUNKS_PER_TASK: usize = 16;
 
 /// One class against the rest.
 #[derive(Clone, Copy)]
-pub(crate) struct Labels<'a> {
+pub(crate) struct OneVsRest<'a> {
     pub ids: &'a [u32],
     pub positive: u32,
     pub weights: &'a [f64],
@@ -36,14 +37,14 @@ pub(crate) struct Labels<'a> {
 #[derive(Clone, Copy)]
 pub(crate) enum Rule<'a> {
     /// Stumps of ±1 under the weights `-loss'(margin)`: AdaBoost at α = ½.
-    Discrete(AlphaLoss, Labels<'a>),
+    Discrete(AlphaLoss, OneVsRest<'a>),
     /// Newton steps on the deviance.
-    Logit(Labels<'a>),
+    Logit(OneVsRest<'a>),
     /// Stumps of 0 and 1 under exponential weights on pairs.
     Rank(&'a Pairs),
 }
 
-impl Labels<'_> {
+impl OneVsRest<'_> {
     /// Sets each row's pull from its weight and `-loss'(margin)`, and returns their sum.
     #[inline(always)]
     fn pull(

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::bins::{Binned, Pull, TILE};
 use super::cuts::MAX_BINS;
-use crate::kernel::vectorized;
+use crate::linalg::vectorized;
 
 /// A later split must beat an earlier one by this factor, so that rounding never breaks a tie.
 const CLEARLY_BETTER: f64 = 1.0 + 1e-11;

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::run::Run;
-use crate::{Error, Features};
+use crate::error::Error;
+use crate::linalg::Features;
 
 /// One round's addition to a score.
 #[derive(Clone, Copy, Debug)]

@@ -10,12 +10,14 @@ use faer::Mat;
 use faer::linalg::solvers::DenseSolveCore;
 use ndarray::{Array1, Array2};
 
+use crate::data::{Folds, Labels};
 use crate::error::{Error, Result};
-use crate::metrics::Truth;
-use crate::{
-    Calibration, CrossFit, Features, Folds, LinearModel, Link, Problem, Progress, Reading,
-    Settings, Setup, Summary, Target, Trial,
-};
+use crate::fit::{CrossFit, Problem, Settings};
+use crate::linalg::{Features, LinearModel};
+use crate::noise::{Calibration, Link, ProbabilityOptions};
+use crate::objective::Setup;
+use crate::selection::Trial;
+use crate::solver::{Progress, Summary};
 
 /// The conversion magnifies the solver's error, so the last fit is far more exact than usual.
 const TOL: f64 = 1e-9;
@@ -44,7 +46,10 @@ pub struct Lda<'a> {
     /// The inverse shrinkage, or `None` to choose it by folds, which also calibrates.
     pub c: Option<f64>,
     /// Row weights, equal priors and scaling.
-    pub setup: Setup<'a>,
+    pub setup: Setup,
+    /// A weight for each row.
+    pub weights: Option<&'a [f64]>,
+
     /// Makes the probabilities describe the true labels, rather than the labels as given.
     pub denoise: bool,
     /// Cross-validates even if C is given, which does not change the model.
@@ -88,13 +93,12 @@ impl Lda<'_> {
                 "LDA places its boundary between the class means, so it needs an intercept",
             ));
         }
-        let x = x.into();
-        let problem = Problem::new(x, Target::Classes { ids, count: classes }, &self.setup)?;
-        let truth = Truth::new(ids, classes, self.setup.weights)?;
+        let (x, labels) = (x.into(), Labels::new(ids, classes, self.weights)?);
+        let problem = Problem::new(x, labels, &self.setup)?;
         let mut trials = Vec::new();
         let calibrates = self.c.is_none() || self.denoise;
         let needs_folds = calibrates || self.validate;
-        let tuned = match needs_folds.then(|| self.tune(&problem, &truth, &mut trials)).transpose()
+        let tuned = match needs_folds.then(|| self.tune(&problem, &labels, &mut trials)).transpose()
         {
             Err(Error::TooFewToCrossValidate) => None,
             tuned => tuned?,
@@ -102,7 +106,7 @@ impl Lda<'_> {
         let (c, held_out) = tuned.unzip();
         let c = c.or(self.c).unwrap_or(1.0);
         let solution = problem.fit(&Settings { tol: TOL, ..self.settings(c) }, None)?;
-        let reading = Reading { denoise: self.denoise, balanced: self.setup.balanced };
+        let reading = ProbabilityOptions { denoise: self.denoise, balanced: self.setup.balanced };
         Ok(LdaFit {
             model: discriminant(&problem, &solution.model, |_| true)?,
             link: held_out
@@ -122,10 +126,10 @@ impl Lda<'_> {
     fn tune(
         &self,
         problem: &Problem,
-        truth: &Truth,
+        labels: &Labels,
         trials: &mut Vec<Trial>,
     ) -> Result<(f64, (Array2<f64>, Calibration))> {
-        let folds = self.folds.assign(truth)?;
+        let folds = self.folds.assign(labels)?;
         let mut path = CrossFit::new(problem, &folds)?;
         let best = super::walk(problem, self.c).run(None, trials, |c| {
             let mut solutions = path.solve(&self.settings(c))?;
@@ -134,8 +138,8 @@ impl Lda<'_> {
                     discriminant(problem, &solution.model, |row| usize::from(folds[row]) != fold)?;
             }
             let scores = path.out_of_fold_scores(&solutions)?;
-            let own = (!self.setup.balanced).then(|| Link::logistic(truth.classes()));
-            let calibration = Calibration::fit(truth, scores.view(), own)?;
+            let own = (!self.setup.balanced).then(|| Link::logistic(labels.classes()));
+            let calibration = Calibration::fit(labels, scores.view(), own)?;
             Ok((calibration.cost(), (scores, calibration)))
         })?;
         Ok((best.setting, best.verdict))

@@ -8,11 +8,11 @@ mod regression;
 pub use lda::{Lda, LdaFit};
 pub use regression::{RegressionFit, Regressor};
 
-use crate::problem::Problem;
-use crate::tuning::Walk;
+use crate::fit::Problem;
+use crate::selection::PenaltyPath;
 
 /// C in half decades, unless it is given.
-fn walk(problem: &Problem, c: Option<f64>) -> Walk {
-    let moments = &problem.survey.space.moments;
-    Walk::new(c, moments, problem.scales(), moments.weight, 10f64.sqrt())
+fn walk(problem: &Problem, c: Option<f64>) -> PenaltyPath {
+    let moments = &problem.statistics.space.moments;
+    PenaltyPath::new(c, moments, problem.scales(), moments.weight, 10f64.sqrt())
 }

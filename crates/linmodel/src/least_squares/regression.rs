@@ -2,12 +2,14 @@
 
 use alpha_loss::Squared;
 
+use crate::data::{Folds, Labels, Values};
 use crate::error::{Error, Result};
-use crate::metrics::{Truth, rmse};
-use crate::{
-    CrossFit, Features, Folds, LinearModel, Problem, Progress, Settings, Setup, Summary, Target,
-    Trial,
-};
+use crate::fit::{CrossFit, Problem, Settings};
+use crate::linalg::{Features, LinearModel};
+use crate::metrics::rmse;
+use crate::objective::Setup;
+use crate::selection::Trial;
+use crate::solver::{Progress, Summary};
 
 /// The settings of a regression. scikit-learn's `Ridge(alpha)` is `c = 1 / (2 alpha)` without scaling.
 ///
@@ -29,7 +31,10 @@ pub struct Regressor<'a> {
     /// See [`Settings::tol`].
     pub tol: f64,
     /// Row weights, scaling and the intercept.
-    pub setup: Setup<'a>,
+    pub setup: Setup,
+    /// A weight for each row.
+    pub weights: Option<&'a [f64]>,
+
     /// Cross-validates even if C is given.
     pub validate: bool,
     /// How the rows are split for cross-validation.
@@ -64,6 +69,7 @@ impl Default for Regressor<'_> {
             l1_ratio,
             tol,
             setup: Setup::default(),
+            weights: None,
             validate: false,
             folds: Folds::default(),
             progress: None,
@@ -78,23 +84,23 @@ impl Regressor<'_> {
             return Err(Error::Unsupported("a regression has no classes to balance"));
         }
         let x = x.into();
-        let problem = Problem::new(x, Target::Values(targets), &self.setup)?;
+        let problem = Problem::new(x, Values::new(targets, self.weights)?, &self.setup)?;
         let (mut c, mut start, mut out_of_fold, mut trials) =
             (self.c.unwrap_or(1.0), None, None, Vec::new());
         if self.c.is_none() || self.validate {
             let one_class = vec![0; targets.len()];
-            let folds = self.folds.assign(&Truth::new(&one_class, 1, self.setup.weights)?)?;
+            let folds = self.folds.assign(&Labels::new(&one_class, 1, self.weights)?)?;
             let mut path = CrossFit::new(&problem, &folds)?;
             let mut walk = super::walk(&problem, self.c);
             if self.l1_ratio > 0.0 {
                 let spread = Features::from(ndarray::aview1(targets).insert_axis(ndarray::Axis(1)));
-                walk = walk.for_slopes_of(spread.moments(self.setup.weights).variance(0).sqrt());
+                walk = walk.for_slopes_of(spread.moments(self.weights).variance(0).sqrt());
             }
             let best = walk.run(None, &mut trials, |c| {
                 let mut solutions = path.solve(&self.settings(c))?;
                 let predicted = path.out_of_fold_scores(&solutions)?.column(0).to_vec();
                 Ok((
-                    rmse(targets, &predicted, self.setup.weights)?,
+                    rmse(targets, &predicted, self.weights)?,
                     (solutions.swap_remove(0).model, predicted),
                 ))
             })?;

@@ -2,22 +2,21 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::truth::{Truth, check_ids, ratio};
-use crate::error::expect_count;
-use crate::{Error, Result};
+use crate::data::{Labels, check_ids, ratio};
+use crate::error::{Error, Result, expect_count};
 
 /// The weight of rows with each true and predicted class.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Confusion(Array2<f64>);
 
 impl Confusion {
-    /// Counts `predicted` against `truth`, which needs a row of positive weight.
-    pub fn new(truth: &Truth, predicted: &[u32]) -> Result<Self> {
-        expect_count("predictions", truth.ids().len(), predicted.len())?;
-        check_ids(predicted, truth.classes())?;
-        truth.weighted_rows().next().ok_or(Error::NothingToMeasure)?;
-        let mut counts = Array2::zeros((truth.classes(), truth.classes()));
-        for (row, class, weight) in truth.weighted_rows() {
+    /// Counts `predicted` against `labels`, which needs a row of positive weight.
+    pub fn new(labels: &Labels, predicted: &[u32]) -> Result<Self> {
+        expect_count("predictions", labels.ids().len(), predicted.len())?;
+        check_ids(predicted, labels.classes())?;
+        labels.weighted_rows().next().ok_or(Error::NothingToMeasure)?;
+        let mut counts = Array2::zeros((labels.classes(), labels.classes()));
+        for (row, class, weight) in labels.weighted_rows() {
             counts[[class, predicted[row] as usize]] += weight;
         }
         Ok(Self(counts))

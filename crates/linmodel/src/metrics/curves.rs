@@ -3,9 +3,8 @@
 use ndarray::{ArrayView1, Axis};
 use rayon::slice::ParallelSliceMut;
 
-use super::{Truth, check_numbers};
-use crate::Result;
-use crate::error::expect_count;
+use crate::data::{Labels, check_numbers};
+use crate::error::{Result, expect_count};
 
 /// The outcome of predicting the class for every score at or above a threshold.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,12 +23,12 @@ pub struct CurvePoint {
 ///
 /// The ROC curve's origin is left out. `None` unless both sides have rows.
 pub fn threshold_curve(
-    truth: &Truth,
+    labels: &Labels,
     class: usize,
     scores: ArrayView1<f64>,
 ) -> Result<Option<Vec<CurvePoint>>> {
     let mut points = Vec::new();
-    let totals = lower_threshold(truth, class, scores, |threshold, hits, false_alarms| {
+    let totals = lower_threshold(labels, class, scores, |threshold, hits, false_alarms| {
         points.push(CurvePoint {
             threshold,
             false_positive_rate: false_alarms,
@@ -49,11 +48,11 @@ pub fn threshold_curve(
 /// The chance that a row of `class` outscores a row of another class, a tie counting half.
 ///
 /// `None` unless both sides have rows. Pass scores, since probabilities tie once they round to 0 or 1.
-pub fn auc(truth: &Truth, class: usize, scores: ArrayView1<f64>) -> Result<Option<f64>> {
+pub fn auc(labels: &Labels, class: usize, scores: ArrayView1<f64>) -> Result<Option<f64>> {
     // In units of the class's weight, since a product of two summed weights could overflow.
-    let unit = truth.class_weights().get(class).copied().unwrap_or(0.0);
+    let unit = labels.class_weights().get(class).copied().unwrap_or(0.0);
     let (mut area, mut last_hits, mut last_false_alarms) = (0.0, 0.0, 0.0);
-    let totals = lower_threshold(truth, class, scores, |_, hits, false_alarms| {
+    let totals = lower_threshold(labels, class, scores, |_, hits, false_alarms| {
         area += (false_alarms - last_false_alarms) * ((hits + last_hits) / unit / 2.0);
         (last_hits, last_false_alarms) = (hits, false_alarms);
     })?;
@@ -63,14 +62,14 @@ pub fn auc(truth: &Truth, class: usize, scores: ArrayView1<f64>) -> Result<Optio
 /// Visits each distinct score from the highest, with the weights of hits and false alarms so far.
 /// Returns their totals, if neither is zero.
 fn lower_threshold(
-    truth: &Truth,
+    labels: &Labels,
     class: usize,
     scores: ArrayView1<f64>,
     mut visit: impl FnMut(f64, f64, f64),
 ) -> Result<Option<(f64, f64)>> {
-    expect_count("scores", truth.ids().len(), scores.len())?;
+    expect_count("scores", labels.ids().len(), scores.len())?;
     check_numbers("scores", scores.insert_axis(Axis(1)))?;
-    let mut rows: Vec<(f64, f64)> = truth
+    let mut rows: Vec<(f64, f64)> = labels
         .weighted_rows()
         .map(|(row, id, weight)| (scores[row], if id == class { weight } else { -weight }))
         .collect();

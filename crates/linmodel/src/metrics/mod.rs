@@ -4,12 +4,12 @@
 //! A measure that the data leaves undefined, such as AUC with one class, is `None`.
 //!
 //! ```
-//! use linmodel::{Link, metrics::{Quality, Truth}};
+//! use linmodel::{Labels, Link};
 //! use ndarray::array;
 //!
-//! let truth = Truth::new(&[0, 0, 1, 1], 2, None)?;
+//! let labels = Labels::new(&[0, 0, 1, 1], 2, None)?;
 //! let scores = array![[-2.0], [0.5], [0.2], [3.0]];
-//! let quality = Quality::of(&truth, scores.view(), &Link::logistic(2))?;
+//! let quality = Link::logistic(2).quality(&labels, scores.view())?;
 //! assert_eq!(quality.confusion.accuracy(), 0.75);
 //! assert_eq!(quality.auc, Some(0.75));
 //! # Ok::<(), linmodel::Error>(())
@@ -17,10 +17,14 @@
 
 mod confusion;
 mod curves;
+mod estimate;
 mod probability;
 mod quality;
+mod ranking;
 mod regression;
-mod truth;
+
+pub use estimate::Estimate;
+pub(crate) use estimate::Z_95;
 
 pub use confusion::Confusion;
 pub use curves::{CurvePoint, auc, threshold_curve};
@@ -28,6 +32,5 @@ pub use probability::{
     ReliabilityBin, brier_score, calibration_error, log_loss, reliability_curve,
 };
 pub use quality::Quality;
+pub use ranking::{Gain, Metric, PerQuery};
 pub use regression::{r_squared, rmse};
-pub use truth::Truth;
-pub(crate) use truth::{check_numbers, ratio};

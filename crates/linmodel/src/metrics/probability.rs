@@ -2,9 +2,9 @@
 
 use ndarray::ArrayView2;
 
-use super::truth::{Truth, weighted_mean};
-use crate::Result;
-use crate::link::argmax;
+use crate::data::{Labels, weighted_mean};
+use crate::error::Result;
+use crate::linalg::argmax;
 
 const RELIABILITY_BINS: usize = 10;
 
@@ -20,15 +20,15 @@ pub struct ReliabilityBin {
 }
 
 /// The mean of `-ln p(label)`, unclipped, from [`Link::log_probabilities`](crate::Link::log_probabilities).
-pub fn log_loss(truth: &Truth, log_probabilities: ArrayView2<f64>) -> Result<f64> {
-    truth.check_table("log-probabilities", log_probabilities)?;
-    truth.mean(|row, class| -log_probabilities[[row, class]])
+pub fn log_loss(labels: &Labels, log_probabilities: ArrayView2<f64>) -> Result<f64> {
+    labels.check_table("log-probabilities", log_probabilities)?;
+    labels.mean(|row, class| -log_probabilities[[row, class]])
 }
 
 /// The mean squared error of the probabilities: of the positive one for two classes, summed over more.
-pub fn brier_score(truth: &Truth, probabilities: ArrayView2<f64>) -> Result<f64> {
-    truth.check_table("probabilities", probabilities)?;
-    let summed = truth.mean(|row, class| {
+pub fn brier_score(labels: &Labels, probabilities: ArrayView2<f64>) -> Result<f64> {
+    labels.check_table("probabilities", probabilities)?;
+    let summed = labels.mean(|row, class| {
         probabilities
             .row(row)
             .iter()
@@ -36,20 +36,20 @@ pub fn brier_score(truth: &Truth, probabilities: ArrayView2<f64>) -> Result<f64>
             .map(|(k, p)| (p - f64::from(k == class)).powi(2))
             .sum()
     })?;
-    Ok(if truth.classes() == 2 { summed / 2.0 } else { summed })
+    Ok(if labels.classes() == 2 { summed / 2.0 } else { summed })
 }
 
 /// Predicted against observed frequency in ten equal bins, without the empty ones.
 ///
 /// It follows the positive class of two, and the likeliest class of more.
 pub fn reliability_curve(
-    truth: &Truth,
+    labels: &Labels,
     probabilities: ArrayView2<f64>,
 ) -> Result<Vec<ReliabilityBin>> {
-    truth.check_table("probabilities", probabilities)?;
+    labels.check_table("probabilities", probabilities)?;
     let mut bins = vec![ReliabilityBin::default(); RELIABILITY_BINS];
-    for (row, class, weight) in truth.weighted_rows() {
-        let followed = if truth.classes() == 2 { 1 } else { argmax(probabilities.row(row)) };
+    for (row, class, weight) in labels.weighted_rows() {
+        let followed = if labels.classes() == 2 { 1 } else { argmax(probabilities.row(row)) };
         let probability = probabilities[[row, followed]];
         let bin =
             &mut bins[((probability * RELIABILITY_BINS as f64) as usize).min(RELIABILITY_BINS - 1)];

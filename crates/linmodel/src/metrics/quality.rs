@@ -1,12 +1,14 @@
 //! Every measure of a classifier at once.
 
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 
-use super::{
-    Confusion, ReliabilityBin, Truth, auc, brier_score, calibration_error, log_loss,
-    reliability_curve,
+use super::confusion::Confusion;
+use super::curves::auc;
+use super::probability::{
+    ReliabilityBin, brier_score, calibration_error, log_loss, reliability_curve,
 };
-use crate::{Link, Result};
+use crate::data::{Labels, ratio};
+use crate::error::Result;
 
 /// How well scores and their link predict some labels.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,31 +30,32 @@ pub struct Quality {
 }
 
 impl Quality {
-    /// Measures `scores` (rows × outputs), as `link` reads them, against `truth`.
-    pub fn of(truth: &Truth, scores: ArrayView2<f64>, link: &Link) -> Result<Self> {
-        // Each step frees its table before the next makes one, which matters with millions of rows.
-        let confusion = Confusion::new(truth, &link.predict(scores)?)?;
-        let binary_auc = (truth.classes() == 2).then(|| auc(truth, 1, scores.column(0)));
-        let log_probabilities = link.log_probabilities(scores)?;
-        let log_loss = log_loss(truth, log_probabilities.view())?;
-        let auc = binary_auc.unwrap_or_else(|| mean_auc(truth, log_probabilities.view()))?;
+    /// `binary_auc` is that of the scores of two classes, which order the rows more finely than probabilities do.
+    pub(crate) fn new(
+        labels: &Labels,
+        confusion: Confusion,
+        binary_auc: Option<Result<Option<f64>>>,
+        log_probabilities: Array2<f64>,
+    ) -> Result<Self> {
+        let log_loss = log_loss(labels, log_probabilities.view())?;
+        let auc = binary_auc.unwrap_or_else(|| mean_auc(labels, log_probabilities.view()))?;
         let probabilities = log_probabilities.mapv_into(f64::exp);
-        let reliability = reliability_curve(truth, probabilities.view())?;
+        let reliability = reliability_curve(labels, probabilities.view())?;
         Ok(Self {
             confusion,
             log_loss,
             auc,
-            brier_score: brier_score(truth, probabilities.view())?,
+            brier_score: brier_score(labels, probabilities.view())?,
             calibration_error: calibration_error(&reliability)?,
             reliability,
         })
     }
 }
 
-fn mean_auc(truth: &Truth, log_probabilities: ArrayView2<f64>) -> Result<Option<f64>> {
+fn mean_auc(labels: &Labels, log_probabilities: ArrayView2<f64>) -> Result<Option<f64>> {
     let mut areas = Vec::new();
-    for class in 0..truth.classes() {
-        areas.extend(auc(truth, class, log_probabilities.column(class))?);
+    for class in 0..labels.classes() {
+        areas.extend(auc(labels, class, log_probabilities.column(class))?);
     }
-    Ok(super::truth::ratio(areas.iter().sum(), areas.len() as f64))
+    Ok(ratio(areas.iter().sum(), areas.len() as f64))
 }

@@ -2,25 +2,27 @@
 
 use ndarray::{Axis, aview1};
 
-use super::truth::{check_numbers, weighted_mean};
-use crate::Result;
-use crate::error::expect_count;
-use crate::shard::check_weights;
+use crate::data::{check_numbers, check_weights, weighted_mean};
+use crate::error::{Result, expect_count};
 
 /// The root of the mean squared error.
-pub fn rmse(truth: &[f64], predicted: &[f64], weights: Option<&[f64]>) -> Result<f64> {
-    expect_count("predictions", truth.len(), predicted.len())?;
-    check_weights(truth.len(), weights)?;
-    check_numbers("targets", aview1(truth).insert_axis(Axis(1)))?;
+pub fn rmse(labels: &[f64], predicted: &[f64], weights: Option<&[f64]>) -> Result<f64> {
+    expect_count("predictions", labels.len(), predicted.len())?;
+    check_weights(labels.len(), weights)?;
+    check_numbers("targets", aview1(labels).insert_axis(Axis(1)))?;
     check_numbers("predictions", aview1(predicted).insert_axis(Axis(1)))?;
-    let squares = truth.iter().zip(predicted).map(|(y, p)| (y - p).powi(2));
+    let squares = labels.iter().zip(predicted).map(|(y, p)| (y - p).powi(2));
     Ok(weighted_mean(weigh(squares, weights))?.sqrt())
 }
 
 /// The share of the target's variance that the predictions explain; `None` if the target is constant.
-pub fn r_squared(truth: &[f64], predicted: &[f64], weights: Option<&[f64]>) -> Result<Option<f64>> {
-    let error = rmse(truth, predicted, weights)?;
-    let values = || weigh(truth.iter().copied(), weights);
+pub fn r_squared(
+    labels: &[f64],
+    predicted: &[f64],
+    weights: Option<&[f64]>,
+) -> Result<Option<f64>> {
+    let error = rmse(labels, predicted, weights)?;
+    let values = || weigh(labels.iter().copied(), weights);
     // Measured from one of the values, so that a constant target has a variance of exactly zero.
     let origin = values().next().map_or(0.0, |(y, _)| y);
     let mean = weighted_mean(values().map(|(y, weight)| (y - origin, weight)))?;

@@ -1,10 +1,11 @@
 //! RankBoost.
 
-use super::Queries;
 use super::training::{RankFit, Training};
 use crate::boost::{Course, Rule, Run, Stumps, UNTUNED_ROUNDS};
+use crate::data::{Folds, Queries};
 use crate::error::Result;
-use crate::{Features, Folds, Progress};
+use crate::linalg::Features;
+use crate::solver::Progress;
 
 /// Stumps boosted on the exponential loss of every pair, at the cost of one pass over the rows a round.
 ///

@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use alpha_loss::{Alpha, MarginLoss};
 
-use super::Queries;
-use super::fitter::PairFitter;
 use super::model::{LinearRanker, compressed, find_knees};
 use super::training::{Judged, RankFit, RankFolds, Training};
+use crate::data::{Folds, Queries, Scaling};
 use crate::error::Result;
-use crate::solver::Space;
-use crate::sweep::{Moments, Precision};
-use crate::tuning::{Best, Trial, Walk};
-use crate::{Features, Folds, Loss, Progress, Scaling, Settings};
+use crate::fit::{PairFitter, Settings};
+use crate::linalg::{Features, Moments, Precision};
+use crate::selection::{Best, Loss, PenaltyPath, Trial};
+use crate::solver::{Progress, Space};
 
 /// What an automatic α tries after 1.
 const LARGER_ALPHAS: [f64; 2] = [2.0, 4.0];
@@ -197,8 +196,13 @@ impl Ranker<'_> {
         pair_weight: f64,
     ) -> Result<(&'v View<'a>, Tuned<'a>)> {
         let start = |view: &View<'a>| {
-            let walk =
-                Walk::new(self.c, &view.space.moments, &view.space.scales, pair_weight, 10.0);
+            let walk = PenaltyPath::new(
+                self.c,
+                &view.space.moments,
+                &view.space.scales,
+                pair_weight,
+                10.0,
+            );
             let fitter = PairFitter::new(view.x, &view.space, &folds.pairs, pair_weight);
             self.walk(view, folds, self.loss.clone(), walk, fitter).map(|tuned| (walk, tuned))
         };
@@ -233,7 +237,7 @@ impl Ranker<'_> {
         view: &View,
         folds: &RankFolds,
         loss: Loss,
-        walk: Walk,
+        walk: PenaltyPath,
         mut fitter: PairFitter<'a>,
     ) -> Result<Tuned<'a>> {
         let mut trials = Vec::new();

@@ -5,10 +5,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, expect_count};
-use crate::features::{ColumnSample, Features, Selection};
-use crate::kernel::Real;
-use crate::model::LinearModel;
-use crate::sweep::Moments;
+use crate::linalg::kernel::Real;
+use crate::linalg::{ColumnSample, Features, LinearModel, Moments, Selection};
 
 /// Values from which a column's tail is judged.
 const SAMPLE: usize = 1024;

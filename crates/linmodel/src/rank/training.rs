@@ -2,10 +2,13 @@
 
 use alpha_loss::Alpha;
 
-use super::{Metric, Pairs, PerQuery, Queries};
+use crate::data::{Folds, Labels, Queries};
 use crate::error::{Result, expect_count};
-use crate::metrics::Truth;
-use crate::{Features, Folds, Summary, Trial};
+use crate::linalg::Features;
+use crate::metrics::{Metric, PerQuery};
+use crate::objective::Pairs;
+use crate::selection::Trial;
+use crate::solver::Summary;
 
 /// A ranking model, and how it came about.
 #[derive(Clone, Debug)]
@@ -93,7 +96,7 @@ impl<'a> Training<'a> {
         self.pairs.members().for_each(|(row, _, level)| above_lowest[row] = level.min(1));
         let whole = (self.pairs.queries().len() >= folds.count.into()).then_some(&query_of[..]);
         let folds = Folds { groups: folds.groups.or(whole), ..*folds };
-        let of_row = folds.assign(&Truth::new(&above_lowest, 2, Some(&self.weights))?)?;
+        let of_row = folds.assign(&Labels::new(&above_lowest, 2, Some(&self.weights))?)?;
 
         let without = |fold| {
             let kept = self

@@ -1,62 +1,59 @@
 //! Fits rows that stay in other processes, with the solver and the trainer that fit rows in this one.
 //!
-//! A fit asks a series of [`Question`]s. The caller's transport takes each to every [`Partition`]
-//! and brings back the [`Answer::sum`] of their answers. Both serialise, in any self-describing
+//! A fit asks a series of [`Request`]s. The caller's transport takes each to every [`Partition`]
+//! and brings back the [`Response::sum`] of their answers. Both serialise, in any self-describing
 //! format that keeps infinities. A partition holds no state, so a lost one is simply asked again.
 //!
 //! ```
-//! use linmodel::metrics::Truth;
-//! use linmodel::remote::{Answer, Partition, Question, Remote};
+//! use linmodel::Labels;
+//! use linmodel::remote::{Response, Partition, Request, Remote};
 //! use linmodel::{AutoTrainer, Folds};
 //! use ndarray::Array2;
 //!
 //! // Each partition holds one class.
 //! let x = [-60.0, 10.0].map(|least| Array2::from_shape_fn((50, 1), |(row, _)| least + row as f64));
-//! let truths = [Truth::new(&[0; 50], 2, None)?, Truth::new(&[1; 50], 2, None)?];
+//! let truths = [Labels::new(&[0; 50], 2, None)?, Labels::new(&[1; 50], 2, None)?];
 //! let folds = [
 //!     Folds::default().assign_part(&truths[0], &[0, 0], &[50, 50])?,
 //!     Folds::default().assign_part(&truths[1], &[50, 0], &[50, 50])?,
 //! ];
-//! let transport = |question: &Question| {
-//!     let answer = |part: usize| Partition::new(&x[part], truths[part], &folds[part])?.answer(question);
-//!     Answer::sum([answer(0)?, answer(1)?])
+//! let transport = |request: &Request| {
+//!     let answer = |part: usize| Partition::new(&x[part], truths[part], &folds[part])?.answer(request);
+//!     Response::sum([answer(0)?, answer(1)?])
 //! };
 //! let fit = AutoTrainer::default().fit_remote(&Remote::new(&transport)?)?;
 //! assert!(fit.model.weights[[0, 0]] > 0.0);
 //! # Ok::<(), linmodel::Error>(())
 //! ```
 
-mod answer;
 mod partition;
-mod question;
+mod request;
+mod response;
+mod trainer;
 
 use std::sync::Arc;
 
-pub use answer::Answer;
 pub use partition::Partition;
-pub use question::Question;
+pub use request::Request;
+pub use response::Response;
+pub use trainer::{RemoteAuditor, RemoteValidation};
 
-use self::answer::{Found, MISMATCH};
-use self::question::{Asked, SentJob};
-pub use crate::select::{Judge, RemoteValidation};
-
+use self::request::{Query, SentJob};
+use self::response::{MISMATCH, Sums};
 use crate::error::Result;
-use crate::rows::Rows;
-use crate::select::Request;
-use crate::separation::{Signs, Suspects};
-use crate::shard::{Job, Weighting};
+use crate::objective::{DataSource, Job, Signs, Suspects, Totals, Weighting};
+use crate::selection::FoldRequest;
 use crate::solver::{Curvature, CurvatureRequest, Evaluation};
-use crate::survey::Totals;
 
 /// What a round costs besides its arithmetic, in processor cycles: some 30 ms, and 1 ms for each
 /// partition. Nothing is timed, so that the model cannot depend on the cluster.
 const ROUND_CYCLES: f64 = 1e8;
 const PARTITION_CYCLES: f64 = 3e6;
 
-/// Puts a question to every partition and sums the answers, always in the same order. It is called
+/// Puts a request to every partition and sums the answers, always in the same order. It is called
 /// on any thread, one call at a time. A transport that fails keeps the cause, and returns
 /// [`Error::Cancelled`](crate::Error::Cancelled).
-pub type Transport<'a> = dyn Fn(&Question) -> Result<Answer> + Sync + 'a;
+pub type Transport<'a> = dyn Fn(&Request) -> Result<Response> + Sync + 'a;
 
 /// Labelled rows behind a transport.
 #[derive(Clone)]
@@ -69,8 +66,8 @@ pub struct Remote<'a> {
 impl<'a> Remote<'a> {
     /// Checks the rows and measures the columns, in one round.
     pub fn new(transport: &'a Transport<'a>) -> Result<Self> {
-        match transport(&Question(Asked::Totals))?.0 {
-            Found::Totals { partitions, totals } => Ok(Self { transport, partitions, totals }),
+        match transport(&Request(Query::Totals))?.0 {
+            Sums::Totals { partitions, totals } => Ok(Self { transport, partitions, totals }),
             _ => Err(MISMATCH),
         }
     }
@@ -91,23 +88,23 @@ impl<'a> Remote<'a> {
     }
 
     /// The answer to the last of `requests`; those before it compute the scores that it reads.
-    pub(crate) fn held_out(&self, requests: Vec<Request>) -> Result<Vec<f64>> {
-        self.sums(Asked::HeldOut(requests))
+    pub(crate) fn held_out(&self, requests: Vec<FoldRequest>) -> Result<Vec<f64>> {
+        self.sums(Query::HeldOut(requests))
     }
 
-    fn ask(&self, asked: Asked) -> Result<Found> {
-        Ok((self.transport)(&Question(asked))?.0)
+    fn ask(&self, query: Query) -> Result<Sums> {
+        Ok((self.transport)(&Request(query))?.0)
     }
 
-    fn sums(&self, asked: Asked) -> Result<Vec<f64>> {
-        match self.ask(asked)? {
-            Found::Sums(sums) => Ok(sums),
+    fn sums(&self, query: Query) -> Result<Vec<f64>> {
+        match self.ask(query)? {
+            Sums::Sums(sums) => Ok(sums),
             _ => Err(MISMATCH),
         }
     }
 }
 
-impl Rows for Remote<'_> {
+impl DataSource for Remote<'_> {
     fn pass_cycles(&self, scores: usize) -> f64 {
         ROUND_CYCLES
             + PARTITION_CYCLES * self.partitions as f64
@@ -115,17 +112,17 @@ impl Rows for Remote<'_> {
     }
 
     fn fold_weights(&self) -> Result<Vec<Vec<f64>>> {
-        Ok(self.sums(Asked::FoldWeights)?.chunks(self.classes()).map(<[_]>::to_vec).collect())
+        Ok(self.sums(Query::FoldWeights)?.chunks(self.classes()).map(<[_]>::to_vec).collect())
     }
 
     fn evaluate(&self, jobs: &[Job<'_>], weighting: Weighting<'_>) -> Result<Vec<Evaluation>> {
-        let asked = Asked::Evaluate {
+        let query = Query::Evaluate {
             jobs: jobs.iter().map(SentJob::new).collect::<Result<_>>()?,
             class_factors: weighting.class_factors.to_vec(),
             precision: weighting.precision,
         };
-        match self.ask(asked)? {
-            Found::Evaluations(found) => Ok(found),
+        match self.ask(query)? {
+            Sums::Evaluations(found) => Ok(found),
             _ => Err(MISMATCH),
         }
     }
@@ -136,7 +133,7 @@ impl Rows for Remote<'_> {
         weighting: Weighting<'_>,
         request: &CurvatureRequest<'_>,
     ) -> Result<Vec<Curvature>> {
-        let asked = Asked::Curvature {
+        let query = Query::Curvature {
             job: SentJob::new(job)?,
             class_factors: weighting.class_factors.to_vec(),
             precision: weighting.precision,
@@ -145,14 +142,14 @@ impl Rows for Remote<'_> {
             sample_rows: request.sample_rows,
             totals: request.totals.to_vec(),
         };
-        match self.ask(asked)? {
-            Found::Curvatures(found) => Ok(found),
+        match self.ask(query)? {
+            Sums::Curvatures(found) => Ok(found),
             _ => Err(MISMATCH),
         }
     }
 
     fn signs(&self, suspects: &Suspects) -> Result<Signs> {
-        let counts = self.sums(Asked::Signs(suspects.clone()))?;
+        let counts = self.sums(Query::Signs(suspects.clone()))?;
         Ok(counts
             .as_chunks()
             .0
@@ -162,7 +159,7 @@ impl Rows for Remote<'_> {
     }
 
     /// A round on a sample costs about as much as a round on all the rows.
-    fn sample(&self, _: usize) -> Option<Arc<dyn Rows + '_>> {
+    fn sample(&self, _: usize) -> Option<Arc<dyn DataSource + '_>> {
         None
     }
 }

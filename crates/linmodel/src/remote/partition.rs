@@ -1,51 +1,51 @@
 //! The side that holds rows.
 
-use super::answer::Found;
-use super::question::{Asked, SentJob};
-use super::{Answer, Judge, Question};
+use super::request::{Query, Request, SentJob};
+use super::response::{Response, Sums};
+use super::trainer::RemoteAuditor;
+use crate::data::{Labels, Target};
 use crate::error::{Result, expect_count};
-use crate::metrics::Truth;
-use crate::select::HeldOutRows;
-use crate::shard::{Shard, Weighting};
+use crate::linalg::Features;
+use crate::noise::LabelIssues;
+use crate::objective::{LabelledMatrix, Totals, Weighting};
+use crate::selection::HeldOutRows;
 use crate::solver::CurvatureRequest;
-use crate::survey::Totals;
-use crate::{Doubts, Features, Target};
 
-/// Some of the rows, borrowed for one question. It may have no rows, or lack some classes.
+/// Some of the rows, borrowed for one request. It may have no rows, or lack some classes.
 #[derive(Clone, Copy)]
 pub struct Partition<'a> {
     x: Features<'a>,
-    truth: Truth<'a>,
+    labels: Labels<'a>,
     folds: &'a [u8],
 }
 
 impl<'a> Partition<'a> {
-    /// `truth` numbers the classes as every other partition does. `folds` has the fold of each
+    /// `labels` numbers the classes as every other partition does. `folds` has the fold of each
     /// row, usually from [`Folds::assign_part`](crate::Folds::assign_part).
-    pub fn new(x: impl Into<Features<'a>>, truth: Truth<'a>, folds: &'a [u8]) -> Result<Self> {
+    pub fn new(x: impl Into<Features<'a>>, labels: Labels<'a>, folds: &'a [u8]) -> Result<Self> {
         let x = x.into();
-        expect_count("labels", x.rows(), truth.ids().len())?;
+        expect_count("labels", x.rows(), labels.ids().len())?;
         expect_count("fold numbers", x.rows(), folds.len())?;
-        Ok(Self { x, truth, folds })
+        Ok(Self { x, labels, folds })
     }
 
-    /// These rows' part of the answer to a question of a fit that they belong to.
-    pub fn answer(&self, question: &Question) -> Result<Answer> {
-        let shard = Shard {
+    /// These rows' part of the answer to a request of a fit that they belong to.
+    pub fn answer(&self, request: &Request) -> Result<Response> {
+        let matrix = LabelledMatrix {
             x: self.x,
-            target: Target::Classes { ids: self.truth.ids(), count: self.truth.classes() },
-            weights: self.truth.weights(),
+            target: Target::Classes(self.labels),
+            weights: self.labels.weights(),
             folds: Some(self.folds),
             one_in: 1,
         };
-        Ok(Answer(match &question.0 {
-            Asked::Totals => Found::Totals { partitions: 1, totals: Totals::of(&shard)? },
-            Asked::FoldWeights => Found::Sums(shard.class_weights().concat()),
-            Asked::Evaluate { jobs, class_factors, precision } => {
+        Ok(Response(match &request.0 {
+            Query::Totals => Sums::Totals { partitions: 1, totals: Totals::of(&matrix)? },
+            Query::FoldWeights => Sums::Sums(matrix.class_weights().concat()),
+            Query::Evaluate { jobs, class_factors, precision } => {
                 let weighting = Weighting { class_factors, precision: *precision };
-                Found::Evaluations(SentJob::lend(jobs, |jobs| shard.evaluate(jobs, weighting))?)
+                Sums::Evaluations(SentJob::lend(jobs, |jobs| matrix.evaluate(jobs, weighting))?)
             }
-            Asked::Curvature {
+            Query::Curvature {
                 job,
                 class_factors,
                 precision,
@@ -61,28 +61,26 @@ impl<'a> Partition<'a> {
                     sample_rows: *sample_rows,
                     totals,
                 };
-                Found::Curvatures(SentJob::lend(std::slice::from_ref(job), |jobs| {
-                    shard.curvature(&jobs[0], weighting, &request)
+                Sums::Curvatures(SentJob::lend(std::slice::from_ref(job), |jobs| {
+                    matrix.curvature(&jobs[0], weighting, &request)
                 })?)
             }
-            Asked::Signs(suspects) => Found::Sums(
-                suspects.signs_in(&shard).into_iter().flatten().map(f64::from).collect(),
+            Query::Signs(suspects) => Sums::Sums(
+                suspects.signs_in(&matrix).into_iter().flatten().map(f64::from).collect(),
             ),
-            Asked::HeldOut(requests) => {
+            Query::HeldOut(requests) => {
                 let mut rows = self.held_out();
-                Found::Sums(
-                    requests.iter().try_fold(Vec::new(), |_, request| rows.answer(request))?,
-                )
+                Sums::Sums(requests.iter().try_fold(Vec::new(), |_, request| rows.answer(request))?)
             }
         }))
     }
 
     /// The audit of these rows, by the judge from a fit that they belonged to.
-    pub fn doubts(&self, judge: &Judge) -> Result<Doubts> {
+    pub fn doubts(&self, judge: &RemoteAuditor) -> Result<LabelIssues> {
         judge.doubts(self.held_out())
     }
 
     fn held_out(&self) -> HeldOutRows<'a> {
-        HeldOutRows::new(self.x, self.truth, self.folds)
+        HeldOutRows::new(self.x, self.labels, self.folds)
     }
 }

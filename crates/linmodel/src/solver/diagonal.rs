@@ -1,8 +1,8 @@
 //! The preconditioner for wide data: the Hessian's diagonal, after centring the columns.
 
-use super::Curvature;
+use super::data_fit::Curvature;
 use super::space::Space;
-use crate::kernel::vector::{dot, sum_of, update};
+use crate::linalg::kernel::vector::{dot, sum_of, update};
 
 /// The inverse of `D + h δ δᵀ`, bordered by the intercept's row `(h δ, h)` if there is one.
 #[derive(Clone, Debug)]

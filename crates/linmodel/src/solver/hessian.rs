@@ -7,7 +7,7 @@ use faer::{MatMut, MatRef, Par};
 
 use super::measurement::Measurement;
 use super::space::Space;
-use crate::sweep::Precision;
+use crate::linalg::Precision;
 
 /// A penalised Hessian over the coordinates that vary, scaled to a unit diagonal.
 #[derive(Clone, Debug)]

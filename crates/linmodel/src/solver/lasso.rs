@@ -1,8 +1,8 @@
 //! The proximal Newton step: the minimum of a quadratic model plus the L1 penalty.
 
 use super::hessian::{Factor, Hessian};
-use crate::kernel::vector::{add_scaled, dot};
-use crate::sweep::Precision;
+use crate::linalg::Precision;
+use crate::linalg::kernel::vector::{add_scaled, dot};
 
 /// A [`Hessian`] with both triangles filled.
 #[derive(Clone, Debug)]
@@ -33,7 +33,7 @@ impl Lasso {
 
     /// Roughly the cycles that a step takes.
     pub(super) fn cycles(&self) -> f64 {
-        super::budget::factor_cycles(self.0.scales.len())
+        super::cost_model::factor_cycles(self.0.scales.len())
     }
 
     /// `lineᵀ H line`.

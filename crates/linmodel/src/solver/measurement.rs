@@ -1,9 +1,9 @@
 //! Measured curvature, which outlives a change of penalty.
 
-use super::Curvature;
+use super::data_fit::Curvature;
 use super::space::Space;
-use crate::kernel::vector::scale;
-use crate::sweep::Precision;
+use crate::linalg::Precision;
+use crate::linalg::kernel::vector::scale;
 
 #[derive(Debug)]
 pub(super) struct Measurement {

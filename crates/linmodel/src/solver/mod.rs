@@ -1,38 +1,39 @@
 //! Minimises a summed loss plus a penalty, for several models in step.
 //!
-//! There is one method: L-BFGS around a preconditioner that [`budget`] chooses from the data. An L1
+//! There is one method: L-BFGS around a preconditioner that [`cost_model`] chooses from the data. An L1
 //! penalty makes it orthant-wise, or proximal Newton when there is a Hessian.
 
-mod budget;
+mod convergence;
+mod cost_model;
+mod data_fit;
 mod diagonal;
-mod guide;
 mod hessian;
-mod history;
 mod lasso;
-mod line;
+mod lbfgs;
+mod line_search;
 mod measurement;
-mod metric;
 mod penalty;
-mod risk;
+mod preconditioner;
 mod search;
 mod space;
-mod trail;
+mod step;
+mod summary;
+
+pub use summary::{Progress, Status, Stop, Summary};
 
 use std::sync::Arc;
 
+pub(crate) use data_fit::{Curvature, CurvatureRequest, DataFit, Evaluation, Point, Traits};
 pub(crate) use penalty::Penalty;
-pub(crate) use risk::{Curvature, CurvatureRequest, Evaluation, Point, Risk, Traits};
 pub(crate) use space::Space;
 
-use self::guide::Guide;
 use self::penalty::Strengths;
 use self::search::{Phase, Search, State, Terrain};
+use self::step::Stepper;
 use crate::error::Result;
-use crate::kernel::vector::{dot, scale};
-use crate::model::LinearModel;
-use crate::parallel;
-use crate::summary::{Progress, Status, Stop, Summary};
-use crate::sweep::Precision;
+use crate::linalg::kernel::vector::{dot, scale};
+use crate::linalg::parallel;
+use crate::linalg::{LinearModel, Precision};
 
 /// When to stop, and whom to tell.
 pub(crate) struct Control<'a> {
@@ -53,7 +54,7 @@ pub(crate) struct Solver {
     space: Arc<Space>,
     strengths: Arc<Strengths>,
     states: Vec<State>,
-    guide: Guide,
+    stepper: Stepper,
 }
 
 impl Solver {
@@ -64,7 +65,7 @@ impl Solver {
             space,
             strengths: Arc::default(),
             states: vec![state; models],
-            guide: Guide::default(),
+            stepper: Stepper::default(),
         }
     }
 
@@ -81,7 +82,7 @@ impl Solver {
     /// Multiplies each model by `factor` if that lowers its objective, as a sample of the rows estimates it.
     pub(crate) fn try_scaling(
         &mut self,
-        risk: &dyn Risk,
+        data_fit: &dyn DataFit,
         penalty: Penalty,
         factor: f64,
         precision: Precision,
@@ -96,10 +97,10 @@ impl Solver {
                 [space.point(model, &state.values), space.point(model, scaled)]
             })
             .collect();
-        let sample = risk.sample(budget::comparing(risk.traits().rows));
+        let sample = data_fit.sample(cost_model::comparing(data_fit.traits().rows));
         let found = sample
             .as_deref()
-            .unwrap_or(risk)
+            .unwrap_or(data_fit)
             .evaluate(&points, precision)?
             .into_iter()
             .zip(&points);
@@ -125,7 +126,7 @@ impl Solver {
         for state in &mut self.states {
             state.history.change_penalty(&self.strengths.l2, &strengths.l2);
         }
-        self.guide.change_penalty(&self.space, &strengths);
+        self.stepper.change_penalty(&self.space, &strengths);
         self.strengths = Arc::new(strengths);
     }
 
@@ -133,44 +134,47 @@ impl Solver {
     /// whether it did.
     pub(crate) fn warm_up(
         &mut self,
-        risk: &dyn Risk,
+        data_fit: &dyn DataFit,
         penalty: Penalty,
         control: &Control<'_>,
     ) -> Result<bool> {
-        let one_in = budget::sampling(
-            risk.traits().rows,
+        let one_in = cost_model::sampling(
+            data_fit.traits().rows,
             self.space.outputs * (self.space.varying.len() + 1),
-            risk.pass_cycles(1),
+            data_fit.pass_cycles(1),
         );
-        let Some(sample) = one_in.and_then(|one_in| risk.sample(one_in)) else {
+        let Some(sample) = one_in.and_then(|one_in| data_fit.sample(one_in)) else {
             return Ok(false);
         };
         let control = Control { tol: 0.01, polish: false, max_iterations: 10, ..*control };
         // A sample weighed up to all the rows would overfit at their penalty.
-        let caution = (risk.traits().rows as f64 / sample.traits().rows as f64).sqrt();
+        let caution = (data_fit.traits().rows as f64 / sample.traits().rows as f64).sqrt();
         let penalty = Penalty { l1: caution * penalty.l1, l2: caution * penalty.l2 };
         self.solve(&*sample, penalty, &control)?;
-        self.guide.forget();
+        self.stepper.forget();
         Ok(true)
     }
 
     /// Takes every model to its optimum. The objectives in the summaries are sums, not means.
     pub(crate) fn solve(
         &mut self,
-        risk: &dyn Risk,
+        data_fit: &dyn DataFit,
         penalty: Penalty,
         control: &Control<'_>,
     ) -> Result<Vec<Summary>> {
-        let (models, pass) = (self.states.len(), risk.pass_cycles(self.states.len()));
+        let (models, pass) = (self.states.len(), data_fit.pass_cycles(self.states.len()));
         parallel::in_pool(pass + (models * self.space.dimension()) as f64 * 10.0, || {
             self.set_penalty(penalty);
-            let Self { space, strengths, states, guide } = self;
+            let Self { space, strengths, states, stepper } = self;
             let terrain = Terrain {
                 space,
                 strengths,
-                traits: risk.traits(),
+                traits: data_fit.traits(),
                 control,
-                history_capacity: budget::history_capacity(pass / models as f64, space.dimension()),
+                history_capacity: cost_model::history_capacity(
+                    pass / models as f64,
+                    space.dimension(),
+                ),
             };
             if terrain.traits.shift_invariant && !strengths.has_l1() {
                 states.iter_mut().for_each(|state| space.remove_common_shift(&mut state.values, 0));
@@ -181,7 +185,7 @@ impl Solver {
                 .map(|(model, state)| Search::new(model, state))
                 .collect();
             while searches.iter().any(Search::is_live) {
-                guide.advance(risk, &mut searches, &terrain)?;
+                stepper.advance(data_fit, &mut searches, &terrain)?;
                 status(&searches).report(control.progress)?;
             }
             Ok(searches.iter().map(|search| summary(search, control)).collect())
@@ -200,7 +204,7 @@ fn summary(search: &Search<'_>, control: &Control<'_>) -> Summary {
     };
     Summary {
         stop,
-        iterations: search.trail.steps(),
+        iterations: search.convergence.steps(),
         passes: search.passes,
         objective: search.objective,
         gradient_norm: dot(search.subgradient(), search.subgradient()).sqrt(),

@@ -1,7 +1,7 @@
 //! The elastic-net penalty.
 
-use super::Space;
-use crate::kernel::vector::{add_product, sum_of};
+use super::space::Space;
+use crate::linalg::kernel::vector::{add_product, sum_of};
 
 /// The penalty `Σ l1 |s w| + l2 (s w)² / 2`, where `s` is the scale of a column.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,15 +1,16 @@
 //! One model's way to its optimum, as a state machine, so that many can share each pass.
 
-use super::history::History;
-use super::line::{Line, Probe};
-use super::metric::Metric;
+use super::Control;
+use super::convergence::{Convergence, Forecast};
+use super::data_fit::{Evaluation, Traits};
+use super::lbfgs::Lbfgs;
+use super::line_search::{LineSearch, Probe};
 use super::penalty::Strengths;
-use super::risk::{Evaluation, Traits};
+use super::preconditioner::Preconditioner;
 use super::space::Space;
-use super::trail::{Forecast, Trail};
-use super::{Control, Stop};
-use crate::kernel::vector::{dot, scale, sum_of, update};
-use crate::sweep::Precision;
+use super::summary::Stop;
+use crate::linalg::Precision;
+use crate::linalg::kernel::vector::{dot, scale, sum_of, update};
 
 /// How far a [`Traits::kinked`] loss may be from where its forecast puts it.
 const KINK_DOUBT: f64 = 100.0;
@@ -18,7 +19,7 @@ const KINK_DOUBT: f64 = 100.0;
 #[derive(Clone, Debug, Default)]
 pub(super) struct State {
     pub values: Vec<f64>,
-    pub history: History,
+    pub history: Lbfgs,
 }
 
 /// What all the searches of one solve share.
@@ -51,13 +52,13 @@ pub(super) struct Search<'a> {
     pub current: Evaluation,
     /// The estimated distance to the optimal objective.
     pub gap: f64,
-    pub trail: Trail,
+    pub convergence: Convergence,
     pub passes: usize,
     /// The subgradient of least norm; only kept under an L1 penalty.
     steepest: Vec<f64>,
     direction: Vec<f64>,
     trial: Vec<f64>,
-    line: Line,
+    line: LineSearch,
     /// The change of objective that the first-order model predicts for the trial.
     promised: f64,
     /// Whether the trial keeps each weight from crossing zero.
@@ -76,12 +77,12 @@ impl<'a> Search<'a> {
             objective: f64::INFINITY,
             current: Evaluation::default(),
             gap: f64::INFINITY,
-            trail: Trail::default(),
+            convergence: Convergence::default(),
             passes: 0,
             steepest: Vec::new(),
             direction: vec![0.0; state.values.len()],
             trial: state.values.clone(),
-            line: Line::default(),
+            line: LineSearch::default(),
             promised: 0.0,
             keeps_signs: false,
             boldness: 1.0,
@@ -154,10 +155,10 @@ impl<'a> Search<'a> {
         }
         let slope = self.promised / length + turn;
         if self.line.accepts(Probe { length, change, slope }, self.promised) {
-            let slowing = self.trail.steps_to_shrink(2.0) > 10.0;
+            let slowing = self.convergence.steps_to_shrink(2.0) > 10.0;
             self.idle_steps =
                 if lost_in_rounding { self.idle_steps + usize::from(slowing) } else { 0 };
-            self.trail.record(-change);
+            self.convergence.record(-change);
             self.remember(&found, terrain);
             self.arrive(found, objective, terrain);
         } else {
@@ -201,23 +202,24 @@ impl<'a> Search<'a> {
     }
 
     /// Chooses a direction from the current point, or finds that the search is over.
-    pub(super) fn aim(&mut self, metric: &Metric, terrain: &Terrain<'_>) {
-        self.keeps_signs = terrain.strengths.has_l1() && !matches!(metric, Metric::Lasso(_));
-        self.choose_direction(metric, terrain);
-        self.line = Line::new(self.boldness);
+    pub(super) fn aim(&mut self, preconditioner: &Preconditioner, terrain: &Terrain<'_>) {
+        self.keeps_signs =
+            terrain.strengths.has_l1() && !matches!(preconditioner, Preconditioner::Lasso(_));
+        self.choose_direction(preconditioner, terrain);
+        self.line = LineSearch::new(self.boldness);
         let mut slope = dot(self.subgradient(), &self.direction);
-        if self.objective > 0.0 && !metric.is_complete() {
+        if self.objective > 0.0 && !preconditioner.is_complete() {
             // A quadratic that promises less than nothing is wrong about the curvature.
             self.line.length = self.boldness.min(2.0 * self.objective / slope.abs());
         }
         self.place_trial(terrain);
-        if let Metric::Lasso(_) = metric {
+        if let Preconditioner::Lasso(_) = preconditioner {
             slope = self.promised / self.line.length;
         }
-        self.gap = self.trail.gap(Forecast {
+        self.gap = self.convergence.gap(Forecast {
             predicted: 0.5 * slope.abs(),
             bound: self.convexity_bound(terrain),
-            has_hessian: metric.is_complete(),
+            has_hessian: preconditioner.is_complete(),
             is_wide: terrain.traits.rows < terrain.space.varying.len(),
         });
         if terrain.traits.kinked {
@@ -226,27 +228,27 @@ impl<'a> Search<'a> {
         if self.gap <= self.allowance(terrain) || self.objective.abs() <= terrain.traits.negligible
         {
             self.phase = Phase::Done(Stop::Converged);
-        } else if self.trail.steps() >= terrain.control.max_iterations {
+        } else if self.convergence.steps() >= terrain.control.max_iterations {
             self.phase = Phase::Done(Stop::IterationLimit);
-        } else if self.idle_steps > 10 + self.trail.steps() / 5 {
+        } else if self.idle_steps > 10 + self.convergence.steps() / 5 {
             self.phase = Phase::Done(Stop::Stalled);
         }
     }
 
-    fn choose_direction(&mut self, metric: &Metric, terrain: &Terrain<'_>) {
+    fn choose_direction(&mut self, preconditioner: &Preconditioner, terrain: &Terrain<'_>) {
         let Terrain { space, strengths, .. } = terrain;
         let State { values, history } = &*self.state;
-        // Scale the metric to the curvature that the last step met.
-        let factor = history.newest().map_or(1.0, |pair| match metric {
-            Metric::Lasso(lasso) => lasso.curvature_along(&pair.step) / pair.curvature,
-            Metric::Blocks { .. } => {
+        // Scale the preconditioner to the curvature that the last step met.
+        let factor = history.newest().map_or(1.0, |pair| match preconditioner {
+            Preconditioner::Lasso(lasso) => lasso.curvature_along(&pair.step) / pair.curvature,
+            Preconditioner::Blocks { .. } => {
                 self.direction.copy_from_slice(&pair.change);
-                metric.solve(&mut self.direction);
+                preconditioner.solve(&mut self.direction);
                 pair.curvature / dot(&pair.change, &self.direction)
             }
         });
         let factor = if factor.is_normal() { factor } else { 1.0 };
-        if let Metric::Lasso(lasso) = metric {
+        if let Preconditioner::Lasso(lasso) = preconditioner {
             return lasso.step(
                 values,
                 &self.current.gradient,
@@ -270,7 +272,7 @@ impl<'a> Search<'a> {
         };
         history.apply(&mut self.direction, factor, |vector| {
             restrict(vector, 0.0);
-            metric.solve(vector);
+            preconditioner.solve(vector);
             restrict(vector, 0.0);
         });
         restrict(&mut self.direction, 1.0);

@@ -7,10 +7,9 @@ use std::sync::OnceLock;
 
 use ndarray::{Array2, aview_mut1, aview1};
 
-use super::Point;
-use crate::kernel::vector::{add_scaled, dot, sum_of};
-use crate::model::LinearModel;
-use crate::sweep::Moments;
+use super::data_fit::Point;
+use crate::linalg::kernel::vector::{add_scaled, dot, sum_of};
+use crate::linalg::{LinearModel, Moments};
 
 #[derive(Debug)]
 pub(crate) struct Space {

@@ -2,8 +2,8 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use alpha_loss::{Alpha, AlphaLoss, MarginLoss, sigmoid};
+use linmodel::Labels;
 use linmodel::boost::{BoostFit, Booster, Method, Stumps};
-use linmodel::metrics::Truth;
 use linmodel::{Error, Features};
 use ndarray::{Array2, Axis, array, s};
 
@@ -15,7 +15,7 @@ fn fixed(method: Method, rounds: usize) -> Booster<'static> {
 
 fn fit<'a>(booster: &Booster, x: impl Into<Features<'a>>, ids: &[u32]) -> BoostFit {
     let classes = *ids.iter().max().unwrap() as usize + 1;
-    booster.fit(x, &Truth::new(ids, classes, None).unwrap()).unwrap()
+    booster.fit(x, &Labels::new(ids, classes, None).unwrap()).unwrap()
 }
 
 fn accuracy(fit: &BoostFit, x: &Array2<f64>, ids: &[u32]) -> f64 {
@@ -96,7 +96,7 @@ fn boosters_agree_with_plain_implementations_dense_and_sparse() {
     let sparse = Untidy::new(&x);
     // Uneven weights leave no two stumps tied.
     let weights = normal(ids.len(), 1, 1).exp().column(0).to_vec();
-    let truth = Truth::new(&ids, 2, Some(&weights)).unwrap();
+    let truth = Labels::new(&ids, 2, Some(&weights)).unwrap();
     for (method, alpha) in [
         (Method::AdaBoost, Some(Alpha::HALF)),
         (Method::Alpha(Some(three)), Some(three)),
@@ -120,7 +120,7 @@ fn weight_two_is_a_repeated_row() {
     let weights: Vec<f64> = (0..ids.len()).map(|row| (row % 3) as f64).collect();
     let rows: Vec<usize> = (0..ids.len()).flat_map(|row| vec![row; row % 3]).collect();
     let booster = fixed(Method::LogitBoost, 20);
-    let weighted = booster.fit(&x, &Truth::new(ids, 3, Some(&weights)).unwrap()).unwrap();
+    let weighted = booster.fit(&x, &Labels::new(ids, 3, Some(&weights)).unwrap()).unwrap();
     let repeated = fit(
         &booster,
         &x.select(Axis(0), &rows),
@@ -194,7 +194,7 @@ fn rows_of_hardly_any_weight_get_no_region_of_their_own() {
     let ids: Vec<u32> = (0..40).map(|row| u32::from(row % 2 == 1 || row > 35)).collect();
     let weights: Vec<f64> = ids.iter().map(|&id| if id == 0 { 1e3 } else { 1e-4 }).collect();
     let fit =
-        fixed(Method::AdaBoost, 1).fit(&x, &Truth::new(&ids, 2, Some(&weights)).unwrap()).unwrap();
+        fixed(Method::AdaBoost, 1).fit(&x, &Labels::new(&ids, 2, Some(&weights)).unwrap()).unwrap();
     assert_eq!(accuracy(&fit, &x, &[0; 40]), 1.0);
 }
 
@@ -227,7 +227,7 @@ fn saved_stumps_load_and_damaged_ones_do_not() {
 
 #[test]
 fn bad_input_is_refused_and_a_fit_can_be_cancelled() {
-    let (x, truth) = (array![[1.0], [2.0]], Truth::new(&[0, 1], 2, None).unwrap());
+    let (x, truth) = (array![[1.0], [2.0]], Labels::new(&[0, 1], 2, None).unwrap());
     let error = |booster: Booster, x: &Array2<f64>| booster.fit(x, &truth).unwrap_err();
     let plain = || fixed(Method::AdaBoost, 5);
     assert!(matches!(
@@ -244,7 +244,7 @@ fn bad_input_is_refused_and_a_fit_can_be_cancelled() {
         Error::Cancelled
     );
     assert_eq!(
-        plain().fit(&x, &Truth::new(&[1, 1], 2, None).unwrap()).unwrap_err(),
+        plain().fit(&x, &Labels::new(&[1, 1], 2, None).unwrap()).unwrap_err(),
         Error::OneClass
     );
 }

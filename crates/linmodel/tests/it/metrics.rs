@@ -1,16 +1,17 @@
 //! The measures against scikit-learn's values and against their definitions.
 
 use approx::assert_relative_eq;
-use linmodel::metrics::{Confusion, Quality, Truth, auc, r_squared, rmse, threshold_curve};
+use linmodel::Labels;
+use linmodel::metrics::{Confusion, auc, r_squared, rmse, threshold_curve};
 use linmodel::{Error, Link};
 use ndarray::{Array2, array, aview1};
 use proptest::prelude::*;
 
 #[test]
 fn two_classes_match_scikit_learn() {
-    let truth = Truth::new(&[0, 1, 1, 0, 1, 0], 2, Some(&[1.0, 2.0, 0.5, 3.0, 1.0, 1.5])).unwrap();
+    let truth = Labels::new(&[0, 1, 1, 0, 1, 0], 2, Some(&[1.0, 2.0, 0.5, 3.0, 1.0, 1.5])).unwrap();
     let scores = array![[-1.0], [2.0], [-0.5], [0.3], [0.3], [-2.0]];
-    let quality = Quality::of(&truth, scores.view(), &Link::logistic(2)).unwrap();
+    let quality = Link::logistic(2).quality(&truth, scores.view()).unwrap();
     let confusion = &quality.confusion;
     assert_eq!(confusion.counts(), array![[2.5, 3.0], [0.5, 3.0]]);
     let found = [
@@ -39,10 +40,10 @@ fn two_classes_match_scikit_learn() {
 
 #[test]
 fn three_classes_match_scikit_learn() {
-    let truth = Truth::new(&[0, 1, 2, 2, 1], 3, None).unwrap();
+    let truth = Labels::new(&[0, 1, 2, 2, 1], 3, None).unwrap();
     let scores =
         array![[2.0, 0.0, 1.0], [0.5, 0.0, 1.0], [0.0, 1.0, 3.0], [1.0, 0.2, 0.0], [0.0, 2.0, 0.1]];
-    let quality = Quality::of(&truth, scores.view(), &Link::logistic(3)).unwrap();
+    let quality = Link::logistic(3).quality(&truth, scores.view()).unwrap();
     let found = [
         quality.confusion.balanced_accuracy(),
         quality.log_loss,
@@ -58,9 +59,9 @@ fn three_classes_match_scikit_learn() {
 
 #[test]
 fn calibration_error_is_the_gap_in_each_bin() {
-    let truth = Truth::new(&[1, 0, 0, 0, 1], 2, None).unwrap();
+    let truth = Labels::new(&[1, 0, 0, 0, 1], 2, None).unwrap();
     let scores = array![[0.75], [0.75], [0.15], [0.15], [0.15]].mapv(alpha_loss::logit);
-    let quality = Quality::of(&truth, scores.view(), &Link::logistic(2)).unwrap();
+    let quality = Link::logistic(2).quality(&truth, scores.view()).unwrap();
     assert_eq!(quality.reliability.len(), 2);
     assert_relative_eq!(
         quality.calibration_error,
@@ -71,23 +72,23 @@ fn calibration_error_is_the_gap_in_each_bin() {
 
 #[test]
 fn extreme_scores_are_neither_clipped_nor_tied() {
-    let truth = Truth::new(&[0, 1, 0, 1], 2, None).unwrap();
+    let truth = Labels::new(&[0, 1, 0, 1], 2, None).unwrap();
     let scores = array![[800.0], [4e6], [-4e6], [-200.0]];
-    let quality = Quality::of(&truth, scores.view(), &Link::logistic(2)).unwrap();
+    let quality = Link::logistic(2).quality(&truth, scores.view()).unwrap();
     assert_eq!((quality.log_loss, quality.auc), (250.0, Some(0.75)));
 }
 
 #[test]
 fn one_class_leaves_auc_undefined_and_the_rest_alone() {
-    let truth = Truth::new(&[1, 1], 2, None).unwrap();
-    let quality = Quality::of(&truth, array![[1.0], [-1.0]].view(), &Link::logistic(2)).unwrap();
+    let truth = Labels::new(&[1, 1], 2, None).unwrap();
+    let quality = Link::logistic(2).quality(&truth, array![[1.0], [-1.0]].view()).unwrap();
     assert_eq!((quality.auc, quality.confusion.recall(0)), (None, None));
     assert_eq!(quality.confusion.balanced_accuracy(), 0.5);
 }
 
 #[test]
 fn curves_have_a_point_for_each_distinct_score() {
-    let truth = Truth::new(&[1, 0, 1, 0], 2, None).unwrap();
+    let truth = Labels::new(&[1, 0, 1, 0], 2, None).unwrap();
     let curve = threshold_curve(&truth, 1, aview1(&[3.0, 0.0, -0.0, -1.0])).unwrap().unwrap();
     let points: Vec<_> =
         curve.iter().map(|p| (p.false_positive_rate, p.recall, p.precision)).collect();
@@ -108,17 +109,17 @@ fn regression_matches_scikit_learn() {
 
 #[test]
 fn bad_input_is_an_error() {
-    let truth = Truth::new(&[0, 1], 2, None).unwrap();
-    assert!(matches!(Truth::new(&[0, 2], 2, None), Err(Error::BadClass { row: 1, .. })));
-    assert!(matches!(Truth::new(&[0], 2, Some(&[-1.0])), Err(Error::BadWeight { row: 0, .. })));
+    let truth = Labels::new(&[0, 1], 2, None).unwrap();
+    assert!(matches!(Labels::new(&[0, 2], 2, None), Err(Error::BadClass { row: 1, .. })));
+    assert!(matches!(Labels::new(&[0], 2, Some(&[-1.0])), Err(Error::BadWeight { row: 0, .. })));
     assert!(matches!(
         auc(&truth, 1, aview1(&[0.0, f64::NAN])),
         Err(Error::NotANumber { row: 1, .. })
     ));
     assert!(matches!(Confusion::new(&truth, &[0]), Err(Error::Shape { .. })));
-    let empty = Truth::new(&[], 2, None).unwrap();
+    let empty = Labels::new(&[], 2, None).unwrap();
     assert_eq!(
-        Quality::of(&empty, Array2::zeros((0, 1)).view(), &Link::logistic(2)),
+        Link::logistic(2).quality(&empty, Array2::zeros((0, 1)).view()),
         Err(Error::NothingToMeasure)
     );
 }
@@ -139,7 +140,7 @@ proptest! {
                 pairs += weight;
             }
         }
-        let found = auc(&Truth::new(&ids, 2, Some(&weights)).unwrap(), 1, aview1(&scores)).unwrap();
+        let found = auc(&Labels::new(&ids, 2, Some(&weights)).unwrap(), 1, aview1(&scores)).unwrap();
         prop_assert_eq!(found.is_some(), pairs > 0.0);
         prop_assert!(found.is_none_or(|area| (area - won / pairs).abs() < 1e-12));
     }

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use alpha_loss::{Alpha, Deviance, Exponential, Hinge, MarginLoss, Squared, SquaredHinge, Taylor};
 use approx::assert_abs_diff_eq;
-use linmodel::metrics::Truth;
-use linmodel::remote::{Answer, Partition, Question, Remote, RemoteValidation};
-use linmodel::{AutoFit, AutoTrainer, Error, Folds, Loss, Result, Setup, Stop};
+use linmodel::Labels;
+use linmodel::remote::{Partition, Remote, RemoteValidation, Request, Response};
+use linmodel::{AutoFit, AutoTrainer, Error, Folds, Loss, Result, Stop};
 use ndarray::{Array2, s};
 use ndarray_rand::rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -55,8 +55,8 @@ impl Data {
         data
     }
 
-    fn truth(&self, rows: Range<usize>) -> Truth<'_> {
-        Truth::new(&self.ids[rows.clone()], self.classes, Some(&self.weights[rows])).unwrap()
+    fn truth(&self, rows: Range<usize>) -> Labels<'_> {
+        Labels::new(&self.ids[rows.clone()], self.classes, Some(&self.weights[rows])).unwrap()
     }
 
     fn partitions(&self) -> impl Iterator<Item = Partition<'_>> {
@@ -70,8 +70,8 @@ impl Data {
         })
     }
 
-    fn ask(&self, question: &Question) -> Result<Answer> {
-        Answer::sum(
+    fn ask(&self, question: &Request) -> Result<Response> {
+        Response::sum(
             self.partitions()
                 .map(|partition| partition.answer(question))
                 .collect::<Result<Vec<_>>>()?,
@@ -83,8 +83,8 @@ impl Data {
     }
 
     fn local(&self, trainer: &AutoTrainer) -> AutoFit {
-        let setup = Setup { weights: Some(&self.weights), ..trainer.setup.clone() };
-        AutoTrainer { setup, ..trainer.clone() }.fit(&self.x, &self.ids, self.classes).unwrap()
+        let weights = Some(&self.weights[..]);
+        AutoTrainer { weights, ..trainer.clone() }.fit(&self.x, &self.ids, self.classes).unwrap()
     }
 }
 
@@ -98,7 +98,7 @@ fn partitions_deal_the_folds_of_the_whole() {
         let data = Data::new(rows, classes);
         assert_eq!(data.folds, Folds::default().assign(&data.truth(0..rows)).unwrap());
     }
-    let truth = Truth::new(&[0, 0], 1, None).unwrap();
+    let truth = Labels::new(&[0, 0], 1, None).unwrap();
     assert!(Folds::default().assign_part(&truth, &[1], &[2]).is_err());
 }
 
@@ -165,7 +165,7 @@ fn a_separating_column_is_one_that_separates_in_all_the_partitions() {
 #[test]
 fn a_failed_round_ends_the_fit() {
     let (data, rounds) = (Data::new(400, 2), AtomicUsize::new(0));
-    let transport = |question: &Question| match rounds.fetch_add(1, Ordering::Relaxed) {
+    let transport = |question: &Request| match rounds.fetch_add(1, Ordering::Relaxed) {
         5 => Err(Error::Cancelled),
         _ => data.ask(question),
     };

@@ -1,7 +1,7 @@
 use alpha_loss::{Hinge, MarginLoss, SquaredHinge};
 use approx::assert_relative_eq;
 use linmodel::{
-    AutoTrainer, CrossFit, Features, LinearModel, Loss, Problem, Scaling, Settings, Setup, Target,
+    AutoTrainer, CrossFit, Features, Labels, LinearModel, Loss, Problem, Scaling, Settings, Setup,
 };
 use ndarray::{Array2, Axis, ShapeBuilder};
 
@@ -25,9 +25,16 @@ fn objective(
     (losses.sum::<f64>() + model.weights.pow2().sum() / (2.0 * c)) / x.nrows() as f64
 }
 
-fn problem<'a>(x: impl Into<Features<'a>>, ids: &'a [u32], setup: Setup<'a>) -> Problem<'a> {
-    let count = *ids.iter().max().unwrap() as usize + 1;
-    Problem::new(x, Target::Classes { ids, count }, &Setup { scaling: Scaling::None, ..setup })
+fn labels<'a>(ids: &'a [u32], weights: Option<&'a [f64]>) -> Labels<'a> {
+    Labels::new(ids, *ids.iter().max().unwrap() as usize + 1, weights).unwrap()
+}
+
+fn problem<'a>(
+    x: impl Into<Features<'a>>,
+    ids: &'a [u32],
+    weights: Option<&'a [f64]>,
+) -> Problem<'a> {
+    Problem::new(x, labels(ids, weights), &Setup { scaling: Scaling::None, ..Setup::default() })
         .unwrap()
 }
 
@@ -44,11 +51,9 @@ fn optima_agree_with_libsvm_and_liblinear_in_every_layout() {
     ] {
         let optimum = objective(&*settings.loss, &x, ids, C, &PEERS.models[name]);
         for features in [Features::from(x.view()), by_column.view().into(), sparse.view().into()] {
-            let problem = problem(
-                features,
-                ids,
-                Setup { intercept: !name.contains("no intercept"), ..Setup::default() },
-            );
+            let intercept = !name.contains("no intercept");
+            let setup = Setup { scaling: Scaling::None, intercept, balanced: false };
+            let problem = Problem::new(features, labels(ids, None), &setup).unwrap();
             for tol in [1e-4, 1e-8] {
                 let fit = problem.fit(&Settings { c: C, tol, ..settings.clone() }, None).unwrap();
                 let reached = objective(&*settings.loss, &x, ids, C, &fit.model);
@@ -77,11 +82,9 @@ fn a_fold_agrees_with_a_fit_that_gives_it_no_weight() {
     let weights: Vec<f64> = folds.iter().map(|&fold| f64::from(fold != 0)).collect();
     for c in [0.01, 100.0] {
         let settings = Settings { c, ..Settings::new(Hinge) };
-        let all = problem(&x, &ids, Setup::default());
+        let all = problem(&x, &ids, None);
         let fold = CrossFit::new(&all, &folds).unwrap().solve(&settings).unwrap().swap_remove(0);
-        let alone = problem(&x, &ids, Setup { weights: Some(&weights), ..Setup::default() })
-            .fit(&settings, None)
-            .unwrap();
+        let alone = problem(&x, &ids, Some(&weights)).fit(&settings, None).unwrap();
         assert_relative_eq!(fold.summary.objective, alone.summary.objective, max_relative = 1e-4);
     }
 }
@@ -97,7 +100,7 @@ fn offsets_do_not_change_the_optimum() {
                 x,
                 &ids,
                 1.0,
-                &problem(x, &ids, Setup::default()).fit(&Settings::new(Hinge), None).unwrap().model,
+                &problem(x, &ids, None).fit(&Settings::new(Hinge), None).unwrap().model,
             )
         };
         assert_relative_eq!(fit(&(&x + 1.7e9)), fit(&x), max_relative = 1e-4);
@@ -112,10 +115,8 @@ fn weight_two_is_a_repeated_row() {
     let (repeated, repeated_ids): (_, Vec<u32>) =
         (x.select(Axis(0), &rows), rows.iter().map(|&row| ids[row]).collect());
     let settings = Settings { tol: 1e-9, ..Settings::new(Hinge) };
-    let weighted = problem(&x, &ids, Setup { weights: Some(&weights), ..Setup::default() })
-        .fit(&settings, None)
-        .unwrap();
-    let plain = problem(&repeated, &repeated_ids, Setup::default()).fit(&settings, None).unwrap();
+    let weighted = problem(&x, &ids, Some(&weights)).fit(&settings, None).unwrap();
+    let plain = problem(&repeated, &repeated_ids, None).fit(&settings, None).unwrap();
     assert_close(&weighted.model.weights, &plain.model.weights, 1e-4);
 }
 
@@ -124,7 +125,7 @@ fn an_l1_penalty_silences_idle_columns_of_the_hinge() {
     let x = normal(400, 10, 3);
     let ids: Vec<u32> = x.column(0).iter().map(|&value| u32::from(value > 0.0)).collect();
     let settings = Settings { c: 0.02, l1_ratio: 1.0, ..Settings::new(Hinge) };
-    let weights = problem(&x, &ids, Setup::default()).fit(&settings, None).unwrap().model.weights;
+    let weights = problem(&x, &ids, None).fit(&settings, None).unwrap().model.weights;
     assert!(weights[[0, 0]] > 0.5 && weights.iter().skip(1).all(|&weight| weight == 0.0));
 }
 
@@ -133,9 +134,8 @@ fn threads_do_not_change_a_bit() {
     let x = normal(3000, 200, 4);
     let ids = noisy_labels(&x, 0.0);
     let settings = Settings { c: 0.01, ..Settings::new(Hinge) };
-    let fit = |threads| {
-        on_threads(threads, || problem(&x, &ids, Setup::default()).fit(&settings, None).unwrap())
-    };
+    let fit =
+        |threads| on_threads(threads, || problem(&x, &ids, None).fit(&settings, None).unwrap());
     assert_eq!(fit(1), fit(3));
 }
 

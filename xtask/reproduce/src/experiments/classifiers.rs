@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use alpha_loss::{Deviance, Exponential, Hinge, Logistic, MarginLoss, Squared, SquaredHinge};
 use anyhow::Result;
+use linmodel::Labels;
 use linmodel::boost::{Booster, Method};
 use linmodel::least_squares::Lda;
-use linmodel::metrics::Truth;
 use report::{Document, percent};
 use serde::Serialize;
 
@@ -86,7 +86,7 @@ fn fit_linear(
 
 fn boost(method: Method, Split { training, test, .. }: &Split) -> Result<f64> {
     let booster = Booster { rounds: Some(ROUNDS), calibrate: false, ..Booster::new(method) };
-    let fit = booster.fit(&training.pixels, &Truth::new(&training.classes, 2, None)?)?;
+    let fit = booster.fit(&training.pixels, &Labels::new(&training.classes, 2, None)?)?;
     accuracy(fit.stumps.scores(&test.pixels)?.column(0), &test.classes)
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use datasets::{Dataset, Target};
-use linmodel::{AuditSummary, Doubts};
+use linmodel::{AuditSummary, LabelIssues};
 use serde_json::json;
 
 use crate::args::Listing;
@@ -16,7 +16,7 @@ const COLUMNS: [&str; 5] = ["row", "label", "suggested", "p_wrong", "flagged"];
 pub struct Findings<'a> {
     pub data: &'a Dataset,
     pub summary: &'a AuditSummary,
-    pub doubts: &'a Doubts,
+    pub doubts: &'a LabelIssues,
     pub order: Vec<usize>,
     ids: &'a [u32],
 }

@@ -1,19 +1,20 @@
 use approx::assert_abs_diff_eq;
-use linmodel::metrics::{Quality, Truth};
-use linmodel::{Calibration, Link, Reading, Verdict};
+use linmodel::Labels;
+use linmodel::metrics::Quality;
+use linmodel::{Calibration, Identifiability, Link, ProbabilityOptions};
 use ndarray::Array2;
 
 use super::Sample;
 
-const DENOISE: Reading = Reading { denoise: true, balanced: false };
+const DENOISE: ProbabilityOptions = ProbabilityOptions { denoise: true, balanced: false };
 
 fn calibrate(sample: &Sample, classes: usize, own: Option<Link>) -> Calibration {
-    Calibration::fit(&Truth::new(&sample.given, classes, None).unwrap(), sample.x.view(), own)
+    Calibration::fit(&Labels::new(&sample.given, classes, None).unwrap(), sample.x.view(), own)
         .unwrap()
 }
 
 fn quality(labels: &[u32], scores: &Array2<f64>, link: &Link) -> Quality {
-    Quality::of(&Truth::new(labels, link.classes(), None).unwrap(), scores.view(), link).unwrap()
+    link.quality(&Labels::new(labels, link.classes(), None).unwrap(), scores.view()).unwrap()
 }
 
 #[test]
@@ -31,8 +32,12 @@ fn planted_rates_and_both_kinds_of_probability_are_recovered() {
                 < best + 0.005
         );
         assert!(
-            quality(&sample.given, &sample.x, &calibration.link(Reading::default()).unwrap())
-                .calibration_error
+            quality(
+                &sample.given,
+                &sample.x,
+                &calibration.link(ProbabilityOptions::default()).unwrap()
+            )
+            .calibration_error
                 < 0.015
         );
     }
@@ -55,11 +60,11 @@ fn clean_small_samples_keep_the_own_link_and_raise_few_flags() {
         let (mut kept, mut undecided, mut flagged) = (0, 0, 0);
         for seed in 0..40 {
             let sample = Sample::draw(200, 1.0, &vec![0.0; classes], 0, seed);
-            let truth = Truth::new(&sample.given, classes, None).unwrap();
+            let truth = Labels::new(&sample.given, classes, None).unwrap();
             let calibration = calibrate(&sample, classes, Some(Link::logistic(classes)));
             let summary = calibration.audit(&truth, sample.x.view()).unwrap().summary;
             kept += usize::from(
-                calibration.link(Reading::default()).unwrap() == Link::logistic(classes),
+                calibration.link(ProbabilityOptions::default()).unwrap() == Link::logistic(classes),
             );
             undecided += usize::from(summary.cannot_tell_from_overlap());
             flagged += summary.flagged;
@@ -78,7 +83,7 @@ fn the_audit_knows_how_many_of_its_flags_are_false() {
     for seed in 0..20 {
         let sample = Sample::draw(10_000, 10.0, &[0.2, 0.2], 0, seed);
         let audit = calibrate(&sample, 2, None)
-            .audit(&Truth::new(&sample.given, 2, None).unwrap(), sample.x.view())
+            .audit(&Labels::new(&sample.given, 2, None).unwrap(), sample.x.view())
             .unwrap();
         for (row, &flagged) in audit.rows.flagged.iter().enumerate() {
             let wrong = sample.given[row] != sample.truth[row];
@@ -90,7 +95,7 @@ fn the_audit_knows_how_many_of_its_flags_are_false() {
         assert_eq!(summary.flagged, audit.rows.flagged.iter().filter(|&&flagged| flagged).count());
         assert!(
             summary.suggests_denoising()
-                && summary.classes.iter().all(|class| class.verdict == Verdict::Measured)
+                && summary.classes.iter().all(|class| class.verdict == Identifiability::Measured)
         );
     }
     assert_abs_diff_eq!(expected[0] / found[0], 1.0, epsilon = 0.02);
@@ -106,9 +111,9 @@ fn balanced_probabilities_assume_equal_priors() {
     let labels: Vec<u32> = kept.iter().map(|&row| sample.given[row]).collect();
     let scores = sample.x.select(ndarray::Axis(0), &kept);
     let calibration =
-        Calibration::fit(&Truth::new(&labels, 2, None).unwrap(), scores.view(), None).unwrap();
+        Calibration::fit(&Labels::new(&labels, 2, None).unwrap(), scores.view(), None).unwrap();
     for (balanced, expected) in [(true, 0.5), (false, 1.0 / 6.0)] {
-        let link = calibration.link(Reading { denoise: false, balanced }).unwrap();
+        let link = calibration.link(ProbabilityOptions { denoise: false, balanced }).unwrap();
         assert_abs_diff_eq!(
             link.probabilities(ndarray::array![[0.0]].view()).unwrap()[[0, 1]],
             expected,
@@ -123,7 +128,7 @@ fn survey_weights_add_no_evidence() {
     let evidence = |weight: f64| {
         let weights = vec![weight; 300];
         Calibration::fit(
-            &Truth::new(&sample.given, 2, Some(&weights)).unwrap(),
+            &Labels::new(&sample.given, 2, Some(&weights)).unwrap(),
             sample.x.view(),
             None,
         )
@@ -140,8 +145,9 @@ fn constant_separating_and_wild_scores_give_usable_links() {
     let log_loss = |score: &dyn Fn(usize) -> f64| {
         let scores = Array2::from_shape_fn((100, 1), |(row, _)| score(row));
         let calibration =
-            Calibration::fit(&Truth::new(&labels, 2, None).unwrap(), scores.view(), None).unwrap();
-        quality(&labels, &scores, &calibration.link(Reading::default()).unwrap()).log_loss
+            Calibration::fit(&Labels::new(&labels, 2, None).unwrap(), scores.view(), None).unwrap();
+        quality(&labels, &scores, &calibration.link(ProbabilityOptions::default()).unwrap())
+            .log_loss
     };
     assert_abs_diff_eq!(log_loss(&|_| 7.0), 0.5623, epsilon = 0.005);
     assert!((1e-4..0.05).contains(&log_loss(&|row| f64::from(labels[row]))));

@@ -3,8 +3,11 @@ use std::sync::Arc;
 
 use alpha_loss::{Alpha, AlphaLoss};
 use approx::assert_abs_diff_eq;
-use linmodel::metrics::{Quality, Truth};
-use linmodel::{AutoFit, AutoTrainer, Classes, CsrView, Error, Folds, Link, Loss, Setup, Verdict};
+use linmodel::Labels;
+use linmodel::metrics::Quality;
+use linmodel::{
+    AutoFit, AutoTrainer, Classes, CsrView, Error, Folds, Identifiability, Link, Loss, Setup,
+};
 use ndarray::{Array2, Axis, array};
 
 use super::Sample;
@@ -25,8 +28,8 @@ fn read(name: &str) -> (Array2<f64>, Vec<u32>) {
 }
 
 fn quality(fit: &AutoFit, x: &Array2<f64>, labels: &[u32]) -> Quality {
-    let truth = Truth::new(labels, fit.link.classes(), None).unwrap();
-    Quality::of(&truth, fit.model.scores(x).unwrap().view(), &fit.link).unwrap()
+    let truth = Labels::new(labels, fit.link.classes(), None).unwrap();
+    fit.link.quality(&truth, fit.model.scores(x).unwrap().view()).unwrap()
 }
 
 fn probabilities(fit: &AutoFit, x: &Array2<f64>) -> Array2<f64> {
@@ -70,7 +73,7 @@ fn a_class_of_one_row_is_kept_and_not_judged() {
         assert!(quality(&fit, &x, &labels).confusion.accuracy() > 0.8);
         let validation = fit.validation.unwrap();
         assert!(validation.quality.log_loss.is_finite());
-        assert_eq!(validation.audit.summary.classes[3].verdict, Verdict::TooFewRows);
+        assert_eq!(validation.audit.summary.classes[3].verdict, Identifiability::TooFewRows);
         assert_eq!((labels[38], validation.audit.rows.p_wrong[38]), (3, 0.0));
     }
 }
@@ -164,7 +167,7 @@ fn weights_equal_repeats_on_given_folds() {
             // Above α = 1, two routes may end in different local minima.
             loss: Loss::Alpha(Alpha::ONE),
             tol: 1e-13,
-            setup: Setup { weights, ..Setup::default() },
+            weights,
             folds: Folds { given: Some(&folds), ..Folds::default() },
             ..AutoTrainer::default()
         };
@@ -245,14 +248,10 @@ fn a_clean_rare_class_is_left_alone() {
 fn automatic_scales_do_not_inflate_what_is_rare() {
     let scales = |x: Array2<f64>| {
         let ids: Vec<u32> = (0..200).map(|row| row % 2).collect();
-        linmodel::Problem::new(
-            &x,
-            linmodel::Target::Classes { ids: &ids, count: 2 },
-            &Setup::default(),
-        )
-        .unwrap()
-        .scales()
-        .to_vec()
+        linmodel::Problem::new(&x, Labels::new(&ids, 2, None).unwrap(), &Setup::default())
+            .unwrap()
+            .scales()
+            .to_vec()
     };
     let table = Array2::from_shape_fn((200, 3), |(row, column)| {
         [f64::from(row < 2), 3.0 * f64::from(row < 150), 10.0 + 4.0 * (row % 2) as f64][column]
@@ -268,8 +267,7 @@ fn automatic_scales_do_not_inflate_what_is_rare() {
 fn a_small_table_of_counts_gives_its_frequencies() {
     let x = array![[0.0], [0.0], [1.0], [1.0], [2.0], [2.0]];
     let weights = Some(&[900.0, 100.0, 500.0, 500.0, 100.0, 900.0][..]);
-    let trainer =
-        AutoTrainer { setup: Setup { weights, ..Setup::default() }, ..AutoTrainer::default() };
+    let trainer = AutoTrainer { weights, ..AutoTrainer::default() };
     let fit = trainer.fit(&x, &[0, 1, 0, 1, 0, 1], 2).unwrap();
     assert_abs_diff_eq!(probabilities(&fit, &x)[[0, 1]], 0.1, epsilon = 0.005);
 }

@@ -1,7 +1,7 @@
 //! Shared sweeps and warm starts against one fit at a time.
 
 use alpha_loss::Alpha;
-use linmodel::{Problem, Settings, Setup, cross_validate};
+use linmodel::{Problem, Settings, cross_validate};
 
 use super::generate::{Recipe, unscaled};
 use super::{alpha_loss, tight};
@@ -25,8 +25,8 @@ fn out_of_fold_scores_are_those_of_separate_fits() {
             let weights: Vec<_> = folds.iter().map(|&own| f64::from(own != fold)).collect();
             let problem = Problem::new(
                 &data.x,
-                data.target(),
-                &Setup { weights: Some(&weights), ..unscaled() },
+                linmodel::Labels::new(&data.ids, data.classes, Some(&weights)).unwrap(),
+                &unscaled(),
             )
             .unwrap();
             let alone = problem

@@ -1,6 +1,6 @@
 //! Seeded problems of every awkward kind.
 
-use linmodel::{CsrView, Problem, Scaling, Setup, Target};
+use linmodel::{CsrView, Labels, Problem, Scaling, Setup};
 use ndarray::{Array1, Array2};
 use ndarray_rand::rand::{Rng, SeedableRng};
 use ndarray_rand::rand_distr::{Gumbel, StandardNormal};
@@ -111,13 +111,13 @@ pub struct Data {
     pub classes: usize,
 }
 
-pub fn unscaled<'a>() -> Setup<'a> {
+pub fn unscaled() -> Setup {
     Setup { scaling: Scaling::None, ..Setup::default() }
 }
 
 impl Data {
-    pub fn target(&self) -> Target<'_> {
-        Target::Classes { ids: &self.ids, count: self.classes }
+    pub fn target(&self) -> Labels<'_> {
+        Labels::new(&self.ids, self.classes, None).unwrap()
     }
 
     pub fn problem(&self) -> Problem<'_> {

@@ -3,7 +3,8 @@
 use alphaloss::{Evaluation, Model, Task};
 use anyhow::{Context, Result, ensure};
 use datasets::{Note, Target};
-use linmodel::metrics::{Confusion, Quality, Truth};
+use linmodel::Labels;
+use linmodel::metrics::Confusion;
 use linmodel::rank::Queries;
 use ndarray::Array2;
 use serde_json::json;
@@ -111,14 +112,14 @@ impl Scored {
         ensure!(scores.nrows() > 0, "it has no rows with a label");
         Ok(match &self.target {
             Target::Classes(ids) => {
-                let (link, truth) =
-                    (model.link()?, Truth::new(ids, model.classes().len(), weights)?);
-                let mut quality = Quality::of(&truth, scores, link)?;
+                let (link, labels) =
+                    (model.link()?, Labels::new(ids, model.classes().len(), weights)?);
+                let mut quality = link.quality(&labels, scores)?;
                 if args.decision.threshold.is_some() {
                     let decided = link
                         .probabilities(scores)?
                         .map_axis(ndarray::Axis(1), |row| args.decision.class(row));
-                    quality.confusion = Confusion::new(&truth, &decided.to_vec())?;
+                    quality.confusion = Confusion::new(&labels, &decided.to_vec())?;
                 }
                 Evaluation::of_classifier(quality, model.classes())
             }

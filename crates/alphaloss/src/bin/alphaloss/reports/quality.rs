@@ -3,7 +3,8 @@
 use alphaloss::{ClassifierMeasures, Evaluation, Model};
 use anyhow::Result;
 use datasets::Target;
-use linmodel::metrics::{CurvePoint, Truth, threshold_curve};
+use linmodel::Labels;
+use linmodel::metrics::{CurvePoint, threshold_curve};
 use ndarray::{ArrayView1, ArrayView2};
 use report::{Axis, Document, Plot, Series, Table};
 
@@ -40,7 +41,7 @@ pub fn describe(
                 page,
                 model,
                 measures,
-                &Truth::new(ids, model.classes().len(), outcomes.weights)?,
+                &Labels::new(ids, model.classes().len(), outcomes.weights)?,
                 outcomes.scores,
             )?;
             page.figure(reliability(model.classes(), measures));
@@ -92,7 +93,7 @@ fn curves(
     page: &mut Document,
     model: &Model,
     measures: &ClassifierMeasures,
-    truth: &Truth,
+    labels: &Labels,
     scores: ArrayView2<f64>,
 ) -> Result<()> {
     let classes = &measures.per_class;
@@ -114,7 +115,7 @@ fn curves(
     for class in drawn {
         let ordering =
             log_probabilities.as_ref().map_or(scores.column(0), |table| table.column(class));
-        let Some(curve) = threshold_curve(truth, class, ordering)? else {
+        let Some(curve) = threshold_curve(labels, class, ordering)? else {
             continue;
         };
         let step = curve.len().div_ceil(MOST_POINTS);

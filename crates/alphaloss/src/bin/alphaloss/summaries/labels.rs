@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use linmodel::{AuditSummary, ClassAudit, Verdict};
+use linmodel::{AuditSummary, ClassAudit, Identifiability};
 use report::{percent, thousands};
 
 use super::{Section, brief, count, first_few};
@@ -75,8 +75,11 @@ pub fn flip_rate(class: &ClassAudit) -> String {
 }
 
 pub fn caution(audit: &AuditSummary, classes: &[String]) -> Section {
-    let overlapping =
-        audit.classes.iter().zip(classes).filter(|(class, _)| class.verdict == Verdict::Overlaps);
+    let overlapping = audit
+        .classes
+        .iter()
+        .zip(classes)
+        .filter(|(class, _)| class.verdict == Identifiability::Overlaps);
     let names: Vec<String> = overlapping.map(|(_, name)| brief(name)).collect();
     let lines = (!names.is_empty()).then(|| {
         [

@@ -1,0 +1,136 @@
+//! Support vector machines: the hinge and the squared hinge.
+//!
+//! Descent on the [`dual`] visits little more than the support vectors, and wins where they are few or
+//! the data is wide. Where it is slow, the gradient solver takes over, on a rounded hinge.
+
+mod dual;
+mod rows;
+
+use alpha_loss::Form;
+use ndarray::{Array1, Array2};
+use rayon::prelude::*;
+
+use self::dual::{Certificate, Dual, Geometry};
+use super::problem::Problem;
+use super::settings::Settings;
+use super::solution::Solution;
+use crate::data::Target;
+use crate::error::Result;
+use crate::linalg::LinearModel;
+use crate::solver::{Status, Stop, Summary};
+
+/// Beyond this many rows for each column, support vectors outnumber the columns on all but the easiest data.
+const TALLEST: usize = 50;
+/// The gradient solver has a Hessian, and beats the dual on hard problems, up to about this width.
+const WIDEST_HESSIAN: usize = 4096;
+/// A column this many deviations from zero loses too many digits in centring after the fact.
+const LARGEST_OFFSET: f64 = 1e4;
+
+/// When the dual gives way to the gradient solver.
+#[derive(Clone, Copy)]
+struct Patience {
+    passes: usize,
+    support_vectors: usize,
+}
+
+/// `None` if the dual does not suit the problem at all.
+fn patience(problem: &Problem, settings: &Settings) -> Option<Patience> {
+    let (x, space, form) = (problem.features(), &problem.statistics.space, settings.loss.form());
+    let (rows, columns) = (x.rows(), space.varying.len());
+    let near_zero = |&column: &u32| {
+        space.centres[column as usize].abs()
+            <= LARGEST_OFFSET * space.moments.variance(column as usize).sqrt()
+    };
+    let suits =
+        matches!((form, problem.target()), (Form::Hinge | Form::SquaredHinge, Target::Classes(_)))
+            && settings.l1_ratio == 0.0
+            && settings.c.is_finite()
+            && rows <= TALLEST * columns
+            && space.varying.iter().all(near_zero);
+    let patience = if rows <= columns || (columns > WIDEST_HESSIAN && form == Form::Hinge) {
+        Patience { passes: 1000, support_vectors: rows }
+    } else if form == Form::Hinge {
+        Patience { passes: 200, support_vectors: 3 * columns }
+    } else if columns <= WIDEST_HESSIAN {
+        Patience { passes: 15, support_vectors: columns }
+    } else {
+        return None;
+    };
+    suits.then_some(patience)
+}
+
+/// The optimum, if descent on the dual suits the problem and finds it in good time.
+pub(crate) fn solve_dual(problem: &Problem, settings: &Settings) -> Result<Option<Solution>> {
+    let Some(patience) = patience(problem, settings) else {
+        return Ok(None);
+    };
+    let (x, space, target) = (problem.features(), &problem.statistics.space, problem.target());
+    let mut stretches = vec![0.0; x.columns()];
+    for &column in &space.varying {
+        stretches[column as usize] = space.scales[column as usize].powi(-2);
+    }
+    let variances: Vec<f64> =
+        (0..x.columns()).map(|column| space.moments.variance(column)).collect();
+    let geometry =
+        Geometry::new(x, stretches, space.intercept.then_some((&space.centres, &variances)));
+
+    let solve = |output: usize| {
+        let positive = output + usize::from(space.outputs == 1);
+        let sign = |row| {
+            if target.class_of(row) == positive { 1.0 } else { -1.0 }
+        };
+        let rows = (0..x.rows()).map(|row| (sign(row), settings.c * problem.row_weight(row)));
+        let dual = Dual::new(&geometry, settings.loss.form() == Form::SquaredHinge, rows);
+        descend(dual, settings, x.rows(), patience)
+    };
+    let Some(solved) = rayon::scope(|_| {
+        (0..space.outputs).into_par_iter().map(solve).collect::<Result<Option<Vec<_>>>>()
+    })?
+    else {
+        return Ok(None);
+    };
+    let total = settings.c * space.moments.weight;
+    let certificates = || solved.iter().map(|(certificate, ..)| certificate);
+    let gap: f64 = certificates().map(|certificate| certificate.gap).sum();
+    let weights = Array2::from_shape_fn((space.outputs, x.columns()), |(output, column)| {
+        solved[output].0.weights[column]
+    });
+    let intercepts: Array1<f64> = certificates().map(|certificate| certificate.intercept).collect();
+    let summary = Summary {
+        stop: Stop::Converged,
+        iterations: solved.iter().map(|&(_, stages, _)| stages).max().unwrap_or(0),
+        passes: solved.iter().map(|&(.., passes)| passes).max().unwrap_or(0),
+        objective: certificates().map(|certificate| certificate.objective).sum::<f64>() / total,
+        // The gradient that would certify the same gap under this penalty; the hinge has none of its own.
+        gradient_norm: (2.0 * gap.max(0.0)).sqrt() / total,
+    };
+    Ok(Some(Solution { model: LinearModel { weights, intercepts }, summary }))
+}
+
+/// The certificate of the optimum, with the stages and passes that it took.
+fn descend(
+    mut dual: Dual,
+    settings: &Settings,
+    rows: usize,
+    patience: Patience,
+) -> Result<Option<(Certificate, usize, usize)>> {
+    for stage in 1..=settings.max_iterations {
+        dual.stage()?;
+        if dual.support_vectors() > patience.support_vectors {
+            break;
+        }
+        let certificate = dual.certify();
+        let status = Status {
+            passes: stage + dual.visits / rows,
+            relative_gap: certificate.gap / certificate.objective,
+        };
+        status.report(settings.progress.as_ref())?;
+        if status.relative_gap <= settings.tol.max(1e-12) {
+            return Ok(Some((certificate, stage, status.passes)));
+        }
+        if !status.relative_gap.is_finite() || status.passes > patience.passes {
+            break;
+        }
+    }
+    Ok(None)
+}

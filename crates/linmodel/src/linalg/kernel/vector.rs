@@ -1,0 +1,128 @@
+//! Level-one operations on vectors. Long ones are halved for the threads.
+
+use fearless_simd::{dispatch, prelude::*};
+
+use super::Vector;
+use super::math::{exp, ln_1p, load, store};
+use crate::linalg::simd::{level, vectorized};
+
+/// Vectors are cut into halves until they are shorter than this.
+const LONG: usize = 1 << 15;
+
+/// Where to cut a long vector, on a cache line.
+fn middle(len: usize) -> Option<usize> {
+    (len >= LONG).then(|| (len / 2).next_multiple_of(16))
+}
+
+/// `Σ term(a[i], b[i])` over the length of `a`.
+pub(crate) fn sum_of(
+    a: &[f64],
+    b: &[f64],
+    term: impl Fn(f64, f64) -> f64 + Copy + Send + Sync,
+) -> f64 {
+    const RUNNING_SUMS: usize = 16;
+    let b = &b[..a.len()];
+    if let Some(middle) = middle(a.len()) {
+        let (a, b) = (a.split_at(middle), b.split_at(middle));
+        let (left, right) = rayon::join(|| sum_of(a.0, b.0, term), || sum_of(a.1, b.1, term));
+        return left + right;
+    }
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<RUNNING_SUMS>(), b.as_chunks::<RUNNING_SUMS>());
+    let rest: f64 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
+    if a.is_empty() {
+        return rest;
+    }
+    let sums = vectorized(
+        #[inline(always)]
+        || {
+            let mut sums = [0.0; RUNNING_SUMS];
+            for (a, b) in a.iter().zip(b) {
+                sums = std::array::from_fn(|i| sums[i] + term(a[i], b[i]));
+            }
+            sums
+        },
+    );
+    let quarters: [f64; 4] =
+        std::array::from_fn(|i| (sums[i] + sums[i + 4]) + (sums[i + 8] + sums[i + 12]));
+    (quarters[0] + quarters[1]) + (quarters[2] + quarters[3]) + rest
+}
+
+/// `a · b` over the length of `a`.
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    sum_of(a, b, |a, b| a * b)
+}
+
+/// `to[i] = rule(to[i], a[i], b[i])` over the length of the shortest.
+pub(crate) fn update(
+    to: &mut [f64],
+    a: &[f64],
+    b: &[f64],
+    rule: impl Fn(f64, f64, f64) -> f64 + Copy + Send + Sync,
+) {
+    if let Some(middle) = middle(to.len().min(a.len()).min(b.len())) {
+        let (to, a, b) = (to.split_at_mut(middle), a.split_at(middle), b.split_at(middle));
+        rayon::join(|| update(to.0, a.0, b.0, rule), || update(to.1, a.1, b.1, rule));
+        return;
+    }
+    vectorized(
+        #[inline(always)]
+        || {
+            for ((to, &a), &b) in to.iter_mut().zip(a).zip(b) {
+                *to = rule(*to, a, b);
+            }
+        },
+    );
+}
+
+/// `to += by · from`.
+pub(crate) fn add_scaled(to: &mut [f64], by: f64, from: &[f64]) {
+    update(to, from, from, move |to, from, _| to + by * from);
+}
+
+/// `to[i] += by · a[i] · b[i]`.
+pub(crate) fn add_product(to: &mut [f64], by: f64, a: &[f64], b: &[f64]) {
+    update(to, a, b, move |to, a, b| to + by * a * b);
+}
+
+/// `values[i] = rule(values[i])`.
+pub(crate) fn map(values: &mut [f64], rule: impl Fn(f64) -> f64 + Copy + Send + Sync) {
+    if let Some(middle) = middle(values.len()) {
+        let (left, right) = values.split_at_mut(middle);
+        rayon::join(|| map(left, rule), || map(right, rule));
+        return;
+    }
+    vectorized(
+        #[inline(always)]
+        || values.iter_mut().for_each(|value| *value = rule(*value)),
+    );
+}
+
+/// `values *= by`.
+pub(crate) fn scale(values: &mut [f64], by: f64) {
+    map(values, move |value| value * by);
+}
+
+/// Replaces each value by its [`exp`].
+pub(crate) fn exp_each(values: &mut [f64]) {
+    dispatch!(level(), simd => map_vectors(simd, values, #[inline(always)] |x| exp::<f64, _>(simd, x)));
+}
+
+/// Replaces each value by its [`ln_1p`].
+pub(crate) fn ln_1p_each(values: &mut [f64]) {
+    dispatch!(level(), simd => map_vectors(simd, values, #[inline(always)] |x| ln_1p::<f64, _>(simd, x)));
+}
+
+#[inline(always)]
+fn map_vectors<S: Simd>(
+    simd: S,
+    values: &mut [f64],
+    rule: impl Fn(Vector<f64, S>) -> Vector<f64, S>,
+) {
+    let mut vectors = values.chunks_exact_mut(Vector::<f64, S>::LEN);
+    for vector in &mut vectors {
+        store::<f64, S>(rule(load(simd, vector, 0)), vector, 0);
+    }
+    let (rest, mut padded) = (vectors.into_remainder(), [0.0; 8]);
+    padded[..rest.len()].copy_from_slice(rest);
+    rest.copy_from_slice(&rule(load(simd, &padded, 0)).as_slice()[..rest.len()]);
+}

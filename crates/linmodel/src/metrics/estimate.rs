@@ -1,0 +1,17 @@
+//! A figure with its uncertainty.
+
+use serde::Serialize;
+
+/// The half-width of a 95% interval, in standard errors.
+pub(crate) const Z_95: f64 = 1.96;
+
+/// An estimate with a 95% interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Estimate {
+    /// The estimate.
+    pub value: f64,
+    /// The lower end of the interval.
+    pub low: f64,
+    /// The upper end of the interval.
+    pub high: f64,
+}

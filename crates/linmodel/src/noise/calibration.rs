@@ -1,0 +1,266 @@
+//! Probabilities and flip rates from out-of-fold scores.
+//!
+//! Several links compete: the loss's own, a fitted softmax, and a fitted softmax followed by label flips. Each pays for
+//! its parameters through its marginal likelihood, so a small or weak data set keeps the simplest.
+
+use ndarray::ArrayView2;
+
+use super::fitted::Fitted;
+use super::link::Link;
+use super::model::{Flips, NoiseModel};
+use super::newton::Fitter;
+use super::sums::{Histogram, Location, ScoreQuery, ScoreSums, Scored};
+use crate::data::{ClassCounts, Labels, check_numbers};
+use crate::error::Result;
+use crate::linalg::argmax;
+use crate::metrics::Estimate;
+
+/// Flips show as a plateau of wrong labels among near-certain rows, so this share of a class must be such rows.
+const PLATEAU_SHARE: f64 = 1.0 / 3.0;
+
+/// The share taken as real of flips that could all be overlap. It is under ½, so that they flag no row.
+pub(crate) const LEAST_TRUST: f64 = 0.45;
+
+/// What probabilities are to describe.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ProbabilityOptions {
+    /// The true labels, on the user's word that some of the given ones are flipped. Otherwise the labels as given.
+    pub denoise: bool,
+    /// A population in which all classes are equally common.
+    pub balanced: bool,
+}
+
+/// What out-of-fold scores say about the labels: the source of a [`Link`], flip rates and an [`Audit`](crate::Audit).
+///
+/// ```
+/// use linmodel::{Calibration, ProbabilityOptions, Labels};
+/// use ndarray::Array2;
+///
+/// // The sign of the score gives the class, but every fifth positive is labelled negative.
+/// let scores = Array2::from_shape_fn((2000, 1), |(row, _)| row as f64 - 999.5);
+/// let labels: Vec<u32> = (0..2000).map(|row| u32::from(row >= 1000 && row % 5 != 0)).collect();
+/// let calibration = Calibration::fit(&Labels::new(&labels, 2, None)?, scores.view(), None)?;
+///
+/// let last = |reading| calibration.link(reading)?.probabilities(scores.view()).map(|p| p[[1999, 1]]);
+/// assert!((last(ProbabilityOptions::default())? - 0.8).abs() < 0.02);
+/// assert!(last(ProbabilityOptions { denoise: true, balanced: false })? > 0.999);
+/// # Ok::<(), linmodel::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Calibration {
+    pub(crate) class_counts: ClassCounts,
+    /// The loss's own link to the labels as given, and its log-loss in nats of evidence.
+    pub(crate) own: Option<(Link, f64)>,
+    /// From [`Flips::None`] to [`Flips::PerClass`].
+    pub(crate) fits: Vec<Fitted>,
+    /// The spread of the scores.
+    spread: f64,
+    /// The share of each true class that the scores make near-certain.
+    certain_shares: Vec<f64>,
+    /// The same as a number of observations.
+    certain_counts: Vec<f64>,
+}
+
+impl Calibration {
+    /// Fits to `scores` (rows × outputs), each from a model that never saw its row.
+    ///
+    /// `own` is the link that the model would have uncalibrated, if any; it is kept unless the data speaks against it.
+    /// Classes of one row are left out, since their scores say nothing; at least two must remain.
+    pub fn fit(labels: &Labels, scores: ArrayView2<f64>, own: Option<Link>) -> Result<Self> {
+        check_numbers("scores", scores)?;
+        let class_counts = ClassCounts::from_sums(&ClassCounts::tally(labels, |_| true));
+        Self::from_sums(
+            &Scored::new(*labels, scores.view(), &class_counts.learnable)?,
+            &class_counts,
+            own,
+            None,
+        )
+    }
+
+    /// `earlier` is the calibration of similar scores of the same rows, from which the fits start.
+    pub(crate) fn from_sums(
+        sums: &dyn ScoreSums,
+        class_counts: &ClassCounts,
+        own: Option<Link>,
+        earlier: Option<&Self>,
+    ) -> Result<Self> {
+        class_counts.check()?;
+        let location = Location::measure(sums, class_counts.weight())?;
+        let histogram = (class_counts.classes() == 2)
+            .then(|| Histogram::collect(sums, &location))
+            .transpose()?;
+        let merged = histogram.as_ref().map(Histogram::as_rows).transpose()?;
+        let sums = merged.as_ref().map_or(sums, |merged| merged);
+
+        let own_cost = |link: Link| {
+            sums.sum(&ScoreQuery::LogLoss(link.clone()))
+                .map(|sum| (link, sum[0] * class_counts.evidence_per_weight()))
+        };
+        let fitter = Fitter { sums, class_counts, location: &location };
+        let fit = |flips: Flips, cold_start: &NoiseModel| {
+            let warm_start = earlier.and_then(|earlier| earlier.carried_over(flips, &location));
+            fitter.fit(flips, warm_start.as_ref().unwrap_or(cold_start))
+        };
+        let plain = fit(Flips::None, &fitter.first_guess())?;
+        let mut fits = vec![fit(Flips::Shared, &plain.model)?];
+        if class_counts.classes() == 2 {
+            fits.push(fit(Flips::Only(0), &plain.model)?);
+            fits.push(fit(Flips::Only(1), &plain.model)?);
+        }
+        let per_class = fit(Flips::PerClass, &cheapest(&fits, |fit| fit.cost).model)?;
+        let (rates, worst) = (&per_class.model.rates, argmax(&per_class.model.rates));
+        let stands_out = |(class, rate): (usize, &f64)| class == worst || 2.0 * rate < rates[worst];
+        if class_counts.classes() > 2 && rates.iter().enumerate().all(stands_out) {
+            fits.push(fit(Flips::Only(worst), &per_class.model)?);
+        }
+        let certainty =
+            sums.sum(&ScoreQuery::Certainty(per_class.softened(), class_counts.near_certain()))?;
+        Ok(Self {
+            class_counts: class_counts.clone(),
+            spread: location.spread,
+            own: own.map(own_cost).transpose()?,
+            fits: [plain].into_iter().chain(fits).chain([per_class]).collect(),
+            certain_counts: certainty
+                .chunks(2)
+                .map(|sums| sums[0] * class_counts.evidence_per_weight())
+                .collect(),
+            certain_shares: certainty.chunks(2).map(|sums| sums[0] / sums[1]).collect(),
+        })
+    }
+
+    /// The model of this form, for scores at another `location`. Two classes are so cheap to fit that they start afresh.
+    fn carried_over(&self, flips: Flips, location: &Location) -> Option<NoiseModel> {
+        let mut models = self.fits.iter().map(|fit| &fit.model);
+        let model = models.find(|model| model.flips == flips && model.classes() > 2)?;
+        Some(NoiseModel {
+            scale: model.scale * self.spread / location.spread,
+            centres: location.centres.clone(),
+            ..model.clone()
+        })
+    }
+
+    /// The link for `reading`.
+    pub fn link(&self, reading: ProbabilityOptions) -> Result<Link> {
+        if reading.denoise
+            && let Some(fit) = self.best_for_truth()
+        {
+            let trust = self.trust(fit, |_| LEAST_TRUST);
+            return fit.model.link(
+                &trust,
+                &self.odds(&fit.model.class_counts(&fit.true_counts, &trust), reading),
+            );
+        }
+        let (fit, odds) =
+            (self.best_for_labels(), self.odds(&self.class_counts.smoothed_counts(), reading));
+        let own = self.own.as_ref().filter(|(_, cost)| *cost <= fit.cost);
+        match own.and_then(|(link, _)| {
+            if reading.balanced { link.with_odds(&odds) } else { Some(link.clone()) }
+        }) {
+            Some(link) => Ok(link),
+            None => fit.model.link(&vec![0.0; odds.len()], &odds),
+        }
+    }
+
+    /// The factors, at most 1, on the odds of classes with these `counts`.
+    fn odds(&self, counts: &[f64], reading: ProbabilityOptions) -> Vec<f64> {
+        let present = |class: &usize| reading.balanced && self.class_counts.rows[*class] > 0.0;
+        let count = |class: usize| counts[class].max(0.5);
+        let rarest = (0..counts.len()).filter(present).map(count).fold(f64::INFINITY, f64::min);
+        (0..counts.len())
+            .map(|class| if present(&class) { rarest / count(class) } else { 1.0 })
+            .collect()
+    }
+
+    /// For each true class, the share of its rows that have another label.
+    ///
+    /// These are upper bounds: classes that overlap, or that the model separates badly, look like flipped ones.
+    pub fn flip_rates(&self) -> Vec<Estimate> {
+        self.fits[self.fits.len() - 1].rates()
+    }
+
+    /// The natural logarithm of the Bayes factor for flips against none. Above 5 it is strong.
+    pub fn evidence_for_flips(&self) -> f64 {
+        self.own_cost().min(self.fits[0].cost) - cheapest(&self.fits[1..], |fit| fit.cost).cost
+    }
+
+    /// Whether too little of a class is near-certain for its flips to show as a plateau of wrong labels.
+    pub(crate) fn overlaps(&self, class: usize) -> bool {
+        self.certain_shares[class] < PLATEAU_SHARE
+    }
+
+    /// For each class, the share of its fitted flips to take as real; the rest count as overlap.
+    ///
+    /// The real rate lies between a floor and the fitted one, and is taken to be `least(class)` of the way up. The floor is
+    /// the class's rate or, if the class overlaps, the lowest class's; but at most twice the lower end of its interval.
+    pub(crate) fn trust(&self, fit: &Fitted, least: impl Fn(usize) -> f64) -> Vec<f64> {
+        let (rates, odds) = (fit.rates(), |rate: f64| rate / (1.0 - rate));
+        let floor = |rate: &Estimate| odds(rate.value).min(2.0 * odds(rate.low));
+        let learnable =
+            rates.iter().zip(&self.class_counts.learnable).filter(|(_, learnable)| **learnable);
+        let lowest = learnable.map(|(rate, _)| floor(rate)).fold(f64::INFINITY, f64::min);
+        let trust = |(class, rate): (usize, &Estimate)| {
+            let least = least(class);
+            let floor = if self.overlaps(class) { lowest } else { floor(rate) };
+            if floor >= odds(rate.value) {
+                1.0
+            } else {
+                least + (1.0 - least) * floor / odds(rate.value)
+            }
+        };
+        rates.iter().enumerate().map(trust).collect()
+    }
+
+    /// Whether this is a rare class of which the scores pick out next to no rows. Such a class always looks like
+    /// flips of a common one.
+    pub(crate) fn goes_unrecognised(&self, class: usize) -> bool {
+        const FEWEST_CERTAIN: f64 = 5.0;
+        let weights = &self.class_counts.weights;
+        let rare = weights.iter().any(|&weight| weight > 2.0 * weights[class]);
+        rare && self.certain_counts[class] < FEWEST_CERTAIN
+    }
+
+    /// The log-loss of the best link plus the price of its parameters, in nats of evidence.
+    pub(crate) fn cost(&self) -> f64 {
+        self.own_cost().min(self.best_for_labels().cost)
+    }
+
+    /// How many numbers were fitted for the link to the labels as given.
+    pub(crate) fn link_parameters(&self) -> usize {
+        let fit = self.best_for_labels();
+        if self.own_cost() <= fit.cost {
+            0
+        } else {
+            fit.model.flips.parameters(self.class_counts.classes())
+        }
+    }
+
+    pub(crate) fn own_cost(&self) -> f64 {
+        self.own.as_ref().map_or(f64::INFINITY, |(_, cost)| *cost)
+    }
+
+    /// The best fitted model of the labels as given. Of two classes, neither may be silenced by a rate above ½
+    /// that could be mere overlap.
+    pub(crate) fn best_for_labels(&self) -> &Fitted {
+        let silences = |fit: &Fitted| {
+            self.class_counts.classes() == 2
+                && (0..2).any(|class| {
+                    fit.model.rates[class] >= 0.5
+                        && self.certain_shares[class] < 2.0 * PLATEAU_SHARE
+                })
+        };
+        cheapest(&self.fits, |fit| if silences(fit) { f64::INFINITY } else { fit.cost })
+    }
+
+    /// The best model for someone who says that labels are flipped, unless even then
+    /// it has no flips, or the scores tell next to nothing about the labels.
+    pub(crate) fn best_for_truth(&self) -> Option<&Fitted> {
+        const USERS_WORD: f64 = 3.0;
+        Some(cheapest(&self.fits, |fit| fit.cost_given(USERS_WORD))).filter(|fit| {
+            fit.model.flips != Flips::None && fit.cost < self.class_counts.entropy() + USERS_WORD
+        })
+    }
+}
+
+fn cheapest(fits: &[Fitted], cost: impl Fn(&Fitted) -> f64) -> &Fitted {
+    fits.iter().fold(&fits[0], |best, fit| if cost(fit) < cost(best) { fit } else { best })
+}

@@ -1,0 +1,102 @@
+//! A problem's rows as the data term of the solver's objective.
+
+use std::sync::Arc;
+
+use alpha_loss::{Form, MarginLoss};
+
+use super::job::{Job, Weighting};
+use super::separation::rewards_any_margin;
+use super::source::DataSource;
+use super::statistics::DataStatistics;
+use crate::error::Result;
+use crate::linalg::Precision;
+use crate::solver::{Curvature, CurvatureRequest, DataFit, Evaluation, Point, Traits};
+
+/// A sample must be expected to hold this many rows of every class.
+const LEAST_SAMPLED: f64 = 20.0;
+
+/// One loss summed over the rows of a problem.
+pub(crate) struct PointwiseFit<'a> {
+    statistics: &'a DataStatistics,
+    rows: Arc<dyn DataSource + 'a>,
+    /// `rows` are one in this many of those measured.
+    one_in: usize,
+    /// Whether each model leaves out the fold of its number.
+    holds_out: bool,
+    loss: &'a dyn MarginLoss,
+    /// The sums are divided by this mean weight, which keeps them within single precision.
+    pub unit: f64,
+    class_factors: Vec<f64>,
+}
+
+impl<'a> PointwiseFit<'a> {
+    pub(crate) fn new(
+        statistics: &'a DataStatistics,
+        rows: Arc<dyn DataSource + 'a>,
+        holds_out: bool,
+        loss: &'a dyn MarginLoss,
+    ) -> Self {
+        let unit = statistics.space.moments.weight / statistics.extent.rows as f64;
+        let class_factors = statistics.class_factors.iter().map(|factor| factor / unit).collect();
+        Self { statistics, rows, one_in: 1, holds_out, loss, unit, class_factors }
+    }
+
+    fn job<'p>(&'p self, point: &'p Point<'p>) -> Job<'p> {
+        Job { loss: self.loss, held_out: self.holds_out.then_some(point.model as u8), point }
+    }
+
+    fn weighting(&self, precision: Precision) -> Weighting<'_> {
+        Weighting { class_factors: &self.class_factors, precision }
+    }
+}
+
+impl DataFit for PointwiseFit<'_> {
+    fn traits(&self) -> Traits {
+        let DataStatistics { extent, space, .. } = self.statistics;
+        Traits {
+            rows: extent.rows / self.one_in,
+            bytes: extent.bytes,
+            moments_cycles: extent.cycles / self.one_in as f64,
+            shift_invariant: space.outputs > 1 && matches!(self.loss.form(), Form::Alpha { .. }),
+            rewards_any_margin: rewards_any_margin(self.loss, self.statistics),
+            kinked: matches!(self.loss.form(), Form::RoundedHinge { .. }),
+            negligible: 1e-26 * extent.values.map_or(extent.rows as f64, |values| values.squared),
+        }
+    }
+
+    fn pass_cycles(&self, points: usize) -> f64 {
+        self.rows.pass_cycles(points * self.statistics.space.outputs)
+    }
+
+    fn sample(&self, one_in: usize) -> Option<Box<dyn DataFit + '_>> {
+        let rarest = self
+            .statistics
+            .class_weights
+            .iter()
+            .fold(f64::INFINITY, |least, weight| least.min(weight / self.unit));
+        let one_in = one_in.min((rarest / LEAST_SAMPLED) as usize);
+        if one_in < 4 {
+            return None;
+        }
+        Some(Box::new(PointwiseFit {
+            rows: self.rows.sample(one_in)?,
+            one_in,
+            class_factors: self.class_factors.iter().map(|factor| factor * one_in as f64).collect(),
+            ..*self
+        }))
+    }
+
+    fn evaluate(&self, points: &[Point<'_>], precision: Precision) -> Result<Vec<Evaluation>> {
+        let jobs: Vec<_> = points.iter().map(|point| self.job(point)).collect();
+        self.rows.evaluate(&jobs, self.weighting(precision))
+    }
+
+    fn curvature(
+        &self,
+        point: &Point<'_>,
+        request: &CurvatureRequest<'_>,
+        precision: Precision,
+    ) -> Result<Vec<Curvature>> {
+        self.rows.curvature(&self.job(point), self.weighting(precision), request)
+    }
+}

@@ -1,0 +1,108 @@
+//! What comes back from the partitions, and how it adds up.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, expect_count};
+use crate::linalg::Moments;
+use crate::objective::Totals;
+use crate::solver::{Curvature, Evaluation};
+
+pub(super) const MISMATCH: Error =
+    Error::Unsupported("the transport gave the answer to another request");
+
+/// Sums over the rows of one or more partitions.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Response(pub(super) Sums);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Sums {
+    Totals { partitions: usize, totals: Totals },
+    Evaluations(Vec<Evaluation>),
+    Curvatures(Vec<Curvature>),
+    Sums(Vec<f64>),
+}
+
+impl Response {
+    /// The answer of all the rows behind some answers to one request. Sums can be summed again.
+    pub fn sum(answers: impl IntoIterator<Item = Self>) -> Result<Self> {
+        let mut answers = answers.into_iter();
+        let mut sum = answers.next().ok_or(Error::NoRows)?;
+        answers.try_for_each(|answer| sum.0.add(answer.0))?;
+        Ok(sum)
+    }
+}
+
+impl Sums {
+    fn add(&mut self, other: Self) -> Result<()> {
+        match (self, other) {
+            (
+                Self::Totals { partitions, totals },
+                Self::Totals { partitions: more, totals: other },
+            ) => {
+                *partitions += more;
+                add_totals(totals, other)?;
+            }
+            (Self::Evaluations(sums), Self::Evaluations(terms)) => {
+                for (sum, term) in sums.iter_mut().zip(terms) {
+                    let Evaluation { loss, gradient, curvatures, mistakes } = term;
+                    sum.loss += loss;
+                    sum.mistakes += mistakes;
+                    add(&mut sum.gradient, &gradient);
+                    add(&mut sum.curvatures, &curvatures);
+                }
+            }
+            (Self::Curvatures(sums), Self::Curvatures(terms)) => {
+                for (sum, term) in sums.iter_mut().zip(terms) {
+                    let Curvature { total, firsts, seconds, gram } = term;
+                    sum.total += total;
+                    add(&mut sum.firsts, &firsts);
+                    add(&mut sum.seconds, &seconds);
+                    if let (Some(sum), Some(gram)) = (&mut sum.gram, gram) {
+                        add(sum, &gram);
+                    }
+                }
+            }
+            (Self::Sums(sums), Self::Sums(terms)) => add(sums, &terms),
+            _ => return Err(MISMATCH),
+        }
+        Ok(())
+    }
+}
+
+/// The shorter list ends in zeros, as that of a partition without rows in the last folds does.
+fn add(sums: &mut Vec<f64>, terms: &[f64]) {
+    sums.resize(sums.len().max(terms.len()), 0.0);
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+}
+
+fn add_totals(sum: &mut Totals, Totals { extent, class_weights, moments }: Totals) -> Result<()> {
+    expect_count("columns in every partition", sum.moments.means.len(), moments.means.len())?;
+    expect_count("classes in every partition", sum.class_weights.len(), class_weights.len())?;
+    sum.extent.rows += extent.rows;
+    sum.extent.bytes += extent.bytes;
+    sum.extent.cycles += extent.cycles;
+    sum.extent.is_dense_f64 |= extent.is_dense_f64;
+    add(&mut sum.class_weights, &class_weights);
+    if sum.moments.weight == 0.0 {
+        sum.moments = moments;
+    } else if moments.weight > 0.0 {
+        add_moments(&mut sum.moments, &moments)?;
+    }
+    Ok(())
+}
+
+/// The pairwise update, which keeps a constant column exactly constant.
+fn add_moments(sum: &mut Moments, other: &Moments) -> Result<()> {
+    let share = other.weight / (sum.weight + other.weight);
+    for (column, (mean, scatter)) in sum.means.iter_mut().zip(&mut sum.scatters).enumerate() {
+        let distance = other.means[column] - *mean;
+        *mean += share * distance;
+        *scatter += other.scatters[column] + sum.weight * share * distance * distance;
+        if !scatter.is_finite() {
+            return Err(Error::ColumnTooLarge { column });
+        }
+    }
+    sum.weight += other.weight;
+    add(&mut sum.occupied, &other.occupied);
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! The side of selection that touches rows. Only models, links and sums cross to the side that decides.
+
+use ndarray::{Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
+
+use super::comparison;
+use crate::data::{ClassCounts, Labels, check_numbers};
+use crate::error::Result;
+use crate::linalg::{Features, LinearModel, Precision};
+use crate::noise::{Link, ScoreQuery, ScoreSums, Scored};
+
+/// The sets of scores kept at once: the baseline's, two leaders' and the newest.
+pub(crate) const SLOTS: usize = 4;
+
+/// What selection asks of the rows. The answers of parts of the data add up to that of the whole.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum FoldRequest {
+    /// The rows, weight and squared weight of each class in each fold.
+    ClassCounts {
+        /// The number of folds in all the data.
+        folds: usize,
+    },
+    /// Scores each row by the model of its fold, and keeps the scores. The answer is empty.
+    Score {
+        /// Where to keep them.
+        slot: usize,
+        /// One for each fold.
+        models: Vec<LinearModel>,
+        /// Whether single precision will do.
+        single: bool,
+        /// The classes whose rows count in later sums.
+        learnable: Vec<bool>,
+    },
+    /// Sums over the scores in a slot.
+    Sums(usize, ScoreQuery),
+    /// Sums of the differences, row by row, between the predictions from two slots.
+    Compare([(usize, Link); 2]),
+}
+
+/// Sends a request to all the rows and adds up the answers.
+pub(crate) type Ask<'a> = dyn FnMut(&FoldRequest) -> Result<Vec<f64>> + 'a;
+
+/// Some of the rows, with their folds and their out-of-fold scores under a few settings.
+pub(crate) struct HeldOutRows<'a> {
+    x: Features<'a>,
+    labels: Labels<'a>,
+    folds: &'a [u8],
+    learnable: Vec<bool>,
+    scores: [Array2<f64>; SLOTS],
+}
+
+impl<'a> HeldOutRows<'a> {
+    /// `labels` and `folds` have an entry for each row of `x`.
+    pub(crate) fn new(x: Features<'a>, labels: Labels<'a>, folds: &'a [u8]) -> Self {
+        Self { x, labels, folds, learnable: Vec::new(), scores: Default::default() }
+    }
+
+    /// These rows' part of the answer.
+    pub(crate) fn answer(&mut self, request: &FoldRequest) -> Result<Vec<f64>> {
+        match request {
+            FoldRequest::ClassCounts { folds } => Ok((0..*folds)
+                .flat_map(|fold| {
+                    ClassCounts::tally(&self.labels, |row| usize::from(self.folds[row]) == fold)
+                })
+                .collect()),
+            FoldRequest::Score { slot, models, single, learnable } => {
+                let precision = if *single { Precision::Single } else { Precision::Double };
+                // The old scores are freed first.
+                self.scores[*slot] = Array2::default((0, 0));
+                self.scores[*slot] = self.x.chosen_scores(
+                    &models.iter().collect::<Vec<_>>(),
+                    Some(self.folds),
+                    precision,
+                );
+                check_numbers("scores", self.scores[*slot].view())?;
+                self.learnable.clone_from(learnable);
+                Ok(Vec::new())
+            }
+            FoldRequest::Sums(slot, query) => self.scored(*slot)?.sum(query),
+            FoldRequest::Compare([(first, first_link), (second, second_link)]) => {
+                Ok(comparison::tally([
+                    (self.scored(*first)?, first_link),
+                    (self.scored(*second)?, second_link),
+                ]))
+            }
+        }
+    }
+
+    pub(crate) fn scored(&self, slot: usize) -> Result<Scored<'_>> {
+        Scored::new(self.labels, self.scores[slot].view(), &self.learnable)
+    }
+
+    pub(crate) fn scores(&self, slot: usize) -> ArrayView2<'_, f64> {
+        self.scores[slot].view()
+    }
+
+    pub(crate) fn keep_only(&mut self, slots: [usize; 2]) {
+        for slot in (0..SLOTS).filter(|slot| !slots.contains(slot)) {
+            self.scores[slot] = Array2::default((0, 0));
+        }
+    }
+
+    pub(crate) fn into_scores(mut self, slot: usize) -> Array2<f64> {
+        std::mem::take(&mut self.scores[slot])
+    }
+}

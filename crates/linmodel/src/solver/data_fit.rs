@@ -1,0 +1,117 @@
+//! What the solver needs to know about the data term of an objective.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::linalg::{Moments, Precision};
+
+/// The parameters of one of the models that are fitted together.
+pub(crate) struct Point<'a> {
+    /// Which model.
+    pub model: usize,
+    /// For each output, its weights and one more value that is the solver's own.
+    pub values: &'a [f64],
+    pub intercepts: Vec<f64>,
+}
+
+impl<'a> Point<'a> {
+    /// The weights of each output.
+    pub(crate) fn weights(&self) -> impl Iterator<Item = &'a [f64]> + use<'a> {
+        let stride = self.values.len() / self.intercepts.len();
+        self.values.chunks(stride).map(move |line| &line[..stride - 1])
+    }
+}
+
+/// Weighted sums over the rows at one point.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Evaluation {
+    pub loss: f64,
+    /// For each output, the derivatives in its weights and then in its intercept.
+    pub gradient: Vec<f64>,
+    /// For each output, `Σ h`, where `h ≥ 0` is a row's weight times its curvature in the score.
+    pub curvatures: Vec<f64>,
+    /// The weight of the rows that are not classified correctly.
+    pub mistakes: f64,
+}
+
+/// Which second derivatives the solver wants.
+pub(crate) struct CurvatureRequest<'a> {
+    /// The point from which the columns are measured.
+    pub centres: &'a [f64],
+    /// The columns of the Gram matrix, if one is wanted.
+    pub gram_columns: Option<&'a [u32]>,
+    /// About how many rows the Gram matrix may be estimated from; infinite for all.
+    pub sample_rows: f64,
+    /// The `Σ h` of each answer: one for each output, or a single one for all outputs pooled.
+    pub totals: &'a [f64],
+}
+
+/// Sums over the rows of `h` times powers of `z = x - centres`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Curvature {
+    /// `Σ h`.
+    pub total: f64,
+    /// `Σ h z`.
+    pub firsts: Vec<f64>,
+    /// `Σ h z²`.
+    pub seconds: Vec<f64>,
+    /// An estimate of `Σ h z zᵀ` over the requested columns and then a constant 1: the lower
+    /// triangle, column by column.
+    pub gram: Option<Vec<f64>>,
+}
+
+impl Curvature {
+    /// From moments that were weighted by `h`.
+    pub(crate) fn new(moments: &Moments, centres: &[f64], gram: Option<Vec<f64>>) -> Self {
+        let total = moments.weight;
+        let offsets = || moments.means.iter().zip(centres).map(|(mean, centre)| mean - centre);
+        let second = |(offset, scatter): (f64, &f64)| scatter + total * offset * offset;
+        Self {
+            total,
+            firsts: offsets().map(|offset| total * offset).collect(),
+            seconds: offsets().zip(&moments.scatters).map(second).collect(),
+            gram,
+        }
+    }
+}
+
+/// Facts about a [`DataFit`] that steer the solver.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Traits {
+    pub rows: usize,
+    /// The bytes of the matrix, which bound what the solver may spend on a preconditioner.
+    pub bytes: usize,
+    /// Roughly the processor cycles to take the moments of the columns.
+    pub moments_cycles: f64,
+    /// Adding one vector to the parameters of every output changes nothing, as with softmax.
+    pub shift_invariant: bool,
+    /// The loss falls for ever as margins grow, so separable data has no unpenalised optimum.
+    pub rewards_any_margin: bool,
+    /// The curvature changes so abruptly that what was measured says little about the next step.
+    pub kinked: bool,
+    /// An objective this small is zero for all purposes.
+    pub negligible: f64,
+}
+
+/// A summed loss of linear scores, for one or more models. The solver adds the penalty.
+pub(crate) trait DataFit: Sync {
+    fn traits(&self) -> Traits;
+
+    /// Roughly the processor cycles to evaluate this many points at once.
+    fn pass_cycles(&self, points: usize) -> f64;
+
+    fn evaluate(&self, points: &[Point<'_>], precision: Precision) -> Result<Vec<Evaluation>>;
+
+    /// An estimate of this risk from about one in so many rows, if there is a cheap and fair one.
+    fn sample(&self, _one_in: usize) -> Option<Box<dyn DataFit + '_>> {
+        None
+    }
+
+    /// It only preconditions, so an approximation costs passes and never accuracy.
+    fn curvature(
+        &self,
+        point: &Point<'_>,
+        request: &CurvatureRequest<'_>,
+        precision: Precision,
+    ) -> Result<Vec<Curvature>>;
+}
