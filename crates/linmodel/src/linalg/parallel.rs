@@ -43,7 +43,7 @@ impl Split {
         }
         let middle = rows.start + grains.div_ceil(2) * self.grain;
         let half = Self { pieces: self.pieces / 2, ..self };
-        let (left, right) = rayon::join(
+        let (left, right) = join(
             || half.reduce(rows.start..middle, map, merge),
             || half.reduce(middle..rows.end, map, merge),
         );
@@ -56,24 +56,47 @@ impl Split {
     }
 }
 
+/// [`rayon::join`]. The tasks are called through pointers, since a copy of rayon's machinery for
+/// each caller would be a third of this crate's code.
+pub(crate) fn join<A: Send, B: Send>(
+    left: impl FnOnce() -> A + Send,
+    right: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    fn run(left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
+        rayon::join(left, right);
+    }
+    let (mut left, mut right, mut a, mut b) = (Some(left), Some(right), None, None);
+    run(&mut || a = left.take().map(|task| task()), &mut || b = right.take().map(|task| task()));
+    a.zip(b).expect("both tasks have run")
+}
+
 /// Maps independent items that take about `cycles` each, on threads if that pays.
 pub(crate) fn map<I: Send, R: Send>(
     items: Vec<I>,
     cycles: f64,
     each: impl Fn(I) -> R + Sync + Send,
 ) -> Vec<R> {
-    use rayon::prelude::*;
-    if items.len() < 2 || cycles * (items.len() as f64) < 2.0 * SMALLEST_TASK {
-        items.into_iter().map(each).collect()
-    } else {
-        items.into_par_iter().map(each).collect()
+    fn halve<I: Send, R: Send>(
+        mut items: Vec<I>,
+        cycles: f64,
+        each: &(dyn Fn(I) -> R + Sync),
+    ) -> Vec<R> {
+        if items.len() < 2 || cycles * (items.len() as f64) < 2.0 * SMALLEST_TASK {
+            return items.into_iter().map(each).collect();
+        }
+        let later = items.split_off(items.len() / 2);
+        let (mut results, mut rest) =
+            join(|| halve(items, cycles, each), || halve(later, cycles, each));
+        results.append(&mut rest);
+        results
     }
+    halve(items, cycles, &each)
 }
 
 /// Runs a loop whose steps take `cycles` each inside the thread pool, if they will use it, so that
 /// the pool need not be woken for every step.
 pub(crate) fn in_pool<R: Send>(cycles: f64, job: impl FnOnce() -> R + Send) -> R {
-    if cycles < 2.0 * SMALLEST_TASK { job() } else { rayon::scope(|_| job()) }
+    if cycles < 2.0 * SMALLEST_TASK { job() } else { join(job, || ()).0 }
 }
 
 /// Consecutive ranges of at most `size` that cover `rows`.

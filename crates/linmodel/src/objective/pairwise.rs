@@ -2,13 +2,12 @@
 
 use alpha_loss::{Form, MarginLoss};
 use ndarray::{Array2, Axis, aview1};
-use rayon::prelude::*;
 
 use super::pairs::Pairs;
 use super::rounded_hinge::RoundedHinge;
 use crate::error::Result;
 use crate::linalg::pass::gram::GramSums;
-use crate::linalg::{Features, Precision};
+use crate::linalg::{Features, Precision, parallel};
 use crate::solver::{Curvature, CurvatureRequest, DataFit, Evaluation, Point, Traits};
 
 /// A narrow corner holds too few of a sample's pairs; the pairs around it stand in for them.
@@ -79,8 +78,8 @@ impl PairwiseFit<'_> {
             sums.flush();
             sums
         };
-        let parts: Vec<_> =
-            queries.par_chunks(queries.len().div_ceil(GRAM_TASKS)).map(sum).collect();
+        let parts = queries.chunks(queries.len().div_ceil(GRAM_TASKS)).collect();
+        let parts = parallel::map(parts, f64::INFINITY, sum);
         parts.into_iter().reduce(GramSums::merged).map(GramSums::finish)
     }
 }
@@ -114,8 +113,8 @@ impl DataFit for PairwiseFit<'_> {
                 f64::from(loss * pairs.count() as f64 >= LIGHTEST_PAIR * self.loss.value(0.0));
             Evaluation { loss, gradient: Vec::new(), curvatures: vec![curvature], mistakes }
         };
-        let mut evaluations: Vec<_> =
-            lines.par_chunks_mut(self.x.rows()).zip(points).map(evaluate).collect();
+        let models = lines.chunks_mut(self.x.rows()).zip(points).collect();
+        let mut evaluations = parallel::map(models, f64::INFINITY, evaluate);
         let slopes = ndarray::aview1(&lines).into_shape_with_order((points.len(), self.x.rows()));
         let gradients = self.x.weighted_sums(slopes.expect("one line of slopes for each point"));
         for (evaluation, gradient) in evaluations.iter_mut().zip(gradients.rows()) {

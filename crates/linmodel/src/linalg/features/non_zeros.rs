@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::csr::{ColumnIndex, with_entries};
 use super::{Features, Storage};
 use crate::error::Result;
 use crate::linalg::hash::hash;
-use crate::linalg::parallel::Split;
+use crate::linalg::parallel::{self, Split};
 
 /// Some of the values of one column.
 pub(crate) struct ColumnSample {
@@ -69,7 +67,7 @@ impl Features<'_> {
         };
         let mut samples: Vec<ColumnSample> = counts.iter().map(empty).collect();
         for stretch in rows.chunks(4096) {
-            let drawn: Vec<_> = stretch.par_chunks(256).map(draw).collect();
+            let drawn = parallel::map(stretch.chunks(256).collect(), f64::INFINITY, draw);
             for (column, value) in drawn.into_iter().flatten() {
                 samples[column].non_zeros.push(value);
             }

@@ -4,6 +4,7 @@ use fearless_simd::{dispatch, prelude::*};
 
 use super::Vector;
 use super::math::{exp, ln_1p, load, store};
+use crate::linalg::parallel::join;
 use crate::linalg::simd::{level, vectorized};
 
 /// Vectors are cut into halves until they are shorter than this.
@@ -24,7 +25,7 @@ pub(crate) fn sum_of(
     let b = &b[..a.len()];
     if let Some(middle) = middle(a.len()) {
         let (a, b) = (a.split_at(middle), b.split_at(middle));
-        let (left, right) = rayon::join(|| sum_of(a.0, b.0, term), || sum_of(a.1, b.1, term));
+        let (left, right) = join(|| sum_of(a.0, b.0, term), || sum_of(a.1, b.1, term));
         return left + right;
     }
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<RUNNING_SUMS>(), b.as_chunks::<RUNNING_SUMS>());
@@ -61,7 +62,7 @@ pub(crate) fn update(
 ) {
     if let Some(middle) = middle(to.len().min(a.len()).min(b.len())) {
         let (to, a, b) = (to.split_at_mut(middle), a.split_at(middle), b.split_at(middle));
-        rayon::join(|| update(to.0, a.0, b.0, rule), || update(to.1, a.1, b.1, rule));
+        join(|| update(to.0, a.0, b.0, rule), || update(to.1, a.1, b.1, rule));
         return;
     }
     vectorized(
@@ -88,7 +89,7 @@ pub(crate) fn add_product(to: &mut [f64], by: f64, a: &[f64], b: &[f64]) {
 pub(crate) fn map(values: &mut [f64], rule: impl Fn(f64) -> f64 + Copy + Send + Sync) {
     if let Some(middle) = middle(values.len()) {
         let (left, right) = values.split_at_mut(middle);
-        rayon::join(|| map(left, rule), || map(right, rule));
+        join(|| map(left, rule), || map(right, rule));
         return;
     }
     vectorized(

@@ -6,13 +6,13 @@ mod sweeps;
 use std::ops::Range;
 
 use alpha_loss::MarginLoss;
-use rayon::prelude::*;
 
 use self::listing::Listing;
 use self::sweeps::Sweep;
 use crate::data::{Queries, check_weights, expect_finite};
 use crate::error::Error;
 use crate::linalg::kernel::loss::Derivative;
+use crate::linalg::parallel;
 
 /// Up to this many pairs in all, none is left out. See [`Pairs`].
 const EXACT_PAIRS: u64 = 1 << 24;
@@ -233,7 +233,8 @@ impl Pairs {
     fn sum(&self, job: Job, gradient: &mut [f64]) -> f64 {
         let scores: Vec<f64> = self.rows.iter().map(|&row| gradient[row]).collect();
         let tasks = self.tasks(job);
-        let sums: Vec<_> = tasks.par_iter().map(|task| self.run(task, job, &scores)).collect();
+        let run = |task| self.run(task, job, &scores);
+        let sums = parallel::map(tasks.iter().collect(), f64::INFINITY, run);
         gradient.fill(0.0);
         let scale = self.total_weight.recip();
         let mut total = 0.0;

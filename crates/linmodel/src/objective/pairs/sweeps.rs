@@ -4,7 +4,7 @@ use alpha_loss::Form;
 use rayon::prelude::*;
 
 use super::Query;
-use crate::linalg::Fenwick;
+use crate::linalg::{Fenwick, parallel};
 
 /// A loss whose sum over pairs needs no list of them.
 #[derive(Clone, Copy, Debug)]
@@ -150,7 +150,7 @@ impl ByScore {
             level: self.top_level - row.level,
             ..*row
         });
-        let (lower, higher) = rayon::join(
+        let (lower, higher) = parallel::join(
             || self.active_below(self.rows.iter().copied(), margin),
             || self.active_below(mirrored, margin),
         );
