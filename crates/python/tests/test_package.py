@@ -1,7 +1,7 @@
 """The wheel's stubs and examples are true."""
 
 import doctest
-import importlib
+import importlib.util
 import pkgutil
 import re
 import subprocess
@@ -24,6 +24,8 @@ def test_the_stubs_match_the_compiled_module(tmp_path):
 
 def test_the_docstring_examples():
     names = [f"alphaloss.{found.name}" for found in pkgutil.iter_modules(alphaloss.__path__)]
+    if not importlib.util.find_spec("torch"):
+        names.remove("alphaloss.torch")
     results = [doctest.testmod(importlib.import_module(name)) for name in names]
     assert sum(each.attempted for each in results) and not any(each.failed for each in results)
 
@@ -38,5 +40,8 @@ def examples(page):
     ids=lambda page: page.name,
 )
 def test_the_examples_of_the_manual_run_in_an_empty_folder(page, tmp_path):
-    (tmp_path / "example.py").write_text("\n".join(examples(page)), "utf-8")
+    code = "\n".join(examples(page))
+    if "import torch" in code:
+        pytest.importorskip("torch")
+    (tmp_path / "example.py").write_text(code, "utf-8")
     subprocess.run([sys.executable, "example.py"], cwd=tmp_path, check=True)

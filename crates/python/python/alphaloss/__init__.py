@@ -1,5 +1,8 @@
 """Fast linear classifiers and rankers that stay accurate when labels are wrong."""
 
+import importlib
+from types import ModuleType
+
 from . import losses
 from ._classifiers import AlphaBoostClassifier, AlphaClassifier, Audit, audit
 from ._core import VERSION as __version__
@@ -19,3 +22,10 @@ __all__ = [
     "load",
     "losses",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """PyTorch is optional and slow to load, so `alphaloss.torch` is imported on first use."""
+    if name != "torch":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return importlib.import_module(".torch", __name__)
