@@ -6,7 +6,7 @@
 //!
 //! ```
 //! use alphaloss::datasets::{self, Dataset, Input};
-//! use alphaloss::{Examples, Model, Options, train};
+//! use alphaloss::{Examples, Model, Options, features, train};
 //!
 //! // `Input::path` reads a file.
 //! let table = "grams,colour,fruit\n\
@@ -20,9 +20,7 @@
 //! let model = Model::from_json(fit.model.to_json().as_bytes())?;
 //! let later = Input::Bytes(b"colour,grams\npurple,64\n");
 //! for rows in model.encoding().batches(later, &Default::default())? {
-//!     let scores = model.scores_of(&rows?)?;
-//!     let class = model.link()?.predict(scores.view())?[0];
-//!     assert_eq!(model.classes()[class as usize], "plum");
+//!     assert_eq!(model.predict(features(&rows?.matrix)?)?, ["plum"]);
 //! }
 //! # Ok::<(), alphaloss::Error>(())
 //! ```
@@ -30,19 +28,24 @@
 //! The cargo feature `cli` builds the command, and `parquet` lets it read Parquet. Both are on by default.
 
 mod choice;
+mod corrections;
 mod error;
 mod evaluation;
 mod examples;
+mod leakage;
 mod model;
 mod onnx;
 mod options;
 mod output;
+mod scored;
 mod train;
+mod warning;
 
 // Their types appear in this crate's own, so one dependency is enough.
 pub use {datasets, linmodel};
 
 pub use choice::Choice;
+pub use corrections::{AUDIT_COLUMNS, Corrections};
 pub use error::{Error, Result};
 pub use evaluation::{
     ClassMeasures, ClassifierMeasures, Evaluation, RankMeasure, RankerMeasures, RegressionMeasures,
@@ -50,5 +53,7 @@ pub use evaluation::{
 pub use examples::{Examples, features};
 pub use model::{Effect, FORMAT_VERSION, Model, Predictor, Training};
 pub use options::{Boost, Loss, Options, Task};
-pub use output::{AtomicFile, StagedFile};
-pub use train::{Fit, HeldOut, Summary, Tuning, train, train_remote};
+pub use output::{AtomicFile, StagedFile, back_up};
+pub use scored::Scored;
+pub use train::{Evidence, Fit, HeldOut, Summary, Tuning, train, train_remote};
+pub use warning::Warning;

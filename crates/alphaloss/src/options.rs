@@ -20,6 +20,8 @@ use crate::{Choice, Error, Result};
 pub struct Options {
     /// What the model is for.
     pub task: Task,
+    /// The labels are classes, even if they are many numbers and so look like a quantity.
+    pub classify: bool,
     /// The loss of a linear model. The default is α-loss, or squared error for regression.
     pub loss: Option<Loss>,
     /// Boosts decision stumps instead of fitting a linear model.
@@ -53,6 +55,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             task: Task::Classify,
+            classify: false,
             loss: None,
             boost: None,
             alpha: Choice::Auto,

@@ -1,5 +1,6 @@
 //! Files that are written whole or not at all.
 
+use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -110,6 +111,22 @@ impl Write for AtomicFile {
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
     }
+}
+
+/// Copies `notes.csv` to the first free name of `notes.previous.csv`, `notes.previous-2.csv` and so on.
+pub fn back_up(path: &Path) -> io::Result<PathBuf> {
+    let name = |number: usize| {
+        let mut ending = OsString::from("previous");
+        ending.extend((number > 1).then(|| OsString::from(format!("-{number}"))));
+        ending.extend(path.extension().into_iter().flat_map(|old| [".".as_ref(), old]));
+        path.with_extension(ending)
+    };
+    let free = (1..).map(name).find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
+    let mut original = File::open(path)?;
+    let permissions = Some(original.metadata()?.permissions());
+    let mut copy = AtomicFile { permissions, ..AtomicFile::create(&free)? };
+    io::copy(&mut original, &mut copy)?;
+    copy.stage()?.commit().map(|()| free)
 }
 
 /// Where `path` leads, although that file need not exist yet.

@@ -98,7 +98,7 @@ fn check_stamp(format: &str, version: Option<u64>) -> Result<()> {
         _ if format != FORMAT_NAME => Err(Error::NotAModel),
         Some(1..=FORMAT_VERSION) => Ok(()),
         None | Some(0) => Err(Error::DamagedModel("it has no format version".into())),
-        Some(version) => Err(Error::NewerModel(version)),
+        Some(found) => Err(Error::NewerModel { found, newest: FORMAT_VERSION }),
     }
 }
 

@@ -1,6 +1,7 @@
 //! A trained model: an encoding, a predictor and, for classes, a link.
 
 mod file;
+mod predict;
 mod predictor;
 mod training;
 

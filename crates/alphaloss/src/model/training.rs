@@ -38,8 +38,8 @@ pub struct Training {
     pub seed: u64,
     /// The number of training rows.
     pub rows: usize,
-    /// For each class, an upper bound on the share of its rows that had another label, if it had
-    /// rows enough to tell. Empty unless a classifier was cross-validated.
+    /// For each class, the share of its rows that seemed to have got another label at random, if it
+    /// had rows enough to tell. Empty unless a classifier was cross-validated.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub flip_rates: Vec<Option<f64>>,
     /// The features that move the scores most, strongest first; at most twenty.

@@ -5,7 +5,7 @@ use ndarray::Array2;
 use serde::Serialize;
 
 use super::Chosen;
-use crate::{Evaluation, Model};
+use crate::{Evaluation, Model, Warning};
 
 /// A model, and what training found out on the way.
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub struct Fit {
     pub summary: Summary,
     /// The findings row by row, if there was cross-validation.
     pub held_out: Option<HeldOut>,
+    /// What the user must know before trusting the model.
+    pub warnings: Vec<Warning>,
 }
 
 /// How training went. A part that does not apply to the method, or that needs folds when none were fitted, is `None`.

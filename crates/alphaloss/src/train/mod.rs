@@ -2,10 +2,12 @@
 
 mod classify;
 mod effects;
+mod evidence;
 mod fit;
 mod rank;
 mod regress;
 mod remote;
+mod warnings;
 
 use std::sync::Arc;
 
@@ -14,11 +16,13 @@ use datasets::encoding::{Column, Inputs, Rule};
 use datasets::{Encoding, FeatureKind};
 use linmodel::{AutoTrainer, Folds, Link, Progress, Scaling, Setup, Target};
 
+pub use evidence::Evidence;
 pub use fit::{Fit, HeldOut, Summary, Tuning};
 pub use remote::train_remote;
 
 use crate::{
     Choice, Effect, Error, Examples, Loss, Model, Options, Predictor, Result, Task, Training,
+    Warning, leakage,
 };
 
 /// The unit of a word in the penalty: that of an indicator, whose standard deviation is at most a half.
@@ -39,7 +43,7 @@ const WORD_UNIT: f64 = 0.5;
 /// let encoding = Encoding::plain(2).with_classes(vec!["ham".into(), "spam".into()])?;
 /// let options = Options { alpha: Choice::Fixed(2.0), c: Choice::Fixed(10.0), ..Options::default() };
 /// let model = train(encoding, &examples, &options, None)?.model;
-/// assert_eq!(model.link()?.predict(model.scores(&x)?.view())?, [0, 0, 1, 1]);
+/// assert_eq!(model.predict(&x)?, ["ham", "ham", "spam", "spam"]);
 /// # Ok::<(), alphaloss::Error>(())
 /// ```
 pub fn train(
@@ -48,10 +52,29 @@ pub fn train(
     options: &Options,
     progress: Option<Progress>,
 ) -> Result<Fit> {
+    let mut fit = fit_as_given(encoding, examples, options, progress)?;
+    if let (Target::Classes(labels), Some(_)) = (examples.target, &fit.held_out) {
+        let leaks = leakage::find(fit.model.encoding(), examples.features, &labels);
+        fit.warnings.extend(leaks.iter().map(|leak| leak.warning(false)));
+    }
+    Ok(fit)
+}
+
+fn check(encoding: &Encoding, examples: &Examples, options: &Options) -> Result<Option<Warning>> {
     options.check()?;
     if examples.features.columns() != encoding.features() {
         return Err(Error::Mismatch("it has another number of features"));
     }
+    warnings::of_data(encoding, options)
+}
+
+fn fit_as_given(
+    encoding: Encoding,
+    examples: &Examples<'_>,
+    options: &Options,
+    progress: Option<Progress>,
+) -> Result<Fit> {
+    let doubt = check(&encoding, examples, options)?;
     let job = Job { encoding: &encoding, examples, options, progress };
     let outcome = match (options.task, examples.target, encoding.classes().len()) {
         (Task::Classify, Target::Classes(labels), classes) if labels.classes() == classes => {
@@ -73,7 +96,9 @@ pub fn train(
         error => error,
     })?;
 
-    Ok(outcome.into_fit(encoding, options, examples.features.rows()))
+    let mut fit = outcome.into_fit(encoding, options, examples.features.rows());
+    fit.warnings.extend(doubt);
+    Ok(fit)
 }
 
 /// One call of [`train`], in the terms that the trainers share.
@@ -113,11 +138,8 @@ impl Outcome {
             flip_rates: audited.map(|class| class.flip_rate.map(|rate| rate.value)).collect(),
             strongest,
         };
-        Fit {
-            model: Model::new(options.task, training, encoding, predictor, link),
-            summary,
-            held_out,
-        }
+        let model = Model::new(options.task, training, encoding, predictor, link);
+        Fit { warnings: warnings::of_fit(&model, options, &summary), model, summary, held_out }
     }
 }
 

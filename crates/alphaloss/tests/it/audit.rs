@@ -1,12 +1,12 @@
 //! Finding wrong labels, and training through them.
 
-use crate::sandbox::{Sandbox, assert_close, number};
+use crate::sandbox::{Sandbox, number};
 
 #[test]
 fn the_audit_finds_planted_flips() {
     let case = Sandbox::case("planted-label-flips");
     let printed = case.run("audit train.csv --label label");
-    printed.says(&["at most", "95% interval", "should be false"]);
+    printed.says(&["look wrong", "may prove right", "follow a pattern", "95% interval"]);
     let audit = printed.table();
     assert_eq!(audit.header, ["row", "label", "suggested", "p_wrong", "flagged"]);
     assert!(audit.numbers("p_wrong").is_sorted_by(|a, b| a >= b));
@@ -22,7 +22,6 @@ fn the_audit_finds_planted_flips() {
     assert_eq!(rows, Vec::from_iter(0..600));
 
     let summary = case.run("audit train.csv -o doubts.csv --json --threads 1").json();
-    assert!((45.0..=75.0).contains(&number(&summary["audit"]["expected_wrong"])));
     assert_eq!(summary["flagged_rows"].as_array().unwrap().len(), summary["audit"]["flagged"]);
     assert_eq!(case.read("doubts.csv"), printed.out);
 }
@@ -45,7 +44,6 @@ fn the_summary_suggests_denoising_and_denoising_helps() {
     case.run("train train.csv -o given.json").says(&[
         "Did it help?",
         "plain logistic regression",
-        "95% interval",
         "--denoise",
     ]);
     case.run("train train.csv -o true.json --denoise").says(&["the true labels"]);
@@ -119,7 +117,6 @@ fn corrections_that_do_not_fit_the_data_are_refused() {
         ("2,,b", "no labelled row 2;"),
         ("9,b,b", "no labelled row 9;"),
         ("3,b,c", "\"c\" is not one of the classes"),
-        ("3,b,", "\"\" is not one of the classes"),
         ("3,b,b\n3,b,'=a", "line 3: row 3 is listed twice"),
     ] {
         sandbox.write("doubts.csv", format!("row,label,suggested\n{lines}\n"));
@@ -130,16 +127,26 @@ fn corrections_that_do_not_fit_the_data_are_refused() {
 }
 
 #[test]
-fn the_figures_of_the_comparison_add_up() {
-    let case = Sandbox::case("planted-label-flips");
-    let printed = case.run("train train.csv -o model.json").out;
-    let figures = |phrase: &str| -> Vec<f64> {
-        let line = printed.lines().find(|line| line.contains(phrase)).unwrap();
-        line.split([' ', ':']).filter_map(|word| word.parse().ok()).collect()
-    };
-    let [chosen, charge, baseline, change, ..] = figures("for calibrating")[..] else {
-        panic!("{printed}")
-    };
-    assert_eq!(figures("log-loss  "), [chosen]);
-    assert_close(&[chosen + charge - baseline], &[change], 2.1e-4);
+fn a_second_audit_loses_no_edit() {
+    let case = Sandbox::with("datasets");
+    let audit = "audit penguins.csv --label sex -o doubts.csv";
+    case.run(audit);
+    let (untouched, files) = (case.read("doubts.csv"), case.files());
+    case.run(&format!("{audit} --seed 1"));
+    assert_eq!(case.files(), files);
+
+    let edited = untouched.replacen(",male,male,", ",male,female,", 1);
+    case.write("doubts.csv", &edited);
+    case.refuses(audit, &["1 row that someone has edited", "--corrections doubts.csv"]);
+    assert_eq!(case.read("doubts.csv"), edited);
+
+    let remarks = untouched.replace('\n', ",ask again\n").into_bytes();
+    for (content, copy) in
+        [(&remarks[..], "doubts.previous.csv"), (b"\xe9t\xe9", "doubts.previous-2.csv")]
+    {
+        case.write("doubts.csv", content);
+        case.run(audit).says(&[copy]);
+        assert_eq!(std::fs::read(case.path(copy)).unwrap(), content);
+        assert_eq!(case.read("doubts.csv"), untouched);
+    }
 }

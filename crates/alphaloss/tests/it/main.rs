@@ -9,3 +9,4 @@ mod model_file;
 mod safety;
 mod sandbox;
 mod usage;
+mod warnings;

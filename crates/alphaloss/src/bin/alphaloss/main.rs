@@ -2,9 +2,8 @@
 
 mod args;
 mod commands;
-mod corrections;
 mod csv_output;
-mod data_checks;
+mod earlier_audit;
 mod files;
 mod findings;
 mod memory;

@@ -2,16 +2,20 @@
 
 use std::path::Path;
 
-use alphaloss::{Evaluation, Examples, Fit, Options, Task};
+use alphaloss::{Corrections, Evaluation, Evidence, Examples, Fit, Options, Task};
 use anyhow::{Context, Result};
 use datasets::Dataset;
 use serde_json::{Value, json};
 
 use crate::args::Learning;
-use crate::corrections::{self, Corrected};
-use crate::data_checks;
 use crate::summaries::{self, Section};
 use crate::terminal::{Activity, tell};
+
+/// How many labels a file changed.
+pub struct Corrected {
+    pub file: String,
+    pub labels: usize,
+}
 
 /// A file, and the model fitted to it.
 pub struct TrainingRun {
@@ -29,13 +33,18 @@ impl TrainingRun {
         reading: &datasets::Options,
         corrections: Option<&Path>,
         options: Options,
+        audits: bool,
     ) -> Result<Self> {
         let file = args.source.input().name();
         let activity = Activity::start("Reading");
         let mut data = Dataset::read(args.source.input(), reading)?;
         drop(activity);
-        let doubt = data_checks::check(&data, args.classify).with_context(|| file.clone())?;
-        let corrected = corrections.map(|path| corrections::apply(path, &mut data)).transpose()?;
+        let correct = |path| {
+            let input = datasets::Input::path(path);
+            let labels = Corrections::read(input, &data)?.take_suggestions(&mut data)?;
+            anyhow::Ok(Corrected { file: input.name(), labels })
+        };
+        let corrected = corrections.map(correct).transpose()?;
 
         let aside = |note: &&_| args.reporting.json || !summaries::data::is_omission(note);
         summaries::data::notes(data.notes.iter().filter(aside))
@@ -51,16 +60,18 @@ impl TrainingRun {
             ),
             _ => {}
         }
-        doubt.iter().for_each(|warning| tell("warning", warning));
 
         let (activity, progress) = Activity::training(options.tol);
-        let fit =
-            alphaloss::train(data.encoding.clone(), &Examples::of(&data)?, &options, progress);
+        let examples = Examples::of(&data)?;
+        let fit = match audits {
+            true => Evidence::from_models(&data.encoding, &examples, &options, progress)
+                .map(Evidence::into_fit),
+            false => alphaloss::train(data.encoding.clone(), &examples, &options, progress),
+        };
         drop(activity);
         let fit = fit.with_context(|| format!("cannot learn from {file}"))?;
-        let mut warnings = summaries::model::warnings(&fit.model, &options, &fit.summary);
+        let warnings: Vec<_> = fit.warnings.iter().map(summaries::warnings::advised).collect();
         warnings.iter().for_each(|warning| tell("warning", warning));
-        warnings.extend(doubt);
         Ok(Self { file, data, corrected, options, fit, warnings })
     }
 

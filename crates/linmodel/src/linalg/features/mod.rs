@@ -106,7 +106,8 @@ impl Features<'_> {
         }
     }
 
-    pub(crate) fn is_sparse(&self) -> bool {
+    /// Whether only the values other than 0 are stored.
+    pub fn is_sparse(&self) -> bool {
         matches!(self.0, Storage::Sparse(_))
     }
 
@@ -130,7 +131,7 @@ impl Features<'_> {
 
     /// Visits each stored `(column, value)` of a row. A sparse row may be unsorted or repeat a column.
     #[inline]
-    pub(crate) fn for_each_in_row(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
+    pub fn for_each_in_row(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
         match &self.0 {
             Storage::Dense(dense) => with_view!(dense, view => {
                 view.row(row).iter().enumerate().for_each(|(column, value)| visit(column, value.wide()))

@@ -125,7 +125,7 @@ impl Train {
         };
         let cross_validate = self.cross_validate || self.learning.reporting.report.is_some();
         let Self { denoise, boost, rounds, .. } = *self;
-        Options { task, denoise, cross_validate, boost, rounds, ..self.learning.method.options() }
+        Options { task, denoise, cross_validate, boost, rounds, ..self.learning.options() }
     }
 
     pub fn reading(&self) -> datasets::Options {
@@ -148,7 +148,7 @@ pub struct Audit {
 
 impl Audit {
     pub fn options(&self) -> Options {
-        Options { cross_validate: true, denoise: self.denoise, ..self.learning.method.options() }
+        Options { cross_validate: true, denoise: self.denoise, ..self.learning.options() }
     }
 }
 
@@ -210,7 +210,7 @@ pub struct Export {
 pub struct Learning {
     /// Take the label's values as classes although they look like a quantity
     #[arg(long)]
-    pub classify: bool,
+    classify: bool,
     #[command(flatten)]
     pub reporting: Reporting,
     #[command(flatten)]
@@ -224,6 +224,10 @@ pub struct Learning {
 }
 
 impl Learning {
+    fn options(&self) -> Options {
+        Options { classify: self.classify, ..self.method.options() }
+    }
+
     pub fn reading(&self) -> datasets::Options {
         self.roles.reading(self.labelling.reading(&self.source))
     }

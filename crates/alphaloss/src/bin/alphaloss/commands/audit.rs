@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use crate::args::Audit;
+use crate::earlier_audit::EarlierAudit;
 use crate::files::{self, Outputs};
 use crate::findings::Findings;
 use crate::summaries::{self, Section};
@@ -17,7 +18,7 @@ pub fn run(args: &Audit) -> Result<()> {
     let mut report_file = outputs.optional(learning.reporting.report.as_ref())?;
 
     let reading = datasets::Options { keep: listing.keep.clone(), ..learning.reading() };
-    let run = TrainingRun::new(learning, &reading, None, options)?;
+    let run = TrainingRun::new(learning, &reading, None, options, true)?;
     let findings = Findings::of(&run)
         .with_context(|| format!("{} has too few rows of each class to audit", run.file))?;
     if let Some(file) = &mut report_file {
@@ -31,7 +32,22 @@ pub fn run(args: &Audit) -> Result<()> {
             findings.write(rows_output, listing)?;
         }
     } else {
-        files::finish([findings.write(rows_output, listing)?].into_iter().chain(report_file))?;
+        let earlier =
+            listing.output.as_ref().and_then(|path| EarlierAudit::at(path, &run.data, None));
+        let outputs = [findings.write(rows_output, listing)?].into_iter().chain(report_file);
+        match earlier {
+            None => files::finish(outputs)?,
+            Some(earlier) => {
+                earlier.refuse_to_lose_checks()?;
+                if let Some(copy) = earlier.keep(|| files::finish(outputs))? {
+                    let copy = copy.display();
+                    terminal::tell(
+                        "note",
+                        format!("kept the earlier file as {copy}, in case it was edited"),
+                    );
+                }
+            }
+        }
     }
 
     if learning.reporting.json {

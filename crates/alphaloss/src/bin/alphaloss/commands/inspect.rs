@@ -32,12 +32,11 @@ pub fn run(args: &Inspect) -> Result<()> {
         format!(
             "{}: {}",
             brief(class),
-            rate.map_or("too few rows to judge".into(), |rate| format!(
-                "at most {}",
-                percent(rate, 1)
-            ))
+            rate.map_or("too few rows to judge".into(), |rate| percent(rate, 1))
         )
     });
+    let meaning =
+        training.flip_rates.first().map(|_| format!("{}:", summaries::labels::FLIP_RATES));
     terminal::print(&[
         summaries::model::method(&model, None),
         Section::new(
@@ -50,7 +49,7 @@ pub fn run(args: &Inspect) -> Result<()> {
         ),
         Section::new("Label", [summaries::data::label(model.encoding(), None)]),
         Section::new("Expects", expects(&model)),
-        Section::new("Flip rates", first_few(rates)),
+        Section::new("Random flips", meaning.into_iter().chain(first_few(rates))),
         summaries::model::strongest(&model, usize::MAX),
     ])
 }

@@ -8,12 +8,13 @@ pub mod predict;
 pub mod train;
 
 use alphaloss::Model;
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::CommandFactory;
-use ndarray::ArrayView1;
 
 use crate::args::{Cli, Decision};
 use crate::files::Output;
+use crate::summaries::warnings::advised;
+use crate::terminal::tell;
 
 pub fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
@@ -22,24 +23,11 @@ pub fn completions(shell: clap_complete::Shell) -> Result<()> {
 }
 
 impl Decision {
-    fn check(&self, model: &Model) -> Result<()> {
-        let classes = model.classes().len();
-        ensure!(
-            self.threshold.is_none() || classes == 2,
-            "--threshold moves the decision between two classes, but this model has {}",
-            if classes == 0 { "none".into() } else { classes.to_string() }
-        );
-        Ok(())
-    }
-
-    /// The likeliest class, or the positive one from the threshold up.
-    fn class(&self, probabilities: ArrayView1<f64>) -> u32 {
-        let likelier = |best, class| {
-            if probabilities[class] > probabilities[best] { class } else { best }
-        };
-        match self.threshold {
-            Some(threshold) => u32::from(probabilities[1] >= threshold),
-            None => (1..probabilities.len()).fold(0, likelier) as u32,
-        }
+    /// Warns of a threshold that no row can cross or, given their `highest` probability, that none did.
+    fn check(&self, model: &Model, highest: Option<f64>) -> Result<bool> {
+        let Some(threshold) = self.threshold else { return Ok(true) };
+        let warning = model.check_threshold(threshold, highest)?;
+        warning.iter().for_each(|warning| tell("warning", advised(warning)));
+        Ok(warning.is_none())
     }
 }

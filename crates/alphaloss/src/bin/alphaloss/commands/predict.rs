@@ -15,7 +15,7 @@ const SCORES_AT_ONCE: usize = 1 << 20;
 
 pub fn run(args: &Predict) -> Result<()> {
     let model = Model::load(&args.model)?;
-    args.decision.check(&model)?;
+    let in_reach = args.decision.check(&model, None)?;
     let output = Outputs::sparing([&args.model, &args.source.data])
         .file_or_standard(args.listing.output.as_ref())?;
     let activity =
@@ -25,15 +25,18 @@ pub fn run(args: &Predict) -> Result<()> {
     let mut batches = model.encoding().batches(args.source.input(), &reading)?;
     let dialect = Dialect::of(&args.listing, batches.layout());
     let mut csv = CsvOutput::new(output, dialect, columns(&model), batches.kept_names());
-    let (mut next, mut done) = (batches.next(), 0);
+    let (mut next, mut done, mut highest) = (batches.next(), 0, 0.0);
     while let Some(rows) = next.transpose()? {
         let written;
         (written, next) = rayon::join(|| write(args, &model, &rows, &mut csv), || batches.next());
-        written?;
+        highest = written?.max(highest);
         done += rows.matrix.dim().0;
         activity.rows_done(done);
     }
     drop(activity);
+    if in_reach {
+        args.decision.check(&model, Some(highest))?;
+    }
     summaries::data::notes(&batches.notes()).iter().for_each(|note| tell("warning", note));
     files::finish([csv.into_output()])
 }
@@ -50,7 +53,9 @@ fn columns(model: &Model) -> Vec<String> {
         .collect()
 }
 
-fn write(args: &Predict, model: &Model, rows: &Rows, csv: &mut CsvOutput) -> Result<()> {
+/// Returns the highest probability of the last class.
+fn write(args: &Predict, model: &Model, rows: &Rows, csv: &mut CsvOutput) -> Result<f64> {
+    let mut highest = 0.0;
     let (count, step) =
         (rows.matrix.dim().0, SCORES_AT_ONCE.div_ceil(model.classes().len().max(1)));
     for start in (0..count).step_by(step) {
@@ -58,10 +63,14 @@ fn write(args: &Predict, model: &Model, rows: &Rows, csv: &mut CsvOutput) -> Res
         let scores = scores.with_context(|| args.source.input().name())?;
         let probabilities =
             model.link().ok().map(|link| link.probabilities(scores.view())).transpose()?;
+        if let Some(table) = &probabilities {
+            highest = table.column(table.ncols() - 1).fold(highest, |most, &next| next.max(most));
+        }
         csv.rows(scores.nrows(), |row, cells| {
             let probabilities = probabilities.as_ref().map(|table| table.row(row));
             if let Some(probabilities) = probabilities {
-                cells.text(&model.classes()[args.decision.class(probabilities) as usize]);
+                let class = model.decide(probabilities, args.decision.threshold);
+                cells.text(&model.classes()[class as usize]);
             }
             if scores.ncols() == 1 {
                 cells.number(scores[[row, 0]]);
@@ -70,5 +79,5 @@ fn write(args: &Predict, model: &Model, rows: &Rows, csv: &mut CsvOutput) -> Res
             cells.kept(&rows.kept, start + row);
         })?;
     }
-    Ok(())
+    Ok(highest)
 }

@@ -23,7 +23,8 @@ pub fn run(args: &Train) -> Result<()> {
     let mut model_file = outputs.file(&args.output)?;
     let mut report_file = outputs.optional(learning.reporting.report.as_ref())?;
 
-    let run = TrainingRun::new(learning, &args.reading(), args.corrections.as_deref(), options)?;
+    let run =
+        TrainingRun::new(learning, &args.reading(), args.corrections.as_deref(), options, false)?;
     model_file.write_with(|writer| run.fit.model.write_json(writer))?;
     if let Some(file) = &mut report_file {
         file.write(reports::training(&run)?.to_html())?;

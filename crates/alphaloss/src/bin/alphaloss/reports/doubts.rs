@@ -18,7 +18,6 @@ pub fn summary(page: &mut Document, findings: &Findings) {
         ("rows", thousands(findings.order.len())),
         ("flagged as more likely wrong than right", thousands(audit.flagged)),
         ("false flags expected", summaries::labels::about(audit.expected_false_flags)),
-        ("wrong labels expected in all", summaries::labels::about(audit.expected_wrong)),
     ]);
     highlight(page, summaries::labels::caution(audit, classes));
     let rows = audit.classes.iter().zip(classes).map(|(class, name)| {
@@ -29,7 +28,11 @@ pub fn summary(page: &mut Document, findings: &Findings) {
             summaries::labels::flip_rate(class),
         ]
     });
-    page.heading("Flip rates").paragraph("The share of each true class that has another label. Overlap between classes looks like flips, so each is an upper bound.");
+    page.heading("Random flips").paragraph(format!(
+        "A flip rate is {}; {}.",
+        summaries::labels::FLIP_RATES,
+        summaries::labels::BLIND_SPOT
+    ));
     page.table(Table::new(["Class", "Rows", "Flagged", "Flip rate"]).rows(rows));
 }
 

@@ -13,10 +13,9 @@ use report::Document;
 pub use quality::Outcomes;
 
 use crate::args::Source;
-use crate::corrections::Corrected;
 use crate::findings::Findings;
 use crate::summaries::{self, Section};
-use crate::training_run::TrainingRun;
+use crate::training_run::{Corrected, TrainingRun};
 
 pub fn training(run: &TrainingRun) -> Result<Document> {
     let (model, summary) = (&run.fit.model, &run.fit.summary);

@@ -1,7 +1,7 @@
 //! How well a model did.
 
 use alphaloss::{ClassifierMeasures, Evaluation, RankerMeasures};
-use linmodel::{Comparison, Estimate};
+use linmodel::Comparison;
 use report::{percent, significant};
 
 use super::{Section, amount, brief, count, first_few};
@@ -90,45 +90,26 @@ pub fn rules(measures: &RankerMeasures) -> impl Iterator<Item = String> {
 pub fn did_it_help(comparison: &Comparison, balanced: bool) -> Section {
     let (log_loss, accuracy) = (comparison.log_loss_gain, comparison.accuracy_gain);
     if log_loss.low == log_loss.high && accuracy.value == 0.0 {
-        return Section::new("Did it help?", ["no need: nothing clearly beat plain logistic regression out of fold, so this is that model".into()]);
+        let finding =
+            "no need: nothing clearly beat plain logistic regression, so this is that model";
+        return Section::new("Did it help?", [finding.into()]);
     }
     let verdict = match log_loss.high < 0.0 {
-        _ if comparison.helped() => "yes, it beats",
-        true => "no, it is behind",
-        false => "it is level with",
+        _ if comparison.helped() => "yes: its probabilities are better than those of",
+        true => "no: its probabilities are worse than those of",
+        false => "about as good as",
     };
-    let (chosen, baseline) = (comparison.log_loss, comparison.baseline_log_loss);
-    let charge = baseline - chosen - log_loss.value;
-    let charged = if charge < 5e-5 {
-        String::new()
-    } else {
-        format!(" + {charge:.4} for calibrating on these rows,")
-    };
-    let baseline_accuracy = comparison.baseline_accuracy;
-    let priors = if balanced { ", without balancing" } else { "" };
+    let baseline = comparison.baseline_accuracy;
     let lines = [
+        format!("{verdict} plain logistic regression"),
         format!(
-            "{verdict} plain logistic regression, out of fold and on the labels as given{priors}:"
-        ),
-        format!(
-            "log-loss {chosen:.4}{charged} against {baseline:.4}: {}",
-            change(log_loss, -1.0, 4, "")
-        ),
-        format!(
-            "accuracy {} against {}: {}",
-            percent(baseline_accuracy + accuracy.value, 2),
-            percent(baseline_accuracy, 2),
-            change(accuracy, 100.0, 2, " points")
+            "accuracy {} against {}, on the labels as given{}",
+            percent(baseline + accuracy.value, 2),
+            percent(baseline, 2),
+            if balanced { " and without balancing" } else { "" }
         ),
     ];
     Section::new("Did it help?", lines)
-}
-
-/// A gain times `factor`, with its interval.
-fn change(gain: Estimate, factor: f64, digits: usize, unit: &str) -> String {
-    let [value, first, second] = [gain.value, gain.low, gain.high].map(|end| factor * end + 0.0);
-    let (low, high) = (first.min(second), first.max(second));
-    format!("{value:+.digits$}{unit} (95% interval {low:+.digits$} to {high:+.digits$})")
 }
 
 pub fn share(value: Option<f64>) -> String {

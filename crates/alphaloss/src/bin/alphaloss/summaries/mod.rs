@@ -4,6 +4,7 @@ pub mod data;
 pub mod labels;
 pub mod measures;
 pub mod model;
+pub mod warnings;
 
 use std::path::PathBuf;
 

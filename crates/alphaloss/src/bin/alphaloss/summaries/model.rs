@@ -1,7 +1,6 @@
 //! What a model is, and what it has learnt.
 
-use alphaloss::{Boost, Choice, Effect, Loss, Model, Options, Predictor, Summary, Task};
-use linmodel::Stop;
+use alphaloss::{Boost, Choice, Effect, Loss, Model, Options, Predictor, Task};
 use report::significant;
 use serde_json::{Value, json};
 
@@ -102,27 +101,6 @@ pub fn strongest(model: &Model, most: usize) -> Section {
     let opening =
         width.map_or("none: every weight is zero".into(), |_| effect_meaning(model) + ":");
     Section::new("Strongest", [opening].into_iter().chain(lines))
-}
-
-/// What a user must know before trusting the fit.
-pub fn warnings(model: &Model, options: &Options, summary: &Summary) -> Vec<String> {
-    let stop = summary.solver.filter(|solver| !solver.converged()).map(|solver| match solver.stop {
-        Stop::Separable { column: Some(column) } => format!(
-            "some rows are separable by {:?} alone, so without a penalty its weight grows for ever; a finite -C cures this",
-            brief(&model.encoding().feature_name(column))
-        ),
-        Stop::Separable { column: None } => solver.stop.to_string(),
-        stop => format!("the solver {stop}; the gradient's length is still {}", significant(solver.gradient_norm, 3)),
-    });
-    let training = model.training();
-    let open = (training.c.is_some() && options.c == Choice::Auto)
-        || (training.alpha.is_some() && options.alpha == Choice::Auto)
-        || (training.rounds.is_some() && options.rounds.is_none());
-    let untuned = ((open || options.denoise) && summary.cross_validation.is_none()).then(|| {
-        "there are too few rows or groups to cross-validate, so nothing was tuned or calibrated"
-            .to_owned()
-    });
-    stop.into_iter().chain(untuned).collect()
 }
 
 /// The training record, with names in place of indices.

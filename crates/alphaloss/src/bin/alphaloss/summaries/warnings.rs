@@ -1,0 +1,21 @@
+//! The library's warnings, with advice in the command's terms.
+
+use alphaloss::Warning;
+
+pub fn advised(warning: &Warning) -> String {
+    let advice = match warning {
+        Warning::NotConverged(_) => "a smaller -C makes the fit easier",
+        Warning::Separable { .. } => "a finite -C cures this",
+        Warning::LabelMayBeQuantity { .. } => {
+            "train with --regress to predict it, or pass --classify if they are classes"
+        }
+        Warning::LeakingColumn { left_out: false, .. } => "--ignore leaves it out",
+        Warning::ThresholdOutOfReach { .. } => {
+            "choose one in that range, or train with --denoise for probabilities of the true class"
+        }
+        Warning::TooFewRowsToTune
+        | Warning::LeakingColumn { left_out: true, .. }
+        | Warning::NoRowReachesThreshold { .. } => return warning.to_string(),
+    };
+    format!("{warning}; {advice}")
+}

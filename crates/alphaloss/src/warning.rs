@@ -1,0 +1,62 @@
+//! What a user must know before trusting a result.
+
+use std::fmt;
+
+use linmodel::Stop;
+
+/// A result stands, but may not be what its user wants.
+///
+/// It displays as the finding alone. The enum is exhaustive, so that each interface has to word its own advice.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each message documents its variant and fields")]
+pub enum Warning {
+    NotConverged(Stop),
+    Separable { feature: Option<String> },
+    TooFewRowsToTune,
+    LabelMayBeQuantity { classes: usize },
+    LeakingColumn { column: String, exceptions: usize, left_out: bool },
+    ThresholdOutOfReach { threshold: f64, class: String, lowest: f64, highest: f64 },
+    NoRowReachesThreshold { threshold: f64, class: String, highest: f64 },
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const NO_BEST_FIT: &str = "so without a penalty the weights grow for ever";
+        match self {
+            Self::NotConverged(stop) => {
+                write!(f, "the model may not be the best fit: the solver {stop}")
+            }
+            Self::Separable { feature: None } => {
+                write!(f, "the classes are separable, {NO_BEST_FIT}")
+            }
+            Self::Separable { feature: Some(feature) } => {
+                write!(f, "some rows are separable by {feature:?} alone, {NO_BEST_FIT}")
+            }
+            Self::TooFewRowsToTune => f.write_str(
+                "there are too few rows or groups to cross-validate, so nothing was tuned or calibrated",
+            ),
+            Self::LabelMayBeQuantity { classes } => {
+                write!(f, "the label's {classes} numbers were taken as classes, but may be a quantity")
+            }
+            Self::LeakingColumn { column, exceptions, left_out } => {
+                write!(f, "{column:?} alone gives the label away")?;
+                if *exceptions > 0 {
+                    write!(f, " on all rows but {exceptions}")?;
+                }
+                f.write_str(match left_out {
+                    true => ", so the labels were judged without it",
+                    false => "; if it was made from the label, the quality reads too high",
+                })
+            }
+            Self::ThresholdOutOfReach { threshold, class, lowest, highest } => write!(
+                f,
+                "a threshold of {threshold} selects {} row: this model allows for wrong labels, so its probability of {class:?} stays between {lowest:.3} and {highest:.3}",
+                if threshold > highest { "no" } else { "every" }
+            ),
+            Self::NoRowReachesThreshold { threshold, class, highest } => write!(
+                f,
+                "a threshold of {threshold} selected no row: the highest probability of {class:?} was {highest:.3}"
+            ),
+        }
+    }
+}
