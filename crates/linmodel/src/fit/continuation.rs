@@ -3,7 +3,7 @@
 use alpha_loss::{Alpha, AlphaLoss, Form, Logistic, MarginLoss};
 
 use super::hinge::narrow;
-use super::settings::Settings;
+use super::settings::{Aim, Settings};
 use crate::error::{Error, Result};
 use crate::solver::Summary;
 
@@ -24,14 +24,6 @@ pub(crate) enum Origin {
     Fitted(Form),
 }
 
-/// What a stage is for.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Aim {
-    /// Only a start for the next, so a fit to a sample of the rows will do.
-    WarmStart,
-    Optimum,
-}
-
 /// Minimises the objective of `settings` by calling `stage`, which goes on from its last models,
 /// with one smooth loss after another.
 pub(crate) fn follow(
@@ -42,7 +34,7 @@ pub(crate) fn follow(
     settings.check()?;
     let loss = &*settings.loss;
     if loss.form() == Form::Hinge {
-        return narrow(settings, |settings| stage(settings, Aim::Optimum));
+        return narrow(settings, stage);
     }
     if !loss.is_differentiable() {
         return Err(Error::Unsupported(

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use alpha_loss::{Form, Squared};
 
-use super::continuation::{self, Aim, Origin};
-use super::settings::Settings;
+use super::continuation::{self, Origin};
+use super::settings::{Aim, Settings};
 use super::solution::Solution;
 use crate::error::{Error, Result, expect_at_most};
 use crate::linalg::LinearModel;
@@ -16,6 +16,14 @@ use crate::solver::{Control, Penalty, Solver, Stop, Summary};
 /// The solver holds some twenty numbers for each weight, so this many take about 40 GB.
 const MOST_WEIGHTS: usize = 250_000_000;
 
+/// A rounded hinge at least this wide needs no more precision than a smooth loss.
+const WIDE_CORNER: f64 = 0.25;
+
+/// Best scores grow with α, but a penalty holds them back: a start is scaled by no more than this,
+/// and any larger α counts as the second.
+const LARGEST_RESCALING: f64 = 2.0;
+const LARGEST_ALPHA: f64 = 1e3;
+
 /// One model of all the rows.
 pub(crate) fn fit<'a>(
     statistics: &DataStatistics,
@@ -23,19 +31,21 @@ pub(crate) fn fit<'a>(
     settings: &Settings,
     start: Option<&LinearModel>,
 ) -> Result<Solution> {
+    let separating = match settings.c.is_infinite() {
+        true => separating_column(statistics, &*rows, &*settings.loss)?,
+        false => None,
+    };
     let mut fitter = Fitter {
         statistics: statistics.clone(),
         rows,
         totals: vec![dot(&statistics.class_weights, &statistics.class_factors)],
+        certifies: separating.is_none(),
         start: start.cloned(),
         solver: None,
     };
     let mut solution = fitter.solve(settings)?.swap_remove(0);
-    if settings.c.is_infinite()
-        && solution.summary.stop != (Stop::Separable { column: None })
-        && let column @ Some(_) = separating_column(statistics, &*fitter.rows, &*settings.loss)?
-    {
-        solution.summary.stop = Stop::Separable { column };
+    if separating.is_some() && solution.summary.stop != (Stop::Separable { column: None }) {
+        solution.summary.stop = Stop::Separable { column: separating };
     }
     Ok(solution)
 }
@@ -46,6 +56,8 @@ pub(crate) struct Fitter<'a> {
     rows: Arc<dyn DataSource + 'a>,
     /// The weight of each model's training rows. If there are several models, each leaves out a fold.
     totals: Vec<f64>,
+    /// False for folds, which only rank settings, and where there is no optimum.
+    certifies: bool,
     start: Option<LinearModel>,
     /// The solver, and the form of the last loss that it was given.
     solver: Option<(Solver, Form)>,
@@ -68,7 +80,14 @@ impl<'a> Fitter<'a> {
                 "cross-validation needs rows of positive weight in two folds or more",
             ));
         }
-        Ok(Self { statistics: statistics.clone(), rows, totals, start: None, solver: None })
+        Ok(Self {
+            statistics: statistics.clone(),
+            rows,
+            totals,
+            certifies: false,
+            start: None,
+            solver: None,
+        })
     }
 
     pub(crate) fn models(&self) -> usize {
@@ -105,12 +124,13 @@ impl<'a> Fitter<'a> {
         let penalty = Penalty::new(settings.c * data_fit.unit, settings.l1_ratio);
         // A narrow corner magnifies the rounding errors of the scores.
         let exactness = match form {
-            Form::RoundedHinge { width } => tol * (4.0 * width).min(1.0),
+            Form::RoundedHinge { width } => tol * (width / WIDE_CORNER).min(1.0),
             _ => tol,
         };
         let control = Control {
             tol,
-            polish: statistics.is_trifling(),
+            certify: self.certifies && aim == Aim::Optimum,
+            polish: statistics.is_tiny_and_flat(),
             max_iterations: settings.max_iterations,
             precision: statistics.precision(exactness, models),
             progress: settings.progress.as_ref(),
@@ -129,7 +149,12 @@ impl<'a> Fitter<'a> {
             solver.forget_steps();
             let factor = best_score_factor(form) / best_score_factor(*last_form);
             if factor.is_normal() && factor != 1.0 {
-                solver.try_scaling(&data_fit, penalty, factor.min(2.0), control.precision)?;
+                solver.try_scaling(
+                    &data_fit,
+                    penalty,
+                    factor.min(LARGEST_RESCALING),
+                    control.precision,
+                )?;
             }
             *last_form = form;
         }
@@ -141,6 +166,7 @@ impl<'a> Fitter<'a> {
                 ));
             }
             summary.objective *= data_fit.unit / total;
+            summary.duality_gap = summary.duality_gap.map(|gap| gap * data_fit.unit / total);
             summary.gradient_norm *= data_fit.unit / total;
         }
         Ok(summaries)
@@ -150,7 +176,7 @@ impl<'a> Fitter<'a> {
 /// The best score over the log-odds, as far as the form tells; otherwise 0.
 fn best_score_factor(form: Form) -> f64 {
     match form {
-        Form::Alpha { q, gain } => 1.0 / ((1.0 - q).max(1e-3) * gain),
+        Form::Alpha { q, gain } => 1.0 / ((1.0 - q).max(LARGEST_ALPHA.recip()) * gain),
         _ => 0.0,
     }
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use ndarray::{Array1, Array2};
 
 use super::continuation::{self, Origin};
-use super::settings::Settings;
+use super::settings::{Aim, Settings};
 use crate::error::Result;
 use crate::linalg::{Features, LinearModel, Precision};
 use crate::objective::{Pairs, PairwiseFit};
 use crate::solver::{Control, Penalty, Solver, Space, Summary};
 
 /// Up to these rows and values a fit goes on to the last digits, whatever the tolerance.
-const TRIFLING: (usize, usize) = (300, 10_000);
+const TINY: (usize, usize) = (300, 10_000);
 
 /// One model for each set of pairs. Each solve goes on from the last.
 #[derive(Clone)]
@@ -38,10 +38,10 @@ impl<'a> PairFitter<'a> {
     }
 
     pub fn solve(&mut self, settings: &Settings) -> Result<Vec<Summary>> {
-        continuation::follow(self.origin, settings, |stage, _| self.stage(stage))
+        continuation::follow(self.origin, settings, |stage, aim| self.stage(stage, aim))
     }
 
-    fn stage(&mut self, settings: &Settings) -> Result<Vec<Summary>> {
+    fn stage(&mut self, settings: &Settings, aim: Aim) -> Result<Vec<Summary>> {
         let loss = &*settings.loss;
         let fitted = Origin::Fitted(loss.form());
         if std::mem::replace(&mut self.origin, fitted) != fitted {
@@ -50,7 +50,8 @@ impl<'a> PairFitter<'a> {
         let data_fit = PairwiseFit { x: self.x, pairs: self.pairs, loss };
         let control = Control {
             tol: settings.tol,
-            polish: self.x.rows() <= TRIFLING.0 && self.x.stored() <= TRIFLING.1,
+            certify: self.pairs.len() == 1 && aim == Aim::Optimum,
+            polish: self.x.rows() <= TINY.0 && self.x.stored() <= TINY.1,
             max_iterations: settings.max_iterations,
             precision: Precision::Double,
             progress: settings.progress.as_ref(),

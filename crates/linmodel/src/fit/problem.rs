@@ -8,7 +8,7 @@ use super::fitter;
 use super::settings::Settings;
 use super::solution::Solution;
 use super::svm;
-use crate::data::Target;
+use crate::data::{Columns, Target};
 use crate::error::Result;
 use crate::linalg::{Features, LinearModel, Precision};
 use crate::objective::{
@@ -36,7 +36,7 @@ pub struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    /// Checks the input and measures the columns, in one pass.
+    /// Checks the input and measures the columns.
     pub fn new(
         x: impl Into<Features<'a>>,
         target: impl Into<Target<'a>>,
@@ -47,7 +47,8 @@ impl<'a> Problem<'a> {
 
     fn of_features(x: Features<'a>, target: Target<'a>, setup: &Setup) -> Result<Self> {
         let matrix = LabelledMatrix::new(x, target)?;
-        let statistics = DataStatistics::new(Totals::of(&matrix)?, setup)?;
+        let trim = |moments| Columns::of(&x, matrix.weights, moments);
+        let statistics = DataStatistics::new(Totals::of(&matrix)?, setup, trim)?;
         Ok(Self { matrix, statistics })
     }
 
@@ -70,7 +71,7 @@ impl<'a> Problem<'a> {
         self.statistics.scales()
     }
 
-    /// The weighted standard deviation of each column.
+    /// The weighted standard deviation of each column, without its outliers.
     pub fn standard_deviations(&self) -> Vec<f64> {
         self.statistics.standard_deviations()
     }

@@ -69,3 +69,13 @@ impl Settings {
 pub(crate) fn check_c(c: f64) -> Result<()> {
     expect_setting(c >= 1e-100, "C", c, "positive (1e-100 or more)")
 }
+
+/// What a stage is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Aim {
+    /// Only a start for the next, so a fit to a sample of the rows will do.
+    WarmStart,
+    /// The optimum, as far as an estimate tells.
+    Estimate,
+    Optimum,
+}

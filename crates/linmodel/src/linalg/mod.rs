@@ -12,7 +12,7 @@ mod simd;
 
 pub(crate) use by_class::{ByClass, CYCLES_PER_CLASS, argmax, block_rows};
 pub(crate) use features::{
-    ColumnIndex, ColumnSample, Selection, Storage, Stored, with_entries, with_view,
+    ColumnIndex, ColumnSample, Picker, Selection, Storage, Stored, with_entries, with_view,
 };
 pub use features::{CsrIndices, CsrValues, CsrView, Features};
 pub(crate) use fenwick::Fenwick;

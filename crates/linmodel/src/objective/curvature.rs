@@ -67,7 +67,7 @@ impl LabelledMatrix<'_> {
                     for (output, sums) in sums.iter_mut().enumerate() {
                         sums.moments.add(block, lines.line(output));
                         if let Some(gram) = &mut sums.gram {
-                            gram.add(x, rows.start, lines.line(output));
+                            gram.add(rows.start, lines.line(output));
                         }
                     }
                 },

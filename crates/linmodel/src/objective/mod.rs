@@ -5,6 +5,7 @@
 mod block_labels;
 mod curvature;
 mod gradient;
+mod intercepts;
 mod job;
 mod matrix;
 mod pairs;

@@ -1,13 +1,14 @@
 //! A pairwise loss of linear scores, in the form that the solver takes.
 
 use alpha_loss::{Form, MarginLoss};
-use ndarray::{Array2, Axis, aview1};
+use ndarray::Array2;
 
 use super::pairs::Pairs;
 use super::rounded_hinge::RoundedHinge;
 use crate::error::Result;
+use crate::linalg::kernel::vector::add_scaled;
 use crate::linalg::pass::gram::GramSums;
-use crate::linalg::{Features, Precision, parallel};
+use crate::linalg::{Features, Picker, Precision, parallel};
 use crate::solver::{Curvature, CurvatureRequest, DataFit, Evaluation, Point, Traits};
 
 /// A narrow corner holds too few of a sample's pairs; the pairs around it stand in for them.
@@ -16,6 +17,9 @@ const LEAST_CURVED_WIDTH: f64 = 0.25;
 const RARE: f64 = 0.1;
 /// The share of the mean weight below which a pair's order does not count against separability.
 const LIGHTEST_PAIR: f64 = 1e-3;
+/// The least share of a column's scatter that is taken to lie within queries.
+const WITHIN_QUERIES: f64 = 1e-8;
+/// Each task holds a Gram matrix of its own.
 const GRAM_TASKS: usize = 2;
 
 /// For each model, the mean loss over its own pairs.
@@ -43,12 +47,11 @@ impl PairwiseFit<'_> {
         rate: f64,
     ) -> Option<Vec<f64>> {
         let x = &self.x;
-        let zeros = vec![0.0; x.columns()];
+        let (picker, zeros) = (Picker::new(x, columns), vec![0.0; x.columns()]);
         let queries: Vec<&[usize]> = pairs.queries().collect();
         let sum = |queries: &[&[usize]]| {
-            let dense_row = aview1(&zeros).insert_axis(Axis(0)).into();
-            let mut sums = GramSums::<f64>::new(&dense_row, columns, &zeros, f64::INFINITY);
-            let (mut mean, mut centred, mut owed) = (zeros.clone(), zeros.clone(), 0.5);
+            let mut sums = GramSums::<f64>::new(x, columns, &zeros, f64::INFINITY);
+            let (mut mean, mut owed) = (vec![0.0; columns.len()], 0.5);
             for rows in queries {
                 let total: f64 = rows.iter().map(|&row| curvatures[row]).sum();
                 let mut has_mean = false;
@@ -63,16 +66,13 @@ impl PairwiseFit<'_> {
                         mean.fill(0.0);
                         for &row in *rows {
                             let share = curvatures[row] / total;
-                            x.for_each_in_row(row, |column, value| mean[column] += share * value);
+                            picker
+                                .for_each_non_zero(row, |slot, value| mean[slot] += share * value);
                         }
                     }
-                    x.read_row(row, &mut centred);
-                    centred.iter_mut().zip(&mean).for_each(|(value, mean)| *value -= mean);
-                    sums.add(
-                        &aview1(&centred).insert_axis(Axis(0)).into(),
-                        0,
-                        &[curvatures[row] / chance],
-                    );
+                    picker.read_row(row, sums.row_mut());
+                    add_scaled(sums.row_mut(), -1.0, &mean);
+                    sums.add_row(curvatures[row] / chance);
                 }
             }
             sums.flush();
@@ -90,10 +90,11 @@ impl DataFit for PairwiseFit<'_> {
             rows: self.x.rows(),
             moments_cycles: self.pass_cycles(1),
             bytes: self.x.stored() * self.x.value_bytes(),
+            convex: self.loss.is_convex(),
             shift_invariant: false,
             rewards_any_margin: matches!(self.loss.form(), Form::Alpha { .. }),
             kinked: matches!(self.loss.form(), Form::RoundedHinge { .. }),
-            negligible: 1e-26,
+            negligible: super::pointwise::NEGLIGIBLE,
         }
     }
 
@@ -140,16 +141,13 @@ impl DataFit for PairwiseFit<'_> {
             }
             _ => pairs.curvatures_in_place(self.loss, &mut curvatures),
         }
-        // A little of every row keeps the estimate from being empty.
-        let floor = 1e-3 * request.totals[0] / self.x.rows() as f64;
-        curvatures.iter_mut().for_each(|curvature| *curvature += floor);
         let moments = self.x.moments(Some(&curvatures));
         let rate = request.sample_rows / moments.weight;
         let gram =
             request.gram_columns.and_then(|columns| self.gram(pairs, &curvatures, columns, rate));
         // These scatters include that between queries, so beside a Gram matrix they only guard rare columns.
         let trust = |column| {
-            if gram.is_none() || moments.density(column) < RARE { 1.0 } else { 1e-8 }
+            if gram.is_none() || moments.density(column) < RARE { 1.0 } else { WITHIN_QUERIES }
         };
         let seconds = moments
             .scatters

@@ -4,16 +4,25 @@ use std::sync::Arc;
 
 use alpha_loss::{Form, MarginLoss};
 
+use super::intercepts;
 use super::job::{Job, Weighting};
-use super::separation::rewards_any_margin;
+use super::separation::{FAR_MARGIN, rewards_any_margin};
 use super::source::DataSource;
 use super::statistics::DataStatistics;
 use crate::error::Result;
 use crate::linalg::Precision;
-use crate::solver::{Curvature, CurvatureRequest, DataFit, Evaluation, Point, Traits};
+use crate::solver::{
+    Curvature, CurvatureRequest, DataFit, Evaluation, InterceptBound, Point, Traits,
+};
 
 /// A sample must be expected to hold this many rows of every class.
 const LEAST_SAMPLED: f64 = 20.0;
+
+/// A sample of more than one in this many rows saves too little.
+const LEAST_THINNING: usize = 4;
+
+/// A loss below this share of the targets' squares is a rounding error.
+pub(super) const NEGLIGIBLE: f64 = 1e-26;
 
 /// One loss summed over the rows of a problem.
 pub(crate) struct PointwiseFit<'a> {
@@ -57,15 +66,37 @@ impl DataFit for PointwiseFit<'_> {
             rows: extent.rows / self.one_in,
             bytes: extent.bytes,
             moments_cycles: extent.cycles / self.one_in as f64,
+            convex: self.loss.is_convex(),
             shift_invariant: space.outputs > 1 && matches!(self.loss.form(), Form::Alpha { .. }),
             rewards_any_margin: rewards_any_margin(self.loss, self.statistics),
             kinked: matches!(self.loss.form(), Form::RoundedHinge { .. }),
-            negligible: 1e-26 * extent.values.map_or(extent.rows as f64, |values| values.squared),
+            negligible: NEGLIGIBLE
+                * extent.values.map_or(extent.rows as f64, |values| values.squared),
         }
     }
 
     fn pass_cycles(&self, points: usize) -> f64 {
         self.rows.pass_cycles(points * self.statistics.space.outputs)
+    }
+
+    fn bound_intercepts(
+        &self,
+        at: &[f64],
+        slopes: &[f64],
+        objective: f64,
+    ) -> Option<InterceptBound> {
+        let DataStatistics { extent, space, .. } = self.statistics;
+        space.intercept.then(|| match extent.values {
+            Some(sums) => {
+                intercepts::of_regression(sums.weighted / space.moments.weight, at[0], slopes[0])
+            }
+            None => {
+                // A convex loss lies above its tangent at a margin of 0.
+                let most_shortfall = objective * self.unit / self.loss.at(0.0).slope.abs();
+                let is_softmax = self.traits().shift_invariant;
+                intercepts::of_classifier(self.statistics, is_softmax, at, slopes, most_shortfall)
+            }
+        })
     }
 
     fn sample(&self, one_in: usize) -> Option<Box<dyn DataFit + '_>> {
@@ -75,7 +106,9 @@ impl DataFit for PointwiseFit<'_> {
             .iter()
             .fold(f64::INFINITY, |least, weight| least.min(weight / self.unit));
         let one_in = one_in.min((rarest / LEAST_SAMPLED) as usize);
-        if one_in < 4 {
+        // A sample misses the few rows that rule a loss that steepens without end, or a wild column.
+        let steepens = self.loss.at(-FAR_MARGIN).curvature > self.loss.at(0.0).curvature.max(0.0);
+        if one_in < LEAST_THINNING || steepens || self.statistics.has_wild_cells {
             return None;
         }
         Some(Box::new(PointwiseFit {

@@ -8,6 +8,9 @@ use super::source::DataSource;
 use super::statistics::DataStatistics;
 use crate::error::Result;
 
+/// A margin at which a loss shows how it ends.
+pub(super) const FAR_MARGIN: f64 = 50.0;
+
 /// For each column and class, whether it has negative and positive values.
 pub(crate) type Signs = Vec<[bool; 2]>;
 
@@ -15,7 +18,7 @@ pub(crate) type Signs = Vec<[bool; 2]>;
 pub(crate) fn rewards_any_margin(loss: &dyn MarginLoss, statistics: &DataStatistics) -> bool {
     let falls = match loss.form() {
         Form::Alpha { .. } => true,
-        _ => loss.at(50.0).slope < 0.0,
+        _ => loss.at(FAR_MARGIN).slope < 0.0,
     };
     falls && statistics.classifies()
 }

@@ -1,5 +1,6 @@
 //! What every fit needs to know about the rows, measured once, wherever they are.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ndarray::{Array1, Array2};
@@ -7,11 +8,26 @@ use serde::{Deserialize, Serialize};
 
 use super::matrix::LabelledMatrix;
 use super::setup::Setup;
-use crate::data::{Target, outputs_for};
+use crate::data::{Columns, Target, Trimmed, outputs_for};
 use crate::error::{Error, Result, expect_count};
 use crate::linalg::kernel::vector::dot;
 use crate::linalg::{LinearModel, Moments, Precision};
 use crate::solver::Space;
+
+/// Single precision holds the squares of sizes in this range, and loses only two of its digits to
+/// a mean of so many standard deviations.
+const SINGLE_RANGE: Range<f64> = 1e-10..1e10;
+const SINGLE_OFFSET: f64 = 100.0;
+
+/// See [`DataStatistics::is_tiny_and_flat`].
+const FEW_ROWS_PER_WEIGHT: usize = 5;
+const TINY_CELLS: usize = 10_000;
+
+/// See [`DataStatistics::has_wild_cells`].
+const WILD: f64 = 10.0;
+
+/// The share that the null model gives a class without rows.
+const LEAST_SHARE: f64 = 1e-12;
 
 /// The sums behind a [`DataStatistics`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,14 +95,18 @@ pub(crate) struct DataStatistics {
     pub class_weights: Vec<f64>,
     /// What balancing multiplies each class's weights by.
     pub class_factors: Vec<f64>,
+    /// Whether outliers make some column many times as wide as its ordinary cells do.
+    pub has_wild_cells: bool,
     /// Whether single precision loses nothing that matters in these columns.
     well_scaled: bool,
 }
 
 impl DataStatistics {
+    /// `trim` leaves the outliers out of the columns' moments.
     pub(crate) fn new(
         Totals { extent, class_weights, moments }: Totals,
         setup: &Setup,
+        trim: impl FnOnce(Moments) -> Result<Columns>,
     ) -> Result<Self> {
         let total: f64 = class_weights.iter().sum();
         let present = class_weights.iter().filter(|&&weight| weight > 0.0).count();
@@ -101,11 +121,18 @@ impl DataStatistics {
             true => total / (present as f64 * weight),
             false => 1.0,
         };
-        let scales = setup.scaling.scales(&moments)?;
+        let columns = trim(moments)?;
+        let scales = setup.scaling.scales(&columns.moments)?;
+        let is_wild = |whole: &Trimmed| {
+            whole.variance > WILD.powi(2) * columns.moments.variance(whole.bounds.column)
+        };
+        let has_wild_cells = columns.trimmed.iter().any(is_wild);
+        let space = Space::new(columns, scales, outputs, setup.intercept);
         Ok(Self {
             extent,
-            well_scaled: is_well_scaled(&moments, setup.intercept),
-            space: Arc::new(Space::new(moments, scales, outputs, setup.intercept)),
+            has_wild_cells,
+            well_scaled: is_well_scaled(&space),
+            space: Arc::new(space),
             class_factors: class_weights.iter().map(factor).collect(),
             class_weights,
         })
@@ -125,9 +152,10 @@ impl DataStatistics {
 
     /// With few rows for each weight the objective is so flat that a tolerance on it leaves the weights
     /// loose. If the problem is also tiny, a fit goes on to the last digits at no cost worth saving.
-    pub(crate) fn is_trifling(&self) -> bool {
+    pub(crate) fn is_tiny_and_flat(&self) -> bool {
         let (rows, dimension) = (self.extent.rows, self.space.dimension());
-        rows < 5 * dimension && rows.max(self.space.stride()) * dimension < 10_000
+        rows < FEW_ROWS_PER_WEIGHT * dimension
+            && rows.max(self.space.stride()) * dimension < TINY_CELLS
     }
 
     pub(crate) fn check_model(&self, model: &LinearModel) -> Result<()> {
@@ -149,7 +177,7 @@ impl DataStatistics {
         let total = self.space.moments.weight;
         let weights = self.class_weights.iter().zip(&self.class_factors);
         let logs: Vec<_> = weights
-            .map(|(weight, factor)| (weight * factor / total).max(1e-12).ln() * gain)
+            .map(|(weight, factor)| (weight * factor / total).max(LEAST_SHARE).ln() * gain)
             .collect();
         let intercepts = match (self.extent.values, &logs[..]) {
             (Some(values), _) => vec![values.weighted / total],
@@ -169,20 +197,28 @@ impl DataStatistics {
         // Targets far from zero for their spread would lose their digits.
         let targets_fit = self.extent.values.is_none_or(|sums| {
             let mean = sums.weighted / self.space.moments.weight;
-            let mean_square = sums.squared / self.extent.rows as f64;
-            (1e-20..1e20).contains(&mean_square) && mean * mean < 0.999 * mean_square
+            let size = (sums.squared / self.extent.rows as f64).sqrt();
+            let spread = (size * size - mean * mean).sqrt();
+            SINGLE_RANGE.contains(&size) && mean.abs() <= SINGLE_OFFSET * spread
         });
-        match self.well_scaled && targets_fit && pays && tol >= 1e-6 && !self.is_trifling() {
+        match self.well_scaled
+            && targets_fit
+            && pays
+            && tol >= Precision::Single.resolution()
+            && !self.is_tiny_and_flat()
+        {
             true => Precision::Single,
             false => Precision::Double,
         }
     }
 }
 
-fn is_well_scaled(moments: &Moments, intercept: bool) -> bool {
+fn is_well_scaled(Space { moments, deviations, intercept, .. }: &Space) -> bool {
     (0..moments.means.len()).all(|column| {
-        let (mean, deviation) = (moments.means[column].abs(), moments.variance(column).sqrt());
-        let unused = deviation == 0.0 && (mean == 0.0 || intercept && mean < 1e30);
-        unused || (mean <= 100.0 * deviation && (1e-10..1e10).contains(&deviation))
+        let (mean, spread) = (moments.means[column].abs(), moments.variance(column).sqrt());
+        let is_unused = spread == 0.0 && (mean == 0.0 || *intercept && mean < SINGLE_RANGE.end);
+        let is_in_range =
+            [spread, deviations[column]].iter().all(|size| SINGLE_RANGE.contains(size));
+        is_unused || (mean <= SINGLE_OFFSET * spread && is_in_range)
     })
 }

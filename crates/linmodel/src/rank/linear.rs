@@ -6,10 +6,10 @@ use alpha_loss::{Alpha, MarginLoss};
 
 use super::model::{LinearRanker, compressed, find_knees};
 use super::training::{Judged, RankFit, RankFolds, Training};
-use crate::data::{Folds, Queries, Scaling};
+use crate::data::{Columns, Folds, Queries, Scaling};
 use crate::error::Result;
 use crate::fit::{PairFitter, Settings};
-use crate::linalg::{Features, Moments, Precision};
+use crate::linalg::{Features, Precision};
 use crate::selection::{Best, Loss, PenaltyPath, Trial};
 use crate::solver::{Progress, Space};
 
@@ -94,21 +94,21 @@ struct Tuned<'a> {
 impl<'a> View<'a> {
     fn new(
         x: Features<'a>,
-        mut moments: Moments,
+        mut columns: Columns,
         knees: Option<&'a [f64]>,
         scaling: &Scaling,
     ) -> Result<Self> {
-        let mut scales = scaling.scales(&moments)?;
+        let mut scales = scaling.scales(&columns.moments)?;
         if let Some(knees) = knees {
             // A given unit is that of the raw column.
-            let automatic = Scaling::Auto.scales(&moments)?;
+            let automatic = Scaling::Auto.scales(&columns.moments)?;
             (0..knees.len())
                 .filter(|&column| knees[column] > 0.0)
                 .for_each(|column| scales[column] = automatic[column]);
         }
         // An offset cancels in every pair.
-        moments.means.fill(0.0);
-        Ok(Self { x, knees, space: Arc::new(Space::new(moments, scales, 1, false)) })
+        columns.moments.means.fill(0.0);
+        Ok(Self { x, knees, space: Arc::new(Space::new(columns, scales, 1, false)) })
     }
 }
 
@@ -139,12 +139,13 @@ impl Ranker<'_> {
         let knees =
             if self.scaling == Scaling::None { None } else { find_knees(x, weights, &moments)? };
         let copy = knees.as_ref().map(|knees| compressed(x, knees));
-        let mut views = vec![View::new(*x, moments, None, &self.scaling)?];
+        let mut views =
+            vec![View::new(*x, Columns::of(x, Some(weights), moments)?, None, &self.scaling)?];
         if let Some(copy) = &copy {
             let x = copy.features()?;
             views.push(View::new(
                 x,
-                x.checked_moments(Some(weights))?,
+                Columns::of(&x, Some(weights), x.checked_moments(Some(weights))?)?,
                 knees.as_deref(),
                 &self.scaling,
             )?);

@@ -40,8 +40,11 @@ pub use trainer::{RemoteAuditor, RemoteValidation};
 
 use self::request::{Query, SentJob};
 use self::response::{MISMATCH, Sums};
+use crate::data::{Bounds, Columns};
 use crate::error::Result;
-use crate::objective::{DataSource, Job, Signs, Suspects, Totals, Weighting};
+use crate::objective::{
+    DataSource, DataStatistics, Job, Setup, Signs, Suspects, Totals, Weighting,
+};
 use crate::selection::FoldRequest;
 use crate::solver::{Curvature, CurvatureRequest, Evaluation};
 
@@ -60,7 +63,7 @@ pub type Transport<'a> = dyn Fn(&Request) -> Result<Response> + Sync + 'a;
 pub struct Remote<'a> {
     transport: &'a Transport<'a>,
     partitions: usize,
-    pub(crate) totals: Totals,
+    totals: Totals,
 }
 
 impl<'a> Remote<'a> {
@@ -85,6 +88,16 @@ impl<'a> Remote<'a> {
     /// The weighted mean of each column.
     pub fn means(&self) -> &[f64] {
         &self.totals.moments.means
+    }
+
+    pub(crate) fn statistics(&self, setup: &Setup) -> Result<DataStatistics> {
+        let measure = |bounds: &[Bounds]| match self.ask(Query::CellsWithin(bounds.to_vec()))? {
+            Sums::Cells(cells) => Ok(cells),
+            _ => Err(MISMATCH),
+        };
+        DataStatistics::new(self.totals.clone(), setup, |moments| {
+            Columns::of_sums(moments, &measure)
+        })
     }
 
     /// The answer to the last of `requests`; those before it compute the scores that it reads.

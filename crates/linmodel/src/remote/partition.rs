@@ -3,7 +3,7 @@
 use super::request::{Query, Request, SentJob};
 use super::response::{Response, Sums};
 use super::trainer::RemoteAuditor;
-use crate::data::{Labels, Target};
+use crate::data::{Labels, Target, cells_within};
 use crate::error::{Result, expect_count};
 use crate::linalg::Features;
 use crate::noise::LabelIssues;
@@ -40,6 +40,9 @@ impl<'a> Partition<'a> {
         };
         Ok(Response(match &request.0 {
             Query::Totals => Sums::Totals { partitions: 1, totals: Totals::of(&matrix)? },
+            Query::CellsWithin(bounds) => {
+                Sums::Cells(cells_within(&self.x, matrix.weights, bounds))
+            }
             Query::FoldWeights => Sums::Sums(matrix.class_weights().concat()),
             Query::Evaluate { jobs, class_factors, precision } => {
                 let weighting = Weighting { class_factors, precision: *precision };

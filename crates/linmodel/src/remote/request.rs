@@ -3,6 +3,7 @@
 use alpha_loss::{Alpha, AlphaLoss, Deviance, Form, Hinge, MarginLoss, Squared, SquaredHinge};
 use serde::{Deserialize, Serialize};
 
+use crate::data::Bounds;
 use crate::error::{Error, Result};
 use crate::linalg::Precision;
 use crate::objective::{Job, RoundedHinge, Suspects};
@@ -17,6 +18,7 @@ pub struct Request(pub(super) Query);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Query {
     Totals,
+    CellsWithin(Vec<Bounds>),
     FoldWeights,
     Evaluate {
         jobs: Vec<SentJob>,

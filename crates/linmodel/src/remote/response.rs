@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::data::Cells;
 use crate::error::{Error, Result, expect_count};
 use crate::linalg::Moments;
 use crate::objective::Totals;
@@ -17,6 +18,7 @@ pub struct Response(pub(super) Sums);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Sums {
     Totals { partitions: usize, totals: Totals },
+    Cells(Vec<Cells>),
     Evaluations(Vec<Evaluation>),
     Curvatures(Vec<Curvature>),
     Sums(Vec<f64>),
@@ -41,6 +43,9 @@ impl Sums {
             ) => {
                 *partitions += more;
                 add_totals(totals, other)?;
+            }
+            (Self::Cells(sums), Self::Cells(terms)) => {
+                sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum = sum.merged(term));
             }
             (Self::Evaluations(sums), Self::Evaluations(terms)) => {
                 for (sum, term) in sums.iter_mut().zip(terms) {

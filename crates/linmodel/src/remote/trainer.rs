@@ -11,7 +11,7 @@ use crate::fit::fitter;
 use crate::linear::search;
 use crate::linear::{AutoFit, AutoTrainer, Plan, replace_link};
 use crate::noise::{AuditSummary, Auditor, LabelIssues, ScoreQuery, ScoreSums};
-use crate::objective::{DataSource, DataStatistics};
+use crate::objective::DataSource;
 use crate::selection::{Comparison, FoldRequest, HeldOutRows, Trial};
 
 /// What cross-validation found, as far as sums can tell it.
@@ -81,7 +81,7 @@ impl AutoTrainer<'_> {
                 "the weights and folds of remote rows belong to their partitions, not to the trainer",
             ));
         }
-        let statistics = DataStatistics::new(remote.totals.clone(), &self.setup)?;
+        let statistics = remote.statistics(&self.setup)?;
         let rows: Arc<dyn DataSource + '_> = Arc::new(remote.clone());
         let choose = || {
             let mut scorings = Scorings { remote, of_slot: BTreeMap::new() };

@@ -1,15 +1,38 @@
-//! How far a search is from the optimum, judged from the steps that it has taken.
+//! An estimate of the distance to the optimum. It steers the cost model and ends the fits that only
+//! rank settings or lead to others. By itself it proves nothing.
+
+/// The recent rate of progress is measured over one in this many of the steps.
+const WINDOW_DIVISOR: usize = 5;
+
+/// Progress is extrapolated as a geometric series with at most this ratio.
+const SLOWEST_RATE: f64 = 0.9;
+
+/// A quadratic model's prediction is multiplied by at least the first of these, and at most by one
+/// of the others. They cover the errors seen on random ill-conditioned problems.
+const LEAST_MARGIN: f64 = 2.0;
+const MARGIN_WITH_HESSIAN: f64 = 8.0;
+const MARGIN_WITHOUT_BOUND: f64 = 300.0;
+const MARGIN_WITH_BOUND: f64 = 1e6;
+
+/// Without a Hessian, the factor on the extrapolated progress, and on the prediction while there
+/// are too few steps to extrapolate.
+const RATE_MARGIN: f64 = 3.0;
+const EARLY_MARGIN: f64 = 1e4;
+
+/// The estimate lies this far from the prediction to the bound, in logarithms: further if there are
+/// more weights than rows, since the penalty alone then curves most directions, as the bound assumes.
+const TOWARDS_BOUND: f64 = 0.5;
+const TOWARDS_BOUND_IF_WIDE: f64 = 0.8;
 
 /// What is known at one iterate.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Forecast {
     /// The decrease that the quadratic model predicts. It is too low while the model is poor.
     pub predicted: f64,
-    /// The bound that the penalty's convexity gives. It is safe, and often far too high.
+    /// The bound that the penalty's convexity gives. It is often far too high.
     pub bound: f64,
     /// Whether the model rests on a Hessian of all the weights.
     pub has_hessian: bool,
-    /// With more weights than rows the penalty alone curves most directions, as the bound assumes.
     pub is_wide: bool,
 }
 
@@ -20,10 +43,6 @@ pub(super) struct Convergence {
 }
 
 impl Convergence {
-    pub(super) fn steps(&self) -> usize {
-        self.decreases.len()
-    }
-
     pub(super) fn last_decrease(&self) -> f64 {
         self.decreases.last().copied().unwrap_or(0.0)
     }
@@ -34,36 +53,35 @@ impl Convergence {
 
     /// The decrease over the latest steps, that over as many before them, and how many that is.
     fn windows(&self, least: usize) -> Option<(f64, f64, usize)> {
-        let width = least.max(self.steps() / 5);
-        let recent = &self.decreases[self.steps().checked_sub(2 * width)?..];
+        let steps = self.decreases.len();
+        let width = least.max(steps / WINDOW_DIVISOR);
+        let recent = &self.decreases[steps.checked_sub(2 * width)?..];
         Some((recent[width..].iter().sum(), recent[..width].iter().sum(), width))
     }
 
-    /// A cautious estimate of the distance to the optimal objective: the larger of the model's
-    /// prediction, raised towards the bound, and what the recent rate of progress would still add.
-    ///
-    /// The margins were set on random ill-conditioned problems like those of the tests.
-    pub(super) fn gap(&self, forecast: Forecast) -> f64 {
+    /// The larger of the model's prediction, raised towards the bound, and what the recent rate of
+    /// progress would still add.
+    pub(super) fn estimate(&self, forecast: Forecast) -> f64 {
         let Forecast { predicted, bound, has_hessian, is_wide } = forecast;
-        if predicted == 0.0 {
-            return 0.0;
+        if predicted == 0.0 || !predicted.is_finite() {
+            return if predicted == 0.0 { 0.0 } else { f64::INFINITY };
         }
-        let (most_doubt, least_window, margin) = match (has_hessian, bound.is_finite()) {
-            (true, _) => (8.0, 1, 1.0),
-            (false, true) => (1e6, 2, 3.0),
-            (false, false) => (300.0, 2, 3.0),
+        let (most_margin, least_window, rate_margin) = match (has_hessian, bound.is_finite()) {
+            (true, _) => (MARGIN_WITH_HESSIAN, 1, 1.0),
+            (false, true) => (MARGIN_WITH_BOUND, 2, RATE_MARGIN),
+            (false, false) => (MARGIN_WITHOUT_BOUND, 2, RATE_MARGIN),
         };
-        let doubt =
-            (bound / predicted).powf(if is_wide { 0.8 } else { 0.5 }).clamp(2.0, most_doubt);
+        let power = if is_wide { TOWARDS_BOUND_IF_WIDE } else { TOWARDS_BOUND };
+        let margin = (bound / predicted).powf(power).clamp(LEAST_MARGIN, most_margin);
         let extrapolated = match self.windows(least_window) {
             Some((late, early, _)) => {
-                let rate = (late / early).min(0.9);
-                margin * late * rate / (1.0 - rate)
+                let rate = (late / early).min(SLOWEST_RATE);
+                rate_margin * late * rate / (1.0 - rate)
             }
             None if has_hessian => 0.0,
-            None => 1e4 * predicted,
+            None => EARLY_MARGIN * predicted,
         };
-        (doubt * predicted).max(extrapolated).min(1.5 * bound.max(1.5 * predicted))
+        (margin * predicted).max(extrapolated).min(bound.max(LEAST_MARGIN * predicted))
     }
 
     /// How many more steps it would take, at the recent rate, to shrink the gap by `ratio`.

@@ -1,34 +1,52 @@
-//! When a better preconditioner is worth its cost.
+//! When a better preconditioner is worth its cost, in a fixed model of processor cycles.
 //!
-//! The solver starts with what is cheap, and buys a Hessian once it has spent about as much on
+//! The solver starts with what is cheap, and forms a Hessian once it has spent about as much on
 //! passes and expects to spend as much again. With few columns this is Newton's method, with many
 //! it is L-BFGS, and an ill-conditioned problem of middling width moves from one to the other.
 
-use super::data_fit::Traits;
-use super::penalty::Strengths;
-use super::space::Space;
+use super::search::{Context, Search};
 use crate::linalg::pass::gram::row_cycles;
 
-/// The largest Hessian that is ever formed.
+/// The cycles for each weight of the few vector operations that make up one part of a step.
+pub(super) const VECTOR_CYCLES: f64 = 8.0;
+
+/// Work that is too little to economise on: about a millisecond.
+const NEGLIGIBLE_CYCLES: f64 = 3e6;
+
+/// The largest Hessian that is ever formed, and the largest that leaves out columns that matter.
 const LARGEST_ORDER: usize = 4096;
+const LARGEST_PARTIAL_ORDER: usize = 1024;
 
-/// Hessians may take this much memory however small the matrix is.
+/// Hessians may take half the memory of the matrix, or this much however small it is. An entry is
+/// held in the threads' sums, their total and the factor. Larger ones count as so many times dearer.
 const FREE_BYTES: usize = 32 << 20;
+const BYTES_PER_ENTRY: usize = 20;
+const OVERSIZE_SURCHARGE: f64 = 10.0;
 
-/// Work that is too little to economise on.
-const TRIFLE: f64 = 3e5;
-
-/// A column joins the Hessian when the loss curves it by this share of what the penalty does.
-const STIFF_SHARE: f64 = 0.1;
+/// A column joins the Hessian when the loss curves it by this share of what the penalty does, or
+/// when there are so few that it saves nothing to leave some out.
+const CURVED_SHARE: f64 = 0.1;
+const FEW_COLUMNS: usize = 64;
 
 /// A measurement that costs no more than this many passes is cheap.
 const CHEAP_PASSES: f64 = 6.0;
+
+/// Proximal Newton steps are taken if one costs no more than this many passes. Each is priced at so
+/// many factorisations when a Hessian is planned.
+const LASSO_PASSES: f64 = 2.0;
+const LASSO_FACTORISATIONS: f64 = 10.0;
 
 /// A measurement is made after spending this share of its cost, if [`AHEAD`] times its cost is
 /// expected still to come; or after spending [`ANYWAY`] times its cost, as along a path of short fits.
 const SPENT: f64 = 0.7;
 const AHEAD: f64 = 1.5;
 const ANYWAY: f64 = 4.0;
+
+/// The blocks of several outputs miss what lies between them, so each renewal waits this much longer.
+const RENEWAL_DELAY: f64 = 1.5;
+
+/// A partial measurement is made only if a Hessian would cost this many times as much.
+const PARTIAL_SAVING: f64 = 8.0;
 
 /// The rows that a first Hessian draws for each of its columns, and the factor by which each later
 /// one draws more. Without a penalty, nothing covers the directions that a small sample misses.
@@ -38,7 +56,6 @@ const UNPENALISED_DRAWS: (f64, f64) = (10.0, 3.0);
 /// More rows are drawn while they cost under this share of a pass, up to so many for each column.
 const FREE_SHARE_OF_PASS: f64 = 0.3;
 const MOST_DRAWS_PER_COLUMN: f64 = 2000.0;
-const FEWEST_DRAWS: f64 = 200.0;
 
 /// A sample of more than this share of the rows saves too little.
 const LARGEST_SAMPLE_SHARE: f64 = 0.7;
@@ -46,35 +63,35 @@ const LARGEST_SAMPLE_SHARE: f64 = 0.7;
 /// A pass that skips rows must still meet the emptiest column this often.
 const LEAST_SIGHTINGS: f64 = 100.0;
 
-/// About how often the lasso factorises in one step.
-const LASSO_FACTORISATIONS: f64 = 10.0;
-
-/// An entry of a Hessian is held in the threads' sums, their total and the factor.
-const BYTES_PER_ENTRY: usize = 20;
-
-/// A Hessian past the memory allowance counts as this many times dearer.
-const OVERSIZE_SURCHARGE: f64 = 10.0;
-
-/// With this few columns it saves nothing to leave some out of the Hessian.
-const FEW_COLUMNS: usize = 64;
-
+/// Of a Cholesky factorisation, as measured.
 pub(super) fn factor_cycles(order: usize) -> f64 {
+    const ENTRIES_PER_CYCLE: f64 = 35.0;
+    const CYCLES_TO_FILL: f64 = 12.0;
     let order = order as f64;
-    order * order * (order / 35.0 + 12.0)
+    order * order * (order / ENTRIES_PER_CYCLE + CYCLES_TO_FILL)
 }
 
-/// A measurement of curvature that the solver could make.
+/// Of the two triangular solves with one factor, as measured.
+pub(super) fn solve_cycles(order: usize) -> f64 {
+    const ENTRIES_PER_CYCLE: usize = 4;
+    const CYCLES_PER_ROW: usize = 30;
+    (order * (order / ENTRIES_PER_CYCLE + CYCLES_PER_ROW)) as f64
+}
+
+/// A measurement of curvature that the solver could make: the diagonal, and perhaps a Hessian.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Offer {
-    pub gram: Option<GramOffer>,
+pub(super) struct Plan {
+    pub hessian: Option<HessianPlan>,
     /// Whether all outputs share one measurement.
     pub pooled: bool,
-    pub cycles: f64,
+    /// Whether it has to be right, and not only to lead to good steps.
+    pub exact: bool,
+    cycles: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct GramOffer {
-    /// How many columns it covers, the stiffest first.
+pub(super) struct HessianPlan {
+    /// How many columns it covers, the most variable first.
     pub columns: usize,
     /// Whether it covers the columns with a weight instead.
     pub of_support: bool,
@@ -85,54 +102,104 @@ pub(super) struct GramOffer {
     pub one_in: usize,
 }
 
+/// What the costs depend on, at one point.
+pub(super) struct Costs<'a> {
+    context: &'a Context<'a>,
+    /// One pass for one model.
+    pass: f64,
+    /// Whether there is an L1 penalty for which proximal Newton steps would cost too much.
+    is_orthant_wise: bool,
+    /// How many columns the loss curves enough, beside the penalty, for their correlations to matter.
+    curved_columns: usize,
+}
+
+impl<'a> Costs<'a> {
+    pub(super) fn at(search: &Search<'_>, context: &'a Context<'a>) -> Self {
+        let Context { space, strengths, .. } = context;
+        let (pass, columns) = (context.data_fit.pass_cycles(1), space.varying.len());
+        let lasso_is_dear = factor_cycles(columns) > (LASSO_PASSES * pass).max(NEGLIGIBLE_CYCLES);
+        let is_orthant_wise = strengths.has_l1() && (space.outputs > 1 || lasso_is_dear);
+        let curved_columns = if is_orthant_wise {
+            space.support(&search.state.values).len()
+        } else if strengths.penalty.l2 == 0.0 || strengths.has_l1() || columns <= FEW_COLUMNS {
+            columns
+        } else {
+            let curvature = search.current.curvatures.iter().sum::<f64>() / space.outputs as f64;
+            space.count_more_variable_than(CURVED_SHARE * strengths.penalty.l2 / curvature)
+        };
+        Self { context, pass, is_orthant_wise, curved_columns }
+    }
+
+    fn cheap(&self) -> f64 {
+        (CHEAP_PASSES * self.pass).max(NEGLIGIBLE_CYCLES)
+    }
+
+    fn allows_hessian(&self) -> bool {
+        self.curved_columns <= LARGEST_ORDER && !(self.is_orthant_wise && self.curved_columns == 0)
+    }
+
+    fn is_oversized(&self, columns: usize, blocks: usize) -> bool {
+        let bytes = BYTES_PER_ENTRY * blocks * (columns + 1) * (columns + 1);
+        bytes > FREE_BYTES.max(self.context.traits.bytes / 2)
+    }
+
+    /// The rows to draw for a Hessian that comes after `earlier` others.
+    fn draws(&self, columns: usize, blocks: usize, earlier: i32) -> f64 {
+        let unpenalised = self.context.strengths.penalty.is_none();
+        let (per_column, growth) = if unpenalised { UNPENALISED_DRAWS } else { PENALISED_DRAWS };
+        let (order, row) = ((columns + 1) as f64, blocks as f64 * row_cycles(columns + 1));
+        let free = (FREE_SHARE_OF_PASS * self.pass).max(NEGLIGIBLE_CYCLES / CHEAP_PASSES) / row;
+        free.clamp(per_column * order, MOST_DRAWS_PER_COLUMN * order) * growth.powi(earlier)
+    }
+
+    /// A Hessian for each of `blocks` outputs, from `draws` rows each.
+    fn hessian(&self, columns: usize, blocks: usize, draws: f64, skips_rows: bool) -> Plan {
+        let Context { space, traits, strengths, .. } = self.context;
+        let rows = traits.rows as f64;
+        let sample_rows = if draws > LARGEST_SAMPLE_SHARE * rows { f64::INFINITY } else { draws };
+        // Half of the rows that are read are drawn.
+        let one_in = (rows / (2.0 * sample_rows)).min(rows * space.least_density / LEAST_SIGHTINGS);
+        let is_lasso = strengths.has_l1() && !self.is_orthant_wise;
+        let factorisations = if is_lasso { LASSO_FACTORISATIONS } else { blocks as f64 };
+        // Scoring the rows is half a pass.
+        let moments = if blocks == 1 { self.pass } else { blocks as f64 * traits.moments_cycles };
+        let cycles = (0.5 * self.pass + moments)
+            + sample_rows.min(rows) * blocks as f64 * row_cycles(columns + 1)
+            + factorisations * factor_cycles(columns + 1);
+        Plan {
+            hessian: Some(HessianPlan {
+                columns,
+                of_support: self.is_orthant_wise,
+                complete: columns >= self.curved_columns,
+                sample_rows,
+                one_in: if skips_rows { one_in as usize } else { 1 },
+            }),
+            pooled: blocks < space.outputs,
+            exact: false,
+            cycles: cycles
+                * if self.is_oversized(columns, blocks) { OVERSIZE_SURCHARGE } else { 1.0 },
+        }
+    }
+}
+
+/// The fullest measurement on all the rows that fits in memory, whatever it costs.
+pub(super) fn exact(costs: &Costs<'_>) -> Plan {
+    let (columns, outputs) = (costs.curved_columns, costs.context.space.outputs);
+    let blocks = if costs.is_oversized(columns, outputs) { 1 } else { outputs };
+    match costs.allows_hessian() {
+        true => Plan { exact: true, ..costs.hessian(columns, blocks, f64::INFINITY, false) },
+        false => Plan { hessian: None, pooled: false, exact: true, cycles: 0.0 },
+    }
+}
+
+/// What has been spent and measured so far.
 #[derive(Clone, Debug, Default)]
 pub(super) struct CostModel {
     /// Cycles spent on passes since the last complete Hessian, and since the last measurement.
     since_hessian: f64,
     since_measurement: f64,
     hessians: i32,
-    /// How many lesser measurements have been made.
-    sketches: i32,
-}
-
-/// What the costs depend on.
-pub(super) struct Prices<'a> {
-    pub space: &'a Space,
-    pub strengths: &'a Strengths,
-    pub traits: Traits,
-    /// One pass for one model.
-    pub pass: f64,
-    /// The summed curvature of the rows, for the mean output.
-    pub curvature: f64,
-    /// Under an L1 penalty, how many columns have a weight.
-    pub support: usize,
-    pub tol: f64,
-}
-
-impl Prices<'_> {
-    /// Without a penalty, the last digits lie in flat directions that a sample of the rows gets wrong.
-    fn needs_every_row(&self) -> bool {
-        self.strengths.penalty.is_none() && self.tol <= 1e-8
-    }
-
-    /// Whether there is an L1 penalty for which proximal Newton steps would cost too much.
-    fn is_orthant_wise(&self) -> bool {
-        let step = factor_cycles(self.space.varying.len());
-        self.strengths.has_l1()
-            && (self.space.outputs > 1 || step > (2.0 * self.pass).max(10.0 * TRIFLE))
-    }
-
-    /// How many columns the loss curves enough, beside the penalty, for their correlations to matter.
-    fn stiff_columns(&self) -> usize {
-        let space = self.space;
-        if self.is_orthant_wise() {
-            return self.support;
-        }
-        if self.strengths.has_l1() || space.varying.len() <= FEW_COLUMNS {
-            return space.varying.len();
-        }
-        space.count_stiffer_than(STIFF_SHARE * self.strengths.penalty.l2 / self.curvature)
-    }
+    partial_measurements: i32,
 }
 
 impl CostModel {
@@ -141,125 +208,90 @@ impl CostModel {
         self.since_measurement += cycles;
     }
 
-    pub(super) fn bought(&mut self, offer: Offer) {
+    pub(super) fn record(&mut self, plan: Plan) {
         self.since_measurement = 0.0;
-        if offer.gram.is_some_and(|gram| gram.complete) {
+        if plan.hessian.is_some_and(|hessian| hessian.complete) {
             self.since_hessian = 0.0;
             self.hessians += 1;
         } else {
-            self.sketches += 1;
+            self.partial_measurements += 1;
         }
     }
 
-    fn gram_offer(
-        &self,
-        prices: &Prices<'_>,
-        columns: usize,
-        blocks: usize,
-        complete: bool,
-    ) -> Offer {
-        let Prices { space, traits, pass, .. } = *prices;
-        let (order, rows) = (columns + 1, traits.rows as f64);
-        let row = blocks as f64 * row_cycles(order);
-        let unpenalised = prices.strengths.penalty.is_none();
-        let (per_column, growth) = if unpenalised { UNPENALISED_DRAWS } else { PENALISED_DRAWS };
-        let free = (FREE_SHARE_OF_PASS * pass / row).min(MOST_DRAWS_PER_COLUMN * order as f64);
-        let least = (per_column * order as f64).max(free).max(FEWEST_DRAWS);
-        let wanted = least * growth.powi(self.hessians);
-        let all =
-            prices.needs_every_row() || wanted > LARGEST_SAMPLE_SHARE * rows || rows * row < TRIFLE;
-        let is_lasso = prices.strengths.has_l1() && !prices.is_orthant_wise();
-        let factors = if is_lasso { LASSO_FACTORISATIONS } else { blocks as f64 };
-        let moments = if blocks == 1 {
-            1.5 * pass
-        } else {
-            0.5 * pass + blocks as f64 * traits.moments_cycles
-        };
-        let cycles =
-            moments + if all { rows } else { wanted } * row + factors * factor_cycles(order);
-        let oversized = BYTES_PER_ENTRY * blocks * order * order > FREE_BYTES.max(traits.bytes / 2);
-        Offer {
-            gram: Some(GramOffer {
-                columns,
-                of_support: prices.is_orthant_wise(),
-                complete,
-                one_in: if all || self.hessians > 0 {
-                    1
-                } else {
-                    (rows / (2.0 * wanted)).min(rows * space.least_density / LEAST_SIGHTINGS)
-                        as usize
-                },
-                sample_rows: if all { f64::INFINITY } else { wanted },
-            }),
-            pooled: blocks < space.outputs,
-            cycles: if oversized { OVERSIZE_SURCHARGE * cycles } else { cycles },
-        }
+    fn sampled(&self, costs: &Costs<'_>, columns: usize, blocks: usize) -> Plan {
+        let draws = costs.draws(columns, blocks, self.hessians);
+        costs.hessian(columns, blocks, draws, self.hessians == 0)
     }
 
-    fn hessian_offer(&self, prices: &Prices<'_>) -> Option<Offer> {
-        let (columns, outputs) = (prices.stiff_columns(), prices.space.outputs);
-        if columns > LARGEST_ORDER || (prices.is_orthant_wise() && columns == 0) {
-            return None;
-        }
-        let separate = self.gram_offer(prices, columns, outputs, true);
-        let affordable = separate.cycles
-            < (CHEAP_PASSES * prices.pass).max(10.0 * TRIFLE).max(self.since_hessian);
-        Some(if affordable { separate } else { self.gram_offer(prices, columns, 1, true) })
+    /// A Hessian for each output if that is affordable, and otherwise one for all.
+    fn complete(&self, costs: &Costs<'_>) -> Option<Plan> {
+        costs.allows_hessian().then(|| {
+            let separate = self.sampled(costs, costs.curved_columns, costs.context.space.outputs);
+            match separate.cycles < costs.cheap().max(self.since_hessian) {
+                true => separate,
+                false => self.sampled(costs, costs.curved_columns, 1),
+            }
+        })
     }
 
-    /// The diagonal, with a Hessian among the stiffest columns if a few of them stand out.
-    fn sketch_offer(&self, prices: &Prices<'_>) -> Offer {
-        let cycles = CHEAP_PASSES * prices.pass * 2f64.powi(self.sketches);
+    /// The diagonal, with a Hessian among the most variable columns if a few of them stand out.
+    /// Each may cost twice what the last did.
+    fn partial(&self, costs: &Costs<'_>) -> Plan {
+        let Context { space, strengths, .. } = costs.context;
+        let cycles = CHEAP_PASSES * costs.pass * 2f64.powi(self.partial_measurements);
+        // Its Gram matrix and factor take about half the cube of its order.
         let columns = (2.0 * cycles).cbrt() as usize;
-        if !prices.strengths.has_l1()
-            && columns <= LARGEST_ORDER / 4
-            && prices.space.stiffest_stand_out(columns)
-        {
-            let offer = self.gram_offer(prices, columns, 1, false);
-            return Offer { cycles: offer.cycles.max(cycles), ..offer };
+        if !strengths.has_l1() && columns <= LARGEST_PARTIAL_ORDER && space.few_stand_out(columns) {
+            let plan = self.sampled(costs, columns, 1);
+            return Plan { cycles: plan.cycles.max(cycles), ..plan };
         }
-        Offer { gram: None, pooled: true, cycles }
+        Plan { hessian: None, pooled: true, exact: false, cycles }
     }
 
     /// What to measure before the first step, if anything.
-    pub(super) fn opening(&self, prices: &Prices<'_>) -> Option<Offer> {
-        let passes = if prices.needs_every_row() { 20.0 * CHEAP_PASSES } else { CHEAP_PASSES };
-        let cheap = (passes * prices.pass).max(5.0 * TRIFLE);
-        self.hessian_offer(prices).filter(|offer| offer.cycles < cheap)
+    pub(super) fn opening(&self, costs: &Costs<'_>) -> Option<Plan> {
+        self.complete(costs).filter(|plan| plan.cycles < costs.cheap())
     }
 
     /// What to measure now, given the cycles that the fit is expected to take without it.
-    pub(super) fn due(&self, prices: &Prices<'_>, expected: f64) -> Option<Offer> {
-        // The blocks of several outputs miss what lies between them, so renewing them gains less.
-        let reluctance = if prices.space.outputs > 1 { 1.5f64.powi(self.hessians) } else { 1.0 };
-        let worthwhile = |offer: &Offer, spent: f64| {
-            let cycles = reluctance * offer.cycles;
+    pub(super) fn due(&self, costs: &Costs<'_>, expected: f64) -> Option<Plan> {
+        let renewals = if costs.context.space.outputs > 1 { self.hessians } else { 0 };
+        let is_worthwhile = |plan: &Plan, spent: f64| {
+            let cycles = RENEWAL_DELAY.powi(renewals) * plan.cycles;
             (spent >= SPENT * cycles && expected >= AHEAD * cycles) || spent >= ANYWAY * cycles
         };
-        let hessian = self.hessian_offer(prices);
-        if let Some(offer) = hessian.filter(|offer| worthwhile(offer, self.since_hessian)) {
-            return Some(offer);
+        let complete = self.complete(costs);
+        if let Some(plan) = complete.filter(|plan| is_worthwhile(plan, self.since_hessian)) {
+            return Some(plan);
         }
-        let sketch = self.sketch_offer(prices);
-        let hessian_is_far = hessian.is_none_or(|offer| offer.cycles > 8.0 * sketch.cycles);
-        (self.hessians == 0 && hessian_is_far && worthwhile(&sketch, self.since_measurement))
-            .then_some(sketch)
+        if self.hessians > 0 {
+            return None;
+        }
+        let partial = self.partial(costs);
+        let saves = complete.is_none_or(|plan| plan.cycles > PARTIAL_SAVING * partial.cycles);
+        (saves && is_worthwhile(&partial, self.since_measurement)).then_some(partial)
     }
 }
 
-/// A cold start first solves for one in this many rows, if that is worth it. The sample keeps enough
-/// rows for each parameter that its solution is near the true one.
-pub(super) fn sampling(rows: usize, dimension: usize, pass: f64) -> Option<usize> {
-    let one_in = (3.0 * rows as f64 / dimension as f64).sqrt().min(rows as f64 / 1000.0).min(128.0);
-    (one_in >= 4.0 && pass > TRIFLE).then_some(one_in as usize)
+/// A cold start first solves for one in this many rows. The sample has the geometric mean of all the
+/// rows and of a third of the parameters, so that it is cheap and yet its solution is near the true one.
+pub(super) fn warm_up_sampling(rows: usize, parameters: usize) -> usize {
+    const FEWEST_ROWS: usize = 1000;
+    const SPARSEST: usize = 128;
+    (3 * rows / parameters).isqrt().min(rows / FEWEST_ROWS).min(SPARSEST)
 }
 
 /// One in this many rows tell which of two starting points is the better.
-pub(super) fn comparing(rows: usize) -> usize {
-    (rows / 1500).min(32)
+pub(super) fn comparison_sampling(rows: usize) -> usize {
+    const FEWEST_ROWS: usize = 1500;
+    const SPARSEST: usize = 32;
+    (rows / FEWEST_ROWS).min(SPARSEST)
 }
 
 /// How many L-BFGS pairs to keep: as many as cost a fraction of one model's pass.
 pub(super) fn history_capacity(pass: f64, dimension: usize) -> usize {
-    ((pass / (12.0 * dimension as f64)) as usize).clamp(6, 60)
+    const PASS_CYCLES_PER_PAIR_AND_WEIGHT: f64 = 12.0;
+    const FEWEST: usize = 6;
+    const MOST: usize = 60;
+    ((pass / (PASS_CYCLES_PER_PAIR_AND_WEIGHT * dimension as f64)) as usize).clamp(FEWEST, MOST)
 }

@@ -75,6 +75,13 @@ impl Curvature {
     }
 }
 
+/// For any model whose objective is no higher than the present one, the slopes of the intercepts
+/// promise at most `gain + Σ uncertainties[output] · |weight| · the column's deviation`.
+pub(crate) struct InterceptBound {
+    pub gain: f64,
+    pub uncertainties: Vec<f64>,
+}
+
 /// Facts about a [`DataFit`] that steer the solver.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Traits {
@@ -83,6 +90,7 @@ pub(crate) struct Traits {
     pub bytes: usize,
     /// Roughly the processor cycles to take the moments of the columns.
     pub moments_cycles: f64,
+    pub convex: bool,
     /// Adding one vector to the parameters of every output changes nothing, as with softmax.
     pub shift_invariant: bool,
     /// The loss falls for ever as margins grow, so separable data has no unpenalised optimum.
@@ -102,12 +110,23 @@ pub(crate) trait DataFit: Sync {
 
     fn evaluate(&self, points: &[Point<'_>], precision: Precision) -> Result<Vec<Evaluation>>;
 
-    /// An estimate of this risk from about one in so many rows, if there is a cheap and fair one.
+    /// Bounds what these intercepts, as scores at the centre, can gain along their slopes. `None` if
+    /// there are none.
+    fn bound_intercepts(
+        &self,
+        _at: &[f64],
+        _slopes: &[f64],
+        _objective: f64,
+    ) -> Option<InterceptBound> {
+        None
+    }
+
+    /// An estimate of this sum from about one in so many rows, if there is a cheap and fair one.
     fn sample(&self, _one_in: usize) -> Option<Box<dyn DataFit + '_>> {
         None
     }
 
-    /// It only preconditions, so an approximation costs passes and never accuracy.
+    /// Second derivatives, with any negative curvature left out.
     fn curvature(
         &self,
         point: &Point<'_>,

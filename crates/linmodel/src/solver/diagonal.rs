@@ -1,8 +1,12 @@
 //! The preconditioner for wide data: the Hessian's diagonal, after centring the columns.
 
+use super::TINY;
 use super::data_fit::Curvature;
 use super::space::Space;
 use crate::linalg::kernel::vector::{dot, sum_of, update};
+
+/// A variance below this share of the mean square from which it was computed is a rounding error.
+const CANCELLATION: f64 = 1e-14;
 
 /// The inverse of `D + h δ δᵀ`, bordered by the intercept's row `(h δ, h)` if there is one.
 #[derive(Clone, Debug)]
@@ -27,14 +31,14 @@ impl Diagonal {
         l2: &[f64],
         dense: Option<&[u32]>,
     ) -> Self {
-        let total = curvature.total.max(1e-200);
+        let total = curvature.total.max(TINY);
         let mut offsets: Vec<_> = curvature.firsts.iter().map(|first| first / total).collect();
         let mut inverse = vec![0.0; space.columns()];
         for column in space.varying.iter().map(|&column| column as usize) {
             let second = curvature.seconds[column];
             let spread = second - curvature.firsts[column] * offsets[column];
-            let floor = 1e-14 * second + 1e-12 * total * space.moments.variance(column);
-            inverse[column] = 1.0 / (share * spread.max(floor) + l2[column]).max(1e-290);
+            let floor = CANCELLATION * second + total * space.least_square(column);
+            inverse[column] = 1.0 / (share * spread.max(floor) + l2[column]).max(TINY);
         }
         for &column in dense.unwrap_or_default() {
             (inverse[column as usize], offsets[column as usize]) = (0.0, 0.0);

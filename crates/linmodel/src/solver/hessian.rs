@@ -5,9 +5,25 @@ use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_s
 use faer::linalg::cholesky::llt::solve::solve_in_place;
 use faer::{MatMut, MatRef, Par};
 
+use super::TINY;
 use super::measurement::Measurement;
 use super::space::Space;
 use crate::linalg::Precision;
+
+/// A sample can miss the few rows that fill a column, so a diagonal entry is raised to at least this
+/// share of what all the rows give.
+const TRUSTED_SHARE: f64 = 0.5;
+
+/// After a factorisation fails, the ridge grows by this factor.
+const RIDGE_GROWTH: f64 = 100.0;
+
+/// What outweighs the rounding errors of a matrix with a unit diagonal that was summed in `precision`.
+pub(super) fn least_ridge(precision: Precision) -> f64 {
+    match precision {
+        Precision::Single => 1e-6,
+        Precision::Double => 1e-13,
+    }
+}
 
 /// A penalised Hessian over the coordinates that vary, scaled to a unit diagonal.
 #[derive(Clone, Debug)]
@@ -38,17 +54,11 @@ impl Hessian {
             |index: usize| &gram[index * (2 * gram_order + 1 - index) / 2..][..order - index];
         let diagonal = |(index, &coordinate): (usize, &u32)| {
             let column = coordinate as usize;
-            let (exact, typical) = match curvature.seconds.get(column) {
-                Some(&second) => {
-                    (second, space.moments.variance(column) / space.moments.density(column))
-                }
-                None => (curvature.total, 1.0),
-            };
-            // A sample can miss the few rows that fill a column.
-            let entry =
-                gram_column(index)[0].max(0.5 * exact).max(1e-12 * curvature.total * typical);
-            let entry = entry + damping * curvature.total * typical;
-            (share * entry + l2[column]).max(1e-290).sqrt().recip()
+            let exact = curvature.seconds.get(column).copied().unwrap_or(curvature.total);
+            let floor = (TRUSTED_SHARE * exact).max(curvature.total * space.least_square(column));
+            let entry = gram_column(index)[0].max(floor)
+                + damping * curvature.total * space.typical_square(column);
+            (share * entry + l2[column]).max(TINY).sqrt().recip()
         };
         let scales: Vec<_> = coordinates.iter().enumerate().map(diagonal).collect();
         let mut entries = vec![0.0; order * order];
@@ -61,9 +71,9 @@ impl Hessian {
             }
             column[0] = 1.0;
         }
-        for &idle in measured.idle.get(index).into_iter().flatten() {
-            entries[idle * order..][idle + 1..order].fill(0.0);
-            (0..idle).for_each(|column| entries[column * order + idle] = 0.0);
+        for &inactive in measured.inactive.get(index).into_iter().flatten() {
+            entries[inactive * order..][inactive + 1..order].fill(0.0);
+            (0..inactive).for_each(|column| entries[column * order + inactive] = 0.0);
         }
         Self { coordinates, scales, entries }
     }
@@ -86,7 +96,7 @@ impl Factor {
     ) -> Self {
         let scratch = cholesky_in_place_scratch::<f64>(order, Par::Seq, Default::default());
         let mut buffer = MemBuffer::new(scratch);
-        let mut ridge = if precision == Precision::Single { 1e-6 } else { 1e-13 };
+        let mut ridge = least_ridge(precision);
         loop {
             let mut lower = if ridge < 1.0 { matrix() } else { vec![0.0; order * order] };
             (0..order).for_each(|index| lower[index * (order + 1)] = 1.0 + ridge);
@@ -97,7 +107,7 @@ impl Factor {
             {
                 return Self { order, lower };
             }
-            ridge *= 100.0;
+            ridge *= RIDGE_GROWTH;
         }
     }
 

@@ -1,9 +1,23 @@
 //! Measured curvature, which outlives a change of penalty.
 
-use super::data_fit::Curvature;
-use super::space::Space;
+use super::cost_model::{HessianPlan, Plan};
+use super::data_fit::{Curvature, CurvatureRequest};
+use super::search::{Context, Search};
+use crate::error::Result;
 use crate::linalg::Precision;
 use crate::linalg::kernel::vector::scale;
+
+/// A summed curvature below this shows a loss that is straight at every row.
+const STRAIGHT: f64 = 1e-100;
+
+/// No output's share of the pooled curvature is taken to be less.
+const LEAST_SHARE: f64 = 1e-12;
+
+/// A Hessian from at least this many rows for each column needs no damping.
+const AMPLE_ROWS_PER_COLUMN: f64 = 8.0;
+
+/// An L1 penalty alone leaves collinear columns a direction with a slope and no curvature.
+const SUPPORT_DAMPING: f64 = 3e-3;
 
 #[derive(Debug)]
 pub(super) struct Measurement {
@@ -15,7 +29,7 @@ pub(super) struct Measurement {
     pub columns: Vec<u32>,
     /// For each Gram matrix, the columns that an L1 penalty holds at zero. Their correlations with
     /// the others are ignored, since they cannot move in concert. Empty if there are none to ignore.
-    pub idle: Vec<Vec<usize>>,
+    pub inactive: Vec<Vec<usize>>,
     /// How much of a typical row's curvature is added to the Gram matrices' diagonals.
     pub damping: f64,
     pub precision: Precision,
@@ -23,9 +37,11 @@ pub(super) struct Measurement {
 
 impl Measurement {
     /// The guess that every row has the same curvature, which is exact at the null model.
-    pub(super) fn uniform(space: &Space, totals: &[f64]) -> Self {
-        let mut curvature = Curvature::new(&space.moments, &space.centres, None);
-        let (total, shares) = pooled(totals);
+    pub(super) fn uniform(search: &Search<'_>, context: &Context<'_>) -> Self {
+        let usable = |&h: &f64| if h > STRAIGHT { h } else { context.traits.rows as f64 };
+        let totals: Vec<_> = search.current.curvatures.iter().map(usable).collect();
+        let (total, shares) = pooled(&totals);
+        let mut curvature = Curvature::new(&context.space.moments, &context.space.centres, None);
         let ratio = total / curvature.total;
         curvature.total = total;
         scale(&mut curvature.firsts, ratio);
@@ -34,15 +50,69 @@ impl Measurement {
             curvatures: vec![curvature],
             shares,
             columns: Vec::new(),
-            idle: Vec::new(),
+            inactive: Vec::new(),
             damping: 0.0,
             precision: Precision::Double,
         }
     }
+
+    /// Carries out `plan` where `search` stands.
+    pub(super) fn take(
+        search: &Search<'_>,
+        plan: Plan,
+        precision: Precision,
+        context: &Context<'_>,
+    ) -> Result<Self> {
+        let (totals, values) = (&search.current.curvatures, &search.state.values);
+        if totals.iter().any(|&total| total <= STRAIGHT) {
+            return Ok(Self::uniform(search, context));
+        }
+        let (Context { space, data_fit, .. }, (total, shares)) = (context, pooled(totals));
+        let columns = plan.hessian.map(|hessian| match hessian.of_support {
+            true => space.support(values),
+            false => space.most_variable(hessian.columns),
+        });
+        let request = CurvatureRequest {
+            centres: &space.centres,
+            gram_columns: columns.as_deref(),
+            sample_rows: plan.hessian.map_or(0.0, |hessian| hessian.sample_rows),
+            totals: if plan.pooled { &[total] } else { totals },
+        };
+        let sample = plan.hessian.and_then(|hessian| data_fit.sample(hessian.one_in));
+        let point = space.point(search.model, values);
+        let curvatures =
+            sample.as_deref().unwrap_or(*data_fit).curvature(&point, &request, precision)?;
+        if curvatures.iter().any(|curvature| curvature.total <= STRAIGHT) {
+            return Ok(Self::uniform(search, context));
+        }
+        let columns = columns.unwrap_or_default();
+        let zeros = |line: &[f64]| {
+            let is_zero = |&slot: &usize| !plan.pooled && line[columns[slot] as usize] == 0.0;
+            (0..columns.len()).filter(is_zero).collect()
+        };
+        let inactive = match plan.hessian.is_some_and(|hessian| hessian.of_support) {
+            true => values.chunks(space.stride()).map(zeros).collect(),
+            false => Vec::new(),
+        };
+        let damped = plan.hessian.filter(|_| !plan.exact);
+        let damping = damped.map_or(0.0, |hessian| damping(hessian, search, context));
+        Ok(Self { curvatures, shares, columns, inactive, damping, precision })
+    }
 }
 
 /// The sum of the outputs' curvatures, and the share of each.
-pub(super) fn pooled(totals: &[f64]) -> (f64, Vec<f64>) {
-    let total = totals.iter().sum::<f64>().max(1e-200);
-    (total, totals.iter().map(|own| (own / total).max(1e-12)).collect())
+fn pooled(totals: &[f64]) -> (f64, Vec<f64>) {
+    let total = totals.iter().sum::<f64>();
+    (total, totals.iter().map(|own| (own / total).max(LEAST_SHARE)).collect())
+}
+
+/// With few rows for each column, a Hessian is nearly flat in directions where other rows will soon
+/// resist. That matters while the steps are long.
+fn damping(hessian: HessianPlan, search: &Search<'_>, context: &Context<'_>) -> f64 {
+    let rows = hessian.sample_rows.min(context.traits.rows as f64);
+    let scarcity = (hessian.columns as f64 / rows).min(1.0);
+    let pace = (search.convergence.last_decrease() / search.objective.abs()).min(1.0);
+    let is_ample = scarcity * AMPLE_ROWS_PER_COLUMN < 1.0;
+    let damping = if is_ample { 0.0 } else { scarcity * scarcity * pace };
+    if hessian.of_support { damping.max(SUPPORT_DAMPING) } else { damping }
 }

@@ -3,10 +3,13 @@
 //! There is one method: L-BFGS around a preconditioner that [`cost_model`] chooses from the data. An L1
 //! penalty makes it orthant-wise, or proximal Newton when there is a Hessian.
 
+mod certificate;
+mod confirmation;
 mod convergence;
 mod cost_model;
 mod data_fit;
 mod diagonal;
+mod direction;
 mod hessian;
 mod lasso;
 mod lbfgs;
@@ -23,28 +26,52 @@ pub use summary::{Progress, Status, Stop, Summary};
 
 use std::sync::Arc;
 
-pub(crate) use data_fit::{Curvature, CurvatureRequest, DataFit, Evaluation, Point, Traits};
+pub(crate) use data_fit::{
+    Curvature, CurvatureRequest, DataFit, Evaluation, InterceptBound, Point, Traits,
+};
 pub(crate) use penalty::Penalty;
 pub(crate) use space::Space;
 
 use self::penalty::Strengths;
-use self::search::{Phase, Search, State, Terrain};
+use self::search::{Context, Phase, Search, State};
 use self::step::Stepper;
 use crate::error::Result;
 use crate::linalg::kernel::vector::{dot, scale};
 use crate::linalg::parallel;
 use crate::linalg::{LinearModel, Precision};
 
+/// A curvature is taken to be at least this, so that its inverse is finite.
+const TINY: f64 = 1e-290;
+
+/// A sample's solution is only near the true one, so a warm-up is rough and short.
+const WARM_UP_TOL: f64 = 0.01;
+const WARM_UP_ITERATIONS: usize = 10;
+
 /// When to stop, and whom to tell.
 pub(crate) struct Control<'a> {
     /// The relative distance to the optimal objective to aim for.
     pub tol: f64,
+    /// Whether an estimate of that distance is not enough.
+    pub certify: bool,
     /// Whether to go on past the tolerance, for as long as double precision can tell.
     pub polish: bool,
     pub max_iterations: usize,
     /// Single precision is given up where it turns out not to be enough.
     pub precision: Precision,
     pub progress: Option<&'a Progress>,
+}
+
+impl Control<'_> {
+    /// The tolerance that the steps aim for. A polished fit has its weights to about nine digits.
+    fn aimed_tol(&self) -> f64 {
+        const POLISHED: f64 = 1e-19;
+        if self.polish { POLISHED } else { self.tol }
+    }
+
+    /// The tolerance that counts as reached when no step helps any more.
+    fn promised_tol(&self) -> f64 {
+        self.tol.max(Precision::Double.resolution())
+    }
 }
 
 /// Models on their way to an optimum. Each solve goes on from the last, with what it learned about
@@ -97,7 +124,7 @@ impl Solver {
                 [space.point(model, &state.values), space.point(model, scaled)]
             })
             .collect();
-        let sample = data_fit.sample(cost_model::comparing(data_fit.traits().rows));
+        let sample = data_fit.sample(cost_model::comparison_sampling(data_fit.traits().rows));
         let found = sample
             .as_deref()
             .unwrap_or(data_fit)
@@ -138,18 +165,21 @@ impl Solver {
         penalty: Penalty,
         control: &Control<'_>,
     ) -> Result<bool> {
-        let one_in = cost_model::sampling(
-            data_fit.traits().rows,
-            self.space.outputs * (self.space.varying.len() + 1),
-            data_fit.pass_cycles(1),
-        );
-        let Some(sample) = one_in.and_then(|one_in| data_fit.sample(one_in)) else {
+        let parameters = self.space.outputs * (self.space.varying.len() + 1);
+        let one_in = cost_model::warm_up_sampling(data_fit.traits().rows, parameters);
+        let Some(sample) = data_fit.sample(one_in) else {
             return Ok(false);
         };
-        let control = Control { tol: 0.01, polish: false, max_iterations: 10, ..*control };
+        let control = Control {
+            tol: WARM_UP_TOL,
+            certify: false,
+            polish: false,
+            max_iterations: WARM_UP_ITERATIONS,
+            ..*control
+        };
         // A sample weighed up to all the rows would overfit at their penalty.
-        let caution = (data_fit.traits().rows as f64 / sample.traits().rows as f64).sqrt();
-        let penalty = Penalty { l1: caution * penalty.l1, l2: caution * penalty.l2 };
+        let factor = (data_fit.traits().rows as f64 / sample.traits().rows as f64).sqrt();
+        let penalty = Penalty { l1: factor * penalty.l1, l2: factor * penalty.l2 };
         self.solve(&*sample, penalty, &control)?;
         self.stepper.forget();
         Ok(true)
@@ -163,50 +193,49 @@ impl Solver {
         control: &Control<'_>,
     ) -> Result<Vec<Summary>> {
         let (models, pass) = (self.states.len(), data_fit.pass_cycles(self.states.len()));
-        parallel::in_pool(pass + (models * self.space.dimension()) as f64 * 10.0, || {
-            self.set_penalty(penalty);
-            let Self { space, strengths, states, stepper } = self;
-            let terrain = Terrain {
-                space,
-                strengths,
-                traits: data_fit.traits(),
-                control,
-                history_capacity: cost_model::history_capacity(
-                    pass / models as f64,
-                    space.dimension(),
-                ),
-            };
-            if terrain.traits.shift_invariant && !strengths.has_l1() {
-                states.iter_mut().for_each(|state| space.remove_common_shift(&mut state.values, 0));
-            }
-            let mut searches: Vec<_> = states
-                .iter_mut()
-                .enumerate()
-                .map(|(model, state)| Search::new(model, state))
-                .collect();
-            while searches.iter().any(Search::is_live) {
-                stepper.advance(data_fit, &mut searches, &terrain)?;
-                status(&searches).report(control.progress)?;
-            }
-            Ok(searches.iter().map(|search| summary(search, control)).collect())
-        })
+        parallel::in_pool(
+            pass + cost_model::VECTOR_CYCLES * (models * self.space.dimension()) as f64,
+            || {
+                self.set_penalty(penalty);
+                let Self { space, strengths, states, stepper } = self;
+                let context = Context {
+                    data_fit,
+                    space,
+                    strengths,
+                    traits: data_fit.traits(),
+                    control,
+                    history_capacity: cost_model::history_capacity(
+                        pass / models as f64,
+                        space.dimension(),
+                    ),
+                };
+                if context.traits.shift_invariant && !strengths.has_l1() {
+                    states
+                        .iter_mut()
+                        .for_each(|state| space.remove_common_shift(&mut state.values, 0));
+                }
+                let mut searches: Vec<_> = states
+                    .iter_mut()
+                    .enumerate()
+                    .map(|(model, state)| Search::new(model, state))
+                    .collect();
+                while searches.iter().any(Search::is_live) {
+                    stepper.advance(&mut searches, &context)?;
+                    status(&searches).report(control.progress)?;
+                }
+                Ok(searches.iter().map(summary).collect())
+            },
+        )
     }
 }
 
-fn summary(search: &Search<'_>, control: &Control<'_>) -> Summary {
-    let gap = search.relative_gap();
-    let stop = match search.phase {
-        // Nothing closer can be told apart in double precision.
-        Phase::Done(Stop::Stalled) if gap <= 1e-10 => Stop::Converged,
-        Phase::Done(Stop::Stalled | Stop::IterationLimit) if gap <= control.tol => Stop::Converged,
-        Phase::Done(stop) => stop,
-        _ => Stop::IterationLimit,
-    };
+fn summary(search: &Search<'_>) -> Summary {
     Summary {
-        stop,
-        iterations: search.convergence.steps(),
+        stop: if let Phase::Done(stop) = search.phase { stop } else { Stop::IterationLimit },
+        iterations: search.steps,
         passes: search.passes,
         objective: search.objective,
+        duality_gap: search.duality_gap,
         gradient_norm: dot(search.subgradient(), search.subgradient()).sqrt(),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::cost_model::{VECTOR_CYCLES, factor_cycles, solve_cycles};
 use super::diagonal::Diagonal;
 use super::hessian::{Hessian, InverseHessian};
 use super::lasso::Lasso;
@@ -9,6 +10,9 @@ use super::measurement::Measurement;
 use super::penalty::Strengths;
 use super::space::Space;
 use crate::linalg::parallel;
+
+/// Single precision resolves a column if the others leave this share of its curvature unexplained.
+const LEAST_SINGLE_PIVOT: f64 = 1e-5;
 
 /// The whole Hessian among the columns that have one, and its diagonal among the rest.
 #[derive(Debug)]
@@ -37,7 +41,7 @@ impl Preconditioner {
         let hessian = |index, share| Hessian::new(space, measured, index, share, l2);
         let has_gram = curvatures[0].gram.is_some();
         let complete = has_gram && space.outputs == 1 && measured.columns == space.varying;
-        if complete && strengths.has_l1() && measured.idle.is_empty() {
+        if complete && strengths.has_l1() && measured.inactive.is_empty() {
             return Self::Lasso(Lasso::new(hessian(0, 1.0), measured.precision));
         }
         let dense_columns = has_gram.then_some(&measured.columns[..]);
@@ -46,13 +50,8 @@ impl Preconditioner {
         let invert = |index| {
             Arc::new(InverseHessian::new(measured.precision, || hessian(index, mean_share)))
         };
-        let inverses = dense_columns.map(|_| {
-            parallel::map(
-                (0..curvatures.len()).collect(),
-                super::cost_model::factor_cycles(order),
-                invert,
-            )
-        });
+        let inverses = dense_columns
+            .map(|_| parallel::map((0..curvatures.len()).collect(), factor_cycles(order), invert));
         let block = |output: usize| {
             let (index, share) = if pooled { (0, measured.shares[output]) } else { (output, 1.0) };
             Block {
@@ -66,7 +65,7 @@ impl Preconditioner {
         Self::Blocks {
             blocks: parallel::map(
                 (0..space.outputs).collect(),
-                8.0 * space.columns() as f64,
+                VECTOR_CYCLES * space.columns() as f64,
                 block,
             ),
             order,
@@ -82,7 +81,7 @@ impl Preconditioner {
         blocks
             .iter()
             .flat_map(|block| &block.dense)
-            .any(|(dense, _)| dense.factor.least_pivot() < 1e-5)
+            .any(|(dense, _)| dense.factor.least_pivot() < LEAST_SINGLE_PIVOT)
     }
 
     /// Whether a step is about as good as Newton's.
@@ -93,7 +92,7 @@ impl Preconditioner {
     /// Roughly the cycles that one use takes.
     pub(super) fn cycles(&self) -> f64 {
         match self {
-            Self::Blocks { blocks, order, .. } => (blocks.len() * order * (order / 4 + 30)) as f64,
+            Self::Blocks { blocks, order, .. } => blocks.len() as f64 * solve_cycles(*order),
             Self::Lasso(lasso) => lasso.cycles(),
         }
     }

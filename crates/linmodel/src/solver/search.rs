@@ -1,19 +1,37 @@
 //! One model's way to its optimum, as a state machine, so that many can share each pass.
 
-use super::Control;
+use super::certificate::Tangent;
 use super::convergence::{Convergence, Forecast};
-use super::data_fit::{Evaluation, Traits};
+use super::data_fit::{DataFit, Evaluation, Traits};
+use super::direction;
 use super::lbfgs::Lbfgs;
 use super::line_search::{LineSearch, Probe};
 use super::penalty::Strengths;
 use super::preconditioner::Preconditioner;
 use super::space::Space;
 use super::summary::Stop;
+use super::{Control, TINY};
 use crate::linalg::Precision;
-use crate::linalg::kernel::vector::{dot, scale, sum_of, update};
+use crate::linalg::kernel::vector::{dot, sum_over, update};
 
-/// How far a [`Traits::kinked`] loss may be from where its forecast puts it.
-const KINK_DOUBT: f64 = 100.0;
+/// The estimated distance to the optimum is multiplied by this if the loss is [`Traits::kinked`].
+const KINK_MARGIN: f64 = 100.0;
+
+/// Steps that move only the intercepts begin once the weights' part of the duality gap is within
+/// this share of the tolerance.
+const WEIGHTS_SHARE: f64 = 0.7;
+
+/// The L-BFGS pairs that those steps keep. They are as short as the number of outputs.
+const INTERCEPT_PAIRS: usize = 20;
+
+/// Progress is slow if it takes more than this many steps to halve the decrease. A search has
+/// stalled after as many slow steps whose effect was lost in rounding, and one more for every
+/// [`STEPS_PER_SLOW_STEP`] that it has taken.
+const SLOW_STEPS: usize = 10;
+const STEPS_PER_SLOW_STEP: usize = 5;
+
+/// While the objective does not curve upwards, each step starts this much longer than the last.
+const EXPANSION: f64 = 3.0;
 
 /// What a model carries from one solve to the next.
 #[derive(Clone, Debug, Default)]
@@ -23,10 +41,11 @@ pub(super) struct State {
 }
 
 /// What all the searches of one solve share.
-pub(super) struct Terrain<'a> {
+pub(super) struct Context<'a> {
+    pub data_fit: &'a dyn DataFit,
+    pub traits: Traits,
     pub space: &'a Space,
     pub strengths: &'a Strengths,
-    pub traits: Traits,
     pub control: &'a Control<'a>,
     pub history_capacity: usize,
 }
@@ -39,7 +58,20 @@ pub(super) enum Phase {
     Arrived,
     /// The trial point has to be evaluated.
     Trying,
+    /// The optimum seems to be reached, but no certificate can show it in this precision.
+    Unconfirmed,
+    /// No step helps in this precision.
+    Stalled,
     Done(Stop),
+}
+
+/// What the trial changes.
+#[derive(Clone, Copy, PartialEq)]
+enum Move {
+    Free,
+    /// No weight crosses zero.
+    WithinOrthant,
+    InterceptsOnly,
 }
 
 pub(super) struct Search<'a> {
@@ -51,22 +83,27 @@ pub(super) struct Search<'a> {
     /// The evaluation there, with the L2 term in its gradient.
     pub current: Evaluation,
     /// The estimated distance to the optimal objective.
-    pub gap: f64,
+    pub estimate: f64,
+    /// The bound on that distance that has to reach the tolerance, or 0 if none has to.
+    pub bound: f64,
+    /// The proven bound, once it is near enough to be worth computing.
+    pub duality_gap: Option<f64>,
     pub convergence: Convergence,
+    pub steps: usize,
     pub passes: usize,
+    pub stalls: usize,
+    precision: Precision,
     /// The subgradient of least norm; only kept under an L1 penalty.
     steepest: Vec<f64>,
     direction: Vec<f64>,
     trial: Vec<f64>,
+    kind: Move,
     line: LineSearch,
     /// The change of objective that the first-order model predicts for the trial.
     promised: f64,
-    /// Whether the trial keeps each weight from crossing zero.
-    keeps_signs: bool,
-    /// Grows while the objective does not curve upwards.
-    boldness: f64,
-    /// Consecutive steps whose effect was lost in rounding.
-    idle_steps: usize,
+    first_length: f64,
+    slow_steps: usize,
+    intercept_history: Lbfgs,
 }
 
 impl<'a> Search<'a> {
@@ -76,17 +113,23 @@ impl<'a> Search<'a> {
             phase: Phase::Starting,
             objective: f64::INFINITY,
             current: Evaluation::default(),
-            gap: f64::INFINITY,
+            estimate: f64::INFINITY,
+            bound: 0.0,
+            duality_gap: None,
             convergence: Convergence::default(),
+            steps: 0,
             passes: 0,
+            stalls: 0,
+            precision: Precision::Double,
             steepest: Vec::new(),
             direction: vec![0.0; state.values.len()],
             trial: state.values.clone(),
+            kind: Move::Free,
             line: LineSearch::default(),
             promised: 0.0,
-            keeps_signs: false,
-            boldness: 1.0,
-            idle_steps: 0,
+            first_length: 1.0,
+            slow_steps: 0,
+            intercept_history: Lbfgs::default(),
             state,
         }
     }
@@ -100,26 +143,36 @@ impl<'a> Search<'a> {
         !matches!(self.phase, Phase::Done(_))
     }
 
-    /// Whether the trial is the first along its direction, so that aiming again wastes nothing.
+    /// Whether the trial is the first along a direction from the preconditioner, so that choosing
+    /// another wastes nothing.
     pub(super) fn is_fresh(&self) -> bool {
-        self.phase == Phase::Trying && self.line.refusals == 0
+        self.phase == Phase::Trying && self.line.refusals == 0 && self.kind != Move::InterceptsOnly
+    }
+
+    /// Drops what the steps so far have shown about the curvature.
+    pub(super) fn forget_steps(&mut self) {
+        self.state.history.clear();
+        self.intercept_history.clear();
+        (self.slow_steps, self.first_length) = (0, 1.0);
     }
 
     /// Evaluates the current point afresh.
     pub(super) fn restart(&mut self) {
+        if self.phase == Phase::Stalled {
+            self.forget_steps();
+        }
         self.trial.clone_from(&self.state.values);
-        self.state.history.clear();
-        (self.phase, self.idle_steps, self.boldness) = (Phase::Starting, 0, 1.0);
+        self.phase = Phase::Starting;
     }
 
-    /// The objective that counts as reached, above the optimum.
-    pub(super) fn allowance(&self, terrain: &Terrain<'_>) -> f64 {
-        let tol = if terrain.control.polish { 1e-19 } else { terrain.control.tol };
-        tol * self.objective.abs() + terrain.traits.negligible
+    /// How far above the optimum an objective is within `tol` of it.
+    pub(super) fn allowance(&self, tol: f64, context: &Context<'_>) -> f64 {
+        tol * self.objective.abs() + context.traits.negligible
     }
 
+    /// The distance to the optimum that has to reach the tolerance, over the objective.
     pub(super) fn relative_gap(&self) -> f64 {
-        self.gap / self.objective.abs()
+        self.duality_gap.unwrap_or(self.estimate.max(self.bound)) / self.objective.abs()
     }
 
     pub(super) fn subgradient(&self) -> &[f64] {
@@ -130,48 +183,49 @@ impl<'a> Search<'a> {
     pub(super) fn absorb(
         &mut self,
         mut found: Evaluation,
-        terrain: &Terrain<'_>,
+        context: &Context<'_>,
         precision: Precision,
     ) {
-        self.passes += 1;
-        terrain.space.centre_gradient(&mut found.gradient);
-        let objective = found.loss + terrain.strengths.apply(&self.trial, &mut found.gradient);
-        let finite = objective.is_finite() && dot(&found.gradient, &found.gradient).is_finite();
+        (self.passes, self.precision) = (self.passes + 1, precision);
+        context.space.centre_gradient(&mut found.gradient);
+        let objective = found.loss + context.strengths.apply(&self.trial, &mut found.gradient);
         if self.phase == Phase::Starting {
-            return match finite {
-                true => self.arrive(found, objective, terrain),
-                false => self.phase = Phase::Done(Stop::Stalled),
+            return match (objective + dot(&found.gradient, &found.gradient)).is_finite() {
+                true => self.arrive(found, objective, context),
+                false => self.phase = Phase::Stalled,
             };
         }
+        let slopes = [&self.direction[..], &found.gradient, &self.current.gradient];
+        let turn = sum_over(slopes, |[step, new, old]| step * (new - old));
+        let finite = (objective + turn).is_finite();
         let mut change = if finite { objective - self.objective } else { f64::INFINITY };
         let length = self.line.length;
-        let turn =
-            dot(&found.gradient, &self.direction) - dot(&self.current.gradient, &self.direction);
-        let noise = if precision == Precision::Single { 1e-6 } else { 1e-10 };
-        let lost_in_rounding = change.abs().max(-self.promised) < noise * self.objective.abs();
+        let lost_in_rounding =
+            change.abs().max(-self.promised) < precision.resolution() * self.objective.abs();
         if lost_in_rounding {
             // Gradients still resolve the change, by the trapezium rule.
             change = self.promised + 0.5 * length * turn;
         }
         let slope = self.promised / length + turn;
-        if self.line.accepts(Probe { length, change, slope }, self.promised) {
-            let slowing = self.convergence.steps_to_shrink(2.0) > 10.0;
-            self.idle_steps =
-                if lost_in_rounding { self.idle_steps + usize::from(slowing) } else { 0 };
-            self.convergence.record(-change);
-            self.remember(&found, terrain);
-            self.arrive(found, objective, terrain);
-        } else {
-            self.place_trial(terrain);
+        if !self.line.accepts(Probe { length, change, slope }, self.promised) {
+            return self.place_trial(context);
         }
+        let slow = match self.kind {
+            Move::InterceptsOnly => self.remember_intercepts(&found, context.space),
+            _ => self.remember(&found, -change, context),
+        };
+        self.slow_steps = if lost_in_rounding { self.slow_steps + usize::from(slow) } else { 0 };
+        self.steps += 1;
+        self.arrive(found, objective, context);
     }
 
-    fn remember(&mut self, found: &Evaluation, terrain: &Terrain<'_>) {
+    /// Records the step to the trial, and says whether progress is slow.
+    fn remember(&mut self, found: &Evaluation, decrease: f64, context: &Context<'_>) -> bool {
         let State { values, history } = &mut *self.state;
-        let kept = history.record(values.len(), terrain.history_capacity, |step, change| {
+        let kept = history.record(values.len(), context.history_capacity, |step, change| {
             update(step, &self.trial, values, |_, new, old| new - old);
             update(change, &found.gradient, &self.current.gradient, |_, new, old| new - old);
-            if self.keeps_signs {
+            if self.kind == Move::WithinOrthant {
                 update(
                     change,
                     step,
@@ -180,13 +234,27 @@ impl<'a> Search<'a> {
                 );
             }
         });
-        self.boldness = if kept { 1.0 } else { 3.0 * self.line.length };
+        self.first_length = if kept { 1.0 } else { EXPANSION * self.line.length };
+        self.convergence.record(decrease);
+        self.convergence.steps_to_shrink(2.0) > SLOW_STEPS as f64
     }
 
-    fn arrive(&mut self, found: Evaluation, objective: f64, terrain: &Terrain<'_>) {
+    /// The same for a step of the intercepts alone, which is slow unless it halves their slopes.
+    fn remember_intercepts(&mut self, found: &Evaluation, space: &Space) -> bool {
+        let (from, to) = (space.intercepts(&self.state.values), space.intercepts(&self.trial));
+        let (old, new) =
+            (space.intercepts(&self.current.gradient), space.intercepts(&found.gradient));
+        self.intercept_history.record(space.outputs, INTERCEPT_PAIRS, |step, change| {
+            update(step, &to, &from, |_, to, from| to - from);
+            update(change, &new, &old, |_, new, old| new - old);
+        });
+        4.0 * dot(&new, &new) > dot(&old, &old)
+    }
+
+    fn arrive(&mut self, found: Evaluation, objective: f64, context: &Context<'_>) {
         std::mem::swap(&mut self.state.values, &mut self.trial);
         (self.current, self.objective) = (found, objective);
-        let Terrain { strengths, traits, .. } = terrain;
+        let Context { strengths, traits, .. } = context;
         if strengths.has_l1() {
             self.steepest.clone_from(&self.current.gradient);
             update(&mut self.steepest, &self.state.values, &strengths.l1, |slope, value, l1| {
@@ -201,139 +269,125 @@ impl<'a> Search<'a> {
         };
     }
 
-    /// Chooses a direction from the current point, or finds that the search is over.
-    pub(super) fn aim(&mut self, preconditioner: &Preconditioner, terrain: &Terrain<'_>) {
-        self.keeps_signs =
-            terrain.strengths.has_l1() && !matches!(preconditioner, Preconditioner::Lasso(_));
-        self.choose_direction(preconditioner, terrain);
-        self.line = LineSearch::new(self.boldness);
-        let mut slope = dot(self.subgradient(), &self.direction);
+    /// Finds that the search is over, or chooses a direction from the current point.
+    pub(super) fn aim(&mut self, preconditioner: &Preconditioner, context: &Context<'_>) {
+        let Context { control, traits, strengths, .. } = context;
+        let allowance = self.allowance(control.tol, context);
+        let (of_weights, with_intercepts) = self.measure_gap(context);
+        let is_proving = self.duality_gap.is_some() && !control.polish;
+        if self.objective.abs() <= traits.negligible || is_proving && self.bound <= allowance {
+            self.phase = Phase::Done(Stop::Converged);
+            return;
+        }
+        if is_proving && of_weights <= WEIGHTS_SHARE * allowance {
+            self.aim_intercepts(context);
+        } else {
+            self.aim_all(preconditioner, with_intercepts, context);
+        }
+
+        let tol = control.aimed_tol();
+        let seems_done =
+            self.phase == Phase::Trying && self.estimate <= self.allowance(tol, context);
+        // A slope this slight is a rounding error of the scores.
+        let is_noise = -self.promised <= self.precision.epsilon().powi(2) * self.objective.abs();
+        if seems_done && control.certify && strengths.penalty.is_none() {
+            self.phase = Phase::Unconfirmed;
+        } else if seems_done && self.bound <= allowance {
+            self.phase = Phase::Done(Stop::Converged);
+        } else if self.steps >= control.max_iterations {
+            self.phase = Phase::Done(Stop::IterationLimit);
+        } else if self.slow_steps > SLOW_STEPS + self.steps / STEPS_PER_SLOW_STEP {
+            self.phase = Phase::Stalled;
+        } else if is_noise && self.precision == Precision::Single {
+            self.phase = Phase::Unconfirmed;
+        }
+    }
+
+    /// Updates the bound. Returns the duality gap at fixed intercepts, and that plus what the
+    /// intercepts can gain by their curvature.
+    fn measure_gap(&mut self, context: &Context<'_>) -> (f64, f64) {
+        let Context { space, strengths, control, .. } = *context;
+        let tangent = Tangent { space, strengths, values: &self.state.values, at: &self.current };
+        let of_weights = tangent.duality_gap(None);
+        let slopes = space.intercepts(&self.current.gradient);
+        let newton_gains = slopes.iter().zip(&self.current.curvatures);
+        let newton_gains = newton_gains.map(|(slope, h)| slope * slope / h.max(TINY));
+        let with_intercepts = of_weights + newton_gains.sum::<f64>();
+        if control.certify && !strengths.penalty.is_none() {
+            let is_near = of_weights <= self.allowance(control.promised_tol(), context);
+            self.duality_gap = (context.traits.convex && is_near).then(|| {
+                let intercepts = space.intercepts(&self.state.values);
+                let bound = context.data_fit.bound_intercepts(&intercepts, &slopes, self.objective);
+                tangent.duality_gap(bound.as_ref())
+            });
+            self.bound = self.duality_gap.unwrap_or(with_intercepts);
+        }
+        (of_weights, with_intercepts)
+    }
+
+    /// Tries a quasi-Newton step, and estimates the distance to the optimum, which `bound` exceeds.
+    pub(super) fn aim_all(
+        &mut self,
+        preconditioner: &Preconditioner,
+        bound: f64,
+        context: &Context<'_>,
+    ) {
+        let is_lasso = matches!(preconditioner, Preconditioner::Lasso(_));
+        let is_orthant_wise = context.strengths.has_l1() && !is_lasso;
+        self.kind = if is_orthant_wise { Move::WithinOrthant } else { Move::Free };
+        let slopes = if is_orthant_wise { &self.steepest } else { &self.current.gradient };
+        direction::quasi_newton(self.state, slopes, preconditioner, context, &mut self.direction);
+        let slope = dot(self.subgradient(), &self.direction);
+        self.line = LineSearch::new(self.first_length);
         if self.objective > 0.0 && !preconditioner.is_complete() {
             // A quadratic that promises less than nothing is wrong about the curvature.
-            self.line.length = self.boldness.min(2.0 * self.objective / slope.abs());
+            self.line.length = self.first_length.min(2.0 * self.objective / slope.abs());
         }
-        self.place_trial(terrain);
-        if let Preconditioner::Lasso(_) = preconditioner {
-            slope = self.promised / self.line.length;
-        }
-        self.gap = self.convergence.gap(Forecast {
+        self.place_trial(context);
+        let slope = if is_lasso { self.promised / self.line.length } else { slope };
+        self.estimate = self.convergence.estimate(Forecast {
             predicted: 0.5 * slope.abs(),
-            bound: self.convexity_bound(terrain),
+            bound,
             has_hessian: preconditioner.is_complete(),
-            is_wide: terrain.traits.rows < terrain.space.varying.len(),
+            is_wide: context.traits.rows < context.space.varying.len(),
         });
-        if terrain.traits.kinked {
-            self.gap = (KINK_DOUBT * self.gap).min(self.convexity_bound(terrain));
-        }
-        if self.gap <= self.allowance(terrain) || self.objective.abs() <= terrain.traits.negligible
-        {
-            self.phase = Phase::Done(Stop::Converged);
-        } else if self.convergence.steps() >= terrain.control.max_iterations {
-            self.phase = Phase::Done(Stop::IterationLimit);
-        } else if self.idle_steps > 10 + self.convergence.steps() / 5 {
-            self.phase = Phase::Done(Stop::Stalled);
+        if context.traits.kinked {
+            self.estimate = (KINK_MARGIN * self.estimate).min(bound);
         }
     }
 
-    fn choose_direction(&mut self, preconditioner: &Preconditioner, terrain: &Terrain<'_>) {
-        let Terrain { space, strengths, .. } = terrain;
-        let State { values, history } = &*self.state;
-        // Scale the preconditioner to the curvature that the last step met.
-        let factor = history.newest().map_or(1.0, |pair| match preconditioner {
-            Preconditioner::Lasso(lasso) => lasso.curvature_along(&pair.step) / pair.curvature,
-            Preconditioner::Blocks { .. } => {
-                self.direction.copy_from_slice(&pair.change);
-                preconditioner.solve(&mut self.direction);
-                pair.curvature / dot(&pair.change, &self.direction)
-            }
-        });
-        let factor = if factor.is_normal() { factor } else { 1.0 };
-        if let Preconditioner::Lasso(lasso) = preconditioner {
-            return lasso.step(
-                values,
-                &self.current.gradient,
-                &strengths.l1,
-                factor,
-                &mut self.direction,
-            );
-        }
-        let slopes = if strengths.has_l1() { &self.steepest } else { &self.current.gradient };
-        self.direction.copy_from_slice(slopes);
-        // Under an L1 penalty a weight leaves zero only downhill.
-        let restrict = |direction: &mut [f64], uphill: f64| {
-            if strengths.has_l1() {
-                let stuck = |step: f64, value: f64, slope: f64| {
-                    (value == 0.0) & ((slope == 0.0) | (step * slope * uphill < 0.0))
-                };
-                update(direction, values, slopes, |step, value, slope| {
-                    if stuck(step, value, slope) { 0.0 } else { step }
-                });
-            }
-        };
-        history.apply(&mut self.direction, factor, |vector| {
-            restrict(vector, 0.0);
-            preconditioner.solve(vector);
-            restrict(vector, 0.0);
-        });
-        restrict(&mut self.direction, 1.0);
-        if terrain.traits.shift_invariant {
-            let from = if strengths.has_l1() { space.columns() } else { 0 };
-            space.remove_common_shift(&mut self.direction, from);
-        }
-        scale(&mut self.direction, -1.0);
+    /// The duality gap is linear in the intercepts' slopes, so they must be far smaller than the rest.
+    fn aim_intercepts(&mut self, context: &Context<'_>) {
+        let (history, at) = (&self.intercept_history, &self.current);
+        direction::of_intercepts(history, at, context, &mut self.direction);
+        (self.kind, self.line) = (Move::InterceptsOnly, LineSearch::new(1.0));
+        self.place_trial(context);
     }
 
-    fn place_trial(&mut self, terrain: &Terrain<'_>) {
-        let (values, length, l1) = (&self.state.values, self.line.length, &terrain.strengths.l1);
-        update(&mut self.trial, values, &self.direction, move |_, value, step| {
-            value + length * step
-        });
-        if self.keeps_signs {
-            update(
-                &mut self.trial,
-                values,
-                l1,
-                |new, old, l1| {
-                    if new * old * l1 < 0.0 { 0.0 } else { new }
-                },
-            );
-        }
-        if self.keeps_signs && terrain.traits.shift_invariant {
-            terrain.strengths.shift_to_least(&mut self.trial, terrain.space.stride());
+    fn place_trial(&mut self, context: &Context<'_>) {
+        let (values, length, l1) = (&self.state.values, self.line.length, &context.strengths.l1);
+        let trial = &mut self.trial;
+        update(trial, values, &self.direction, move |_, value, step| value + length * step);
+        if self.kind == Move::WithinOrthant {
+            update(trial, values, l1, |new, old, l1| if new * old * l1 < 0.0 { 0.0 } else { new });
+            if context.traits.shift_invariant {
+                context.strengths.shift_to_least(trial, context.space.stride());
+            }
         }
         self.promised = if l1.is_empty() {
             length * dot(&self.current.gradient, &self.direction)
         } else {
-            let moves = self.trial.iter().zip(values).zip(self.current.gradient.iter().zip(l1));
-            moves
-                .map(|((new, old), (slope, l1))| slope * (new - old) + l1 * (new.abs() - old.abs()))
-                .sum()
+            sum_over([trial, values, &self.current.gradient, l1], |[new, old, slope, l1]| {
+                slope * (new - old) + l1 * (new.abs() - old.abs())
+            })
         };
         self.phase = Phase::Trying;
-        if self.line.refusals > 25 {
-            self.phase = Phase::Done(Stop::Stalled);
+        if self.line.is_exhausted() {
+            self.phase = Phase::Stalled;
         } else if self.promised.is_nan() || self.promised >= 0.0 {
             // Stopping weights at zero has turned the step uphill; a shorter one stops fewer.
             self.line.retreat();
-            self.place_trial(terrain);
+            self.place_trial(context);
         }
-    }
-
-    /// `Σ g² / 2λ`, with the intercepts' own curvature standing in for their missing penalty.
-    fn convexity_bound(&self, terrain: &Terrain<'_>) -> f64 {
-        let Terrain { space, strengths, .. } = terrain;
-        // No weight of the optimum can carry more L1 penalty than the whole objective.
-        let violations = self.steepest.iter().zip(&strengths.l1).filter(|(_, l1)| **l1 > 0.0);
-        let worst = violations.map(|(slope, l1)| slope.abs() / l1).reduce(f64::max);
-        let by_l1 = worst.map_or(f64::INFINITY, |worst| 2.0 * worst * self.objective);
-        let by_intercepts =
-            |(line, total): (&[f64], &f64)| 2.0 * line[space.columns()].powi(2) / total.max(1e-200);
-        let lines = self.subgradient().chunks(space.stride());
-        let intercepts: f64 = lines.clone().zip(&self.current.curvatures).map(by_intercepts).sum();
-        let by_l2 = |line: &[f64]| {
-            sum_of(&line[..space.columns()], &strengths.l2, |slope, l2| 0.5 * slope * slope / l2)
-        };
-        intercepts
-            + if strengths.penalty.l2 > 0.0 { by_l1.min(lines.map(by_l2).sum()) } else { by_l1 }
     }
 }

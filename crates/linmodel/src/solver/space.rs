@@ -8,16 +8,28 @@ use std::sync::OnceLock;
 use ndarray::{Array2, aview_mut1, aview1};
 
 use super::data_fit::Point;
+use crate::data::Columns;
 use crate::linalg::kernel::vector::{add_scaled, dot, sum_of};
 use crate::linalg::{LinearModel, Moments};
+
+/// A few columns stand out if there are this many others for each, and yet they hold this share of
+/// what the others do.
+const OTHERS_FOR_EACH: usize = 4;
+const LARGE_PART: f64 = 0.5;
+
+/// The share of a column's usual curvature that it is taken to have at least.
+const LEAST_CURVATURE: f64 = 1e-12;
 
 #[derive(Debug)]
 pub(crate) struct Space {
     pub outputs: usize,
     pub intercept: bool,
+    /// Of each column's ordinary cells.
     pub moments: Moments,
     /// The mean row, or zeros without an intercept.
     pub centres: Vec<f64>,
+    /// The root mean square of all of each column's cells about its centre.
+    pub deviations: Vec<f64>,
     /// The scale of each column in the penalty, and then 0 for the intercept.
     pub scales: Vec<f64>,
     /// The columns that can change a score by more than the intercept can. The rest keep weight 0.
@@ -27,14 +39,14 @@ pub(crate) struct Space {
     /// The coordinates of one output that stay 0.
     pinned: Vec<u32>,
     /// For each varying column, its mean square about its centre in the penalty's units.
-    stiffness: Vec<f64>,
+    variabilities: Vec<f64>,
     /// The same in descending order.
     ranked: OnceLock<Vec<f64>>,
 }
 
 impl Space {
     pub(crate) fn new(
-        moments: Moments,
+        Columns { moments, trimmed }: Columns,
         mut scales: Vec<f64>,
         outputs: usize,
         intercept: bool,
@@ -47,12 +59,17 @@ impl Space {
         };
         let (varying, mut pinned): (Vec<_>, Vec<_>) = (0..columns as u32).partition(varies);
         pinned.extend((!intercept).then_some(columns as u32));
-        let stiffness = |&column: &u32| {
-            let column = column as usize;
-            let offset = moments.means[column] - centres[column];
-            (moments.variance(column) + offset * offset) / (scales[column] * scales[column])
-        };
-        let stiffness = varying.iter().map(stiffness).collect();
+        let square =
+            |column: usize, mean: f64, variance| variance + (mean - centres[column]).powi(2);
+        let ordinary =
+            |column: usize| square(column, moments.means[column], moments.variance(column));
+        let relative = |&column: &u32| ordinary(column as usize) / scales[column as usize].powi(2);
+        let variabilities = varying.iter().map(relative).collect();
+        let mut deviations: Vec<_> = (0..columns).map(|column| ordinary(column).sqrt()).collect();
+        for whole in trimmed {
+            let column = whole.bounds.column;
+            deviations[column] = square(column, whole.mean, whole.variance).sqrt();
+        }
         let least_density =
             varying.iter().map(|&column| moments.density(column as usize)).fold(1.0, f64::min);
         scales.push(0.0);
@@ -61,11 +78,12 @@ impl Space {
             intercept,
             moments,
             centres,
+            deviations,
             scales,
             varying,
             least_density,
             pinned,
-            stiffness,
+            variabilities,
             ranked: OnceLock::new(),
         }
     }
@@ -83,26 +101,44 @@ impl Space {
         self.outputs * self.stride()
     }
 
-    /// How many columns are stiffer than this.
-    pub(super) fn count_stiffer_than(&self, least: f64) -> usize {
-        let stiffer = |stiffness, _| if stiffness > least { 1.0 } else { 0.0 };
-        sum_of(&self.stiffness, &self.stiffness, stiffer) as usize
+    /// The square of a typical value of a column that is not zero, about its mean; 1 for the intercept.
+    pub(super) fn typical_square(&self, column: usize) -> f64 {
+        match column < self.columns() {
+            true => self.moments.variance(column) / self.moments.density(column),
+            false => 1.0,
+        }
+    }
+
+    /// A floor for a column's curvature, where that of all the rows sums to 1.
+    pub(super) fn least_square(&self, column: usize) -> f64 {
+        LEAST_CURVATURE * self.typical_square(column)
+    }
+
+    /// The last coordinate of each output.
+    pub(super) fn intercepts(&self, values: &[f64]) -> Vec<f64> {
+        values[self.columns()..].iter().step_by(self.stride()).copied().collect()
+    }
+
+    /// How many columns are more variable than this.
+    pub(super) fn count_more_variable_than(&self, least: f64) -> usize {
+        let exceeds = |variability, _| if variability > least { 1.0 } else { 0.0 };
+        sum_of(&self.variabilities, &self.variabilities, exceeds) as usize
     }
 
     fn ranked(&self) -> &[f64] {
         self.ranked.get_or_init(|| {
-            let mut ranked = self.stiffness.clone();
+            let mut ranked = self.variabilities.clone();
             ranked.sort_unstable_by(|a, b| b.total_cmp(a));
             ranked
         })
     }
 
-    /// The `count` stiffest columns, in the order of the matrix.
-    pub(super) fn stiffest(&self, count: usize) -> Vec<u32> {
+    /// The `count` most variable columns, in the order of the matrix.
+    pub(super) fn most_variable(&self, count: usize) -> Vec<u32> {
         let mut places: Vec<_> = (0..self.varying.len()).collect();
         if count < places.len() {
             places.select_nth_unstable_by(count, |&a, &b| {
-                self.stiffness[b].total_cmp(&self.stiffness[a])
+                self.variabilities[b].total_cmp(&self.variabilities[a])
             });
             places.truncate(count);
             places.sort_unstable();
@@ -118,11 +154,12 @@ impl Space {
         self.varying.iter().copied().filter(has_weight).collect()
     }
 
-    /// Whether so few columns hold a large part of all the stiffness, as common words or the numbers
+    /// Whether so few columns hold a large part of all the variability, as common words or the numbers
     /// among many categories do.
-    pub(super) fn stiffest_stand_out(&self, count: usize) -> bool {
+    pub(super) fn few_stand_out(&self, count: usize) -> bool {
         let (few, rest) = self.ranked().split_at(count.min(self.varying.len()));
-        rest.len() > 4 * count && few.iter().sum::<f64>() > 0.5 * rest.iter().sum::<f64>()
+        rest.len() > OTHERS_FOR_EACH * count
+            && few.iter().sum::<f64>() > LARGE_PART * rest.iter().sum::<f64>()
     }
 
     pub(crate) fn point<'a>(&self, model: usize, values: &'a [f64]) -> Point<'a> {

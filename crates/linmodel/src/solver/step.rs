@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use super::cost_model::{CostModel, GramOffer, Offer, Prices};
-use super::data_fit::{CurvatureRequest, DataFit};
-use super::measurement::{self, Measurement};
+use super::confirmation;
+use super::cost_model::{self, CostModel, Costs, Plan, VECTOR_CYCLES};
+use super::measurement::Measurement;
 use super::penalty::Strengths;
 use super::preconditioner::Preconditioner;
-use super::search::{Phase, Search, Terrain};
+use super::search::{Context, Phase, Search};
 use super::space::Space;
 use super::summary::Stop;
 use crate::error::Result;
-use crate::linalg::Precision;
-use crate::linalg::parallel;
+use crate::linalg::{Precision, parallel};
+
+/// A search whose optimum is not confirmed goes on afresh from this many stalls.
+const MOST_STALLS: usize = 5;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Stepper {
@@ -33,200 +35,149 @@ impl Stepper {
         (self.preconditioner, self.cost_model) = (None, CostModel::default());
     }
 
-    fn precision(&self, terrain: &Terrain<'_>) -> Precision {
-        if self.needs_double { Precision::Double } else { terrain.control.precision }
+    fn precision(&self, context: &Context<'_>) -> Precision {
+        if self.needs_double { Precision::Double } else { context.control.precision }
     }
 
     /// One pass over the data, and one move of every live search.
     pub(super) fn advance(
         &mut self,
-        data_fit: &dyn DataFit,
         searches: &mut [Search<'_>],
-        terrain: &Terrain<'_>,
+        context: &Context<'_>,
     ) -> Result<()> {
-        let (precision, space) = (self.precision(terrain), terrain.space);
+        let (precision, space) = (self.precision(context), context.space);
         let live: Vec<_> = searches.iter_mut().filter(|search| search.is_live()).collect();
         let points: Vec<_> =
             live.iter().map(|search| space.point(search.model, search.trial())).collect();
-        let found = data_fit.evaluate(&points, precision)?;
-        let round =
-            data_fit.pass_cycles(live.len()) + live.len() as f64 * self.aiming_cycles(terrain);
+        let found = context.data_fit.evaluate(&points, precision)?;
+        let round = context.data_fit.pass_cycles(live.len())
+            + live.len() as f64 * self.aiming_cycles(context);
         self.cost_model.spend(round);
         parallel::map(
             live.into_iter().zip(found).collect(),
-            8.0 * space.dimension() as f64,
-            |(search, found)| {
-                search.absorb(found, terrain, precision);
-            },
+            VECTOR_CYCLES * space.dimension() as f64,
+            |(search, found)| search.absorb(found, context, precision),
         );
 
-        let prices = |search: &Search<'_>| Prices {
-            space,
-            strengths: terrain.strengths,
-            traits: terrain.traits,
-            pass: data_fit.pass_cycles(1),
-            tol: terrain.control.tol,
-            curvature: search.current.curvatures.iter().sum::<f64>() / space.outputs as f64,
-            support: if terrain.strengths.has_l1() {
-                space.support(&search.state.values).len()
-            } else {
-                0
-            },
-        };
         if self.preconditioner.is_none()
-            && let Some(first) = searches.iter().find(|search| search.phase == Phase::Arrived)
+            && let Some(first) = searches.iter().position(|search| search.phase == Phase::Arrived)
         {
-            match self.cost_model.opening(&prices(first)) {
-                Some(offer) => {
-                    self.measure(data_fit, first, offer, terrain)?;
-                    drop_outdated_steps(searches, offer, space);
-                }
-                None => self.guess(&first.current.curvatures, terrain),
+            match self.cost_model.opening(&Costs::at(&searches[first], context)) {
+                Some(plan) => self.measure(searches, first, plan, context)?,
+                None => self.adopt(Measurement::uniform(&searches[first], context), context),
             }
         }
-        self.aim(searches, terrain, |search| search.phase == Phase::Arrived);
+        self.aim(searches, context, |search| search.phase == Phase::Arrived);
 
-        if let Some(first) = searches.iter().find(|search| search.is_fresh()) {
-            let steps = first.convergence.steps_to_shrink(first.gap / first.allowance(terrain));
+        if let Some(first) = searches.iter().position(Search::is_fresh) {
+            let (search, control) = (&searches[first], context.control);
             let steps =
-                steps.min((terrain.control.max_iterations - first.convergence.steps()) as f64);
-            if let Some(offer) = self.cost_model.due(&prices(first), steps * round) {
-                self.measure(data_fit, first, offer, terrain)?;
-                drop_outdated_steps(searches, offer, space);
-                self.aim(searches, terrain, Search::is_fresh);
+                search.convergence.steps_to_shrink(search.relative_gap() / control.aimed_tol());
+            let steps = steps.min((control.max_iterations - search.steps) as f64);
+            if let Some(plan) = self.cost_model.due(&Costs::at(search, context), steps * round) {
+                self.measure(searches, first, plan, context)?;
+                self.aim(searches, context, Search::is_fresh);
             }
         }
 
-        let stalled = |search: &Search<'_>| search.phase == Phase::Done(Stop::Stalled);
-        self.needs_double |= precision == Precision::Single && searches.iter().any(stalled);
-        if self.precision(terrain) != precision {
-            searches
-                .iter_mut()
-                .filter(|search| search.is_live() || stalled(search))
-                .for_each(Search::restart);
+        let is_stuck =
+            |search: &Search| matches!(search.phase, Phase::Stalled | Phase::Unconfirmed);
+        self.needs_double |= precision == Precision::Single && searches.iter().any(is_stuck);
+        for index in 0..searches.len() {
+            if self.precision(context) != precision && searches[index].is_live() {
+                searches[index].restart();
+            } else if is_stuck(&searches[index]) {
+                self.settle(searches, index, context)?;
+            }
         }
         Ok(())
     }
 
+    /// Ends a search that double precision takes no further, or sets it going again.
+    fn settle(
+        &mut self,
+        searches: &mut [Search<'_>],
+        index: usize,
+        context: &Context<'_>,
+    ) -> Result<()> {
+        let (search, control) = (&mut searches[index], context.control);
+        let allowance = search.allowance(control.promised_tol(), context);
+        search.stalls += usize::from(search.phase == Phase::Stalled);
+        let is_finite = search.objective.is_finite();
+        let reached = if !control.certify || !is_finite {
+            is_finite && search.estimate <= allowance
+        } else if search.duality_gap.is_some_and(|gap| gap <= allowance) {
+            true
+        } else {
+            search.forget_steps();
+            let plan = cost_model::exact(&Costs::at(search, context));
+            self.measure(searches, index, plan, context)?;
+            let search = &mut searches[index];
+            if let Some((_, preconditioner)) = &self.preconditioner {
+                search.aim_all(preconditioner, f64::INFINITY, context);
+            }
+            let reached = search.estimate <= allowance && confirmation::holds(search, context)?;
+            if !reached && search.phase == Phase::Trying && search.stalls <= MOST_STALLS {
+                if search.steps >= control.max_iterations {
+                    search.phase = Phase::Done(Stop::IterationLimit);
+                }
+                return Ok(());
+            }
+            reached
+        };
+        searches[index].phase = Phase::Done(if reached { Stop::Converged } else { Stop::Stalled });
+        Ok(())
+    }
+
     /// Roughly the cycles that one search takes to choose a direction.
-    fn aiming_cycles(&self, terrain: &Terrain<'_>) -> f64 {
-        let preconditioner =
-            self.preconditioner.as_ref().map_or(0.0, |(_, preconditioner)| preconditioner.cycles());
-        2.0 * preconditioner + (terrain.space.dimension() * terrain.history_capacity) as f64
+    fn aiming_cycles(&self, context: &Context<'_>) -> f64 {
+        let solve = self.preconditioner.as_ref().map_or(0.0, |(_, inverse)| inverse.cycles());
+        2.0 * solve + (context.space.dimension() * context.history_capacity) as f64
     }
 
     fn aim<'s>(
         &self,
         searches: &mut [Search<'s>],
-        terrain: &Terrain<'_>,
-        wanted: impl Fn(&Search<'s>) -> bool,
+        context: &Context<'_>,
+        wanted: fn(&Search<'s>) -> bool,
     ) {
-        let Some((_, preconditioner)) = &self.preconditioner else {
-            return;
-        };
-        let searches = searches.iter_mut().filter(|search| wanted(search)).collect();
-        parallel::map(searches, self.aiming_cycles(terrain), |search| {
-            search.aim(preconditioner, terrain)
-        });
+        if let Some((_, preconditioner)) = &self.preconditioner {
+            let searches = searches.iter_mut().filter(|search| wanted(search)).collect();
+            let cycles = self.aiming_cycles(context);
+            parallel::map(searches, cycles, |search| search.aim(preconditioner, context));
+        }
     }
 
-    fn adopt(&mut self, measured: Measurement, terrain: &Terrain<'_>) {
-        let preconditioner = Preconditioner::new(terrain.space, &measured, terrain.strengths);
+    fn adopt(&mut self, measured: Measurement, context: &Context<'_>) {
+        let preconditioner = Preconditioner::new(context.space, &measured, context.strengths);
         self.preconditioner = Some((Arc::new(measured), Arc::new(preconditioner)));
     }
 
-    /// Preconditions with the columns' variances alone.
-    fn guess(&mut self, totals: &[f64], terrain: &Terrain<'_>) {
-        // A loss that is straight at every row says nothing about the scale of a step.
-        let usable = |&total: &f64| {
-            if total > 1e-100 { total } else { terrain.traits.rows as f64 }
-        };
-        let totals: Vec<_> = totals.iter().map(usable).collect();
-        self.adopt(Measurement::uniform(terrain.space, &totals), terrain);
-    }
-
-    /// Measures the curvature where `search` stands, and preconditions with it from now on.
+    /// Measures the curvature where one search stands, and preconditions all with it from now on.
     fn measure(
         &mut self,
-        data_fit: &dyn DataFit,
-        search: &Search<'_>,
-        offer: Offer,
-        terrain: &Terrain<'_>,
+        searches: &mut [Search<'_>],
+        index: usize,
+        plan: Plan,
+        context: &Context<'_>,
     ) -> Result<()> {
-        let (precision, totals, space) =
-            (self.precision(terrain), &search.current.curvatures, terrain.space);
-        let (total, shares) = measurement::pooled(totals);
-        self.cost_model.bought(offer);
+        let precision = self.precision(context);
+        tracing::trace!(?plan, ?precision, "measuring the curvature");
+        self.cost_model.record(plan);
         // Free the old factors before making new ones.
         self.preconditioner = None;
-        if totals.iter().any(|&total| total <= 1e-100) {
-            self.guess(totals, terrain);
-            return Ok(());
-        }
-        let values = &search.state.values;
-        let columns = offer.gram.map(|gram| match gram.of_support {
-            true => space.support(values),
-            false => space.stiffest(gram.columns),
-        });
-        let request = CurvatureRequest {
-            centres: &space.centres,
-            gram_columns: columns.as_deref(),
-            sample_rows: offer.gram.map_or(0.0, |gram| gram.sample_rows),
-            totals: if offer.pooled { &[total] } else { totals },
-        };
-        let point = space.point(search.model, &search.state.values);
-        let sample =
-            offer.gram.filter(|gram| gram.one_in > 1).and_then(|gram| data_fit.sample(gram.one_in));
-        let measured = Measurement {
-            curvatures: sample
-                .as_deref()
-                .unwrap_or(data_fit)
-                .curvature(&point, &request, precision)?,
-            shares,
-            idle: match (&columns, offer.gram) {
-                (Some(columns), Some(GramOffer { of_support: true, .. })) => {
-                    let held = |line: &[f64]| {
-                        (0..columns.len())
-                            .filter(|&slot| !offer.pooled && line[columns[slot] as usize] == 0.0)
-                            .collect()
-                    };
-                    values.chunks(space.stride()).map(held).collect()
-                }
-                _ => Vec::new(),
-            },
-            columns: columns.unwrap_or_default(),
-            damping: offer.gram.map_or(0.0, |gram| damping(gram, search, terrain)),
-            precision,
-        };
-        tracing::trace!(?offer, ?precision, "measured the curvature");
-        self.adopt(measured, terrain);
-        if precision == Precision::Single
-            && self
-                .preconditioner
-                .as_ref()
-                .is_some_and(|(_, preconditioner)| preconditioner.needs_double())
-        {
+        self.adopt(Measurement::take(&searches[index], plan, precision, context)?, context);
+        let is_collinear = self.preconditioner.as_ref().is_some_and(|(_, new)| new.needs_double());
+        if precision == Precision::Single && is_collinear {
             self.needs_double = true;
-            return self.measure(data_fit, search, offer, terrain);
+            return self.measure(searches, index, plan, context);
+        }
+        // A fresh Hessian of everything that matters knows better than the steps before it.
+        if context.space.outputs == 1
+            && plan.hessian.is_some_and(|hessian| hessian.complete && !hessian.of_support)
+        {
+            searches.iter_mut().for_each(|search| search.state.history.clear());
         }
         Ok(())
     }
-}
-
-/// A fresh Hessian of everything that matters knows better than the steps before it.
-fn drop_outdated_steps(searches: &mut [Search<'_>], offer: Offer, space: &Space) {
-    if space.outputs == 1 && offer.gram.is_some_and(|gram| gram.complete && !gram.of_support) {
-        searches.iter_mut().for_each(|search| search.state.history.clear());
-    }
-}
-
-/// With few rows for each column, a Hessian is nearly flat in directions where other rows will soon
-/// resist. That matters while the steps are long.
-fn damping(gram: GramOffer, search: &Search<'_>, terrain: &Terrain<'_>) -> f64 {
-    let scarcity =
-        (gram.columns as f64 / gram.sample_rows.min(terrain.traits.rows as f64)).min(1.0);
-    let haste = (search.convergence.last_decrease() / search.objective.abs()).min(1.0);
-    let damping = if scarcity < 0.125 { 0.0 } else { scarcity * scarcity * haste };
-    // An L1 penalty alone leaves collinear columns a direction with a slope and no curvature.
-    if gram.of_support { damping.max(3e-3) } else { damping }
 }

@@ -53,6 +53,9 @@ pub struct Summary {
     pub passes: usize,
     /// The weighted mean loss plus the penalty.
     pub objective: f64,
+    /// A proven bound on how far the objective is above its optimum. There is none for a loss that
+    /// is not convex, for no penalty or too slight a one, or in cross-validation.
+    pub duality_gap: Option<f64>,
     /// The length of the objective's least subgradient, with the columns centred.
     pub gradient_norm: f64,
 }
@@ -74,7 +77,7 @@ impl Summary {
 pub struct Status {
     /// The passes over the data so far.
     pub passes: usize,
-    /// The estimated relative distance to the optimal objective, which has to reach the tolerance.
+    /// The relative distance to the optimal objective, estimated or bounded, which has to reach the tolerance.
     pub relative_gap: f64,
 }
 

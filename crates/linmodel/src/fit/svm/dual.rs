@@ -5,7 +5,7 @@
 //! lets the columns be centred, which halves the work on pixels and counts. Descent runs on the
 //! rows near the margin, and a threaded pass over all rows then measures the duality gap.
 
-use ndarray::{Axis, aview1};
+use ndarray::{Array2, Axis, aview1};
 use ndarray_rand::rand::SeedableRng;
 use ndarray_rand::rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -247,8 +247,32 @@ impl<'a> Dual<'a> {
         (gradient, violation)
     }
 
-    /// Scores every row.
-    pub fn certify(&mut self) -> Certificate {
+    /// The dual objective, which no model can beat, with the heavier class's multipliers scaled down
+    /// to meet the intercept's constraint exactly.
+    pub fn lower_bound(&self) -> f64 {
+        let mut totals = [0.0; 2];
+        let side = |variable: &Variable| usize::from(variable.sign > 0.0);
+        self.variables.iter().for_each(|variable| totals[side(variable)] += variable.multiplier);
+        let is_free = self.geometry.augmentation == 0.0;
+        let shares = totals.map(|total| match is_free || total == 0.0 {
+            true => 1.0,
+            false => totals[0].min(totals[1]) / total,
+        });
+        let (mut bound, mut factors) = (0.0, Array2::zeros((1, self.variables.len())));
+        for (variable, factor) in self.variables.iter().zip(&mut factors) {
+            let multiplier = shares[side(variable)] * variable.multiplier;
+            if multiplier > 0.0 {
+                bound += multiplier * (1.0 - 0.5 * self.bound_and_ridge(variable).1 * multiplier);
+                *factor = variable.sign * multiplier;
+            }
+        }
+        let sums = self.geometry.x.weighted_sums(factors.view());
+        let squares = sums.iter().zip(self.geometry.stretches.line(0));
+        bound - 0.5 * squares.map(|(sum, stretch)| stretch * sum * sum).sum::<f64>()
+    }
+
+    /// Scores every row. The gap is an estimate if there is an intercept.
+    pub fn measure(&mut self) -> Certificate {
         let geometry = self.geometry;
         let centred = self.sums.line(0).iter().zip(&geometry.pulled_centres);
         let weights: Vec<f64> =

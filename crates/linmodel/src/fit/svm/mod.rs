@@ -26,6 +26,9 @@ const WIDEST_HESSIAN: usize = 4096;
 /// A column this many deviations from zero loses too many digits in centring after the fact.
 const LARGEST_OFFSET: f64 = 1e4;
 
+/// A smaller duality gap is lost in rounding.
+const LEAST_TOL: f64 = 1e-12;
+
 /// When the dual gives way to the gradient solver.
 #[derive(Clone, Copy)]
 struct Patience {
@@ -101,6 +104,7 @@ pub(crate) fn solve_dual(problem: &Problem, settings: &Settings) -> Result<Optio
         iterations: solved.iter().map(|&(_, stages, _)| stages).max().unwrap_or(0),
         passes: solved.iter().map(|&(.., passes)| passes).max().unwrap_or(0),
         objective: certificates().map(|certificate| certificate.objective).sum::<f64>() / total,
+        duality_gap: Some(gap.max(0.0) / total),
         // The gradient that would certify the same gap under this penalty; the hinge has none of its own.
         gradient_norm: (2.0 * gap.max(0.0)).sqrt() / total,
     };
@@ -119,13 +123,17 @@ fn descend(
         if dual.support_vectors() > patience.support_vectors {
             break;
         }
-        let certificate = dual.certify();
+        let mut certificate = dual.measure();
+        let tol = settings.tol.max(LEAST_TOL);
+        if certificate.gap <= tol * certificate.objective {
+            certificate.gap = certificate.objective - dual.lower_bound();
+        }
         let status = Status {
             passes: stage + dual.visits / rows,
             relative_gap: certificate.gap / certificate.objective,
         };
         status.report(settings.progress.as_ref())?;
-        if status.relative_gap <= settings.tol.max(1e-12) {
+        if status.relative_gap <= tol {
             return Ok(Some((certificate, stage, status.passes)));
         }
         if !status.relative_gap.is_finite() || status.passes > patience.passes {

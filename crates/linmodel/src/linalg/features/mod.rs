@@ -2,6 +2,7 @@
 
 mod csr;
 mod non_zeros;
+mod picker;
 mod selection;
 
 use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
@@ -9,6 +10,7 @@ use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 pub(crate) use csr::{ColumnIndex, Width, with_entries};
 pub use csr::{CsrIndices, CsrValues, CsrView};
 pub(crate) use non_zeros::ColumnSample;
+pub(crate) use picker::Picker;
 pub(crate) use selection::Selection;
 
 use crate::error::{Error, Result};

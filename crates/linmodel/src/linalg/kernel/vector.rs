@@ -21,24 +21,42 @@ pub(crate) fn sum_of(
     b: &[f64],
     term: impl Fn(f64, f64) -> f64 + Copy + Send + Sync,
 ) -> f64 {
+    sum_over([a, b], move |[a, b]| term(a, b))
+}
+
+/// The sum of `term` of one value from each of `vectors`, over the length of the first.
+pub(crate) fn sum_over<const N: usize>(
+    vectors: [&[f64]; N],
+    term: impl Fn([f64; N]) -> f64 + Copy + Send + Sync,
+) -> f64 {
     const RUNNING_SUMS: usize = 16;
-    let b = &b[..a.len()];
-    if let Some(middle) = middle(a.len()) {
-        let (a, b) = (a.split_at(middle), b.split_at(middle));
-        let (left, right) = join(|| sum_of(a.0, b.0, term), || sum_of(a.1, b.1, term));
+    let len = vectors[0].len();
+    if let Some(middle) = middle(len) {
+        let (left, right) = (vectors.map(|all| &all[..middle]), vectors.map(|all| &all[middle..]));
+        let (left, right) = join(|| sum_over(left, term), || sum_over(right, term));
         return left + right;
     }
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<RUNNING_SUMS>(), b.as_chunks::<RUNNING_SUMS>());
-    let rest: f64 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
-    if a.is_empty() {
+    let whole = len / RUNNING_SUMS;
+    let rest: f64 = (whole * RUNNING_SUMS..len).map(|at| term(vectors.map(|all| all[at]))).sum();
+    if whole == 0 {
         return rest;
     }
     let sums = vectorized(
         #[inline(always)]
         || {
             let mut sums = [0.0; RUNNING_SUMS];
-            for (a, b) in a.iter().zip(b) {
-                sums = std::array::from_fn(|i| sums[i] + term(a[i], b[i]));
+            for at in 0..whole {
+                let mut chunks = [[0.0; RUNNING_SUMS]; N];
+                for (chunk, all) in chunks.iter_mut().zip(vectors) {
+                    *chunk = all.as_chunks().0[at];
+                }
+                for (lane, sum) in sums.iter_mut().enumerate() {
+                    let mut values = [0.0; N];
+                    for (value, chunk) in values.iter_mut().zip(&chunks) {
+                        *value = chunk[lane];
+                    }
+                    *sum += term(values);
+                }
             }
             sums
         },

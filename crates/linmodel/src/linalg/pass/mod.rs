@@ -26,6 +26,24 @@ pub(crate) enum Precision {
     Double,
 }
 
+impl Precision {
+    /// The relative rounding error of one number.
+    pub(crate) fn epsilon(self) -> f64 {
+        match self {
+            Self::Single => f32::EPSILON.into(),
+            Self::Double => f64::EPSILON,
+        }
+    }
+
+    /// A relative change of a summed loss below this may be a rounding error.
+    pub(crate) const fn resolution(self) -> f64 {
+        match self {
+            Self::Single => 1e-6,
+            Self::Double => 1e-10,
+        }
+    }
+}
+
 impl Features<'_> {
     /// The rows of a block that stays in the second-level cache beside its scores.
     fn block_rows<T>(&self, models: usize) -> usize {

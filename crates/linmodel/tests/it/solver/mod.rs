@@ -1,8 +1,10 @@
 //! The fixed-setting trainers: right optima, on any storage, and clear refusals.
 
+mod convergence;
 mod descent;
 mod folds;
 mod generate;
+mod newton;
 mod optima;
 mod refusals;
 mod storage;
