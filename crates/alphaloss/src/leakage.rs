@@ -136,7 +136,7 @@ impl<'a> Candidate<'a> {
         };
         let mut end = 0;
         let candidates = columns.iter().filter_map(|column| {
-            let (start, missing) = (end, column.rule.gaps());
+            let (start, missing) = (end, column.rule.missing());
             end += column.rule.features();
             (!matches!(column.rule, Rule::Words(_))).then(|| Self {
                 name: Some(&column.name),

@@ -1,6 +1,6 @@
 //! A model's scores on a labelled file, and their measures.
 
-use datasets::{Input, Note, Target};
+use datasets::{Diagnostic, Input, Target};
 use linmodel::Labels;
 use linmodel::metrics::Confusion;
 use linmodel::rank::Queries;
@@ -21,7 +21,7 @@ pub struct Scored {
     /// The query of each row.
     pub queries: Option<Vec<u32>>,
     /// What the user should know of the input.
-    pub notes: Vec<Note>,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Scored {
@@ -49,7 +49,7 @@ impl Scored {
             extend(&mut queries, rows.queries);
             progress(scores.nrows());
         }
-        Ok(Self { scores, target, weights, queries, notes: batches.notes() })
+        Ok(Self { scores, target, weights, queries, diagnostics: batches.diagnostics() })
     }
 
     /// The measures of the `model` that gave these scores. `threshold` moves a classifier's

@@ -60,7 +60,7 @@ fn run() -> Result<(), Box<dyn Error>> {
                 data.rows.matrix.bytes(),
                 data.encoding.classes()
             );
-            data.notes.iter().for_each(|note| println!("note: {note}"));
+            data.diagnostics.iter().for_each(|diagnostic| println!("note: {diagnostic}"));
             println!("seconds: {fastest:.6}");
         }
     }

@@ -11,7 +11,8 @@ use crate::reader::{Parts, Reader};
 use crate::roles::{self, Labels, Roles};
 use crate::table::{self, Cell};
 use crate::{
-    DateOrder, Encoding, Error, Input, Layout, Matrix, Note, Options, Origins, Result, Rows, Task,
+    DateOrder, Diagnostic, Encoding, Error, Input, Layout, Matrix, Options, Origins, Result, Rows,
+    Task,
 };
 
 /// The rows of an input under a given [`Encoding`], a few megabytes at a time. No batch is empty.
@@ -118,15 +119,15 @@ impl<'a> Batches<'a> {
     }
 
     /// What the batches so far held that the user should know: one note for each column and kind of finding.
-    pub fn notes(&self) -> Vec<Note> {
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let findings = self
             .findings
             .iter()
             .zip(&*self.columns)
-            .filter_map(|(findings, column)| findings.note(&column.name));
+            .filter_map(|(findings, column)| findings.diagnostic(&column.name));
         let unseen = (self.unseen_indices > 0)
-            .then_some(Note::UnseenIndices { values: self.unseen_indices });
-        self.reader.notes().chain(findings).chain(unseen).collect()
+            .then_some(Diagnostic::UnseenIndices { values: self.unseen_indices });
+        self.reader.diagnostics().chain(findings).chain(unseen).collect()
     }
 
     fn read(&mut self) -> Result<Option<Rows>> {

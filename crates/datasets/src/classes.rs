@@ -1,11 +1,11 @@
 //! The classes that a column of labels holds.
 
 use crate::encoding::Levels;
-use crate::note::LISTED;
 use crate::table::Column;
 use crate::value::number::{self, Written};
 use crate::value::spelling::truth;
-use crate::{Error, Layout, Note, Options, Origins, Result, limits};
+use crate::wording::LISTED;
+use crate::{Diagnostic, Error, Layout, Options, Origins, Result, limits};
 
 /// A class with fewer rows cannot be in each of the usual five folds.
 const RARE_CLASS: usize = 5;
@@ -16,7 +16,7 @@ pub fn learn(
     options: &Options,
     layout: &Layout,
     origins: &Origins,
-    notes: &mut Vec<Note>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Levels> {
     let learnt = Levels::learn(
         name,
@@ -54,10 +54,10 @@ pub fn learn(
     if let Some((first, second)) = synonyms(classes.values()).filter(|_| !options.exact_spelling) {
         return Err(Error::SameClass(first.clone(), second.clone()));
     }
-    notes.extend(learnt.notes);
+    diagnostics.extend(learnt.diagnostics);
     let rare = classes.values().iter().zip(learnt.rows).filter(|&(_, rows)| rows < RARE_CLASS);
-    notes.extend(
-        rare.take(LISTED).map(|(class, rows)| Note::RareClass { class: class.clone(), rows }),
+    diagnostics.extend(
+        rare.take(LISTED).map(|(class, rows)| Diagnostic::RareClass { class: class.clone(), rows }),
     );
     if let Some(positive) = &options.positive {
         let unknown =
@@ -65,7 +65,7 @@ pub fn learn(
         let class = classes.find(positive.trim()).ok_or_else(unknown)?;
         if classes.values().len() > 2 {
             return Err(Error::InvalidArgument(format!(
-                "--positive needs two classes, but there are {}",
+                "a positive class needs two classes, but there are {}",
                 classes.values().len()
             )));
         }

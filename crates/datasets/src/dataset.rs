@@ -4,15 +4,15 @@ use foldhash::HashSet;
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
-use crate::encoding::{self, Context, Field, Indices, Inputs, Rule, Wish};
+use crate::encoding::{self, ColumnHint, Context, Field, Indices, Inputs, Rule};
 use crate::matrix::Element;
 use crate::names::Names;
 use crate::read::{self, Request, Wanted};
 use crate::reader::{Parts, Reader};
 use crate::table::Column;
 use crate::{
-    Csr, Encoding, Error, Input, Layout, LeftOut, Matrix, Note, Options, Origins, Result, Rows,
-    Task, Unlabelled, classes, limits, roles,
+    Csr, Diagnostic, Encoding, Error, Input, Layout, LeftOut, Matrix, Options, Origins, Result,
+    Rows, Task, Unlabelled, classes, limits, roles,
 };
 
 /// Training data, and the encoding that was learnt from it.
@@ -27,7 +27,7 @@ pub struct Dataset {
     /// How the input was written.
     pub layout: Layout,
     /// What was left out, filled or merged.
-    pub notes: Vec<Note>,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Dataset {
@@ -39,18 +39,20 @@ impl Dataset {
 
 fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
     let opened = read::open(input, options, &roles::hints(options))?;
-    let mut notes = Vec::new();
-    let roles = roles::choose_roles(&opened, options, &mut notes)?;
+    let mut diagnostics = Vec::new();
+    let roles = roles::choose_roles(&opened, options, &mut diagnostics)?;
     let mut features = roles::choose_features(&opened, &roles, options)?;
     let request = Request {
         columns: features
             .iter()
-            .map(|&(index, wish)| Wanted {
+            .map(|&(index, hint)| Wanted {
                 index,
-                verbatim: matches!(wish, Wish::Text | Wish::Category),
+                verbatim: matches!(hint, ColumnHint::Text | ColumnHint::Category),
             })
             .collect(),
-        matrix_will_do: features.iter().all(|&(_, wish)| matches!(wish, Wish::None | Wish::Use)),
+        matrix_will_do: features
+            .iter()
+            .all(|&(_, hint)| matches!(hint, ColumnHint::None | ColumnHint::Use)),
         whole: true,
     };
     let context = Context {
@@ -64,7 +66,7 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
     let mut reader = Reader::new(opened, roles, request, options.task, options.exact_spelling)?;
     let Parts { features: columns, labels, mut rows, unlabelled } =
         read_all(&mut reader, options.task, &mut features, &context)?;
-    notes.extend(reader.notes());
+    diagnostics.extend(reader.diagnostics());
 
     let (names, layout) = (&reader.opened.names, reader.opened.layout.clone());
     let mut classes = None;
@@ -72,7 +74,7 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
         if options.task == Task::Classes {
             let name = reader.label_name();
             classes = Some(
-                classes::learn(name, labels, options, &layout, &rows.origins, &mut notes)
+                classes::learn(name, labels, options, &layout, &rows.origins, &mut diagnostics)
                     .map_err(|error| error.in_column(name))?,
             );
         }
@@ -91,8 +93,14 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
         }
         Matrix::U8(array) if array.is_empty() => {
             let context = Context { weights, ..context };
-            let (columns, cells) =
-                learn_columns(names, &features, columns, &context, &rows.origins, &mut notes)?;
+            let (columns, cells) = learn_columns(
+                names,
+                &features,
+                columns,
+                &context,
+                &rows.origins,
+                &mut diagnostics,
+            )?;
             rows.matrix = encoding::assemble(&columns, cells, true)?;
             Inputs::Table { header: names.given, width: names.all.len(), columns }
         }
@@ -116,13 +124,13 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
         return Err(Error::NoFeatures(Vec::new()));
     }
     tracing::debug!(rows = rows.matrix.dim().0, features = encoding.features(), bytes = rows.matrix.bytes(), %layout, "read");
-    Ok(Dataset { rows, unlabelled, encoding, layout, notes })
+    Ok(Dataset { rows, unlabelled, encoding, layout, diagnostics })
 }
 
 fn read_all(
     reader: &mut Reader<'_>,
     task: Task,
-    features: &mut [(usize, Wish)],
+    features: &mut [(usize, ColumnHint)],
     context: &Context<'_>,
 ) -> Result<Parts> {
     let mut table = reader.table(Origins::default());
@@ -132,14 +140,14 @@ fn read_all(
         more = reader.read(&mut table)?;
         let sample_is_new =
             table.len() >= encoding::SAMPLE_ROWS && !std::mem::replace(&mut sampled, true);
-        for (column, (_, wish)) in table.columns.iter_mut().zip(&mut *features) {
+        for (column, (_, hint)) in table.columns.iter_mut().zip(&mut *features) {
             if sample_is_new
-                && *wish == Wish::None
+                && *hint == ColumnHint::None
                 && encoding::starts_as_identifier(column, context)
             {
-                *wish = Wish::Identifier;
+                *hint = ColumnHint::Identifier;
             }
-            if *wish == Wish::Identifier {
+            if *hint == ColumnHint::Identifier {
                 *column = Column::default();
             }
         }
@@ -166,23 +174,23 @@ fn read_all(
 /// The columns that give features, and their resolved cells.
 fn learn_columns(
     names: &Names,
-    features: &[(usize, Wish)],
+    features: &[(usize, ColumnHint)],
     mut cells: Vec<Column>,
     context: &Context<'_>,
     origins: &Origins,
-    notes: &mut Vec<Note>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<(Vec<encoding::Column>, Vec<Column>)> {
     let names = &names.all;
     let (mut used, mut identifiers, mut constants) =
         ((Vec::new(), Vec::new()), Vec::new(), Vec::new());
     // In groups, since the outcomes of very many columns would take more memory than their cells.
     for (cells, features) in cells.chunks_mut(4096).zip(features.chunks(4096)) {
-        let learn = |(column, &(index, wish)): (&mut Column, &(usize, Wish))| {
-            let mut notes = Vec::new();
-            let outcome = encoding::learn(&names[index], column, wish, context, &mut notes);
-            (index, outcome, std::mem::take(column), notes)
+        let learn = |(column, &(index, hint)): (&mut Column, &(usize, ColumnHint))| {
+            let mut diagnostics = Vec::new();
+            let outcome = encoding::learn(&names[index], column, hint, context, &mut diagnostics);
+            (index, outcome, std::mem::take(column), diagnostics)
         };
-        for (index, outcome, cells, column_notes) in
+        for (index, outcome, cells, found) in
             cells.par_iter_mut().zip(features).map(learn).collect::<Vec<_>>()
         {
             let name = names[index].clone();
@@ -193,17 +201,17 @@ fn learn_columns(
                 Err(LeftOut::Identifier) => identifiers.push(name),
                 Err(LeftOut::Constant) => constants.push(name),
             }
-            notes.extend(column_notes);
+            diagnostics.extend(found);
         }
     }
     if used.0.is_empty() {
         return Err(Error::NoFeatures([identifiers, constants].concat()));
     }
     let left_out = [(LeftOut::Identifier, identifiers), (LeftOut::Constant, constants)].into_iter();
-    notes.extend(
+    diagnostics.extend(
         left_out
             .filter(|(_, columns)| !columns.is_empty())
-            .map(|(reason, columns)| Note::LeftOut { reason, columns }),
+            .map(|(reason, columns)| Diagnostic::LeftOut { reason, columns }),
     );
     Ok(used)
 }

@@ -2,14 +2,15 @@
 
 use std::fmt;
 
-use crate::note::{count, list, quote};
+use crate::Remedy;
+use crate::wording::{count, list, quote};
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why data could not be read or sampled.
 ///
-/// Remedies are named as the `alphaloss` command spells them; each is a field of [`Options`](crate::Options).
+/// The message names no option of any interface; [`Error::remedies`] has those.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)] // Each message documents its variant and fields.
@@ -27,13 +28,11 @@ pub enum Error {
     WebPage,
     #[error("the gzip stream is incomplete or damaged ({0}); download or copy the file again")]
     Gzip(std::io::Error),
-    #[error("{what} cannot be read; {remedy}")]
-    Unsupported { what: String, remedy: &'static str },
+    #[error("{what} cannot be read; {advice}")]
+    Unsupported { what: String, advice: &'static str },
     #[error("not valid {format}: {reason}")]
     Malformed { format: &'static str, reason: String },
-    #[error(
-        "the text is not UTF-8; name its encoding, such as --encoding windows-1252 or --encoding utf-16le"
-    )]
+    #[error("the text is not UTF-8")]
     NotUtf8,
     #[error(
         "the header promises {promised} bytes but {found} were found; download or copy the file again"
@@ -41,12 +40,10 @@ pub enum Error {
     WrongSize { promised: u128, found: u64 },
     #[error("{what} is over the limit of {limit}")]
     Limit { what: &'static str, limit: usize },
-    #[error(
-        "a quote opens here and never closes; close it, or pass --quotes none if quotes are plain text"
-    )]
+    #[error("a quote opens here and never closes")]
     UnclosedQuote,
     #[error(
-        "this row has {} but the table has {}; mend the row, or set --separator, --quotes or --skip-lines", count(*.found, "cell"), count(*.expected, "column")
+        "this row has {} but the table has {}", count(*.found, "cell"), count(*.expected, "column")
     )]
     RowLength { expected: usize, found: usize },
     #[error(
@@ -55,29 +52,29 @@ pub enum Error {
     ColumnCount { expected: usize, found: usize },
     #[error("column {} is missing; {}", quote(.name), suggest(.nearest, .columns))]
     NoSuchColumn { name: String, nearest: Option<String>, columns: Vec<String> },
-    #[error("column {} is missing, since the file has no header; {remedy}", quote(.name))]
-    NoHeader { name: String, remedy: &'static str },
+    #[error("column {} is missing, since the file has no header and its columns have only positions from 1", quote(.0))]
+    NoHeader(String),
+    #[error("the model finds its columns by name, such as {}, but the file has no header", quote(.0))]
+    HeaderNeeded(String),
     #[error("the column name {} appears twice or more; rename or remove the repeats", quote(.0))]
     RepeatedColumn(String),
-    #[error("{} is not {expected}; mend or empty the cell, or train with --ignore or --categorical for this column", quote(.value))]
+    #[error("{} is not {expected}", quote(.value))]
     BadCell { value: String, expected: String },
     #[error("{} is not {expected}", quote(.value))]
     BadValue { value: String, expected: &'static str },
-    #[error("the decimal mark in {} is ambiguous or differs from the rest of the file; pass --decimal comma or --decimal point, or --categorical if this is no number", quote(.0))]
+    #[error("the decimal mark in {} is ambiguous or differs from the rest of the file", quote(.0))]
     DecimalMark(String),
-    #[error("the date {} could have the day or the month first; pass --date-order day-first or --date-order month-first", quote(.0))]
+    #[error("the date {} could have the day or the month first", quote(.0))]
     AmbiguousDate(String),
-    #[error(
-        "this file holds no labels; give them with --labels FILE, or name their column with --label"
-    )]
+    #[error("{} does not have the {first} first, unlike the column's other dates", quote(.value))]
+    OtherDateOrder { value: String, first: &'static str },
+    #[error("this file holds no labels")]
     NoLabels,
-    #[error(
-        "this row looks like units rather than data; remove it, or pass --header yes to read it as data"
-    )]
+    #[error("this row looks like units rather than data")]
     UnitsRow,
-    #[error("{} is no number, unlike nearly all other labels; mend or empty it, or pass --exact-spelling if it is a class", quote(.0))]
+    #[error("{} is no number, unlike nearly all other labels", quote(.0))]
     StrayLabel(String),
-    #[error("the labels {} and {} seem to mean the same; spell them alike, or pass --exact-spelling if they are two classes", quote(.0), quote(.1))]
+    #[error("the labels {} and {} seem to mean the same", quote(.0), quote(.1))]
     SameClass(String, String),
     #[error("this column holds dates, where numbers are needed")]
     UnexpectedDates,
@@ -96,7 +93,7 @@ pub enum Error {
     #[error("all {rows} rows have the class {}; training needs at least two classes", quote(.class))]
     OneClass { class: String, rows: usize },
     #[error(
-        "{} in {} are too many to be classes; name the label with --label, or pass --regress to predict a number", count(*.distinct, "different value"), count(*.rows, "row")
+        "{} in {} are too many to be classes", count(*.distinct, "different value"), count(*.rows, "row")
     )]
     TooManyClasses { distinct: usize, rows: usize },
     #[error("{} is not one of the classes, which are {}", quote(.value), list(.classes))]
@@ -120,10 +117,7 @@ fn left_out(columns: &[String]) -> String {
     if columns.is_empty() {
         return String::new();
     }
-    format!(
-        ": {} never vary or look like identifiers; --use keeps an identifier, and --text reads its words",
-        list(columns)
-    )
+    format!(": {} never vary or look like identifiers", list(columns))
 }
 
 /// Where in the input an error lies, as far as is known.
@@ -162,6 +156,26 @@ impl Error {
         match self {
             Self::At { cause, .. } => cause,
             _ => self,
+        }
+    }
+
+    /// The settings that may get past this error, as alternatives to mending the data.
+    pub fn remedies(&self) -> &'static [Remedy] {
+        match self.kind() {
+            Self::NotUtf8 => &[Remedy::Encoding],
+            Self::UnclosedQuote => &[Remedy::PlainQuotes],
+            Self::RowLength { .. } => &[Remedy::Separator, Remedy::Quotes, Remedy::SkipLines],
+            Self::NoHeader(_) | Self::UnitsRow => &[Remedy::Header],
+            Self::HeaderNeeded(_) => &[Remedy::NoHeader],
+            Self::BadCell { .. } => &[Remedy::Missing, Remedy::Ignore, Remedy::Categorical],
+            Self::DecimalMark(_) => &[Remedy::Decimal, Remedy::Categorical],
+            Self::AmbiguousDate(_) | Self::OtherDateOrder { .. } => &[Remedy::DateOrder],
+            Self::NoLabels => &[Remedy::LabelsFile, Remedy::Label],
+            Self::StrayLabel(_) => &[Remedy::Missing, Remedy::ExactSpelling],
+            Self::SameClass(..) => &[Remedy::ExactSpelling],
+            Self::TooManyClasses { .. } => &[Remedy::Label, Remedy::Regress],
+            Self::NoFeatures(columns) if !columns.is_empty() => &[Remedy::Use, Remedy::Text],
+            _ => &[],
         }
     }
 

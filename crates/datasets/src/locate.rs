@@ -107,9 +107,7 @@ fn find_by_name(
     columns: &[Column],
 ) -> Result<usize> {
     if !names.given {
-        let remedy =
-            "add one, or pass --header no if the columns stand as they did in the training file";
-        return Err(Error::NoHeader { name: name.to_owned(), remedy });
+        return Err(Error::HeaderNeeded(name.to_owned()));
     }
     names.find(name)?.ok_or_else(|| {
         let known = columns

@@ -69,10 +69,7 @@ impl Names {
                 self.all.len()
             ))),
             _ if self.given => Err(self.missing(wanted, |_| true)),
-            _ => Err(Error::NoHeader {
-                name: wanted.to_owned(),
-                remedy: "give a position from 1, or pass --header yes if the first row holds names",
-            }),
+            _ => Err(Error::NoHeader(wanted.to_owned())),
         }
     }
 

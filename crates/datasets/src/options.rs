@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Frame};
+use crate::{DateOrder, Decimal, Error, Frame};
 
 /// Where data comes from. The content decides the format, never the name.
 #[derive(Clone, Copy, Debug)]
@@ -128,29 +128,6 @@ pub enum Quotes {
     SameLine,
     /// It is plain text.
     None,
-}
-
-/// A decimal mark. The other of the two may group thousands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Decimal {
-    /// `1,234.5`
-    #[default]
-    #[serde(alias = ".")]
-    Point,
-    /// `1.234,5`
-    #[serde(alias = ",")]
-    Comma,
-}
-
-/// The order of day and month in a date that ends with the year.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum DateOrder {
-    /// `31/01/2024`
-    DayFirst,
-    /// `01/31/2024`
-    MonthFirst,
 }
 
 macro_rules! parse_by_name {

@@ -4,15 +4,15 @@ use std::path::Path;
 
 use crate::encoding::Levels;
 use crate::fields::{Numbering, numbers, weights};
-use crate::note::LISTED;
 use crate::read::{self, Hints, Opened, Request, Wanted};
 use crate::roles::{Labels, Roles};
 use crate::table::{Builder, Column, Table};
+use crate::wording::LISTED;
 
-use crate::value::spelling::{is_gap, is_gap_among_numbers};
+use crate::value::spelling::{is_missing, is_missing_among_numbers};
 use crate::{
-    Decimal, Error, Input, KeptColumn, Matrix, Note, Options, Origins, Result, Rows, Target, Task,
-    Unlabelled,
+    Decimal, Diagnostic, Error, Input, KeptColumn, Matrix, Options, Origins, Result, Rows, Target,
+    Task, Unlabelled,
 };
 
 /// The name in messages of labels that come from a file of their own.
@@ -30,7 +30,7 @@ pub struct Reader<'a> {
     groups: Numbering,
     queries: Numbering,
     unlabelled: usize,
-    gap_marks: Vec<String>,
+    missing_marks: Vec<String>,
 }
 
 /// A table's labelled rows, with the features and the labels not yet encoded.
@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
             Labels::File(path) => Some(read_labels(path, opened.names.all.len())?),
             _ => None,
         };
-        let (groups, queries, gap_marks) = Default::default();
+        let (groups, queries, missing_marks) = Default::default();
         Ok(Self {
             opened,
             roles,
@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
             groups,
             queries,
             unlabelled: 0,
-            gap_marks,
+            missing_marks,
         })
     }
 
@@ -168,20 +168,27 @@ impl<'a> Reader<'a> {
     fn drop_unlabelled(&mut self, table: &mut Table) -> Unlabelled {
         let labels = &table.columns[self.features];
         let (task, exact) = (self.task, self.exact);
-        let is_gap = |text: &str| {
-            if task == Task::Classes { is_gap(text, exact) } else { is_gap_among_numbers(text) }
+        let is_missing = |text: &str| {
+            if task == Task::Classes {
+                is_missing(text, exact)
+            } else {
+                is_missing_among_numbers(text)
+            }
         };
-        if !labels.texts().any(is_gap) {
+        if !labels.texts().any(is_missing) {
             return Unlabelled::default();
         }
-        for mark in
-            labels.texts().filter(|text| task == Task::Classes && !text.is_empty() && is_gap(text))
+        for mark in labels
+            .texts()
+            .filter(|text| task == Task::Classes && !text.is_empty() && is_missing(text))
         {
-            if self.gap_marks.len() < LISTED && !self.gap_marks.iter().any(|known| known == mark) {
-                self.gap_marks.push(mark.to_owned());
+            if self.missing_marks.len() < LISTED
+                && !self.missing_marks.iter().any(|known| known == mark)
+            {
+                self.missing_marks.push(mark.to_owned());
             }
         }
-        let gaps = labels.map(|_| false, |text| Ok(is_gap(text))).unwrap_or_default();
+        let gaps = labels.map(|_| false, |text| Ok(is_missing(text))).unwrap_or_default();
         let (without, labelled): (Vec<_>, Vec<_>) = (0..gaps.len()).partition(|&row| gaps[row]);
         self.unlabelled += without.len();
         let kept = &table.columns[table.columns.len() - self.roles.keep.len()..];
@@ -231,10 +238,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn notes(&self) -> impl Iterator<Item = Note> {
-        let unlabelled = (self.unlabelled > 0)
-            .then(|| Note::Unlabelled { rows: self.unlabelled, marks: self.gap_marks.clone() });
-        self.opened.source.notes().into_iter().chain(unlabelled)
+    pub fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
+        let unlabelled = (self.unlabelled > 0).then(|| Diagnostic::Unlabelled {
+            rows: self.unlabelled,
+            marks: self.missing_marks.clone(),
+        });
+        self.opened.source.diagnostics().into_iter().chain(unlabelled)
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::encoding::Wish;
+use crate::encoding::ColumnHint;
 use crate::names::Names;
 use crate::read::{Hints, Opened};
-use crate::{Error, Format, Note, Options, Result, Task};
+use crate::{Diagnostic, Error, Format, Options, Result, Task};
 
 /// Where the labels are.
 #[derive(Clone, PartialEq)]
@@ -33,7 +33,7 @@ impl Roles {
         let labels = match (&options.labels_file, select(&options.label)?) {
             (Some(_), Some(_)) => {
                 return Err(Error::InvalidArgument(
-                    "give either --label or --labels, not both".into(),
+                    "give either the label's column or a file of labels, not both".into(),
                 ));
             }
             (Some(path), None) => Labels::File(path.clone()),
@@ -77,7 +77,7 @@ pub fn hints(options: &Options) -> Hints<'_> {
 pub fn choose_roles(
     opened: &Opened<'_>,
     options: &Options,
-    notes: &mut Vec<Note>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Roles> {
     let names = &opened.names;
     let mut roles = Roles::new(names, options)?;
@@ -102,7 +102,7 @@ pub fn choose_roles(
                     )
                     .find(|index| !roles.claims(*index) && !taken.contains(index));
                 let label = label.ok_or(Error::NoLabels)?;
-                notes.push(Note::LabelChosen { column: names.all[label].clone() });
+                diagnostics.push(Diagnostic::LabelChosen { column: names.all[label].clone() });
                 label
             }
         };
@@ -116,35 +116,36 @@ pub fn choose_features(
     opened: &Opened<'_>,
     roles: &Roles,
     options: &Options,
-) -> Result<Vec<(usize, Wish)>> {
+) -> Result<Vec<(usize, ColumnHint)>> {
     let names = &opened.names;
     let lists = [
-        (&options.use_anyway, Some(Wish::Use)),
-        (&options.categorical, Some(Wish::Category)),
-        (&options.text, Some(Wish::Text)),
+        (&options.use_anyway, Some(ColumnHint::Use)),
+        (&options.categorical, Some(ColumnHint::Category)),
+        (&options.text, Some(ColumnHint::Text)),
         (&options.ignore, None),
     ];
     if opened.layout.format == Some(Format::Svmlight) {
         return match lists.iter().all(|(list, _)| list.is_empty()) {
             true => Ok(Vec::new()),
             false => Err(Error::InvalidArgument(
-                "svmlight has no columns for --ignore, --use, --text or --categorical".into(),
+                "svmlight has no columns to leave out or to read in another way".into(),
             )),
         };
     }
-    let mut wishes: Vec<_> =
-        (0..names.all.len()).map(|index| (!roles.claims(index)).then_some(Wish::None)).collect();
-    for (list, wish) in lists {
+    let mut hints: Vec<_> = (0..names.all.len())
+        .map(|index| (!roles.claims(index)).then_some(ColumnHint::None))
+        .collect();
+    for (list, hint) in lists {
         for index in names.select_all(list)? {
             if roles.label() == Some(index) {
                 let reason = "this is the label, so it can be neither a feature nor ignored";
                 return Err(Error::InvalidArgument(reason.into()).in_column(&names.all[index]));
             }
-            wishes[index] = wish;
+            hints[index] = hint;
         }
     }
     let features: Vec<_> =
-        wishes.into_iter().enumerate().filter_map(|(index, wish)| Some((index, wish?))).collect();
+        hints.into_iter().enumerate().filter_map(|(index, hint)| Some((index, hint?))).collect();
     if names.given {
         // Scoring could not tell two columns of one name apart.
         features.iter().try_for_each(|&(index, _)| names.find(&names.all[index]).map(drop))?;

@@ -7,6 +7,8 @@ use std::io;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use crate::reading_advice::advised;
+
 /// Any error of the Rust crates.
 pub struct Failure(Box<dyn Error + Send + Sync>);
 
@@ -39,7 +41,10 @@ impl From<Failure> for PyErr {
         let mut causes = std::iter::successors(Some(&*error), |&cause| cause.source());
         match causes.find_map(|cause| cause.downcast_ref::<io::Error>()) {
             Some(cause) => io::Error::new(cause.kind(), error.to_string()).into(),
-            None => PyValueError::new_err(for_python(&error)),
+            None => PyValueError::new_err(match error.downcast_ref::<datasets::Error>() {
+                Some(error) => advised(error, error.remedies()),
+                None => for_python(&error),
+            }),
         }
     }
 }
@@ -47,12 +52,8 @@ impl From<Failure> for PyErr {
 /// A message with the estimators' parameters in place of the command's options.
 pub fn for_python(message: &impl Display) -> String {
     const SPELLINGS: &[(&str, &str)] = &[
-        ("--exact-spelling keeps them apart", "renaming one keeps them apart"),
-        ("pass --date-order day-first or --date-order month-first", "convert the column to dates"),
-        ("pass --decimal comma or --decimal point", "convert the column to numbers"),
         ("--alpha", "alpha"),
         ("--boost ", "method "),
-        ("--categorical", r#"columns={name: "categorical"}"#),
         ("--denoise", "denoise"),
         ("--folds", "cv"),
         ("--ignore", r#"columns={name: "ignore"}"#),
@@ -60,8 +61,6 @@ pub fn for_python(message: &impl Display) -> String {
         ("--loss", "loss"),
         ("--rank", "a ranker"),
         ("--rounds", "rounds"),
-        ("--text", r#"columns={name: "text"}"#),
-        ("--use", r#"columns={name: "use"}"#),
         ("-C ", "C "),
     ];
     let respell = |text: String, &(option, parameter)| text.replace::<&str>(option, parameter);

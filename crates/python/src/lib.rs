@@ -6,6 +6,7 @@ mod losses;
 mod matrix;
 mod model;
 mod partitions;
+mod reading_advice;
 mod solver;
 mod table;
 mod threads;

@@ -10,7 +10,8 @@ use ndarray::{Array, Array2, Axis, Dimension, aview1};
 use numpy::{Element, IntoPyArray, PyArray, PyArray1, PyArray2, PyReadonlyArray1, ToPyArray};
 use pyo3::prelude::*;
 
-use crate::error::{Result, for_python, invalid};
+use crate::error::{Result, invalid};
+use crate::reading_advice::told;
 use crate::table::{Data, Source};
 use crate::threads;
 
@@ -42,10 +43,10 @@ impl Model {
                 for rows in &mut batches {
                     scores.append(Axis(0), model.scores_of(&rows?)?.view())?;
                 }
-                Ok((finish(scores)?, batches.notes()))
+                Ok((finish(scores)?, batches.diagnostics()))
             }
         })?;
-        Ok((found.into_pyarray(py), notes.iter().map(for_python).collect()))
+        Ok((found.into_pyarray(py), notes.iter().map(told).collect()))
     }
 }
 

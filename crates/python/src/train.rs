@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use alphaloss::{Choice, Examples, Fit, Options, Task};
-use datasets::{Dataset, Encoding, Input, LeftOut, Note};
+use datasets::{Dataset, Diagnostic, Encoding, Input, LeftOut};
 use linmodel::{LabelIssues, Target};
 use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::error::{Result, for_python, invalid};
+use crate::error::{Result, invalid};
 use crate::model::Model;
+use crate::reading_advice::told;
 use crate::table::{Data, Source};
 use crate::threads::{self, Interrupt};
 
@@ -48,17 +49,18 @@ pub struct Trained {
 }
 
 impl Trained {
-    pub fn new(py: Python<'_>, fit: Fit, notes: &[Note]) -> Result<Self> {
-        let is_on_identifiers =
-            |note: &&Note| matches!(note, Note::LeftOut { reason: LeftOut::Identifier, .. });
+    pub fn new(py: Python<'_>, fit: Fit, notes: &[Diagnostic]) -> Result<Self> {
+        let is_on_identifiers = |note: &&Diagnostic| {
+            matches!(note, Diagnostic::LeftOut { reason: LeftOut::Identifier, .. })
+        };
         let doubts = fit.held_out.and_then(|held_out| held_out.doubts);
         let unconverged = fit.summary.solver.filter(|solver| !solver.converged());
         Ok(Self {
             model: Py::new(py, Model(fit.model))?,
             summary: serde_json::to_string(&fit.summary)?,
-            identifiers: notes.iter().find(is_on_identifiers).map(for_python),
+            identifiers: notes.iter().find(is_on_identifiers).map(told),
             unconverged: unconverged.map(|solver| solver.stop.to_string()),
-            notes: notes.iter().map(for_python).collect(),
+            notes: notes.iter().map(told).collect(),
             doubts: doubts.map(|doubts| doubt_arrays(py, doubts)),
         })
     }
@@ -99,7 +101,7 @@ pub fn train(
             }
             Source::Table(frame) => {
                 table = Dataset::read(Input::Frame(frame), &reading(roles)?)?;
-                let notes = table.notes.clone();
+                let notes = table.diagnostics.clone();
                 (alphaloss::features(&table.rows.matrix)?, table.encoding.clone(), notes)
             }
         };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use datasets::Encoding;
-use datasets::encoding::{Column, GAPS, Gaps, Inputs, Levels, Rule};
+use datasets::encoding::{Column, Inputs, Levels, MISSING_MARKS, Missing, Rule};
 
 use super::graph::{Graph, Value};
 use super::proto::Element;
@@ -32,7 +32,7 @@ pub fn declare(graph: &mut Graph, encoding: &Encoding) -> Result<Sources> {
     let elements = columns.iter().map(element).collect::<Result<Vec<_>>>()?;
     let (mut sources, mut numeric, mut numeric_inputs) =
         (Sources::default(), Vec::new(), Vec::new());
-    let one_matrix = !header && columns.iter().all(|column| column.rule.gaps().is_some());
+    let one_matrix = !header && columns.iter().all(|column| column.rule.missing().is_some());
     let named = columns.iter().zip(elements).filter(|_| !one_matrix);
     let inputs: Vec<Value> =
         named.map(|(column, element)| graph.input(&column.name, element, 1)).collect();
@@ -47,7 +47,7 @@ pub fn declare(graph: &mut Graph, encoding: &Encoding) -> Result<Sources> {
                 features,
             ));
         } else {
-            numeric.extend(column.rule.gaps().map(|gaps| (features.start, gaps)));
+            numeric.extend(column.rule.missing().map(|gaps| (features.start, gaps)));
             numeric_inputs.extend(inputs.get(index));
         }
     }
@@ -94,7 +94,7 @@ fn element(column: &Column) -> Result<Element> {
 }
 
 /// `columns` has the first feature and the rule for gaps of each column of `raw`, where NaN is a gap.
-fn fill_gaps(graph: &mut Graph, raw: &Value, columns: &[(usize, Gaps)], sources: &mut Sources) {
+fn fill_gaps(graph: &mut Graph, raw: &Value, columns: &[(usize, Missing)], sources: &mut Sources) {
     let is_gap = graph.apply("IsNaN", &[raw]);
     let fills = graph.list(&columns.iter().map(|(_, gaps)| gaps.fill).collect::<Vec<_>>());
     sources.numbers = Some((
@@ -122,7 +122,7 @@ fn spellings(levels: &Levels) -> BTreeMap<String, i64> {
         [format!("{text}."), format!("{text}.0"), text.trim_end_matches(".0").to_owned(), text]
     });
     let known = ended
-        .chain(GAPS.map(String::from))
+        .chain(MISSING_MARKS.map(String::from))
         .filter_map(|text| Some((i64::from(levels.find(&text)?), text)));
     // Python's runtime passes None as this text. A level that is spelt just so keeps it.
     let none = levels.find("").filter(|_| !levels.values().iter().any(|value| value == "None"));

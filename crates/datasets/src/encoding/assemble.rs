@@ -41,11 +41,14 @@ pub fn assemble(inputs: &[super::Column], columns: Vec<Column>, narrow: bool) ->
 }
 
 fn precision(rule: &Rule, column: &Column) -> Precision {
-    let Some(gaps) = rule.gaps() else {
+    let Some(missing) = rule.missing() else {
         return Precision::U8;
     };
-    let fill =
-        if column.texts().next().is_some() { Precision::of(&[gaps.fill]) } else { Precision::U8 };
+    let fill = if column.texts().next().is_some() {
+        Precision::of(&[missing.fill])
+    } else {
+        Precision::U8
+    };
     let least = if rule.cycles().is_empty() { fill } else { Precision::F64 };
     column.runs().iter().map(Cells::precision).fold(least, Precision::max)
 }

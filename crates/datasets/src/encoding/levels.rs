@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Cache, is_default, require};
-use crate::note::LISTED;
 use crate::table::Interner;
 use crate::value::{number, spelling};
-use crate::{Decimal, Note, Result};
+use crate::wording::LISTED;
+use crate::{Decimal, Diagnostic, Result};
 
 /// Distinct values, each of which stands for all its spellings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub(crate) struct Learnt {
     pub levels: Levels,
     /// The rows of each level.
     pub rows: Vec<usize>,
-    pub notes: Vec<Note>,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Levels {
@@ -71,17 +71,17 @@ impl Levels {
             groups = valued.into_iter().map(|(_, group)| group).collect();
         }
 
-        let (mut values, mut notes) = (Vec::new(), Vec::new());
+        let (mut values, mut diagnostics) = (Vec::new(), Vec::new());
         for group in &groups {
             let (key, _, commonest) = &group[0];
             values.push(if key.is_empty() { String::new() } else { (*commonest).to_owned() });
             // Nobody needs telling that 1.0 is 1.
-            if group.len() > 1 && value(key).is_none() && notes.len() < LISTED {
+            if group.len() > 1 && value(key).is_none() && diagnostics.len() < LISTED {
                 let others = group[1..]
                     .iter()
                     .map(|&(_, Reverse(rows), text)| (text.to_owned(), rows))
                     .collect();
-                notes.push(Note::Spellings {
+                diagnostics.push(Diagnostic::Spellings {
                     column: column.to_owned(),
                     value: (*commonest).to_owned(),
                     others,
@@ -92,7 +92,7 @@ impl Levels {
             .iter()
             .map(|group| group.iter().map(|(_, Reverse(rows), _)| rows).sum())
             .collect();
-        Learnt { levels: Self::new(values, exact, decimal), rows, notes }
+        Learnt { levels: Self::new(values, exact, decimal), rows, diagnostics }
     }
 
     /// The commonest spelling of each. The empty text stands for a gap.
@@ -146,7 +146,7 @@ impl Levels {
 /// Whether the values are short codes, such as the letters of an alphabet, of which many come in both cases.
 fn case_tells_codes_apart(spellings: &[(Cow<'_, str>, usize)]) -> bool {
     let codes =
-        || spellings.iter().map(|(text, _)| text).filter(|text| !spelling::is_gap(text, false));
+        || spellings.iter().map(|(text, _)| text).filter(|text| !spelling::is_missing(text, false));
     codes().all(|text| text.chars().count() <= 2)
         && codes().count()
             >= 8 + codes().map(|text| text.to_lowercase()).collect::<HashSet<_>>().len()

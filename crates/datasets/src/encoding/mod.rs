@@ -4,6 +4,7 @@
 //! but the meaning of an existing one never changes.
 
 mod assemble;
+mod cell_counts;
 mod indices;
 mod levels;
 mod naming;
@@ -11,7 +12,6 @@ mod recognise;
 mod resolve;
 mod rule;
 mod statistics;
-mod survey;
 mod words;
 
 use std::sync::OnceLock;
@@ -21,11 +21,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub(crate) use self::assemble::assemble;
 pub use self::indices::Indices;
 pub use self::levels::Levels;
-pub(crate) use self::recognise::{Context, SAMPLE_ROWS, Wish, learn, starts_as_identifier};
+pub(crate) use self::recognise::{ColumnHint, Context, SAMPLE_ROWS, learn, starts_as_identifier};
 pub(crate) use self::resolve::{Findings, resolve};
-pub use self::rule::{Cycle, Gaps, Rule};
+pub use self::rule::{Cycle, Missing, Rule};
 pub use self::words::Vocabulary;
-pub use crate::value::spelling::GAPS;
+pub use crate::value::spelling::MISSING_MARKS;
 use crate::{Decimal, Error, Result, limits};
 
 /// Everything needed to turn a file into the features and labels of one model.

@@ -1,6 +1,6 @@
 //! What the name of a column says of the whole numbers in it.
 
-use crate::value::spelling::normalise;
+use crate::value::unicode::normalise;
 
 const CODES: [&str; 10] =
     ["id", "uid", "code", "zip", "zipcode", "postcode", "postalcode", "plz", "fips", "sku"];

@@ -4,17 +4,17 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
+use super::cell_counts::{CellCounts, has_few_values};
 use super::naming::Naming;
 use super::statistics::Statistics;
-use super::survey::{Survey, has_few_values};
 use super::words::is_ideograph;
-use super::{Cycle, Gaps, Levels, Rule, Vocabulary, resolve};
+use super::{Cycle, Levels, Missing, Rule, Vocabulary, resolve};
 use crate::error::Fault;
 use crate::names::unnamed;
 use crate::table::Column;
 use crate::value::date::{self, Reading};
-use crate::value::spelling::is_gap;
-use crate::{DateOrder, Decimal, LeftOut, Note};
+use crate::value::spelling::is_missing;
+use crate::{DateOrder, Decimal, Diagnostic, LeftOut};
 
 /// With no more distinct values than this, numbers among words are levels: 0, 1, 2, 3+.
 const FEW_VALUES: usize = 12;
@@ -37,12 +37,12 @@ pub struct Context<'a> {
 
 /// What the user said of a column.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wish {
+pub enum ColumnHint {
     None,
     Use,
     Text,
     Category,
-    /// Not a wish, but what the first rows showed.
+    /// Not from the user, but what the first rows showed.
     Identifier,
 }
 
@@ -52,24 +52,24 @@ type Outcome = Result<Result<Rule, LeftOut>, Fault>;
 pub fn learn(
     name: &str,
     column: &mut Column,
-    wish: Wish,
+    hint: ColumnHint,
     context: &Context<'_>,
-    notes: &mut Vec<Note>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> Outcome {
-    let kind = match wish {
-        Wish::Text => Kind::Sentences,
-        Wish::Category => Kind::Category,
-        Wish::Identifier => Kind::Identifier,
-        Wish::None | Wish::Use => recognise(name, column, wish, context, notes),
+    let kind = match hint {
+        ColumnHint::Text => Kind::Sentences,
+        ColumnHint::Category => Kind::Category,
+        ColumnHint::Identifier => Kind::Identifier,
+        ColumnHint::None | ColumnHint::Use => recognise(name, column, hint, context, diagnostics),
     };
-    Learner { name, column, wish, context, notes }.learn(kind)
+    Learner { name, column, hint, context, diagnostics }.learn(kind)
 }
 
 /// Whether the first `SAMPLE_ROWS` rows show a column of names or codes, so that the others need not be held.
 pub fn starts_as_identifier(column: &Column, context: &Context<'_>) -> bool {
     2 * column.texts().count() >= SAMPLE_ROWS
         && matches!(
-            recognise("", &column.head(SAMPLE_ROWS), Wish::None, context, &mut Vec::new()),
+            recognise("", &column.head(SAMPLE_ROWS), ColumnHint::None, context, &mut Vec::new()),
             Kind::Identifier
         )
 }
@@ -85,17 +85,17 @@ enum Kind {
 fn recognise(
     name: &str,
     column: &Column,
-    wish: Wish,
+    hint: ColumnHint,
     context: &Context<'_>,
-    notes: &mut Vec<Note>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> Kind {
-    let survey = Survey::new(column, context.decimal);
-    if let Some(rule) = rule_for_values(column, &survey, context) {
+    let kinds = CellCounts::new(column, context.decimal);
+    if let Some(rule) = rule_for_values(column, &kinds, context) {
         return Kind::Values(rule);
     }
     let sample = sample(column);
     let mut counts = sample.counts();
-    counts.retain(|(text, _)| !is_gap(text, context.exact));
+    counts.retain(|(text, _)| !is_missing(text, context.exact));
     let (distinct, rows) = (counts.len(), counts.iter().map(|(_, rows)| rows).sum::<usize>());
     let words = |text: &str| {
         text.split_whitespace().count() + text.chars().filter(|&c| is_ideograph(c)).count() / 2
@@ -103,22 +103,25 @@ fn recognise(
     let needed = if context.only_column { 2 } else { SENTENCE_WORDS };
     let varied = distinct > FEW_VALUES && distinct >= (rows / 2).min(1000);
     if varied && counts.iter().map(|(text, _)| words(text)).sum::<usize>() >= needed * distinct {
-        notes.push(Note::ReadAsText { column: name.to_owned() });
+        diagnostics.push(Diagnostic::ReadAsText { column: name.to_owned() });
         Kind::Sentences
-    } else if wish == Wish::None && rows >= IDENTIFIER_ROWS && 100 * distinct >= 95 * rows {
+    } else if hint == ColumnHint::None && rows >= IDENTIFIER_ROWS && 100 * distinct >= 95 * rows {
         Kind::Identifier
     } else {
-        if let Some(example) = survey.examples.first().filter(|_| survey.numbers > survey.words) {
-            notes.push(Note::ReadAsCategory { column: name.to_owned(), example: example.clone() });
+        if let Some(example) = kinds.examples.first().filter(|_| kinds.numbers > kinds.words) {
+            diagnostics.push(Diagnostic::ReadAsCategory {
+                column: name.to_owned(),
+                example: example.clone(),
+            });
         }
         Kind::Category
     }
 }
 
 /// A column that is nearly all of one kind is of that kind, and the odd cell will be an error.
-fn rule_for_values(column: &Column, survey: &Survey, context: &Context<'_>) -> Option<Rule> {
-    let Survey { numbers, lettered, booleans, words, ref examples, .. } = *survey;
-    let gaps = Gaps { fill: 0.0, indicator: false };
+fn rule_for_values(column: &Column, kinds: &CellCounts, context: &Context<'_>) -> Option<Rule> {
+    let CellCounts { numbers, lettered, booleans, words, ref examples, .. } = *kinds;
+    let missing = Missing { fill: 0.0, indicator: false };
     let others = words + booleans;
     let looks_numeric = || {
         let few_words = (1..=3).contains(&examples.len());
@@ -132,17 +135,17 @@ fn rule_for_values(column: &Column, survey: &Survey, context: &Context<'_>) -> O
     let dates =
         || examples.iter().filter(|word| date::read(word, None) != Reading::NotADate).count();
     if column.holds_days() {
-        Some(Rule::Date { gaps, order: context.date_order, cycles: Vec::new() })
+        Some(Rule::Date { missing, order: context.date_order, cycles: Vec::new() })
     } else if numbers > 0
         && (others + lettered == 0
             || (looks_numeric() && (has_slips() || !has_few_values(column, FEW_VALUES))))
     {
-        Some(Rule::Number { gaps, unit: survey.unit().to_owned() })
+        Some(Rule::Number { missing, unit: kinds.unit().to_owned() })
     } else if booleans > 0 && words == 0 && numbers == 0 {
-        Some(Rule::Boolean { gaps })
+        Some(Rule::Boolean { missing })
     } else if words > numbers && 5 * dates() >= (4 * examples.len()).max(1) {
         Some(Rule::Date {
-            gaps,
+            missing,
             order: context.date_order.or_else(|| proven_date_order(column)),
             cycles: Vec::new(),
         })
@@ -175,9 +178,9 @@ fn sample(column: &Column) -> Cow<'_, Column> {
 struct Learner<'a> {
     name: &'a str,
     column: &'a mut Column,
-    wish: Wish,
+    hint: ColumnHint,
     context: &'a Context<'a>,
-    notes: &'a mut Vec<Note>,
+    diagnostics: &'a mut Vec<Diagnostic>,
 }
 
 impl Learner<'_> {
@@ -196,32 +199,34 @@ impl Learner<'_> {
         let statistics = Statistics::new(self.column, self.context.weights);
         if statistics.is_constant() {
             return Ok(Err(LeftOut::Constant));
-        } else if self.wish == Wish::None
+        } else if self.hint == ColumnHint::None
             && rule.is_plain()
             && let Some(kind) = self.kind_of_names(&statistics)
         {
             return self.learn(kind);
         } else if statistics.gaps > 0 {
-            self.notes
-                .push(Note::GapsFilled { column: self.name.to_owned(), rows: statistics.gaps });
+            self.diagnostics.push(Diagnostic::MissingFilled {
+                column: self.name.to_owned(),
+                rows: statistics.gaps,
+            });
         }
-        let gaps = statistics.fill;
+        let missing = statistics.fill;
         Ok(Ok(match rule {
-            Rule::Number { unit, .. } => Rule::Number { gaps, unit },
+            Rule::Number { unit, .. } => Rule::Number { missing, unit },
             Rule::Date { order, .. } => {
                 // Over less than two periods, a cycle cannot be told from a trend.
                 let covered =
                     |cycle: &Cycle| statistics.highest - statistics.lowest >= 2.0 * cycle.days();
                 let cycles = [Cycle::Year, Cycle::Week, Cycle::Day].into_iter().filter(covered);
                 Rule::Date {
-                    gaps,
+                    missing,
                     order,
                     cycles: cycles
                         .filter(|&cycle| cycle != Cycle::Day || has_fractions(self.column))
                         .collect(),
                 }
             }
-            _ => Rule::Boolean { gaps },
+            _ => Rule::Boolean { missing },
         }))
     }
 
@@ -250,7 +255,7 @@ impl Learner<'_> {
             // One number tells two codes apart, and the longest have lost their last digits.
             Naming::Code if has_few_values(column, 2) || statistics.highest >= 1e15 => return None,
             Naming::Code => {
-                self.notes.push(Note::ReadAsCodes { column: self.name.to_owned() });
+                self.diagnostics.push(Diagnostic::ReadAsCodes { column: self.name.to_owned() });
                 return Some(Kind::Category);
             }
             Naming::Serial if distinct_share() >= 0.9 => return Some(Kind::Identifier),
@@ -262,7 +267,7 @@ impl Learner<'_> {
         // Measurements that lie this close together would repeat.
         let crowded = 5.0 * span <= (rows as f64).powi(2) && span <= 1000.0 * rows as f64;
         if sorted && !crowded {
-            self.notes.push(Note::Sorted { column: self.name.to_owned() });
+            self.diagnostics.push(Diagnostic::Sorted { column: self.name.to_owned() });
         }
         (sorted && crowded).then_some(Kind::Identifier)
     }
@@ -286,10 +291,12 @@ impl Learner<'_> {
         if learnt.rows.len() < 2 {
             return Ok(Err(LeftOut::Constant));
         } else if learnt.levels.values()[0].is_empty() {
-            self.notes
-                .push(Note::GapsAsLevel { column: self.name.to_owned(), rows: learnt.rows[0] });
+            self.diagnostics.push(Diagnostic::MissingAsLevel {
+                column: self.name.to_owned(),
+                rows: learnt.rows[0],
+            });
         }
-        self.notes.extend(learnt.notes);
+        self.diagnostics.extend(learnt.diagnostics);
         let rule = Rule::Category(learnt.levels);
         resolve(&rule, self.column, self.context.decimal, None)?;
         Ok(Ok(rule))

@@ -4,12 +4,12 @@ use foldhash::HashMap;
 
 use super::{Levels, Rule};
 use crate::error::Fault;
-use crate::note::{LISTED, quote};
 use crate::table::{Cell, Cells, Column};
 use crate::value::date::{self, Reading};
 use crate::value::number::{self, Written};
-use crate::value::spelling::{self, is_gap_among_numbers};
-use crate::{DateOrder, Decimal, Error, Note, Result};
+use crate::value::spelling::{self, is_missing_among_numbers};
+use crate::wording::{LISTED, quote};
+use crate::{DateOrder, Decimal, Diagnostic, Error, Result};
 
 /// What a scored column held that has no value of its own.
 #[derive(Clone, Default)]
@@ -32,11 +32,11 @@ impl Findings {
         }
     }
 
-    pub fn note(&self, column: &str) -> Option<Note> {
+    pub fn diagnostic(&self, column: &str) -> Option<Diagnostic> {
         match (self.gaps, self.unseen_rows) {
             (0, 0) => None,
-            (rows, 0) => Some(Note::GapsFilled { column: column.to_owned(), rows }),
-            (_, rows) => Some(Note::UnseenLevels {
+            (rows, 0) => Some(Diagnostic::MissingFilled { column: column.to_owned(), rows }),
+            (_, rows) => Some(Diagnostic::UnseenLevels {
                 column: column.to_owned(),
                 values: self.unseen.clone(),
                 rows,
@@ -88,7 +88,7 @@ fn resolve_values(
         &mut values,
         |value| value,
         |text| {
-            if is_gap_among_numbers(text) { Ok(f64::NAN) } else { read(text) }
+            if is_missing_among_numbers(text) { Ok(f64::NAN) } else { read(text) }
         },
     )?;
     if let Some(row) = run.position(|cell| matches!(cell, Cell::Number(value) if !accepts(value))) {
@@ -149,12 +149,10 @@ fn days(text: &str, order: Option<DateOrder>) -> Result<f64> {
     match (date::read(text, order), order) {
         (Reading::Days(days, _), _) => Ok(days),
         (Reading::Ambiguous, _) => Err(Error::AmbiguousDate(text.to_owned())),
-        (_, Some(DateOrder::DayFirst)) => {
-            Err(bad_cell(text, "a date with the day first (see --date-order)"))
+        (_, Some(order)) if date::read(text, None) != Reading::NotADate => {
+            let first = if order == DateOrder::DayFirst { "day" } else { "month" };
+            Err(Error::OtherDateOrder { value: text.to_owned(), first })
         }
-        (_, Some(DateOrder::MonthFirst)) => {
-            Err(bad_cell(text, "a date with the month first (see --date-order)"))
-        }
-        (_, None) => Err(bad_cell(text, "a date, such as 2024-01-31")),
+        _ => Err(bad_cell(text, "a date, such as 2024-01-31")),
     }
 }

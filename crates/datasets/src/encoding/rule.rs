@@ -15,7 +15,8 @@ pub enum Rule {
     /// The number, then any indicator of a gap.
     Number {
         /// What a gap becomes.
-        gaps: Gaps,
+        #[serde(rename = "gaps")]
+        missing: Missing,
         /// The unit or currency written beside each number.
         #[serde(default, skip_serializing_if = "is_default")]
         unit: String,
@@ -23,12 +24,14 @@ pub enum Rule {
     /// 0 for false and 1 for true, then any indicator of a gap.
     Boolean {
         /// What a gap becomes.
-        gaps: Gaps,
+        #[serde(rename = "gaps")]
+        missing: Missing,
     },
     /// Days since the start of 1970, then the sine and cosine of each cycle (0 for a gap), then any indicator of a gap.
     Date {
         /// What a gap becomes.
-        gaps: Gaps,
+        #[serde(rename = "gaps")]
+        missing: Missing,
         /// The order of day and month in the training file, if it mattered.
         #[serde(default, skip_serializing_if = "is_default")]
         order: Option<DateOrder>,
@@ -44,7 +47,7 @@ pub enum Rule {
 /// What a missing value becomes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Gaps {
+pub struct Missing {
     /// The weighted mean of the training rows.
     pub fill: f64,
     /// Whether the column's last feature is 1 for a gap. It is if training had gaps.
@@ -78,7 +81,7 @@ impl Cycle {
 impl Rule {
     /// For numbers that are used as they are.
     pub(crate) fn plain(fill: f64) -> Self {
-        Self::Number { gaps: Gaps { fill, indicator: false }, unit: String::new() }
+        Self::Number { missing: Missing { fill, indicator: false }, unit: String::new() }
     }
 
     /// The number of features.
@@ -88,17 +91,17 @@ impl Rule {
             Self::Words(vocabulary) => vocabulary.terms().len(),
             _ => {
                 1 + 2 * self.cycles().len()
-                    + usize::from(self.gaps().is_some_and(|gaps| gaps.indicator))
+                    + usize::from(self.missing().is_some_and(|missing| missing.indicator))
             }
         }
     }
 
     /// What a gap becomes, in a column of numbers, booleans or dates.
-    pub fn gaps(&self) -> Option<Gaps> {
+    pub fn missing(&self) -> Option<Missing> {
         match self {
-            Self::Number { gaps, .. } | Self::Boolean { gaps } | Self::Date { gaps, .. } => {
-                Some(*gaps)
-            }
+            Self::Number { missing, .. }
+            | Self::Boolean { missing }
+            | Self::Date { missing, .. } => Some(*missing),
             Self::Category(_) | Self::Words(_) => None,
         }
     }
@@ -109,7 +112,7 @@ impl Rule {
 
     /// Whether a finite number is its own and only feature.
     pub(crate) fn is_plain(&self) -> bool {
-        matches!(self, Self::Number { gaps, unit } if !gaps.indicator && unit.is_empty())
+        matches!(self, Self::Number { missing, unit } if !missing.indicator && unit.is_empty())
     }
 
     pub(super) fn feature_name(&self, column: &str, at: usize) -> String {
@@ -149,12 +152,14 @@ impl Rule {
                     put(row, level as usize, 1.0);
                 }
             }),
-            Self::Number { gaps, .. } | Self::Boolean { gaps } | Self::Date { gaps, .. } => {
+            Self::Number { missing, .. }
+            | Self::Boolean { missing }
+            | Self::Date { missing, .. } => {
                 let cycles = self.cycles();
                 cells.for_each(|row, cell| {
-                    put(row, 0, if let Cell::Number(value) = cell { value } else { gaps.fill })
+                    put(row, 0, if let Cell::Number(value) = cell { value } else { missing.fill })
                 });
-                if cycles.is_empty() && !gaps.indicator {
+                if cycles.is_empty() && !missing.indicator {
                     return;
                 }
                 cells.for_each(|row, cell| match cell {
@@ -165,7 +170,7 @@ impl Rule {
                             put(row, 2 + 2 * at, cos);
                         }
                     }
-                    Cell::Text(_) if gaps.indicator => put(row, 1 + 2 * cycles.len(), 1.0),
+                    Cell::Text(_) if missing.indicator => put(row, 1 + 2 * cycles.len(), 1.0),
                     Cell::Text(_) => {}
                 });
             }
@@ -177,7 +182,7 @@ impl Rule {
             Self::Category(levels) => levels.check(),
             Self::Words(vocabulary) => vocabulary.check(),
             _ => require(
-                self.gaps().is_some_and(|gaps| gaps.fill.is_finite()),
+                self.missing().is_some_and(|missing| missing.fill.is_finite()),
                 "the fill value is not finite",
             ),
         }

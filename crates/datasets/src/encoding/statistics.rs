@@ -1,6 +1,6 @@
 //! Summaries of a resolved column.
 
-use super::Gaps;
+use super::Missing;
 use crate::table::Column;
 
 /// Sums that are kept side by side, so that they vectorise.
@@ -9,7 +9,7 @@ const LANES: usize = 8;
 /// Rows of weight 0 count only towards `gaps`.
 pub struct Statistics {
     pub gaps: usize,
-    pub fill: Gaps,
+    pub fill: Missing,
     pub lowest: f64,
     pub highest: f64,
 }
@@ -40,7 +40,7 @@ impl Statistics {
         let mean = lanes.sums.iter().sum::<f64>() / lanes.totals.iter().sum::<f64>();
         // The bounds undo rounding, and any overflow of the sum.
         let fill = mean.max(lowest).min(highest);
-        Self { gaps, fill: Gaps { fill, indicator }, lowest, highest }
+        Self { gaps, fill: Missing { fill, indicator }, lowest, highest }
     }
 
     /// A single value among gaps is not constant: whether it is there may matter.

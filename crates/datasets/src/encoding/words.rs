@@ -8,7 +8,7 @@ use unicode_normalization::char::is_combining_mark;
 use super::{Cache, require};
 use crate::Result;
 use crate::table::{Cells, Column, Interner, Texts};
-use crate::value::{number, spelling};
+use crate::value::{number, spelling, unicode};
 
 /// Long numbers rarely repeat, but their length tells a short code from a telephone number.
 const LONG_NUMBERS: [&str; 8] = [
@@ -66,13 +66,13 @@ pub(super) fn is_ideograph(c: char) -> bool {
 /// Calls `visit` with each word in lower case, and with each emoji and sign that carries meaning.
 #[inline(always)]
 fn for_each_word(text: &str, buffer: &mut String, mut visit: impl FnMut(&str)) {
-    if spelling::is_gap(text, false) {
+    if spelling::is_missing(text, false) {
         return;
     } else if text.is_ascii() {
         text.clone_into(buffer);
         buffer.make_ascii_lowercase();
     } else {
-        *buffer = spelling::normalise(text).to_lowercase();
+        *buffer = unicode::normalise(text).to_lowercase();
     }
     let mut rest = buffer.as_str();
     while let Some(first) = rest.chars().next() {

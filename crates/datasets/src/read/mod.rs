@@ -20,7 +20,7 @@ use self::blocks::Blocks;
 use self::stream::Stream;
 use crate::names::Names;
 use crate::table::Table;
-use crate::{Decimal, Error, Format, Input, Note, Options, Quotes, Result};
+use crate::{Decimal, Diagnostic, Error, Format, Input, Options, Quotes, Result};
 
 /// How an input turned out to be written. It displays as a short phrase.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -103,7 +103,7 @@ pub trait Source: Send {
     /// Adds some rows to `table`, and tells whether more may follow.
     fn read(&mut self, request: &Request, table: &mut Table) -> Result<bool>;
 
-    fn notes(&self) -> Vec<Note> {
+    fn diagnostics(&self) -> Vec<Diagnostic> {
         Vec::new()
     }
 }
@@ -172,6 +172,6 @@ pub fn open<'a>(input: Input<'a>, options: &Options, hints: &Hints<'_>) -> Resul
     }
 }
 
-fn unsupported(what: &str, remedy: &'static str) -> Error {
-    Error::Unsupported { what: what.into(), remedy }
+fn unsupported(what: &str, advice: &'static str) -> Error {
+    Error::Unsupported { what: what.into(), advice }
 }

@@ -4,9 +4,9 @@ use super::blocks::{self, Blocks};
 use super::{Layout, Opened, Request, Source};
 use crate::error::Fault;
 use crate::names::Names;
-use crate::note::quote;
 use crate::table::{Builder, Cells, Table};
 use crate::value::number;
+use crate::wording::quote;
 use crate::{Csr, Decimal, Error, Format, Matrix, Origins, Result, Values, limits};
 
 /// What a line holds beside its features, as the columns of a table.

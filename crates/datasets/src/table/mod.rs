@@ -2,14 +2,16 @@
 
 mod cells;
 mod column;
+mod origins;
 mod texts;
 
 pub use cells::{Builder, Cell, Cells};
 pub use column::Column;
+pub use origins::Origins;
 use rayon::prelude::*;
 pub use texts::{Interner, Texts};
 
-use crate::{Matrix, Origins};
+use crate::Matrix;
 
 #[derive(Debug)]
 pub struct Table {

@@ -4,8 +4,17 @@ use std::sync::LazyLock;
 
 use chrono::format::{Item, Parsed, StrftimeItems, parse, parse_and_remainder};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Timelike};
+use serde::{Deserialize, Serialize};
 
-use crate::DateOrder;
+/// The order of day and month in a date that ends with the year.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DateOrder {
+    /// `31/01/2024`
+    DayFirst,
+    /// `01/31/2024`
+    MonthFirst,
+}
 
 pub const MICROSECONDS_IN_DAY: i64 = 86_400_000_000;
 

@@ -1,14 +1,28 @@
 //! Numbers, as programs and people write them.
 
+use serde::{Deserialize, Serialize};
+
 use super::digits::{self, EXACT_DIGITS};
-use super::spelling::normalise;
-use crate::Decimal;
+use super::unicode::normalise;
 
 /// The most bytes of a number with marks or a unit.
 const LONGEST: usize = 400;
 const CURRENCY_SIGNS: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '¢'];
 const CURRENCY_WORDS: [&str; 14] =
     ["USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD", "AUD", "US$", "R$", "kr", "Rs", "zł"];
+
+/// A decimal mark. The other of the two may group thousands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decimal {
+    /// `1,234.5`
+    #[default]
+    #[serde(alias = ".")]
+    Point,
+    /// `1.234,5`
+    #[serde(alias = ",")]
+    Comma,
+}
 
 impl Decimal {
     pub(crate) fn mark(self) -> u8 {

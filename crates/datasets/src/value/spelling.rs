@@ -1,31 +1,29 @@
-//! Gaps, booleans, and spellings that mean the same.
-
-use std::borrow::Cow;
+//! Missing values, booleans, and spellings that mean the same.
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::number;
-use crate::Decimal;
+use super::number::{self, Decimal};
+use super::unicode::normalise;
 
 /// What programs write for a missing value. Letter case counts, so that `Na` and `Nan` stay names.
-pub const GAPS: [&str; 17] = [
+pub const MISSING_MARKS: [&str; 17] = [
     "", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "<NA>", "NaT", "\\N", "#N/A",
     "#DIV/0!", "#VALUE!", "#NUM!", "#REF!",
 ];
 
 /// Further gaps in a column of numbers, booleans or dates, where both lists match in any letter case.
-const GAPS_AMONG_NUMBERS: [&str; 14] = [
+const MISSING_AMONG_NUMBERS: [&str; 14] = [
     "none", "nil", "missing", "unknown", "n.a.", "-nan", "-", "--", "\u{2013}", "\u{2014}", ".",
     "(blank)", "#NAME?", "#NULL!",
 ];
 
-pub fn is_gap(text: &str, exact: bool) -> bool {
-    if exact { text.is_empty() } else { GAPS.contains(&text) }
+pub fn is_missing(text: &str, exact: bool) -> bool {
+    if exact { text.is_empty() } else { MISSING_MARKS.contains(&text) }
 }
 
-pub fn is_gap_among_numbers(text: &str) -> bool {
+pub fn is_missing_among_numbers(text: &str) -> bool {
     !text.starts_with(|c: char| c.is_ascii_digit())
-        && [&GAPS[..], &GAPS_AMONG_NUMBERS]
+        && [&MISSING_MARKS[..], &MISSING_AMONG_NUMBERS]
             .iter()
             .any(|gaps| gaps.iter().any(|gap| gap.eq_ignore_ascii_case(text)))
 }
@@ -42,22 +40,9 @@ pub fn truth(text: &str) -> Option<bool> {
     words.iter().position(|word| word.eq_ignore_ascii_case(text)).map(|at| at % 2 == 1)
 }
 
-/// One form for accents, full-width letters and no-break spaces.
-pub fn normalise(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() {
-        return text.into();
-    }
-    let plain = |c| match c {
-        '\u{2018}' | '\u{2019}' => '\'',
-        '\u{2013}' | '\u{2212}' => '-',
-        c => c,
-    };
-    text.nfkc().map(plain).collect::<String>().into()
-}
-
 /// What all spellings of one class or level share. A gap's is empty.
 pub fn key(text: &str, exact: bool, decimal: Decimal) -> String {
-    if is_gap(text, exact) {
+    if is_missing(text, exact) {
         return String::new();
     }
     let loose = if exact { text.into() } else { normalise(text) };

@@ -104,6 +104,6 @@ fn npy_of_every_type_and_order_reads_the_same() {
     assert_refused(train("objects"), &["objects"]);
     assert_refused(
         Dataset::read(Input::path(&path("files/u8.npy")), &Options::default()),
-        &["--labels"],
+        &["LabelsFile"],
     );
 }

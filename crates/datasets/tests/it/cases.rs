@@ -13,7 +13,7 @@ fn train(file: &str) -> Result<Dataset> {
     train_with(file, Options::default())
 }
 
-fn scored(data: &Dataset, file: &str) -> Result<(Array2<f64>, Vec<datasets::Note>)> {
+fn scored(data: &Dataset, file: &str) -> Result<(Array2<f64>, Vec<datasets::Diagnostic>)> {
     score(&data.encoding, Input::path(&path(&format!("cases/{file}"))))
 }
 
@@ -123,7 +123,7 @@ fn labels_keep_the_commonest_spelling() {
     let mixed = train("label-spellings/train-mixed-numbers.csv").unwrap();
     assert_reference(&mixed, "label-spellings/score.csv", "label-spellings/expected.csv");
     let merged = train("label-spellings/train-near-duplicates.csv").unwrap();
-    assert_noted(&merged.notes, &["\"Yes\" (3 rows)", "\"yes.\" (2 rows)"]);
+    assert_noted(&merged.diagnostics, &["\"Yes\" (3 rows)", "\"yes.\" (2 rows)"]);
     let chosen = Options { positive: Some("ham".into()), ..Options::default() };
     assert_eq!(
         train_with("positive-class-order/train.csv", chosen).unwrap().encoding.classes(),
@@ -142,7 +142,7 @@ fn gaps_are_filled_and_counted() {
     for parts in
         [["3 rows", "no label"], ["22 gaps", "age"], ["17 gaps", "hours"], ["11 gaps", "plan"]]
     {
-        assert_noted(&data.notes, &parts);
+        assert_noted(&data.diagnostics, &parts);
     }
     let origins = &data.rows.origins;
     assert_eq!(
@@ -169,26 +169,26 @@ fn weights_are_no_feature_and_never_negative() {
 #[test]
 fn what_is_left_out_or_unseen_is_named() {
     assert_noted(
-        &train("constant-columns/train.csv").unwrap().notes,
+        &train("constant-columns/train.csv").unwrap().diagnostics,
         &["zeros", "ones", "tenth", "million", "site"],
     );
     assert_noted(
-        &train("id-column/train.csv").unwrap().notes,
-        &["column 1", "customer_id", "ticket", "--use"],
+        &train("id-column/train.csv").unwrap().diagnostics,
+        &["column 1", "customer_id", "ticket", "Use"],
     );
     let forced = Options { use_anyway: strings(&["1", "customer_id"]), ..Options::default() };
     assert_eq!(train_with("id-column/train.csv", forced).unwrap().encoding.features(), 5);
-    assert_noted(&train("one-row-class/train.csv").unwrap().notes, &["yew", "1 row"]);
-    let notes = |case: &str, train_file, score_file| {
+    assert_noted(&train("one-row-class/train.csv").unwrap().diagnostics, &["yew", "1 row"]);
+    let diagnostics = |case: &str, train_file, score_file| {
         scored(&train(&format!("{case}/{train_file}")).unwrap(), &format!("{case}/{score_file}"))
             .unwrap()
             .1
     };
     assert_noted(
-        &notes("unseen-category", "train.csv", "score.csv"),
+        &diagnostics("unseen-category", "train.csv", "score.csv"),
         &["violet", "aqua", "3 rows"],
     );
-    assert_noted(&notes("svm-feature-count", "train.svm", "score-extra.svm"), &["4 values"]);
+    assert_noted(&diagnostics("svm-feature-count", "train.svm", "score-extra.svm"), &["4 values"]);
     let layout = train("spreadsheet-export/train.csv").unwrap().layout;
     assert_eq!(layout.to_string(), "CSV, separator ';', decimal comma, header on line 3");
 }

@@ -54,7 +54,7 @@ fn a_slip_among_numbers_is_an_error_but_a_level_is_not() {
         ))
     };
     assert_refused(read(with("about 5", 1, 30)), &["line 2", "\"about 5\" is not a number"]);
-    assert_refused(read(with("l", 1, 3)), &["line 2", "--categorical"]);
+    assert_refused(read(with("l", 1, 3)), &["line 2", "Categorical"]);
     assert_eq!(
         read(with("3+", 4, 3)).unwrap().encoding.feature_names(),
         ["x=0", "x=1", "x=2", "x=3+"]
@@ -80,7 +80,7 @@ fn dates_in_every_spelling_are_the_same_days() {
         assert_eq!(first_feature(read(table(cells))), [19753.0, 19754.5], "{cells:?}");
     }
     let unclear = table(["01/02/2024", "03/02/2024"]);
-    assert_refused(read(&unclear), &["line 2", "--date-order"]);
+    assert_refused(read(&unclear), &["line 2", "DateOrder"]);
     let data = read_with(
         &unclear,
         &Options { date_order: Some(DateOrder::DayFirst), ..Options::default() },
@@ -139,7 +139,7 @@ fn words_have_tf_idf_weights() {
     assert_noted(
         &read(table((0..20).map(|row| format!("this is sentence {row} of the table"))))
             .unwrap()
-            .notes,
+            .diagnostics,
         &["as text"],
     );
 }
@@ -152,7 +152,7 @@ fn labels_that_cannot_be_classes_are_refused() {
             (0..60).map(|row| format!("{},{}\n", row % 7, label(row))).collect::<String>()
         )
     };
-    assert_refused(read(labels(|row| format!("{row}.5"))), &["60 different values", "--regress"]);
+    assert_refused(read(labels(|row| format!("{row}.5"))), &["60 different values", "Regress"]);
     assert_refused(
         read(labels(|row| if row == 9 { "O".into() } else { (row % 2).to_string() })),
         &["line 11", "\"O\""],
@@ -221,7 +221,7 @@ fn whole_numbers_named_like_codes_are_levels() {
         assert_eq!(named(name).encoding.features(), 1, "{name}");
     }
     let data = named("zip");
-    assert_noted(&data.notes, &["zip", "category", "--use"]);
+    assert_noted(&data.diagnostics, &["zip", "category", "Use"]);
     assert_eq!(
         score_text(&data.encoding, "zip\n2134\n02134\n").unwrap(),
         array![[1., 0., 0.], [1., 0., 0.]]
@@ -232,7 +232,7 @@ fn whole_numbers_named_like_codes_are_levels() {
 
 #[test]
 fn two_words_for_one_answer_are_not_two_classes() {
-    assert_refused(read("x,label\n1,yes\n2,no\n3,Y\n"), &["\"Y\"", "\"yes\"", "--exact-spelling"]);
+    assert_refused(read("x,label\n1,yes\n2,no\n3,Y\n"), &["\"Y\"", "\"yes\"", "ExactSpelling"]);
     assert_eq!(read("x,label\n1,y\n2,n\n3,t\n").unwrap().encoding.classes(), ["n", "t", "y"]);
 }
 

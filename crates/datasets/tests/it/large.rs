@@ -138,7 +138,7 @@ fn a_long_file_drops_identifiers_and_unlabelled_rows() {
     let row = |row: usize| format!("k{row},{},{}\n", row % 5, ["a", "b", ""][row % 3]);
     let data =
         read(format!("code,x,label\n{}", (0..300_000).map(row).collect::<String>())).unwrap();
-    crate::assert_noted(&data.notes, &["identifiers", "code"]);
+    crate::assert_noted(&data.diagnostics, &["identifiers", "code"]);
     let expected = (0..300_000).filter(|row| row % 3 < 2).map(|row| f64::from(row % 5));
     assert!(data.rows.matrix.to_dense().into_iter().eq(expected));
 }

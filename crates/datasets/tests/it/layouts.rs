@@ -66,12 +66,12 @@ fn every_saved_form_gives_the_clean_result() {
 #[test]
 fn other_encodings_must_be_named() {
     let bytes: Vec<u8> = CLEAN.chars().map(|c| c as u8).collect();
-    assert_refused(read(&bytes), &["line 2", "--encoding windows-1252"]);
+    assert_refused(read(&bytes), &["line 2", "[Encoding]"]);
     let named = Options { encoding: Some("windows-1252".into()), ..Options::default() };
     assert_eq!(read_with(&bytes, &named).unwrap().encoding, read(CLEAN).unwrap().encoding);
     assert_refused(
         read(CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
-        &["utf-16le"],
+        &["[Encoding]"],
     );
 }
 
@@ -80,7 +80,7 @@ fn an_ambiguous_mark_is_never_guessed() {
     for text in
         ["x;label\n1,250;a\n2,500;b\n", "x;label\n1.250;a\n300;b\n", "x\tlabel\n1,250\ta\n3\tb\n"]
     {
-        assert_refused(read(text), &["250", "--decimal"]);
+        assert_refused(read(text), &["250", "Decimal"]);
     }
     let first = |decimal| {
         read_with(
@@ -97,13 +97,10 @@ fn an_ambiguous_mark_is_never_guessed() {
         score_text(&first(Decimal::Comma).encoding, "x;note\n3,125;a\n").unwrap(),
         array![[3.125]]
     );
-    assert_refused(
-        score_text(&first(Decimal::Point).encoding, "x;note\n3,125;a\n"),
-        &["--decimal"],
-    );
+    assert_refused(score_text(&first(Decimal::Point).encoding, "x;note\n3,125;a\n"), &["Decimal"]);
     assert_refused(
         read("x;y;label\n0.5;1,5;a\n0.25;2,5;b\n0.1;3;a\n"),
-        &["line 2", "\"y\"", "--decimal"],
+        &["line 2", "\"y\"", "Decimal"],
     );
 }
 
@@ -175,7 +172,7 @@ fn scoring_finds_names_in_any_style_and_keeps_every_row() {
         score_text(&encoding, "AGE,Body Mass\n5,6\n,\n\n7,8\n,\n").unwrap(),
         array![[6., 5.], [2., 20.], [8., 7.]]
     );
-    assert_refused(score_text(&encoding, "1,2\n3,5\n"), &["no header", "--header no"]);
+    assert_refused(score_text(&encoding, "1,2\n3,5\n"), &["no header", "NoHeader"]);
     assert_refused(score_text(&encoding, "body_mass,age\n"), &["no rows"]);
     let days = read("day,label\n1970-01-02,a\n1970-01-03,b\n").unwrap().encoding;
     assert_eq!(score_text(&days, "day\n2 Jan 1970\n4 Jan 1970\n").unwrap(), array![[1.], [3.]]);
@@ -185,7 +182,10 @@ fn scoring_finds_names_in_any_style_and_keeps_every_row() {
         .unwrap()
         .encoding;
     assert_eq!(score_text(&numbered, "9,7\n4,5\n").unwrap(), array![[5., 4.]]);
-    assert_noted(&read(format!("{CLEAN}Total,1,2,3\n")).unwrap().notes, &["totals on line 6"]);
+    assert_noted(
+        &read(format!("{CLEAN}Total,1,2,3\n")).unwrap().diagnostics,
+        &["totals on line 6"],
+    );
     assert_refused(
         read_with(CLEAN, &Options { label: Some("lable".into()), ..Options::default() }),
         &["nearest", "\"label\""],
@@ -211,5 +211,5 @@ fn a_repeated_header_is_no_class() {
         (data.encoding.classes(), data.rows.origins.line(30)),
         (&strings(&["a", "b"])[..], Some(33))
     );
-    assert_noted(&data.notes, &["2 repeats of the header"]);
+    assert_noted(&data.diagnostics, &["2 repeats of the header"]);
 }

@@ -14,7 +14,7 @@ mod svmlight;
 
 use std::path::PathBuf;
 
-use datasets::{Dataset, Encoding, Input, Note, Options, Result};
+use datasets::{Dataset, Diagnostic, Encoding, Input, Options, Result};
 use ndarray::{Array2, Axis};
 
 fn path(relative: &str) -> PathBuf {
@@ -34,13 +34,13 @@ fn read_with(bytes: impl AsRef<[u8]>, options: &Options) -> Result<Dataset> {
 }
 
 /// All the batches as one dense matrix.
-fn score(encoding: &Encoding, input: Input<'_>) -> Result<(Array2<f64>, Vec<Note>)> {
+fn score(encoding: &Encoding, input: Input<'_>) -> Result<(Array2<f64>, Vec<Diagnostic>)> {
     let mut batches = encoding.batches(input, &Options::default())?;
     let mut all = Array2::zeros((0, encoding.features()));
     for batch in batches.by_ref() {
         all.append(Axis(0), batch?.matrix.to_dense().view()).unwrap();
     }
-    Ok((all, batches.notes()))
+    Ok((all, batches.diagnostics()))
 }
 
 fn score_text(encoding: &Encoding, text: &str) -> Result<Array2<f64>> {
@@ -50,12 +50,14 @@ fn score_text(encoding: &Encoding, text: &str) -> Result<Array2<f64>> {
 #[track_caller]
 fn assert_refused<T>(result: Result<T>, parts: &[&str]) {
     let Err(error) = result else { panic!("accepted, though it should say {parts:?}") };
-    let message = error.to_string();
+    let message = format!("{error} {:?}", error.remedies());
     assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
 }
 
 #[track_caller]
-fn assert_noted(notes: &[Note], parts: &[&str]) {
-    let says_all = |note: &&Note| parts.iter().all(|part| note.to_string().contains(part));
-    assert_eq!(notes.iter().filter(says_all).count(), 1, "{parts:?} in {notes:?}");
+fn assert_noted(diagnostics: &[Diagnostic], parts: &[&str]) {
+    let says_all = |diagnostic: &&Diagnostic| {
+        parts.iter().all(|part| format!("{diagnostic} {:?}", diagnostic.remedies()).contains(part))
+    };
+    assert_eq!(diagnostics.iter().filter(says_all).count(), 1, "{parts:?} in {diagnostics:?}");
 }

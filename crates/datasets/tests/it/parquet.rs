@@ -20,7 +20,7 @@ fn every_type_and_codec_reads_as_the_same_csv_does() {
         read_with(&bytes, &Options { ignore: strings(&["tags"]), ..Options::default() }).unwrap();
     assert_eq!(data.encoding.feature_names(), csv.encoding.feature_names());
     assert_eq!((data.rows.matrix, data.rows.target), (csv.rows.matrix, csv.rows.target));
-    assert_refused(read(&bytes), &["tags", "lists", "--ignore"]);
+    assert_refused(read(&bytes), &["tags", "lists", "leave it out"]);
     assert_refused(read(&bytes[..bytes.len() / 2]), &["not valid Parquet"]);
 }
 
@@ -66,5 +66,5 @@ fn the_index_of_a_pandas_frame_is_no_label() {
         Dataset::read(Input::path(&path("files/pandas.parquet")), &Options::default()).unwrap();
     assert_eq!(data.encoding.label().unwrap().name, "sold");
     assert_eq!(data.encoding.feature_names(), ["x", "shop=a", "shop=b"]);
-    assert_noted(&data.notes, &["identifiers", "__index_level_0__"]);
+    assert_noted(&data.diagnostics, &["identifiers", "__index_level_0__"]);
 }

@@ -47,7 +47,7 @@ impl TrainingRun {
         let corrected = corrections.map(correct).transpose()?;
 
         let aside = |note: &&_| args.reporting.json || !summaries::data::is_omission(note);
-        summaries::data::notes(data.notes.iter().filter(aside))
+        summaries::data::notes(data.diagnostics.iter().filter(aside))
             .iter()
             .for_each(|note| tell("note", note));
         match (options.task, &data.rows.queries) {
@@ -98,7 +98,7 @@ impl TrainingRun {
         fields["data"] = summaries::data::json(&self.file, &self.data);
         fields["data"]["corrected"] = json!(self.corrected.as_ref().map(|found| found.labels));
         fields["model"] = summaries::model::json(&self.fit.model);
-        fields["notes"] = summaries::data::notes_json(&self.data.notes);
+        fields["notes"] = summaries::data::notes_json(&self.data.diagnostics);
         fields["warnings"] = json!(self.warnings);
         fields
     }

@@ -4,16 +4,13 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::sniff::{Record, Sample};
+use super::sniff::{Record, Sample, TITLE_LINES};
 use crate::Options;
 use crate::names::Names;
 use crate::read::Hints;
 use crate::value::date::{self, Reading};
 use crate::value::number::{Written, written};
-use crate::value::spelling::{self, is_gap_among_numbers};
-
-/// The most records that are taken for titles.
-pub const TITLE_LINES: usize = 40;
+use crate::value::spelling::{self, is_missing_among_numbers};
 
 pub struct Header {
     pub names: Names,
@@ -120,7 +117,7 @@ fn names_above_values(top: &Record<'_>, body: &[Record<'_>]) -> bool {
         .cells
         .iter()
         .enumerate()
-        .filter(|(_, cell)| !is_gap_among_numbers(cell) && !is_value(cell));
+        .filter(|(_, cell)| !is_missing_among_numbers(cell) && !is_value(cell));
     let above_values = words.filter(|&(column, _)| holds_values(column, body)).count();
     // One odd cell among numbers is dirt in a row of data, unless the numbers beside it are names, as years can be.
     let values = top.cells.iter().filter(|cell| is_value(cell));
@@ -133,7 +130,7 @@ fn holds_values(column: usize, body: &[Record<'_>]) -> bool {
     let cells = body
         .iter()
         .filter_map(|record| record.cells.get(column))
-        .filter(|cell| !is_gap_among_numbers(cell))
+        .filter(|cell| !is_missing_among_numbers(cell))
         .take(20);
     cells.map(|cell| if is_value(cell) { 1 } else { -4 }).sum::<i32>() > 0
 }
@@ -198,6 +195,6 @@ pub fn has_units_row(body: &[Record<'_>]) -> bool {
     let mut filled = top.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()).peekable();
     filled.peek().is_some()
         && filled.all(|(column, cell)| {
-            !is_value(cell) && !spelling::is_gap(cell, false) && holds_values(column, body)
+            !is_value(cell) && !spelling::is_missing(cell, false) && holds_values(column, body)
         })
 }

@@ -15,7 +15,7 @@ use super::{Hints, Layout, Opened, Request, Source};
 use crate::table::{Cells, Table};
 use crate::value::number;
 use crate::value::spelling::name_key;
-use crate::{Decimal, Error, Format, Note, Options, Result, limits};
+use crate::{Decimal, Diagnostic, Error, Format, Options, Result, limits};
 
 /// The most rows of bare separators in one run.
 const BLANK_RUN: usize = 4096;
@@ -176,9 +176,12 @@ impl Source for Csv<'_> {
         Ok(self.blocks.end_round())
     }
 
-    fn notes(&self) -> Vec<Note> {
+    fn diagnostics(&self) -> Vec<Diagnostic> {
         let headers = Some(self.repeated_headers).filter(|&rows| rows > 0);
-        let headers = headers.map(|rows| Note::RepeatedHeader { rows });
-        headers.into_iter().chain(self.total_row.map(|line| Note::TotalRow { line })).collect()
+        let headers = headers.map(|rows| Diagnostic::RepeatedHeader { rows });
+        headers
+            .into_iter()
+            .chain(self.total_row.map(|line| Diagnostic::TotalRow { line }))
+            .collect()
     }
 }

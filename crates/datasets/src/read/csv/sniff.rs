@@ -13,6 +13,8 @@ use crate::{Decimal, Error, Options, Quotes, Result, limits};
 
 /// In order of preference: decimal commas make a comma look as regular as the true separator.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
+/// The most records that are taken for titles.
+pub const TITLE_LINES: usize = 40;
 const SAMPLE_RECORDS: usize = 100;
 const SAMPLE_CELLS: usize = 20_000;
 
@@ -103,12 +105,7 @@ impl<'a> Sample<'a> {
         }
         let occurs = |&separator: &u8| memchr::memchr(separator, text.as_bytes()).is_some();
         let named = |sample: &Self| {
-            sample
-                .records
-                .iter()
-                .take(super::header::TITLE_LINES)
-                .map(|record| record.matches(names))
-                .max()
+            sample.records.iter().take(TITLE_LINES).map(|record| record.matches(names)).max()
         };
         let merit = |sample: &Self| {
             (sample.width > 1 && sample.regularity >= 0.5, sample.width > 1, sample.regularity)

@@ -12,7 +12,7 @@ use crate::read::unsupported;
 use crate::value::date::MICROSECONDS_IN_DAY;
 use crate::{Error, Result, Series};
 
-const REMEDY: &str = "leave it out with --ignore, or convert it to numbers or strings";
+const REMEDY: &str = "leave it out, or convert it to numbers or strings";
 
 /// Some rows of a column: the values that are not null, and the level of every row.
 struct Stored<T> {

@@ -34,7 +34,7 @@ pub fn run(args: &Evaluate) -> Result<()> {
     let scored =
         Scored::read(&model, args.source.input(), &reading, |rows| activity.rows_done(rows))?;
     drop(activity);
-    summaries::data::notes(&scored.notes).iter().for_each(|note| tell("note", note));
+    summaries::data::notes(&scored.diagnostics).iter().for_each(|note| tell("note", note));
     let cutoffs: Vec<usize> = args.cutoff.iter().map(|&cutoff| cutoff as usize).collect();
     let evaluation = scored
         .evaluate(&model, args.decision.threshold, &cutoffs)
@@ -52,8 +52,15 @@ pub fn run(args: &Evaluate) -> Result<()> {
             scores: scored.scores.view(),
         };
         report_file.write(
-            reports::evaluation(&model, &file, &opening, &evaluation, &outcomes, &scored.notes)?
-                .to_html(),
+            reports::evaluation(
+                &model,
+                &file,
+                &opening,
+                &evaluation,
+                &outcomes,
+                &scored.diagnostics,
+            )?
+            .to_html(),
         )?;
         files::finish([report_file])?;
     }
@@ -61,7 +68,7 @@ pub fn run(args: &Evaluate) -> Result<()> {
         summaries::measures::undefined(&evaluation).iter().for_each(|reason| tell("note", reason));
         let mut fields = json!(evaluation);
         fields["rows"] = rows.into();
-        fields["notes"] = summaries::data::notes_json(&scored.notes);
+        fields["notes"] = summaries::data::notes_json(&scored.diagnostics);
         return terminal::print_json(&fields);
     }
     terminal::print(&[

@@ -92,8 +92,8 @@ fn kind(rule: &Rule) -> &'static str {
 
 fn describe(rule: &Rule) -> String {
     let detail = match rule {
-        Rule::Number { gaps, .. } | Rule::Boolean { gaps } => {
-            format!("a gap becomes {}", significant(gaps.fill, 5))
+        Rule::Number { missing, .. } | Rule::Boolean { missing } => {
+            format!("a gap becomes {}", significant(missing.fill, 5))
         }
         Rule::Date { .. } => "a gap becomes the mean date".into(),
         Rule::Words(vocabulary) => count(vocabulary.terms().len(), "term"),

@@ -37,7 +37,7 @@ pub fn run(args: &Predict) -> Result<()> {
     if in_reach {
         args.decision.check(&model, Some(highest))?;
     }
-    summaries::data::notes(&batches.notes()).iter().for_each(|note| tell("warning", note));
+    summaries::data::notes(&batches.diagnostics()).iter().for_each(|note| tell("warning", note));
     files::finish([csv.into_output()])
 }
 

@@ -7,7 +7,7 @@ mod values;
 
 use alphaloss::{Evaluation, Model};
 use anyhow::Result;
-use datasets::Note;
+use datasets::Diagnostic;
 use report::Document;
 
 pub use quality::Outcomes;
@@ -54,7 +54,7 @@ pub fn evaluation(
     measured_on: &str,
     evaluation: &Evaluation,
     outcomes: &Outcomes,
-    notes: &[Note],
+    notes: &[Diagnostic],
 ) -> Result<Document> {
     let mut page = Document::new(format!("Evaluation on {}", without_folders(file)));
     page.paragraph(sentence(summaries::model::method(model, None)));
@@ -96,7 +96,7 @@ fn data(page: &mut Document, run: &TrainingRun) {
     let lines = sections
         .iter()
         .flat_map(|section| section.lines.iter().map(|line| format!("{}: {line}", section.title)));
-    let notes = run.data.notes.iter().filter(|note| !summaries::data::is_omission(note));
+    let notes = run.data.diagnostics.iter().filter(|note| !summaries::data::is_omission(note));
     let notes = summaries::data::notes(notes).into_iter().map(|note| format!("Note: {note}"));
     page.heading("What was read").list(lines.chain(notes));
 }

@@ -3,37 +3,39 @@
 use std::collections::HashMap;
 use std::mem::discriminant;
 
-use datasets::{Dataset, Encoding, Note, Target};
+use datasets::{Dataset, Diagnostic, Encoding, Target};
 use report::thousands;
 use serde_json::{Value, json};
 
 use super::{LISTED, Section, brief, count, first_few};
+use crate::reading_advice::told;
 
 /// Whether a note belongs in the summary, under what was left out, rather than on standard error.
-pub fn is_omission(note: &Note) -> bool {
+pub fn is_omission(note: &Diagnostic) -> bool {
     matches!(
         note,
-        Note::LeftOut { .. }
-            | Note::Unlabelled { .. }
-            | Note::TotalRow { .. }
-            | Note::RepeatedHeader { .. }
+        Diagnostic::LeftOut { .. }
+            | Diagnostic::Unlabelled { .. }
+            | Diagnostic::TotalRow { .. }
+            | Diagnostic::RepeatedHeader { .. }
     )
 }
 
 /// The first few notes of each kind, since a wide table may have one for every column.
-pub fn notes<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Vec<String> {
+pub fn notes<'a>(notes: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<String> {
     let mut seen = HashMap::new();
-    let (shown, rest): (Vec<&Note>, Vec<&Note>) = notes.into_iter().partition(|&note| {
-        *seen.entry(discriminant(note)).and_modify(|seen| *seen += 1).or_insert(1) <= LISTED
-    });
+    let (shown, rest): (Vec<&Diagnostic>, Vec<&Diagnostic>) =
+        notes.into_iter().partition(|&note| {
+            *seen.entry(discriminant(note)).and_modify(|seen| *seen += 1).or_insert(1) <= LISTED
+        });
     let more = (!rest.is_empty()).then(|| format!("and {} more like these", thousands(rest.len())));
-    shown.into_iter().map(Note::to_string).chain(more).collect()
+    shown.into_iter().map(told).chain(more).collect()
 }
 
 pub fn sections(file: &str, data: &Dataset) -> Vec<Section> {
     let (rows, features) = data.rows.matrix.dim();
     let size = format!("{}, {}", count(rows, "row"), count(features, "feature"));
-    let omissions = data.notes.iter().filter(|note| is_omission(note)).map(Note::to_string);
+    let omissions = data.diagnostics.iter().filter(|note| is_omission(note)).map(told);
     vec![
         Section::new("Data", [format!("{file} ({})", data.layout), size]),
         Section::new("Label", [label(&data.encoding, Some(&class_rows(data)))]),
@@ -74,10 +76,10 @@ pub fn json(file: &str, data: &Dataset) -> Value {
 }
 
 /// Each note's fields, and its sentence.
-pub fn notes_json(notes: &[Note]) -> Value {
-    let with_message = |note: &Note| {
+pub fn notes_json(notes: &[Diagnostic]) -> Value {
+    let with_message = |note: &Diagnostic| {
         let mut fields = json!(note);
-        fields["message"] = note.to_string().into();
+        fields["message"] = told(note).into();
         fields
     };
     notes.iter().map(with_message).collect()

@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::Remedy;
+use crate::wording::{count, list, quote, shorten};
+
 /// Why a column is not a feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -19,7 +22,7 @@ pub enum LeftOut {
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs)] // The fields are plain from each variant's description.
-pub enum Note {
+pub enum Diagnostic {
     /// No label column was named, so this one was taken.
     LabelChosen { column: String },
     /// Rows were left out because their label is empty or one of these marks.
@@ -43,26 +46,44 @@ pub enum Note {
     /// A column of whole numbers is named as codes are, so each value is a level.
     ReadAsCodes { column: String },
     /// A column of numbers, dates or booleans has gaps, which were given the training mean.
-    GapsFilled { column: String, rows: usize },
+    #[serde(rename = "gaps_filled")]
+    MissingFilled { column: String, rows: usize },
     /// A category has gaps, which are a level of their own.
-    GapsAsLevel { column: String, rows: usize },
+    #[serde(rename = "gaps_as_level")]
+    MissingAsLevel { column: String, rows: usize },
     /// Scored rows hold levels that training never saw; `values` has the first few.
     UnseenLevels { column: String, values: Vec<String>, rows: usize },
     /// Scored svmlight values have an index outside the model's.
     UnseenIndices { values: usize },
 }
 
-impl fmt::Display for Note {
+impl Diagnostic {
+    /// The settings that would change the decision, as alternatives.
+    pub fn remedies(&self) -> &'static [Remedy] {
+        match self {
+            Self::LabelChosen { .. } => &[Remedy::Label],
+            Self::Unlabelled { marks, .. } if !marks.is_empty() => &[Remedy::ExactSpelling],
+            Self::Spellings { .. } => &[Remedy::ExactSpelling],
+            Self::LeftOut { reason: LeftOut::Identifier, .. } | Self::ReadAsCodes { .. } => {
+                &[Remedy::Use]
+            }
+            Self::Sorted { .. } => &[Remedy::Ignore],
+            _ => &[],
+        }
+    }
+}
+
+impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = match self {
             Self::LabelChosen { column } => {
-                format!("took {} as the label; --label names another column", quote(column))
+                format!("took {} as the label", quote(column))
             }
             Self::Unlabelled { rows, marks } if marks.is_empty() => {
                 format!("left out {} with no label", count(*rows, "row"))
             }
             Self::Unlabelled { rows, marks } => format!(
-                "left out {} with no label; --exact-spelling would make a class of {}",
+                "left out {} with no label, counting {} as none",
                 count(*rows, "row"),
                 list(marks)
             ),
@@ -71,7 +92,7 @@ impl fmt::Display for Note {
             }
             Self::TotalRow { line } => format!("left out the row of totals on line {line}"),
             Self::Spellings { column, value, others } => format!(
-                "in {}, read {} as {}; --exact-spelling keeps them apart",
+                "in {}, read {} as {}",
                 quote(column),
                 shorten(others, |(other, rows)| format!(
                     "{} ({})",
@@ -88,15 +109,14 @@ impl fmt::Display for Note {
                 )
             }
             Self::LeftOut { reason: LeftOut::Identifier, columns } => {
-                format!("left out as identifiers: {}; --use keeps one", list(columns))
+                format!("left out as identifiers: {}", list(columns))
             }
             Self::LeftOut { reason: LeftOut::Constant, columns } => {
                 format!("left out as constant (weight 0): {}", list(columns))
             }
-            Self::Sorted { column } => format!(
-                "{} is sorted and never repeats; if it is an identifier, leave it out with --ignore",
-                quote(column)
-            ),
+            Self::Sorted { column } => {
+                format!("{} is sorted and never repeats, as an identifier would be", quote(column))
+            }
             Self::ReadAsText { column } => {
                 format!("read {} as text: its words are the features", quote(column))
             }
@@ -107,18 +127,17 @@ impl fmt::Display for Note {
                     quote(example)
                 )
             }
-            Self::ReadAsCodes { column } => format!(
-                "read {} as a category, since it is named like a code; --use reads it as a number",
-                quote(column)
-            ),
-            Self::GapsFilled { column, rows } => {
+            Self::ReadAsCodes { column } => {
+                format!("read {} as a category, since it is named like a code", quote(column))
+            }
+            Self::MissingFilled { column, rows } => {
                 format!(
                     "{} in {}: filled with the training mean",
                     count(*rows, "gap"),
                     quote(column)
                 )
             }
-            Self::GapsAsLevel { column, rows } => {
+            Self::MissingAsLevel { column, rows } => {
                 format!("{} in {}: a level of their own", count(*rows, "gap"), quote(column))
             }
             Self::UnseenLevels { column, values, rows } => format!(
@@ -132,34 +151,5 @@ impl fmt::Display for Note {
             }
         };
         f.write_str(&text)
-    }
-}
-
-/// The most items that a message lists.
-pub(crate) const LISTED: usize = 12;
-
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    let mut digits = number.to_string();
-    (1..=(digits.len() - 1) / 3).for_each(|group| digits.insert(digits.len() + 1 - 4 * group, ','));
-    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// A user's text in quotes, cut short and with control characters escaped.
-pub(crate) fn quote(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
-}
-
-pub(crate) fn list(texts: &[String]) -> String {
-    shorten(texts, |text| quote(text))
-}
-
-fn shorten<T>(items: &[T], show: impl Fn(&T) -> String) -> String {
-    let shown = items.iter().take(LISTED).map(show).collect::<Vec<_>>().join(", ");
-    match items.len().saturating_sub(LISTED) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
     }
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::Decimal;
 use crate::table::{Cell, Cells, Column};
 use crate::value::number::{Written, is_currency, is_lettered, written};
-use crate::value::spelling::{boolean, is_gap_among_numbers};
+use crate::value::spelling::{boolean, is_missing_among_numbers};
 
 /// With more units than this, the letters are part of a code such as the seat 12A.
 const UNITS: usize = 3;
@@ -15,7 +15,7 @@ const EXAMPLES: usize = 50;
 
 /// Each count is of rows. Gaps are in none.
 #[derive(Default)]
-pub struct Survey {
+pub struct CellCounts {
     /// Numbers, with or without a unit.
     pub numbers: usize,
     /// Those of them that have letters for a unit.
@@ -28,56 +28,56 @@ pub struct Survey {
     pub examples: Vec<String>,
 }
 
-impl Survey {
+impl CellCounts {
     pub fn new(column: &Column, decimal: Option<Decimal>) -> Self {
-        let mut survey = Self::default();
+        let mut kinds = Self::default();
         if column.texts().next().is_none() {
-            survey.numbers = column.len();
-            return survey;
+            kinds.numbers = column.len();
+            return kinds;
         }
         for part in
             column.runs().par_iter().map(|run| Self::of_run(run, decimal)).collect::<Vec<_>>()
         {
-            survey.numbers += part.numbers;
-            survey.lettered += part.lettered;
-            survey.booleans += part.booleans;
-            survey.words += part.words;
-            part.units.iter().for_each(|(unit, rows)| survey.add_unit(unit, *rows));
-            part.examples.iter().for_each(|word| survey.add_example(word));
+            kinds.numbers += part.numbers;
+            kinds.lettered += part.lettered;
+            kinds.booleans += part.booleans;
+            kinds.words += part.words;
+            part.units.iter().for_each(|(unit, rows)| kinds.add_unit(unit, *rows));
+            part.examples.iter().for_each(|word| kinds.add_example(word));
         }
-        if survey.units.iter().filter(|(unit, _)| !unit.is_empty()).count() > UNITS {
-            survey.numbers -= survey.lettered;
-            survey.words += std::mem::take(&mut survey.lettered);
+        if kinds.units.iter().filter(|(unit, _)| !unit.is_empty()).count() > UNITS {
+            kinds.numbers -= kinds.lettered;
+            kinds.words += std::mem::take(&mut kinds.lettered);
         }
-        survey
+        kinds
     }
 
     fn of_run(run: &Cells, decimal: Option<Decimal>) -> Self {
-        let (mut survey, mut bare) = (Self::default(), run.len());
+        let (mut kinds, mut bare) = (Self::default(), run.len());
         for (text, rows) in run.counted_texts() {
             bare -= rows;
-            if is_gap_among_numbers(text) {
+            if is_missing_among_numbers(text) {
                 continue;
             } else if boolean(text).is_some() {
-                survey.booleans += rows;
+                kinds.booleans += rows;
                 continue;
             }
             match written(text, decimal) {
                 Written::Value(_, unit) => {
-                    survey.numbers += rows;
-                    survey.lettered += if is_lettered(&unit) { rows } else { 0 };
-                    survey.add_unit(&unit, rows);
+                    kinds.numbers += rows;
+                    kinds.lettered += if is_lettered(&unit) { rows } else { 0 };
+                    kinds.add_unit(&unit, rows);
                 }
-                Written::UnclearMark => survey.numbers += rows,
+                Written::UnclearMark => kinds.numbers += rows,
                 Written::NotANumber => {
-                    survey.words += rows;
-                    survey.add_example(text);
+                    kinds.words += rows;
+                    kinds.add_example(text);
                 }
             }
         }
-        survey.numbers += bare;
-        survey.add_unit("", bare);
-        survey
+        kinds.numbers += bare;
+        kinds.add_unit("", bare);
+        kinds
     }
 
     fn add_unit(&mut self, unit: &str, rows: usize) {
@@ -107,7 +107,7 @@ impl Survey {
 pub fn has_few_values(column: &Column, most: usize) -> bool {
     let (mut numbers, mut texts) = (HashSet::default(), HashSet::default());
     column.runs().iter().all(|run| {
-        texts.extend(run.texts().filter(|text| !is_gap_among_numbers(text)));
+        texts.extend(run.texts().filter(|text| !is_missing_among_numbers(text)));
         run.for_each(|_, cell| {
             if let Cell::Number(value) = cell {
                 numbers.insert(value.to_bits());
