@@ -15,3 +15,10 @@ pub struct Estimate {
     /// The upper end of the interval.
     pub high: f64,
 }
+
+impl Estimate {
+    /// Of a figure whose error is normal.
+    pub fn normal(value: f64, standard_error: f64) -> Self {
+        Self { value, low: value - Z_95 * standard_error, high: value + Z_95 * standard_error }
+    }
+}

@@ -18,19 +18,25 @@
 mod confusion;
 mod curves;
 mod estimate;
+mod intervals;
 mod probability;
 mod quality;
 mod ranking;
 mod regression;
+mod standard_errors;
+mod threshold;
 
 pub use estimate::Estimate;
 pub(crate) use estimate::Z_95;
 
 pub use confusion::Confusion;
 pub use curves::{CurvePoint, auc, threshold_curve};
+pub use intervals::{ClassifierIntervals, SampleMean, auc_interval, regression_intervals};
 pub use probability::{
     ReliabilityBin, brier_score, calibration_error, log_loss, reliability_curve,
 };
 pub use quality::Quality;
 pub use ranking::{Gain, Metric, PerQuery};
 pub use regression::{r_squared, rmse};
+pub use standard_errors::logistic_standard_errors;
+pub use threshold::{Costs, Goal, OperatingPoint, operating_points};

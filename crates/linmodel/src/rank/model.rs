@@ -73,6 +73,11 @@ impl LinearRanker {
         self.knees.as_deref()
     }
 
+    /// What this value of one column adds to a score.
+    pub fn term(&self, column: usize, value: f64) -> f64 {
+        self.weights()[column] * compress(value, self.knees().map_or(0.0, |knees| knees[column]))
+    }
+
     /// The score of each row, as rows × 1. Higher scores rank first.
     pub fn scores<'a>(&self, x: impl Into<Features<'a>>) -> Result<Array2<f64>> {
         let (x, weights) = (x.into(), self.weights());

@@ -18,7 +18,7 @@ pub(crate) struct ColumnSample {
 impl Features<'_> {
     /// Visits each non-zero `(column, value)` of a row once, by increasing column.
     #[inline]
-    pub(crate) fn for_each_non_zero(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
+    pub fn for_each_non_zero(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
         let mut visit = |column, value| {
             if value != 0.0 {
                 visit(column, value);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::block::{Block, with_lines};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, expect_count};
 use crate::linalg::features::{ColumnIndex, Features, Stored, with_entries};
 use crate::linalg::kernel::moments::{MOMENTS, of_columns, of_rows};
 use crate::linalg::kernel::{Panel, Real};
@@ -154,6 +154,12 @@ fn add_entries(
 }
 
 impl Features<'_> {
+    /// The mean of each column under row weights.
+    pub fn means(&self, weights: Option<&[f64]>) -> Result<Vec<f64>> {
+        weights.map_or(Ok(()), |weights| expect_count("weights", self.rows(), weights.len()))?;
+        Ok(self.checked_moments(weights)?.means)
+    }
+
     /// The statistics of the columns under row weights, in one pass.
     pub(crate) fn moments(&self, weights: Option<&[f64]>) -> Moments {
         let mut shifts = Panel::<f64>::zeros(1, self.columns());
