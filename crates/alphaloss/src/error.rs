@@ -3,12 +3,14 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::remedy::Remedy;
+
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a model could not be trained, used, saved or loaded.
 ///
-/// Remedies are named as the command spells them; each is a field of [`Options`](crate::Options).
+/// It displays as the fault. Settings that would help are in [`Error::remedies`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant and fields")]
@@ -22,8 +24,8 @@ pub enum Error {
     #[error(transparent)]
     Alpha(#[from] alpha_loss::Error),
 
-    #[error("{0}")]
-    Conflict(&'static str),
+    #[error("{reason}")]
+    Conflict { reason: &'static str, remedies: &'static [Remedy] },
 
     #[error("{0:?} is not a positive number, inf or auto")]
     BadChoice(String),
@@ -31,7 +33,7 @@ pub enum Error {
     #[error("the data does not suit the task or the encoding: {0}")]
     Mismatch(&'static str),
 
-    #[error("{0:?} holds values too large to square; rescale it, or leave it out with --ignore")]
+    #[error("{0:?} holds values too large to square; rescale it")]
     FeatureTooLarge(String),
 
     #[error(
@@ -45,13 +47,11 @@ pub enum Error {
     #[error("a threshold moves the decision between two classes, but this model has {0}")]
     ThresholdNeedsTwoClasses(usize),
 
-    #[error(
-        "the label's {0} different numbers look like a quantity; train with --regress to predict it, or pass --classify if they are classes"
-    )]
+    #[error("the label's {0} different numbers look like a quantity")]
     LabelIsQuantity(usize),
 
     #[error(
-        "this comes from an audit, so its columns give the label away; train on the audited file with --corrections, or --ignore p_wrong and every column made from the label"
+        "this comes from an audit, so p_wrong and every other column made from the label give it away"
     )]
     AuditAsData,
 
@@ -81,7 +81,7 @@ pub enum Error {
     #[error("{}: {cause}", .path.display())]
     ModelFile { path: PathBuf, cause: Box<Error> },
 
-    #[error("this is not an alphaloss model, which is the JSON file that `alphaloss train` writes")]
+    #[error("this is not an alphaloss model, which is the JSON file that training saves")]
     NotAModel,
 
     #[error(
@@ -92,8 +92,26 @@ pub enum Error {
     #[error("the file is damaged or incomplete ({0}); copy it again, or train it again")]
     DamagedModel(String),
 
-    #[error("ONNX cannot express {what}; {remedy}")]
-    NotInOnnx { what: String, remedy: &'static str },
+    #[error("ONNX cannot express how {what} in column {column:?} are read")]
+    NotInOnnx { what: &'static str, column: String },
+
+    #[error("ONNX cannot express a model of more than 2 GB; train with fewer features or classes")]
+    TooLargeForOnnx,
+}
+
+impl Error {
+    /// The settings that would help, any one of which may do.
+    pub fn remedies(&self) -> Vec<Remedy> {
+        const IGNORE: Remedy = Remedy::Reading(datasets::Remedy::Ignore);
+        match self {
+            Self::Data(error) => error.remedies().iter().copied().map(Remedy::Reading).collect(),
+            Self::Conflict { remedies, .. } => remedies.to_vec(),
+            Self::FeatureTooLarge(_) | Self::NotInOnnx { .. } => vec![IGNORE],
+            Self::LabelIsQuantity(_) => vec![Remedy::Regress, Remedy::Classify],
+            Self::AuditAsData => vec![Remedy::Corrections, IGNORE],
+            _ => Vec::new(),
+        }
+    }
 }
 
 fn first_classes(classes: &[String]) -> String {

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Choice, Error, Result};
+use crate::Remedy::{self, Give, Omit};
+use crate::{Choice, Error, Result, Setting};
 
 /// How to train. The default is α-loss with α and C chosen by cross-validation.
 ///
@@ -80,24 +81,25 @@ impl Options {
         let (ranks, regresses) = (self.task == Task::Rank, self.task == Task::Regress);
         let boosts = self.boost.is_some();
         #[rustfmt::skip]
-        let conflicts = [
-            (boosts && self.loss.is_some(), "--boost and --loss exclude each other: each booster has its own loss"),
-            (boosts && regresses, "--boost cannot be used with --regress: the boosters classify or rank"),
-            (boosts && (self.c != Choice::Auto || self.l1_ratio != 0.0), "-C and --l1-ratio do not apply to --boost, which has no penalty; --rounds limits it"),
-            (!boosts && self.rounds.is_some(), "--rounds counts rounds of boosting, so it needs --boost"),
-            (boosts && ranks && self.boost != Some(Boost::RankBoost), "only --boost rankboost can be used with --rank: the other boosters classify"),
-            (!ranks && self.boost == Some(Boost::RankBoost), "--boost rankboost learns an order, so it needs --rank"),
-            (regresses && loss != Some(Loss::Squared), "--regress fits squared error; any other --loss needs classes or an order"),
-            (ranks && matches!(loss, Some(Loss::Squared | Loss::Lda)), "--rank needs a loss that rewards a wider margin, which squared and lda do not; --regress fits the grades themselves"),
-            (fixed_alpha && !self.uses_alpha(), "--alpha is the parameter of α-loss, so it applies only to --loss alpha and --boost alpha"),
-            (loss == Some(Loss::Lda) && self.l1_ratio != 0.0, "--l1-ratio does not apply to --loss lda, where -C shrinks the covariance; --loss squared takes it"),
-            (self.denoise && (ranks || regresses), "--denoise models flips between classes, so it cannot be used with --rank or --regress"),
-            (self.balanced && (ranks || regresses), "--balanced weighs classes, so it cannot be used with --rank or --regress"),
-            (self.folds < 2, "--folds must be at least 2: one to learn from and one to hold out"),
-            (self.c == Choice::Fixed(f64::INFINITY) && self.l1_ratio != 0.0, "--l1-ratio shapes the penalty, but -C inf removes it"),
+        let conflicts: &[(bool, &str, &'static [Remedy])] = &[
+            (boosts && self.loss.is_some(), "each booster has its own loss", &[Omit(Setting::Loss), Omit(Setting::Boost)]),
+            (boosts && regresses, "boosted stumps classify or rank, and do not predict a number", &[Omit(Setting::Boost)]),
+            (boosts && self.c != Choice::Auto, "boosting has no penalty, since its rounds limit it", &[Omit(Setting::C)]),
+            (boosts && self.l1_ratio != 0.0, "boosting has no penalty, since its rounds limit it", &[Omit(Setting::L1Ratio)]),
+            (!boosts && self.rounds.is_some(), "only boosting has rounds", &[Give(Setting::Boost), Omit(Setting::Rounds)]),
+            (boosts && ranks && self.boost != Some(Boost::RankBoost), "of the boosters only rankboost ranks", &[Give(Setting::Boost)]),
+            (!ranks && self.boost == Some(Boost::RankBoost), "rankboost learns an order", &[Remedy::Rank, Give(Setting::Boost)]),
+            (regresses && loss != Some(Loss::Squared), "a regression fits squared error", &[Omit(Setting::Loss)]),
+            (ranks && matches!(loss, Some(Loss::Squared | Loss::Lda)), "ranking needs a loss that rewards a wider margin, which squared and lda do not", &[Give(Setting::Loss), Remedy::Regress]),
+            (fixed_alpha && !self.uses_alpha(), "α is the parameter of α-loss, and this method has another loss", &[Omit(Setting::Alpha)]),
+            (loss == Some(Loss::Lda) && self.l1_ratio != 0.0, "lda shrinks the covariance, and has no L1 penalty as the squared loss has", &[Omit(Setting::L1Ratio), Give(Setting::Loss)]),
+            (self.denoise && (ranks || regresses), "denoising models flips between classes, which ranking and regression lack", &[Omit(Setting::Denoise)]),
+            (self.balanced && (ranks || regresses), "balancing weighs classes, which ranking and regression lack", &[Omit(Setting::Balanced)]),
+            (self.folds < 2, "there must be at least 2 folds, one to learn from and one to hold out", &[Give(Setting::Folds)]),
+            (self.c == Choice::Fixed(f64::INFINITY) && self.l1_ratio != 0.0, "an infinite C leaves no penalty to shape", &[Omit(Setting::L1Ratio), Give(Setting::C)]),
         ];
-        match conflicts.into_iter().find(|&(found, _)| found) {
-            Some((_, reason)) => Err(Error::Conflict(reason)),
+        match conflicts.iter().find(|(found, ..)| *found) {
+            Some(&(_, reason, remedies)) => Err(Error::Conflict { reason, remedies }),
             None => Ok(()),
         }
     }

@@ -1,12 +1,13 @@
-//! The readers' remedies, as a Python user takes them.
+//! The libraries' errors, warnings and diagnostics, with advice in a Python user's terms.
 
 use std::fmt::Display;
 
-use datasets::{Diagnostic, Remedy};
+use alphaloss::{Remedy, Setting, Warning};
+use datasets::Diagnostic;
 
-/// The message, followed by those remedies that apply to a data frame.
-pub fn advised(message: impl Display, remedies: &[Remedy]) -> String {
-    let worded: Vec<_> = remedies.iter().filter_map(|&remedy| worded(remedy)).collect();
+/// The message, followed by those remedies that apply in Python.
+pub fn advised(message: impl Display, remedies: impl IntoIterator<Item = Remedy>) -> String {
+    let worded: Vec<_> = remedies.into_iter().filter_map(worded).collect();
     match worded[..] {
         [] => message.to_string(),
         _ => format!("{message}; {}", worded.join(", or ")),
@@ -14,10 +15,55 @@ pub fn advised(message: impl Display, remedies: &[Remedy]) -> String {
 }
 
 pub fn told(diagnostic: &Diagnostic) -> String {
-    advised(diagnostic, diagnostic.remedies())
+    advised(diagnostic, diagnostic.remedies().iter().copied().map(Remedy::Reading))
 }
 
-fn worded(remedy: Remedy) -> Option<&'static str> {
+pub fn warned(warning: &Warning) -> String {
+    let advice = match warning {
+        Warning::NotConverged(_) => "a smaller C makes the fit easier",
+        Warning::Separable { .. } => "a finite C cures this",
+        Warning::LabelMayBeQuantity { .. } => {
+            return advised(warning, [Remedy::Regress, Remedy::Classify]);
+        }
+        Warning::LeakingColumn { left_out: false, .. } => "drop the column",
+        Warning::ThresholdOutOfReach { .. } => {
+            "choose one in that range, or fit with denoise=True for probabilities of the true class"
+        }
+        Warning::TooFewRowsToTune
+        | Warning::LeakingColumn { left_out: true, .. }
+        | Warning::NoRowReachesThreshold { .. } => return warning.to_string(),
+    };
+    format!("{warning}; {advice}")
+}
+
+fn worded(remedy: Remedy) -> Option<String> {
+    Some(match remedy {
+        Remedy::Reading(remedy) => of_reading(remedy)?.into(),
+        Remedy::Omit(setting) => format!("leave {} at its default", parameter(setting)),
+        Remedy::Give(setting) => format!("set {}", parameter(setting)),
+        Remedy::Rank => "use AlphaRanker or RankBoost".into(),
+        Remedy::Regress => "use AlphaRegressor to predict the label as a number".into(),
+        Remedy::Classify => "give y as strings if they are classes".into(),
+        Remedy::Corrections => "fit to the data that was audited".into(),
+    })
+}
+
+fn parameter(setting: Setting) -> &'static str {
+    match setting {
+        Setting::Loss => "loss",
+        Setting::Boost => "method",
+        Setting::Alpha => "alpha",
+        Setting::C => "C",
+        Setting::L1Ratio => "l1_ratio",
+        Setting::Denoise => "denoise",
+        Setting::Balanced => "class_weight",
+        Setting::Rounds => "rounds",
+        Setting::Folds => "cv",
+    }
+}
+
+fn of_reading(remedy: datasets::Remedy) -> Option<&'static str> {
+    use datasets::Remedy;
     match remedy {
         Remedy::Decimal => Some("convert the column to numbers"),
         Remedy::DateOrder => Some("convert the column to dates"),

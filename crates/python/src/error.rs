@@ -1,13 +1,13 @@
 //! Rust errors as Python exceptions.
 
 use std::error::Error;
-use std::fmt::Display;
 use std::io;
 
+use alphaloss::Remedy;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::reading_advice::advised;
+use crate::advice::advised;
 
 /// Any error of the Rust crates.
 pub struct Failure(Box<dyn Error + Send + Sync>);
@@ -41,28 +41,14 @@ impl From<Failure> for PyErr {
         let mut causes = std::iter::successors(Some(&*error), |&cause| cause.source());
         match causes.find_map(|cause| cause.downcast_ref::<io::Error>()) {
             Some(cause) => io::Error::new(cause.kind(), error.to_string()).into(),
-            None => PyValueError::new_err(match error.downcast_ref::<datasets::Error>() {
-                Some(error) => advised(error, error.remedies()),
-                None => for_python(&error),
-            }),
+            None => PyValueError::new_err(advised(&error, remedies(&*error))),
         }
     }
 }
 
-/// A message with the estimators' parameters in place of the command's options.
-pub fn for_python(message: &impl Display) -> String {
-    const SPELLINGS: &[(&str, &str)] = &[
-        ("--alpha", "alpha"),
-        ("--boost ", "method "),
-        ("--denoise", "denoise"),
-        ("--folds", "cv"),
-        ("--ignore", r#"columns={name: "ignore"}"#),
-        ("--l1-ratio", "l1_ratio"),
-        ("--loss", "loss"),
-        ("--rank", "a ranker"),
-        ("--rounds", "rounds"),
-        ("-C ", "C "),
-    ];
-    let respell = |text: String, &(option, parameter)| text.replace::<&str>(option, parameter);
-    SPELLINGS.iter().fold(message.to_string(), respell)
+fn remedies(error: &(dyn Error + 'static)) -> Vec<Remedy> {
+    match error.downcast_ref::<datasets::Error>() {
+        Some(error) => error.remedies().iter().copied().map(Remedy::Reading).collect(),
+        None => error.downcast_ref().map(alphaloss::Error::remedies).unwrap_or_default(),
+    }
 }

@@ -1,12 +1,12 @@
 //! `alphaloss._core`: translates between Python objects and the Rust crates.
 
+mod advice;
 mod error;
 mod labels;
 mod losses;
 mod matrix;
 mod model;
 mod partitions;
-mod reading_advice;
 mod solver;
 mod table;
 mod threads;

@@ -10,8 +10,8 @@ use ndarray::{Array, Array2, Axis, Dimension, aview1};
 use numpy::{Element, IntoPyArray, PyArray, PyArray1, PyArray2, PyReadonlyArray1, ToPyArray};
 use pyo3::prelude::*;
 
+use crate::advice::told;
 use crate::error::{Result, invalid};
-use crate::reading_advice::told;
 use crate::table::{Data, Source};
 use crate::threads;
 

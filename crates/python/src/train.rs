@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use alphaloss::{Choice, Examples, Fit, Options, Task};
+use alphaloss::{Choice, Examples, Fit, Options, Task, Warning};
 use datasets::{Dataset, Diagnostic, Encoding, Input, LeftOut};
 use linmodel::{LabelIssues, Target};
 use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
+use crate::advice::{told, warned};
 use crate::error::{Result, invalid};
 use crate::model::Model;
-use crate::reading_advice::told;
 use crate::table::{Data, Source};
 use crate::threads::{self, Interrupt};
 
@@ -39,10 +39,8 @@ pub struct Trained {
     model: Py<Model>,
     /// As JSON.
     summary: String,
-    /// Why the solver stopped, unless it converged.
-    unconverged: Option<String>,
-    /// The note on the columns that were left out as identifiers.
-    identifiers: Option<String>,
+    /// Each with whether it is about convergence.
+    warnings: Vec<(String, bool)>,
     /// What the encoder did with a table.
     notes: Vec<String>,
     doubts: Option<DoubtArrays>,
@@ -54,12 +52,20 @@ impl Trained {
             matches!(note, Diagnostic::LeftOut { reason: LeftOut::Identifier, .. })
         };
         let doubts = fit.held_out.and_then(|held_out| held_out.doubts);
-        let unconverged = fit.summary.solver.filter(|solver| !solver.converged());
+        let identifiers = notes
+            .iter()
+            .filter(is_on_identifiers)
+            .map(|note| (format!(r#"{}, and "ignore" ends this warning"#, told(note)), false));
+        let warnings = fit.warnings.iter().map(|warning| {
+            (
+                warned(warning),
+                matches!(warning, Warning::NotConverged(_) | Warning::Separable { .. }),
+            )
+        });
         Ok(Self {
             model: Py::new(py, Model(fit.model))?,
             summary: serde_json::to_string(&fit.summary)?,
-            identifiers: notes.iter().find(is_on_identifiers).map(told),
-            unconverged: unconverged.map(|solver| solver.stop.to_string()),
+            warnings: identifiers.chain(warnings).collect(),
             notes: notes.iter().map(told).collect(),
             doubts: doubts.map(|doubts| doubt_arrays(py, doubts)),
         })

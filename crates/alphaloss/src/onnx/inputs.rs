@@ -76,21 +76,13 @@ pub fn declare(graph: &mut Graph, encoding: &Encoding) -> Result<Sources> {
 }
 
 fn element(column: &Column) -> Result<Element> {
-    let (what, remedy) = match column.rule {
+    let what = match column.rule {
         Rule::Number { .. } | Rule::Boolean { .. } => return Ok(Element::Double),
         Rule::Category(_) => return Ok(Element::Text),
-        Rule::Date { .. } => {
-            ("the dates", "train on numbers made from them, or without the column (--ignore)")
-        }
-        Rule::Words(_) => (
-            "the words",
-            "score with `alphaloss predict` or the Python package, or train without the column (--ignore)",
-        ),
+        Rule::Date { .. } => "the dates",
+        Rule::Words(_) => "the words",
     };
-    Err(Error::NotInOnnx {
-        what: format!("how {what} in column {:?} are read", column.name),
-        remedy,
-    })
+    Err(Error::NotInOnnx { what, column: column.name.clone() })
 }
 
 /// `columns` has the first feature and the rule for gaps of each column of `raw`, where NaN is a gap.

@@ -51,11 +51,5 @@ impl Model {
 }
 
 fn check_size(bytes: usize) -> Result<()> {
-    if bytes <= MOST_BYTES {
-        return Ok(());
-    }
-    Err(Error::NotInOnnx {
-        what: "a model of more than 2 GB".into(),
-        remedy: "train with fewer features or classes",
-    })
+    if bytes <= MOST_BYTES { Ok(()) } else { Err(Error::TooLargeForOnnx) }
 }

@@ -4,7 +4,7 @@ use datasets::Encoding;
 use linmodel::Progress;
 use linmodel::remote::{Remote, RemoteAuditor};
 
-use super::{Job, classify};
+use super::{Job, classify, warnings};
 use crate::{Error, Fit, Loss, Options, Result, Task};
 
 /// As [`train`](crate::train), for a linear classifier of rows behind a transport.
@@ -22,6 +22,7 @@ pub fn train_remote(
     if (remote.means().len(), remote.classes()) != (encoding.features(), encoding.classes().len()) {
         return Err(Error::Mismatch("it has another number of features or classes"));
     }
+    let doubt = warnings::of_data(&encoding, options)?;
     let job = Job { encoding: &encoding, examples: remote, options, progress };
     let mut fit = job.classifier()?.fit_remote(remote)?;
     let validation = fit.validation.take();
@@ -31,7 +32,9 @@ pub fn train_remote(
         (outcome.summary.comparison, outcome.summary.audit) = (found.comparison, Some(found.audit));
         found.judge
     });
-    Ok((outcome.into_fit(encoding, options, remote.rows()), judge))
+    let mut fit = outcome.into_fit(encoding, options, remote.rows());
+    fit.warnings.extend(doubt);
+    Ok((fit, judge))
 }
 
 impl Options {
@@ -40,9 +43,10 @@ impl Options {
         self.check()?;
         match (self.task, self.linear_loss()) {
             (Task::Classify, Some(loss)) if loss != Loss::Lda => Ok(()),
-            _ => Err(Error::Conflict(
-                "boosting, ranking, regression and lda need all the rows in one process",
-            )),
+            _ => Err(Error::Conflict {
+                reason: "boosting, ranking, regression and lda need all the rows in one process",
+                remedies: &[],
+            }),
         }
     }
 }

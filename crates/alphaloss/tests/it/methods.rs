@@ -117,14 +117,14 @@ fn regression_finds_an_exact_line() {
 fn senseless_combinations_are_refused_before_the_data_is_read() {
     let sandbox = Sandbox::empty();
     let refusals = [
-        ("--loss hinge --alpha 2", "only to --loss alpha"),
-        ("--boost adaboost --alpha 2", "only to --loss alpha"),
+        ("--loss hinge --alpha 2", "another loss; leave out --alpha"),
+        ("--boost adaboost --alpha 2", "another loss; leave out --alpha"),
         ("--boost adaboost --loss hinge", "its own loss"),
         ("--boost adaboost -C 1", "no penalty"),
-        ("--boost adaboost --rank", "only --boost rankboost"),
-        ("--boost rankboost", "needs --rank"),
+        ("--boost adaboost --rank", "only rankboost ranks; choose with --boost"),
+        ("--boost rankboost", "train with --rank"),
         ("--boost alpha --regress", "classify or rank"),
-        ("--rounds 5", "needs --boost"),
+        ("--rounds 5", "choose with --boost, or leave out --rounds"),
         ("--regress --loss hinge", "squared error"),
         ("--regress --denoise", "flips between classes"),
         ("--regress --rank", "cannot be used with"),
@@ -133,7 +133,7 @@ fn senseless_combinations_are_refused_before_the_data_is_read() {
         ("--rank --balanced", "weighs classes"),
         ("--rank --loss lda", "wider margin"),
         ("--loss lda --l1-ratio 1", "covariance"),
-        ("-C inf --l1-ratio 1", "removes it"),
+        ("-C inf --l1-ratio 1", "no penalty to shape"),
         ("--query qid", "needs --rank"),
         ("-C 0", "positive number"),
         ("--alpha -1", "positive number"),

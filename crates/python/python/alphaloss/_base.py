@@ -82,10 +82,9 @@ class Estimator(BaseEstimator):
         return _settings.written(options)
 
     def _accept(self, trained: _core.Trained, names: list[str] | None) -> Fitted:
-        if trained.identifiers:
-            warnings.warn(f'{trained.identifiers}, and "ignore" ends this warning', stacklevel=2)
-        if trained.unconverged:
-            warnings.warn(trained.unconverged, ConvergenceWarning, stacklevel=2)
+        for message, on_convergence in trained.warnings:
+            category = ConvergenceWarning if on_convergence else UserWarning
+            warnings.warn(message, category, stacklevel=4)
         scorer = Scorer(trained.model, type(self).__name__)
         return Fitted(scorer, trained.summary, trained.notes, names, doubts=trained.doubts)
 

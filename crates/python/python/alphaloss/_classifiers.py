@@ -67,6 +67,7 @@ class Classifier(ClassifierMixin, Estimator):
         classes, ids = _labels.classes(y)
         weights = _inputs.weights(sample_weight, len(ids))
         weights = _inputs.weighed(weights, self._class_factors(classes), ids)
+        options["classify"] = _labels.are_names(classes)
         rows = Rows((ids, _labels.spelt(classes)), weights, _labels.groups(groups, "groups"))
         self._fitted = replace(self._train(x, ids, rows, groups, options), classes=classes)
         return self
@@ -84,9 +85,9 @@ class Classifier(ClassifierMixin, Estimator):
         for name, given in unsupported.items():
             if given:
                 raise ValueError(f"{name} cannot be used on Dask; fit to X.compute() instead")
-        written, threads = self._written(options), _settings.threads(self.n_jobs)
-        _core.check_partitioned(written)
-        rows = Partitions(x, y, sample_weight)
+        _core.check_partitioned(self._written(options))
+        rows, threads = Partitions(x, y, sample_weight), _settings.threads(self.n_jobs)
+        written = self._written(options | {"classify": _labels.are_names(rows.classes)})
         names = _labels.spelt(rows.classes)
         trained = rows.train(names, self._class_factors(rows.classes), written, threads)
         self._fitted = replace(

@@ -27,6 +27,11 @@ def classes(y: Any) -> tuple[Array, Ids]:
     return labels, ids
 
 
+def are_names(labels: Array) -> bool:
+    """Whether labels are text, which says that they are classes even if they spell numbers."""
+    return labels.dtype.kind not in "iuf"
+
+
 def values(y: Any) -> Floats:
     """Grades, or the targets of a regression."""
     given = vector(y, "y")

@@ -8,6 +8,7 @@ mod files;
 mod findings;
 mod memory;
 mod reading_advice;
+mod remedies;
 mod reports;
 mod summaries;
 mod terminal;
@@ -26,7 +27,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            terminal::tell("error", reading_advice::advised(message(&error), remedies(&error)));
+            terminal::tell("error", remedies::advised(message(&error), &error));
             ExitCode::FAILURE
         }
     }
@@ -65,12 +66,4 @@ fn message(error: &anyhow::Error) -> String {
             if message.ends_with(&cause) { message } else { format!("{message}: {cause}") }
         },
     )
-}
-
-/// The options that would help to read the data. They do not apply to other files, whose errors come wrapped.
-fn remedies(error: &anyhow::Error) -> &'static [datasets::Remedy] {
-    match (error.downcast_ref::<datasets::Error>(), error.downcast_ref()) {
-        (Some(error), _) | (_, Some(alphaloss::Error::Data(error))) => error.remedies(),
-        _ => &[],
-    }
 }
