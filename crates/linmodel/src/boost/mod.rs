@@ -1,18 +1,22 @@
-//! Boosting on decision stumps: AdaBoost, LogitBoost and α-loss boosting.
+//! Gradient-boosted trees, and AdaBoost, LogitBoost and α-loss boosting on decision stumps.
 //!
-//! Every method, [`RankBoost`](crate::rank::RankBoost) too, finds its stumps in histograms of up to
-//! 256 bins a column. More than two classes are boosted each against the rest.
+//! Every method, [`RankBoost`](crate::rank::RankBoost) too, finds its splits in histograms of up to
+//! 256 bins a column.
 
-mod bins;
-mod classifier;
-mod cuts;
+mod classification;
+mod histogram;
 mod rounds;
-mod run;
-mod search;
 mod stumps;
+mod trees;
+mod weights;
 
-pub use classifier::{BoostFit, Booster, HeldOut, Method};
-pub use stumps::{Steps, Stumps};
+pub use classification::HeldOut;
+pub use histogram::{ColumnGroup, Variable};
+pub use stumps::{BoostFit, Booster, Method, Steps, Stumps};
+pub use trees::{
+    Contributions, Move, Tree, TreeClassifier, TreeFit, TreeRegressionFit, TreeRegressor,
+    TreeSettings, Trees, alpha_derivatives,
+};
 
-pub(crate) use rounds::{Course, UNTUNED_ROUNDS};
-pub(crate) use run::{Rule, Run};
+pub(crate) use rounds::{Course, Pace, Run, Schedule};
+pub(crate) use stumps::{Rule, StumpRun};

@@ -1,7 +1,9 @@
 //! RankBoost.
 
+use std::sync::Arc;
+
 use super::training::{RankFit, Training};
-use crate::boost::{Course, Rule, Run, Stumps, UNTUNED_ROUNDS};
+use crate::boost::{Course, Pace, Rule, Run, Schedule, StumpRun, Stumps};
 use crate::data::{Folds, Queries};
 use crate::error::Result;
 use crate::linalg::Features;
@@ -57,21 +59,17 @@ impl RankBoost<'_> {
     ) -> Result<RankFit<Stumps>> {
         let x = x.into();
         let training = Training::new(&x, grades, queries, self.weights)?;
-        let course = Course::new(
-            &x,
-            &training.weights,
-            self.rounds,
-            self.learning_rate,
-            self.progress.as_ref(),
-        )?;
-        let (mut rounds, mut out_of_fold, mut trials) =
-            (self.rounds.unwrap_or(UNTUNED_ROUNDS), None, Vec::new());
-        if (self.rounds.is_none() || self.validate)
-            && let Some(folds) = training.folds(&self.folds)?
-        {
-            let mut runs: Vec<Run> =
-                folds.pairs.iter().map(|pairs| Run::new(Rule::Rank(pairs), x.rows())).collect();
-            let best = course.tune(&mut runs, None, &mut trials, |runs| {
+        let Self { rounds, learning_rate, .. } = *self;
+        let pace = Pace { rounds, learning_rate, schedule: Schedule::STUMPS };
+        let course = Course::new(&x, &training.weights, &[], pace, self.progress.as_ref())?;
+        let ones: Arc<[f64]> = vec![1.0; x.rows()].into();
+        let start = |pairs| StumpRun::new(Rule::Rank(pairs), ones.clone());
+        let (mut rounds, mut out_of_fold, mut trials) = (course.untuned_rounds(), None, Vec::new());
+        let folds = (self.rounds.is_none() || self.validate).then(|| training.folds(&self.folds));
+        let folds = folds.transpose()?.flatten();
+        if let Some(folds) = &folds {
+            let runs = folds.pairs.iter().map(start).collect();
+            let best = course.tune(runs, None, &mut trials, |runs| {
                 let held_out = folds.of_row.iter().enumerate();
                 folds.judge(
                     held_out.map(|(row, &fold)| runs[usize::from(fold)].scores[row]).collect(),
@@ -80,8 +78,8 @@ impl RankBoost<'_> {
             (rounds, out_of_fold) =
                 (best.setting, Some((best.verdict.scores, folds.held_out.clone())));
         }
-        let mut run = [Run::new(Rule::Rank(&training.pairs), x.rows())];
-        course.advance(&mut run, rounds)?;
+        let mut run = vec![start(&training.pairs)];
+        run.advance(&course, rounds)?;
         let model = Stumps::new(x.columns(), &run);
         let mut strengths = vec![0.0; x.columns()];
         model.steps().iter().for_each(|steps| strengths[steps.column] = steps.range());

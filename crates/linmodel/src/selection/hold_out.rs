@@ -51,6 +51,16 @@ impl HoldOut {
         })
     }
 
+    /// The folds that are left out.
+    pub fn unfitted(&self) -> std::ops::Range<u8> {
+        self.fitted..self.all
+    }
+
+    /// The rows that `fold` holds out.
+    pub fn rows_of(&self, fold: u8) -> impl Iterator<Item = usize> {
+        (0..self.fold_of_row.len()).filter(move |&row| self.fold_of_row[row] == fold)
+    }
+
     /// The weights that the model of `fold` trains with.
     pub fn without(&self, fold: u8, weight: impl Fn(usize) -> f64) -> Vec<f64> {
         let rows = self.fold_of_row.iter().enumerate();

@@ -9,3 +9,4 @@ mod rank;
 mod remote;
 mod solver;
 mod svm;
+mod trees;

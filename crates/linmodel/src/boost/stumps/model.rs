@@ -6,7 +6,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::run::Run;
+use super::run::StumpRun;
 use crate::error::Error;
 use crate::linalg::Features;
 
@@ -33,7 +33,8 @@ pub struct Steps {
 }
 
 impl Steps {
-    fn at(&self, value: f64) -> &[f64] {
+    /// What a value adds to each output.
+    pub fn at(&self, value: f64) -> &[f64] {
         &self.values[self.thresholds.partition_point(|&threshold| threshold < value)]
     }
 
@@ -99,7 +100,7 @@ impl TryFrom<Unchecked> for Stumps {
 
 impl Stumps {
     /// Sums the stumps of one run for each output.
-    pub(crate) fn new(columns: usize, outputs: &[Run]) -> Self {
+    pub(crate) fn new(columns: usize, outputs: &[StumpRun]) -> Self {
         let mut by_column = BTreeMap::<usize, Vec<(usize, Stump)>>::new();
         for (output, run) in outputs.iter().enumerate() {
             for &stump in &run.stumps {
@@ -128,7 +129,7 @@ impl Stumps {
     }
 
     /// Adds to the intercepts.
-    pub(super) fn shift(&mut self, by: impl Iterator<Item = f64>) {
+    pub(super) fn shift(&mut self, by: &[f64]) {
         self.intercepts.iter_mut().zip(by).for_each(|(intercept, by)| *intercept += by);
     }
 

@@ -1,0 +1,24 @@
+//! The binning and the split search that trees, stumps and RankBoost share.
+//!
+//! Columns become [`Variable`]s of at most 256 bins. Each round, every row's gradient and curvature
+//! are rounded to two integers in one word, so a histogram takes one addition a cell, and its sums
+//! are exact in any order: no number of threads can change a bit.
+
+mod binned;
+mod block;
+mod gradients;
+mod part;
+mod search;
+mod tasks;
+mod thresholds;
+mod variable;
+
+pub use variable::{ColumnGroup, Variable};
+
+pub(super) use binned::Binned;
+pub(super) use block::{BLOCK, BinRange, Block, LANES, Reader, in_range, padded};
+pub(super) use gradients::{CHUNK, Gradients, Sampling, Sums};
+pub(super) use part::{Histogram, Rows};
+pub(super) use search::{Criterion, Search, Split};
+pub(super) use tasks::in_round;
+pub(super) use variable::MAX_BINS;
