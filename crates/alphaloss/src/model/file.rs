@@ -13,7 +13,7 @@ use crate::{AtomicFile, Error, Result, Task};
 pub(super) const FORMAT_NAME: &str = "alphaloss-model";
 
 /// The version of the model format that this release writes. It reads every earlier one too.
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 
 /// Enough of a file to tell that it is not a model, before the rest is read.
 const OPENING_BYTES: u64 = 4096;
@@ -66,7 +66,8 @@ impl Model {
         check_stamp(&parts.format, Some(parts.version))?;
         match parts.disagreement() {
             Some(reason) => Err(Error::DamagedModel(reason.into())),
-            None => Ok(Self(parts)),
+            // Each version has only added to the one before.
+            None => Ok(Self(Parts { version: FORMAT_VERSION, ..parts })),
         }
     }
 

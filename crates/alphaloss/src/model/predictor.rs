@@ -1,12 +1,12 @@
 //! The part of a model that turns features into scores.
 
-use linmodel::boost::Stumps;
+use linmodel::boost::{Stumps, Trees};
 use linmodel::rank::LinearRanker;
 use linmodel::{Features, LinearModel};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-/// A sum of one function of each feature.
+/// What turns features into scores.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -17,6 +17,8 @@ pub enum Predictor {
     Ranker(LinearRanker),
     /// Boosted decision stumps.
     Stumps(Stumps),
+    /// Gradient-boosted trees.
+    Trees(Trees),
 }
 
 impl Predictor {
@@ -26,15 +28,17 @@ impl Predictor {
             Self::Linear(linear) => linear.weights.ncols(),
             Self::Ranker(ranker) => ranker.weights().len(),
             Self::Stumps(stumps) => stumps.columns(),
+            Self::Trees(trees) => trees.columns(),
         }
     }
 
-    /// The scores of a row of zeros, one for each output.
+    /// What the features add to, for each output. Except for trees, the scores of a row of zeros.
     pub fn intercepts(&self) -> Vec<f64> {
         match self {
             Self::Linear(linear) => linear.intercepts.to_vec(),
             Self::Ranker(_) => vec![0.0],
             Self::Stumps(stumps) => stumps.intercepts().to_vec(),
+            Self::Trees(trees) => trees.intercepts().to_vec(),
         }
     }
 
@@ -43,6 +47,7 @@ impl Predictor {
             Self::Linear(linear) => linear.scores(x),
             Self::Ranker(ranker) => ranker.scores(x),
             Self::Stumps(stumps) => stumps.scores(x),
+            Self::Trees(trees) => trees.scores(x),
         }
     }
 }

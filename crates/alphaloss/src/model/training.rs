@@ -52,7 +52,8 @@ pub struct Training {
 pub struct Effect {
     /// The feature, from 0.
     pub feature: usize,
-    /// Its weight times its standard deviation in training; for stumps, the range of its steps.
+    /// Its weight times its standard deviation in training; for stumps, the range of its steps;
+    /// for trees, its column's share of the loss that the splits saved.
     pub effect: f64,
     /// With more than two classes, the one whose score a linear model moves most.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -3,7 +3,7 @@
 use ndarray::{ArrayView, Dimension};
 use prost::Message;
 
-use super::proto::{self, Attribute, AttributeKind, Element, Tensor};
+use super::proto::{self, Attribute, Element, Tensor};
 
 /// The versions of ONNX 1.8, which every maintained runtime supports.
 const IR_VERSION: i64 = 7;
@@ -75,7 +75,8 @@ impl Graph {
         settings: &[(&str, i64)],
     ) -> Value {
         let output = self.fresh();
-        let attribute = settings.iter().map(|&(name, value)| integer(name, value)).collect();
+        let attribute =
+            settings.iter().map(|&(name, value)| Attribute::integer(name, value)).collect();
         self.proto.node.push(proto::Node { attribute, ..node(operator, inputs, output.clone()) });
         output
     }
@@ -97,7 +98,11 @@ impl Graph {
     }
 
     pub fn as_numbers(&mut self, truths: &Value) -> Value {
-        self.apply_with("Cast", &[truths], &[("to", Element::Double as i64)])
+        self.cast(truths, Element::Double)
+    }
+
+    pub fn cast(&mut self, value: &Value, to: Element) -> Value {
+        self.apply_with("Cast", &[value], &[("to", to as i64)])
     }
 
     /// The number that `pairs` gives each text, or `otherwise`.
@@ -107,27 +112,22 @@ impl Graph {
         pairs: impl IntoIterator<Item = (String, i64)>,
         otherwise: i64,
     ) -> Value {
-        let (strings, ints) = pairs.into_iter().unzip();
-        let attribute = vec![
-            Attribute {
-                name: "keys_strings".into(),
-                strings,
-                kind: AttributeKind::Texts as i32,
-                ..Attribute::default()
-            },
-            Attribute {
-                name: "values_int64s".into(),
-                ints,
-                kind: AttributeKind::Ints as i32,
-                ..Attribute::default()
-            },
-            integer("default_int64", otherwise),
+        let (keys, values): (Vec<String>, Vec<i64>) = pairs.into_iter().unzip();
+        let attributes = vec![
+            Attribute::texts("keys_strings", keys),
+            Attribute::integers("values_int64s", values.into_iter().map(|value| value as usize)),
+            Attribute::integer("default_int64", otherwise),
         ];
+        self.apply_ml("LabelEncoder", texts, attributes)
+    }
+
+    /// Applies an operator of the machine-learning domain.
+    pub fn apply_ml(&mut self, operator: &str, input: &Value, attribute: Vec<Attribute>) -> Value {
         let output = self.fresh();
         self.proto.node.push(proto::Node {
             attribute,
             domain: ML_DOMAIN.into(),
-            ..node("LabelEncoder", &[texts], output.clone())
+            ..node(operator, &[input], output.clone())
         });
         output
     }
@@ -177,15 +177,6 @@ impl Graph {
 fn node(operator: &str, inputs: &[&Value], output: Value) -> proto::Node {
     let input = inputs.iter().copied().cloned().collect();
     proto::Node { op_type: operator.into(), input, output: vec![output], ..proto::Node::default() }
-}
-
-fn integer(name: &str, value: i64) -> Attribute {
-    Attribute {
-        name: name.into(),
-        i: Some(value),
-        kind: AttributeKind::Int as i32,
-        ..Attribute::default()
-    }
 }
 
 fn declaration(name: &str, element: Element, width: Option<usize>) -> proto::ValueInfo {

@@ -1,6 +1,6 @@
 //! Export to ONNX. `docs/model-format.md` describes the inputs and outputs.
 //!
-//! Every predictor is a sum of one function of each feature, so a category needs no indicator
+//! Every predictor but trees is a sum of one function of each feature, so a category needs no indicator
 //! columns: its level looks up what it adds to the scores.
 
 mod graph;
@@ -8,6 +8,7 @@ mod inputs;
 mod link;
 mod proto;
 mod scores;
+mod trees;
 
 use datasets::encoding::{Indices, Inputs};
 use serde_json::json;

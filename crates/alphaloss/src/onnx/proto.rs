@@ -5,14 +5,16 @@ use prost::Message;
 /// `TensorProto.DataType`
 #[derive(Clone, Copy)]
 pub enum Element {
+    Float = 1,
     Int64 = 7,
     Text = 8,
     Double = 11,
 }
 
 /// `AttributeProto.AttributeType`
-pub enum AttributeKind {
+enum AttributeKind {
     Int = 2,
+    Floats = 6,
     Ints = 7,
     Texts = 8,
 }
@@ -83,12 +85,37 @@ pub struct Attribute {
     pub name: String,
     #[prost(int64, optional, tag = "3")]
     pub i: Option<i64>,
+    #[prost(float, repeated, packed = "false", tag = "7")]
+    pub floats: Vec<f32>,
     #[prost(int64, repeated, packed = "false", tag = "8")]
     pub ints: Vec<i64>,
     #[prost(string, repeated, tag = "9")]
     pub strings: Vec<String>,
     #[prost(int32, tag = "20")]
     pub kind: i32,
+}
+
+impl Attribute {
+    fn of(name: &str, kind: AttributeKind) -> Self {
+        Self { name: name.into(), kind: kind as i32, ..Self::default() }
+    }
+
+    pub fn integer(name: &str, value: i64) -> Self {
+        Self { i: Some(value), ..Self::of(name, AttributeKind::Int) }
+    }
+
+    pub fn integers(name: &str, values: impl IntoIterator<Item = usize>) -> Self {
+        let ints = values.into_iter().map(|value| value as i64).collect();
+        Self { ints, ..Self::of(name, AttributeKind::Ints) }
+    }
+
+    pub fn floats(name: &str, values: impl IntoIterator<Item = f32>) -> Self {
+        Self { floats: values.into_iter().collect(), ..Self::of(name, AttributeKind::Floats) }
+    }
+
+    pub fn texts(name: &str, values: impl IntoIterator<Item = String>) -> Self {
+        Self { strings: values.into_iter().collect(), ..Self::of(name, AttributeKind::Texts) }
+    }
 }
 
 #[derive(Message)]

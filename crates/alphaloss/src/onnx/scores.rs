@@ -12,6 +12,10 @@ use crate::{Predictor, Result};
 /// Rows × outputs.
 pub fn of(graph: &mut Graph, predictor: &Predictor, sources: &Sources) -> Result<Value> {
     let mut intercepts = predictor.intercepts();
+    if let Predictor::Trees(trees) = predictor {
+        let term = super::trees::term(graph, trees, sources)?;
+        return Ok(graph.with_list("Add", &term, &intercepts));
+    }
     let mut terms = Vec::new();
     if let Some((numbers, features)) = &sources.numbers {
         terms.extend(match predictor {
@@ -22,6 +26,7 @@ pub fn of(graph: &mut Graph, predictor: &Predictor, sources: &Sources) -> Result
             Predictor::Stumps(stumps) => {
                 vec![stump_term(graph, stumps, numbers, features, &mut intercepts)]
             }
+            Predictor::Trees(_) => Vec::new(),
         });
     }
     if let Some((indicators, features)) = &sources.gaps {
