@@ -57,5 +57,5 @@ pub use options::{Boost, Loss, Options, Task};
 pub use output::{AtomicFile, StagedFile, back_up};
 pub use remedy::{Remedy, Setting};
 pub use scored::Scored;
-pub use train::{Evidence, Fit, HeldOut, Summary, Tuning, train, train_remote};
+pub use train::{Evidence, Fit, Summary, Tuning, train, train_remote};
 pub use warning::Warning;

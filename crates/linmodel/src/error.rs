@@ -75,6 +75,8 @@ pub enum Error {
     )]
     TooFewToCrossValidate,
 
+    #[error("the transport gave the response to another request")]
+    WrongResponse,
     #[error("the fit was cancelled")]
     Cancelled,
 }

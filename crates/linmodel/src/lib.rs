@@ -37,6 +37,7 @@
 pub mod boost;
 mod data;
 mod error;
+mod estimator;
 mod fit;
 pub mod least_squares;
 mod linalg;
@@ -51,18 +52,19 @@ mod solver;
 
 pub use {alpha_loss, ndarray};
 
-pub use data::{Classes, Folds, Labels, Scaling, Target, Values};
+pub use data::{Classes, Folds, Labels, OutOfFold, Scaling, Target, Values};
 pub use error::{Error, Result};
+pub use estimator::{Classifier, NumericModel, Scorer};
 pub use fit::{
     Batch, CrossFit, GridPoint, Problem, Run, Schedule, Settings, Solution, cross_validate, descend,
 };
 pub use linalg::{CsrIndices, CsrValues, CsrView, Features, LinearModel, instruction_set};
-pub use linear::{AutoFit, AutoTrainer, Classifier, Fit, Trainer, Validation};
+pub use linear::{AutoFit, AutoTrainer, Fit, Trainer};
 pub use metrics::Estimate;
 pub use noise::{
     Audit, AuditSummary, Calibration, ClassAudit, Identifiability, LabelIssues, Link, LinkForm,
     ProbabilityOptions,
 };
 pub use objective::Setup;
-pub use selection::{Comparison, Loss, Trial};
+pub use selection::{Comparison, Loss, Trial, Validation};
 pub use solver::{Progress, Status, Stop, Summary};

@@ -51,7 +51,7 @@ impl Trained {
         let is_on_identifiers = |note: &&Diagnostic| {
             matches!(note, Diagnostic::LeftOut { reason: LeftOut::Identifier, .. })
         };
-        let doubts = fit.held_out.and_then(|held_out| held_out.doubts);
+        let doubts = fit.issues;
         let identifiers = notes
             .iter()
             .filter(is_on_identifiers)

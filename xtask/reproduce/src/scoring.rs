@@ -3,8 +3,8 @@
 use anyhow::Result;
 use linmodel::Labels;
 use linmodel::metrics::Confusion;
-use linmodel::{Features, LinearModel, Link};
-use ndarray::{ArrayView1, ArrayView2, Axis, concatenate};
+use linmodel::{Features, LinearModel};
+use ndarray::{ArrayView1, Axis, concatenate};
 
 /// One model whose outputs are the scores of all of `models`.
 pub fn side_by_side(models: &[LinearModel]) -> Result<LinearModel> {
@@ -21,12 +21,7 @@ pub fn accuracy(scores: ArrayView1<f64>, classes: &[u32]) -> Result<f64> {
     share_right(&predicted, classes)
 }
 
-/// The accuracy of the classes that `link` reads from `scores`.
-pub fn linked_accuracy(link: &Link, scores: ArrayView2<f64>, classes: &[u32]) -> Result<f64> {
-    share_right(&link.predict(scores)?, classes)
-}
-
-fn share_right(predicted: &[u32], classes: &[u32]) -> Result<f64> {
+pub fn share_right(predicted: &[u32], classes: &[u32]) -> Result<f64> {
     Ok(Confusion::new(&Labels::new(classes, 2, None)?, predicted)?.accuracy())
 }
 

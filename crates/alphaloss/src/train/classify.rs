@@ -1,101 +1,52 @@
 //! Linear classifiers, LDA and the boosters.
 
-use linmodel::Labels;
 use linmodel::boost::{Booster, Method};
 use linmodel::least_squares::Lda;
-use linmodel::metrics::Quality;
-use linmodel::{Audit, AutoFit, AutoTrainer, Calibration, ProbabilityOptions, Trial};
-use ndarray::Array2;
+use linmodel::{AutoFit, AutoTrainer, Labels, OutOfFold, ProbabilityOptions, Trial, Validation};
 
-use super::{Chosen, HeldOut, Job, Outcome, Summary, Tuning, effects};
+use super::{Chosen, Job, Outcome, Summary, Tuning, effects};
 use crate::{Boost, Evaluation, Loss, Predictor, Result};
 
 const COST: &str = "log-loss";
 
-pub(super) fn fit(job: &Job, ids: &[u32]) -> Result<Outcome> {
-    match (job.options.boost, job.options.loss) {
-        (Some(Boost::AdaBoost), _) => boosted(job, ids, Method::AdaBoost),
-        (Some(Boost::LogitBoost), _) => boosted(job, ids, Method::LogitBoost),
-        (Some(_), _) => boosted(job, ids, Method::Alpha(job.alpha()?)),
-        (None, Some(Loss::Lda)) => discriminant(job, ids),
-        (None, _) => linear(job, ids),
-    }
-}
-
-fn linear(job: &Job, ids: &[u32]) -> Result<Outcome> {
-    let trainer = AutoTrainer {
-        setup: job.setup(),
-        weights: job.examples.target.weights(),
-        folds: job.folds(),
-        ..job.classifier()?
+pub(super) fn fit(job: &Job, labels: Labels) -> Result<Outcome> {
+    let (x, options, folds) = (job.examples.features, job.options, job.folds());
+    let mut fit = match (options.boost, options.loss) {
+        (Some(Boost::AdaBoost), _) => return boosted(job, labels, Method::AdaBoost),
+        (Some(Boost::LogitBoost), _) => return boosted(job, labels, Method::LogitBoost),
+        (Some(_), _) => return boosted(job, labels, Method::Alpha(job.alpha()?)),
+        (None, Some(Loss::Lda)) => {
+            let AutoTrainer { c, setup, weights, denoise, validate, progress, .. } =
+                job.classifier()?;
+            Lda { c, setup, weights, denoise, validate, folds, progress }.fit_labels(x, labels)?
+        }
+        (None, _) => job.classifier()?.folds(folds).fit_labels(x, labels)?,
     };
-    let mut fit = trainer.fit(job.examples.features, ids, job.encoding.classes().len())?;
     let validation = fit.validation.take();
-    let mut outcome = outcome(fit, validation.as_ref().map_or(&[], |found| &found.trials));
-    outcome.held_out = validation.map(|validation| {
-        outcome.summary.comparison = validation.comparison;
-        let findings = Findings {
-            scores: validation.scores,
-            quality: validation.quality,
-            audit: validation.audit,
-        };
-        findings.record(job, job.examples.target.weights(), &mut outcome.summary)
-    });
-    Ok(outcome)
+    let outcome = outcome(fit, validation.as_ref().map_or(&[], |found| &found.trials));
+    Ok(outcome.validated(job, validation))
 }
 
 /// A linear classifier with its tuning curve, but no other findings.
-pub(super) fn outcome<V>(fit: AutoFit<V>, trials: &[Trial]) -> Outcome {
+pub(super) fn outcome<V>(fit: AutoFit<u32, V>, trials: &[Trial]) -> Outcome {
     let chosen = Chosen { alpha: fit.alpha, c: Some(fit.c), rounds: None };
+    let (model, link) = fit.model.into_parts();
     Outcome {
-        strongest: effects::of_linear(&fit.model, &fit.standard_deviations),
-        predictor: Predictor::Linear(fit.model),
-        link: Some(fit.link),
+        strongest: effects::of_linear(&model, &fit.standard_deviations),
+        predictor: Predictor::Linear(model),
+        link,
         chosen,
         summary: Summary {
             solver: Some(fit.summary),
             tuning: Tuning::of(chosen, COST, trials.to_vec()),
             ..Summary::default()
         },
-        held_out: None,
+        out_of_fold: None,
+        issues: None,
     }
 }
 
-fn discriminant(job: &Job, ids: &[u32]) -> Result<Outcome> {
-    let trainer = Lda {
-        c: job.options.c.fixed(),
-        setup: job.setup(),
-        weights: job.examples.target.weights(),
-        denoise: job.options.denoise,
-        validate: job.options.cross_validate,
-        folds: job.folds(),
-        progress: job.progress.clone(),
-    };
-    let fit = trainer.fit(job.examples.features, ids, job.encoding.classes().len())?;
-    let chosen = Chosen { c: Some(fit.c), ..Chosen::default() };
-    let mut summary = Summary {
-        solver: Some(fit.summary),
-        tuning: Tuning::of(chosen, COST, fit.trials),
-        ..Summary::default()
-    };
-    let weights = job.examples.target.weights();
-    let findings = fit
-        .held_out
-        .map(|(scores, calibration)| Findings::of(job, ids, weights, scores, &calibration));
-    let held_out =
-        findings.transpose()?.map(|findings| findings.record(job, weights, &mut summary));
-    let strongest = effects::of_linear(&fit.model, &fit.standard_deviations);
-    Ok(Outcome {
-        predictor: Predictor::Linear(fit.model),
-        link: Some(fit.link),
-        chosen,
-        strongest,
-        summary,
-        held_out,
-    })
-}
-
-fn boosted(job: &Job, ids: &[u32], method: Method) -> Result<Outcome> {
+fn boosted(job: &Job, labels: Labels, method: Method) -> Result<Outcome> {
     let trainer = Booster {
         rounds: job.options.rounds,
         reading: ProbabilityOptions {
@@ -106,59 +57,32 @@ fn boosted(job: &Job, ids: &[u32], method: Method) -> Result<Outcome> {
         progress: job.progress.clone(),
         ..Booster::new(method)
     };
-    let fit = trainer.fit(
-        job.examples.features,
-        &Labels::new(ids, job.encoding.classes().len(), job.examples.target.weights())?,
-    )?;
+    let fit = trainer.fit(job.examples.features, &labels)?;
     let chosen = Chosen { alpha: fit.alpha, c: None, rounds: Some(fit.rounds) };
-    let mut summary =
-        Summary { tuning: Tuning::of(chosen, COST, fit.trials), ..Summary::default() };
-    let held_out = fit.held_out.map(|held_out| {
-        let weights = Some(&held_out.weights[..]);
-        let findings = Findings::of(job, ids, weights, held_out.scores, &held_out.calibration);
-        findings.map(|findings| findings.record(job, weights, &mut summary))
+    let validation = fit.held_out.map(|held_out| {
+        Validation::of(&labels, OutOfFold::new(held_out.scores, Some(&held_out.weights)))
     });
-    let (held_out, strongest) = (held_out.transpose()?, effects::of_stumps(&fit.stumps));
-    Ok(Outcome {
+    let outcome = Outcome {
+        strongest: effects::of_stumps(&fit.stumps),
         predictor: Predictor::Stumps(fit.stumps),
         link: Some(fit.link),
         chosen,
-        strongest,
-        summary,
-        held_out,
-    })
+        summary: Summary { tuning: Tuning::of(chosen, COST, fit.trials), ..Summary::default() },
+        out_of_fold: None,
+        issues: None,
+    };
+    Ok(outcome.validated(job, validation.transpose()?))
 }
 
-/// Out-of-fold scores and what they show.
-struct Findings {
-    scores: Array2<f64>,
-    quality: Quality,
-    audit: Audit,
-}
-
-impl Findings {
-    fn of(
-        job: &Job,
-        ids: &[u32],
-        weights: Option<&[f64]>,
-        scores: Array2<f64>,
-        calibration: &Calibration,
-    ) -> Result<Self> {
-        let truth = Labels::new(ids, job.encoding.classes().len(), weights)?;
-        let as_given = calibration
-            .link(ProbabilityOptions { denoise: false, balanced: job.options.balanced })?;
-        let quality = as_given.quality(&truth, scores.view())?;
-        Ok(Self { quality, audit: calibration.audit(&truth, scores.view())?, scores })
-    }
-
-    fn record(self, job: &Job, weights: Option<&[f64]>, summary: &mut Summary) -> HeldOut {
-        summary.cross_validation =
-            Some(Evaluation::of_classifier(self.quality, job.encoding.classes()));
-        summary.audit = Some(self.audit.summary);
-        HeldOut {
-            scores: self.scores,
-            weights: weights.map(<[f64]>::to_vec),
-            doubts: Some(self.audit.rows),
+impl Outcome {
+    /// Adds what a classifier's cross-validation found.
+    fn validated(mut self, job: &Job, validation: Option<Validation>) -> Self {
+        if let Some(Validation { out_of_fold, quality, comparison, audit, .. }) = validation {
+            self.summary.cross_validation =
+                Some(Evaluation::of_classifier(quality, job.encoding.classes()));
+            (self.summary.comparison, self.summary.audit) = (comparison, Some(audit.summary));
+            (self.out_of_fold, self.issues) = (Some(out_of_fold), Some(audit.rows));
         }
+        self
     }
 }

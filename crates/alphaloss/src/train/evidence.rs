@@ -56,7 +56,7 @@ impl Evidence {
 fn is_confirmed(leak: &Leak, labels: &Labels<'_>, without_it: &Fit) -> bool {
     let support = || {
         let scores =
-            without_it.held_out.as_ref()?.scores.select(ndarray::Axis(0), &leak.exceptions);
+            without_it.out_of_fold.as_ref()?.scores.select(ndarray::Axis(0), &leak.exceptions);
         let logs = without_it.model.link().ok()?.log_probabilities(scores.view()).ok()?;
         let sizes = labels.class_weights();
         let total: f64 = sizes.iter().sum();

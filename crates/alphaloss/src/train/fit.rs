@@ -1,7 +1,7 @@
 //! What training hands back.
 
-use linmodel::{AuditSummary, Comparison, LabelIssues, Trial};
-use ndarray::Array2;
+use linmodel::{AuditSummary, Comparison, LabelIssues, OutOfFold, Trial};
+
 use serde::Serialize;
 
 use super::Chosen;
@@ -15,8 +15,10 @@ pub struct Fit {
     pub model: Model,
     /// The findings in a few numbers.
     pub summary: Summary,
-    /// The findings row by row, if there was cross-validation.
-    pub held_out: Option<HeldOut>,
+    /// What models that never saw a row made of it, if there was cross-validation.
+    pub out_of_fold: Option<OutOfFold>,
+    /// A classifier's doubts about each label.
+    pub issues: Option<LabelIssues>,
     /// What the user must know before trusting the model.
     pub warnings: Vec<Warning>,
 }
@@ -41,18 +43,6 @@ pub struct Summary {
     pub pairs: Option<u64>,
     /// Whether the loss was taken over a sample of those pairs.
     pub pairs_sampled: Option<bool>,
-}
-
-/// What models that never saw a row made of it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct HeldOut {
-    /// Rows × outputs.
-    pub scores: Array2<f64>,
-    /// The weight of each row in the measures; 0 for one that was never held out, whose scores mean nothing.
-    pub weights: Option<Vec<f64>>,
-    /// A classifier's doubts about each label.
-    pub doubts: Option<LabelIssues>,
 }
 
 /// The tuning curve.

@@ -14,10 +14,12 @@ use std::sync::Arc;
 use alpha_loss::{Alpha, Exponential, Hinge, Logistic, Squared, SquaredHinge};
 use datasets::encoding::{Column, Inputs, Rule};
 use datasets::{Encoding, FeatureKind};
-use linmodel::{AutoTrainer, Folds, Link, Progress, Scaling, Setup, Target};
+use linmodel::{
+    AutoTrainer, Folds, LabelIssues, Link, OutOfFold, Progress, Scaling, Setup, Target,
+};
 
 pub use evidence::Evidence;
-pub use fit::{Fit, HeldOut, Summary, Tuning};
+pub use fit::{Fit, Summary, Tuning};
 pub use remote::train_remote;
 
 use crate::{
@@ -53,7 +55,7 @@ pub fn train(
     progress: Option<Progress>,
 ) -> Result<Fit> {
     let mut fit = fit_as_given(encoding, examples, options, progress)?;
-    if let (Target::Classes(labels), Some(_)) = (examples.target, &fit.held_out) {
+    if let (Target::Classes(labels), Some(_)) = (examples.target, &fit.out_of_fold) {
         let leaks = leakage::find(fit.model.encoding(), examples.features, &labels);
         fit.warnings.extend(leaks.iter().map(|leak| leak.warning(false)));
     }
@@ -78,7 +80,7 @@ fn fit_as_given(
     let job = Job { encoding: &encoding, examples, options, progress };
     let outcome = match (options.task, examples.target, encoding.classes().len()) {
         (Task::Classify, Target::Classes(labels), classes) if labels.classes() == classes => {
-            classify::fit(&job, labels.ids())
+            classify::fit(&job, labels)
         }
         (Task::Classify, ..) => {
             Err(Error::Mismatch("a classifier needs labels among the encoding's classes"))
@@ -116,12 +118,13 @@ struct Outcome {
     chosen: Chosen,
     strongest: Vec<Effect>,
     summary: Summary,
-    held_out: Option<HeldOut>,
+    out_of_fold: Option<OutOfFold>,
+    issues: Option<LabelIssues>,
 }
 
 impl Outcome {
     fn into_fit(self, encoding: Encoding, options: &Options, rows: usize) -> Fit {
-        let Self { predictor, link, chosen, strongest, summary, held_out } = self;
+        let Self { predictor, link, chosen, strongest, summary, out_of_fold, issues } = self;
         let audited = summary.audit.iter().flat_map(|audit| &audit.classes);
         let training = Training {
             loss: options.linear_loss(),
@@ -139,7 +142,13 @@ impl Outcome {
             strongest,
         };
         let model = Model::new(options.task, training, encoding, predictor, link);
-        Fit { warnings: warnings::of_fit(&model, options, &summary), model, summary, held_out }
+        Fit {
+            warnings: warnings::of_fit(&model, options, &summary),
+            model,
+            summary,
+            out_of_fold,
+            issues,
+        }
     }
 }
 

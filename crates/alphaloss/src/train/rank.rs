@@ -1,9 +1,10 @@
 //! The linear rankers and RankBoost.
 
+use linmodel::OutOfFold;
 use linmodel::rank::{Queries, RankBoost, RankFit, Ranker};
 use ndarray::{Array1, Axis};
 
-use super::{Chosen, HeldOut, Job, Outcome, Summary, Tuning, effects};
+use super::{Chosen, Job, Outcome, Summary, Tuning, effects};
 use crate::{Effect, Evaluation, Predictor, Result};
 
 pub(super) fn fit(job: &Job, grades: &[f64]) -> Result<Outcome> {
@@ -58,23 +59,22 @@ fn outcome<M>(
     let summary = Summary {
         solver: fit.summary,
         cross_validation: measures.transpose()?,
-        tuning: Tuning::of(chosen, "share of pairs in the wrong order", fit.trials),
+        tuning: Tuning::of(chosen, "1 - NDCG@10, or 1 - AUC with few queries", fit.trials),
         queries: Some(queries.count()),
         pairs: Some(fit.pairs),
         pairs_sampled: Some(fit.sampled),
         ..Summary::default()
     };
-    let held_out = fit.out_of_fold.map(|(scores, _)| HeldOut {
-        scores: Array1::from(scores).insert_axis(Axis(1)),
-        weights: None,
-        doubts: None,
-    });
+    let out_of_fold = fit
+        .out_of_fold
+        .map(|(scores, _)| OutOfFold::new(Array1::from(scores).insert_axis(Axis(1)), None));
     Ok(Outcome {
         predictor: predictor(fit.model),
         link: None,
         chosen,
         strongest,
         summary,
-        held_out,
+        out_of_fold,
+        issues: None,
     })
 }

@@ -1,9 +1,8 @@
 //! Least-squares regression.
 
 use linmodel::least_squares::Regressor;
-use ndarray::{Array1, Axis};
 
-use super::{Chosen, HeldOut, Job, Outcome, Summary, Tuning, effects};
+use super::{Chosen, Job, Outcome, Summary, Tuning, effects};
 use crate::{Evaluation, Predictor, Result};
 
 pub(super) fn fit(job: &Job, targets: &[f64]) -> Result<Outcome> {
@@ -23,25 +22,21 @@ pub(super) fn fit(job: &Job, targets: &[f64]) -> Result<Outcome> {
     let measures = fit
         .out_of_fold
         .as_ref()
-        .map(|predictions| Evaluation::of_regression(targets, predictions, weights));
+        .map(|found| Evaluation::of_regression(targets, &found.values(), weights));
     let summary = Summary {
         solver: Some(fit.summary),
         cross_validation: measures.transpose()?,
         tuning: Tuning::of(chosen, "root mean squared error", fit.trials),
         ..Summary::default()
     };
-    let held_out = fit.out_of_fold.map(|predictions| HeldOut {
-        scores: Array1::from(predictions).insert_axis(Axis(1)),
-        weights: weights.map(<[f64]>::to_vec),
-        doubts: None,
-    });
-    let strongest = effects::of_linear(&fit.model, &fit.standard_deviations);
+    let strongest = effects::of_linear(&fit.model.scorer, &fit.standard_deviations);
     Ok(Outcome {
-        predictor: Predictor::Linear(fit.model),
+        predictor: Predictor::Linear(fit.model.scorer),
         link: None,
         chosen,
         strongest,
         summary,
-        held_out,
+        out_of_fold: fit.out_of_fold,
+        issues: None,
     })
 }

@@ -9,9 +9,9 @@ use crate::{Error, Fit, Loss, Options, Result, Task};
 
 /// As [`train`](crate::train), for a linear classifier of rows behind a transport.
 ///
-/// What is known row by row stays with the partitions, so there is no [`Fit::held_out`] and no
+/// What is known row by row stays with the partitions, so there is no [`Fit::out_of_fold`] and no
 /// [`Summary::cross_validation`](crate::Summary::cross_validation). After cross-validation, the
-/// judge lets each partition audit its own rows.
+/// auditor lets each partition audit its own rows.
 pub fn train_remote(
     encoding: Encoding,
     remote: &Remote<'_>,
@@ -28,13 +28,13 @@ pub fn train_remote(
     let validation = fit.validation.take();
     let mut outcome =
         classify::outcome(fit, validation.as_ref().map_or(&[], |found| &found.trials));
-    let judge = validation.map(|found| {
+    let auditor = validation.map(|found| {
         (outcome.summary.comparison, outcome.summary.audit) = (found.comparison, Some(found.audit));
-        found.judge
+        found.auditor
     });
     let mut fit = outcome.into_fit(encoding, options, remote.rows());
     fit.warnings.extend(doubt);
-    Ok((fit, judge))
+    Ok((fit, auditor))
 }
 
 impl Options {

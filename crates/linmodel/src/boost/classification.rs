@@ -166,7 +166,7 @@ impl<'a> Training<'a> {
         let mut own = Link::of_loss(&*loss.function(), labels.classes());
         if self.options.balanced {
             // A balanced model's own link assumes equal priors, but the labels are judged with theirs.
-            let counts = ClassCounts::from_sums(&ClassCounts::tally(&labels, |_| true));
+            let counts = ClassCounts::of(&labels);
             own = own.and_then(|link| link.with_odds(&counts.smoothed_counts()));
         }
         let calibration = Calibration::fit(&labels, scores.view(), own)?;

@@ -13,7 +13,7 @@ pub(super) fn observations(labels: &Labels, balanced: bool) -> Result<Vec<f64>> 
         1 if labels.classes() > 1 => return Err(Error::OneClass),
         _ => {}
     }
-    let mut counts = ClassCounts::from_sums(&ClassCounts::tally(labels, |_| true));
+    let mut counts = ClassCounts::of(labels);
     counts.learnable.fill(true);
     let (per_weight, mean_total) = (counts.evidence_per_weight(), counts.weight() / present as f64);
     let mut weights = vec![0.0; labels.ids().len()];

@@ -1,10 +1,16 @@
 //! How much there is of each class.
 
+use serde::{Deserialize, Serialize};
+
+use super::additive::{Additive, additive};
 use super::labels::Labels;
 use crate::error::{Error, Result, expect_at_most};
 
 /// A link has a Hessian of twice this order and a mixing matrix of this order, and takes minutes to fit.
 const MOST_CLASSES: usize = 1_024;
+
+/// The largest weight that counts in full as so many repeats of its row.
+const MOST_REPEATS: f64 = 5.0;
 
 /// The rows and weight of each class.
 #[derive(Clone, Debug)]
@@ -17,33 +23,49 @@ pub(crate) struct ClassCounts {
     pub(crate) learnable: Vec<bool>,
 }
 
-impl ClassCounts {
-    /// The rows, weight and squared weight of each class, as sums.
-    pub(crate) fn tally(labels: &Labels, rows: impl Fn(usize) -> bool) -> Vec<f64> {
-        let mut sums = vec![0.0; 3 * labels.classes()];
-        for (_, class, weight) in labels.weighted_rows().filter(|&(row, ..)| rows(row)) {
-            sums[3 * class] += 1.0;
-            sums[3 * class + 1] += weight;
-            sums[3 * class + 2] += weight * weight;
+/// The rows of positive weight in one class.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct ClassTotals {
+    rows: f64,
+    weight: f64,
+    squared_weight: f64,
+}
+additive!(ClassTotals: rows, weight, squared_weight);
+
+impl ClassTotals {
+    /// For each class, the totals of the rows that `counts`.
+    pub(crate) fn of(labels: &Labels, counts: impl Fn(usize) -> bool) -> Vec<Self> {
+        let mut totals = vec![Self::default(); labels.classes()];
+        for (_, class, weight) in labels.weighted_rows().filter(|&(row, ..)| counts(row)) {
+            totals[class].add(Self { rows: 1.0, weight, squared_weight: weight * weight });
         }
-        sums
+        totals
+    }
+}
+
+impl ClassCounts {
+    /// Takes every class of two or more rows as learnable.
+    pub(crate) fn of(labels: &Labels) -> Self {
+        let totals = ClassTotals::of(labels, |_| true);
+        Self::new(&totals, totals.iter().map(|class| class.rows >= 2.0).collect())
     }
 
-    /// From a tally, taking every class of two or more rows as learnable.
-    pub(crate) fn from_sums(sums: &[f64]) -> Self {
-        let column = |index: usize| sums.chunks(3).map(|class| class[index]).collect::<Vec<_>>();
-        let learnable = column(0).iter().map(|&rows| rows >= 2.0).collect();
-        Self { rows: column(0), weights: column(1), squared_weights: column(2), learnable }
-    }
-
-    /// From the tallies of the folds, one after another. A class is learnable if two folds have it.
-    pub(crate) fn of_folds(sums: &[f64], folds: usize) -> Self {
-        let width = sums.len() / folds;
-        let across = |index: usize| sums.iter().skip(index).step_by(width);
-        let totals: Vec<f64> = (0..width).map(|index| across(index).sum()).collect();
+    /// From the totals of each fold. A class is learnable if two folds have it.
+    pub(crate) fn of_folds(folds: &[Vec<ClassTotals>]) -> Self {
+        let mut totals = Vec::new();
+        folds.iter().for_each(|fold| totals.add(fold.clone()));
         let learnable =
-            (0..width / 3).map(|class| across(3 * class).filter(|&&rows| rows > 0.0).count() >= 2);
-        Self { learnable: learnable.collect(), ..Self::from_sums(&totals) }
+            |class: usize| folds.iter().filter(|fold| fold[class].rows > 0.0).count() >= 2;
+        Self::new(&totals, (0..totals.len()).map(learnable).collect())
+    }
+
+    fn new(totals: &[ClassTotals], learnable: Vec<bool>) -> Self {
+        Self {
+            rows: totals.iter().map(|class| class.rows).collect(),
+            weights: totals.iter().map(|class| class.weight).collect(),
+            squared_weights: totals.iter().map(|class| class.squared_weight).collect(),
+            learnable,
+        }
     }
 
     pub(crate) fn classes(&self) -> usize {
@@ -74,20 +96,28 @@ impl ClassCounts {
         self.learnable_sum(&self.weights)
     }
 
+    /// The weight of the row that a unit of weight typically lies in.
+    fn typical_weight(&self) -> f64 {
+        self.learnable_sum(&self.squared_weights) / self.weight()
+    }
+
     /// How many observations a unit of weight is worth.
     ///
     /// Weights of a few units count as repeats. Fractions and large weights, as in a survey, say how much a row matters
-    /// and not how often its label was seen, so they are scaled to Kish's effective number of rows.
+    /// and not how often its label was seen, so they are scaled to Kish's effective number of rows. Past
+    /// [`MOST_REPEATS`] the first reading fades into the second.
     pub(crate) fn evidence_per_weight(&self) -> f64 {
-        const REPEATS: std::ops::RangeInclusive<f64> = 1.0..=5.0;
-        let typical = self.learnable_sum(&self.squared_weights) / self.weight();
-        if REPEATS.contains(&typical) { 1.0 } else { typical.recip() }
+        let typical = self.typical_weight();
+        typical.min(MOST_REPEATS.powi(2) / typical).max(1.0) / typical
     }
 
-    /// Whether a few heavy rows stand for many. To hold one out would hide a whole cell of the table.
+    /// Whether a few rows of heavy and unequal weights stand for many. To hold one out would hide a whole cell of the table.
     pub(crate) fn is_table_of_counts(&self) -> bool {
         const FEWEST_CELLS: f64 = 40.0;
-        self.rows.iter().sum::<f64>() < FEWEST_CELLS && self.evidence_per_weight() < 1.0
+        let (typical, mean) =
+            (self.typical_weight(), self.weight() / self.learnable_sum(&self.rows));
+        let unequal = typical > mean * (1.0 + 1e-9);
+        self.rows.iter().sum::<f64>() < FEWEST_CELLS && typical > MOST_REPEATS && unequal
     }
 
     /// The observations that count in out-of-fold sums.

@@ -4,8 +4,10 @@ use ndarray_rand::rand::SeedableRng;
 use ndarray_rand::rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
+use super::copies::find_copies;
 use super::labels::Labels;
 use crate::error::{Error, Result, expect_count};
+use crate::linalg::Features;
 
 /// How rows are split into folds.
 ///
@@ -50,6 +52,20 @@ impl Folds<'_> {
         let totals = class_rows(labels);
         check_splittable(totals.iter().sum(), self.count)?;
         Ok(self.deal(labels, &vec![0; totals.len()], &totals))
+    }
+
+    /// As [`Self::assign`], but without `groups` or `given` folds the copies of a row of `x` share its fold.
+    pub fn assign_rows(&self, x: &Features, labels: &Labels) -> Result<Vec<u8>> {
+        if self.groups.is_some() || self.given.is_some() {
+            return self.assign(labels);
+        }
+        expect_count("labels", x.rows(), labels.ids().len())?;
+        let mut weights: Vec<f64> = (0..x.rows()).map(|row| labels.weight(row)).collect();
+        let copies = find_copies(x, &weights)?;
+        copies.iter().for_each(|&(copy, _)| weights[copy] = 0.0);
+        let mut folds = self.assign(&labels.weighted(Some(&weights))?)?;
+        copies.iter().for_each(|&(copy, original)| folds[copy] = folds[original]);
+        Ok(folds)
     }
 
     /// What [`Self::assign`] gives a run of consecutive rows, computed from those rows alone.

@@ -25,6 +25,12 @@ impl<'a> Labels<'a> {
         Ok(Self { ids, classes, weights, checked: None })
     }
 
+    /// The same labels under other weights.
+    pub fn weighted(self, weights: Option<&'a [f64]>) -> Result<Self> {
+        check_weights(self.ids.len(), weights)?;
+        Ok(Self { weights, ..self })
+    }
+
     /// Adds the true class of each row that someone has looked at.
     pub fn with_checked(self, checked: &'a [Option<u32>]) -> Result<Self> {
         expect_count("checked labels", self.ids.len(), checked.len())?;

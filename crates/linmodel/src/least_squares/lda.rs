@@ -10,14 +10,16 @@ use faer::Mat;
 use faer::linalg::solvers::DenseSolveCore;
 use ndarray::{Array1, Array2};
 
-use crate::data::{Folds, Labels};
+use crate::data::{ClassCounts, Classes, Folds, Labels, OutOfFold};
 use crate::error::{Error, Result};
+use crate::estimator::{Classifier, setters};
 use crate::fit::{CrossFit, Problem, Settings};
 use crate::linalg::{Features, LinearModel};
-use crate::noise::{Calibration, Link, ProbabilityOptions};
+use crate::linear::AutoFit;
+use crate::noise::{Link, ProbabilityOptions};
 use crate::objective::Setup;
-use crate::selection::Trial;
-use crate::solver::{Progress, Summary};
+use crate::selection::{Calibrated, Cost, Evidence, Grid, Trial, unless_too_few};
+use crate::solver::Progress;
 
 /// The conversion magnifies the solver's error, so the last fit is far more exact than usual.
 const TOL: f64 = 1e-9;
@@ -36,16 +38,16 @@ const LEAST_PRIOR: f64 = 1e-12;
 /// use linmodel::least_squares::Lda;
 ///
 /// let x = ndarray::array![[-3.0], [-1.0], [1.0], [3.0]];
-/// let fit = Lda { c: Some(f64::INFINITY), ..Lda::default() }.fit(&x, &[0, 0, 1, 1], 2)?;
+/// let fit = Lda::default().c(f64::INFINITY).fit(&x, &["low", "low", "high", "high"])?;
 /// // The means differ by 4 and the pooled variance is 1.
-/// assert!((fit.model.weights[[0, 0]] - 4.0).abs() < 1e-4);
+/// assert!((fit.model.linear().weights[[0, 0]] + 4.0).abs() < 1e-4);
 /// # Ok::<(), linmodel::Error>(())
 /// ```
 #[derive(Clone, Default)]
 pub struct Lda<'a> {
     /// The inverse shrinkage, or `None` to choose it by folds, which also calibrates.
     pub c: Option<f64>,
-    /// Row weights, equal priors and scaling.
+    /// Equal priors and scaling.
     pub setup: Setup,
     /// A weight for each row.
     pub weights: Option<&'a [f64]>,
@@ -60,89 +62,75 @@ pub struct Lda<'a> {
     pub progress: Option<Progress>,
 }
 
-/// A discriminant, and how it came about.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct LdaFit {
-    /// Its scores are the log-odds of Gaussian classes with one covariance.
-    pub model: LinearModel,
-    /// Turns scores into probabilities and classes.
-    pub link: Link,
-    /// The C used.
-    pub c: f64,
-    /// How the least-squares fit to all the rows ended.
-    pub summary: Summary,
-    /// The out-of-fold scores (rows × outputs) and what they say about the labels, if folds were fitted.
-    pub held_out: Option<(Array2<f64>, Calibration)>,
-    /// The held-out log-loss, summed and calibrated, of each C tried.
-    pub trials: Vec<Trial>,
-    /// The standard deviation of each column.
-    pub standard_deviations: Vec<f64>,
-}
+setters!(Lda: c, scaling, balanced, denoise, validate, folds, weights, progress);
 
 impl Lda<'_> {
-    /// Fits the class `ids` of the rows of `x`, each below `classes`.
-    pub fn fit<'x>(
+    /// Fits one label for each row of `x`. The scores are the log-odds of Gaussian classes with one covariance.
+    pub fn fit<'x, L: Ord + Clone>(
         &self,
         x: impl Into<Features<'x>>,
-        ids: &[u32],
-        classes: usize,
-    ) -> Result<LdaFit> {
+        labels: &[L],
+    ) -> Result<AutoFit<L>> {
+        let x = x.into();
+        let (classes, fit) =
+            Classes::lend(labels, self.weights, |labels| self.fit_labels(x, labels))?;
+        Ok(fit.named(classes))
+    }
+
+    /// As [`Self::fit`], for classes that are already numbered. The weights are those of `labels`.
+    pub fn fit_labels(&self, x: Features, labels: Labels) -> Result<AutoFit> {
         if !self.setup.intercept {
             return Err(Error::Unsupported(
                 "LDA places its boundary between the class means, so it needs an intercept",
             ));
         }
-        let (x, labels) = (x.into(), Labels::new(ids, classes, self.weights)?);
-        let problem = Problem::new(x, labels, &self.setup)?;
-        let mut trials = Vec::new();
+        let (problem, balanced) = (Problem::new(x, labels, &self.setup)?, self.setup.balanced);
+        let (mut c, mut link, mut validation) =
+            (self.c.unwrap_or(1.0), Link::logistic(labels.classes()), None);
         let calibrates = self.c.is_none() || self.denoise;
-        let needs_folds = calibrates || self.validate;
-        let tuned = match needs_folds.then(|| self.tune(&problem, &labels, &mut trials)).transpose()
+        if (calibrates || self.validate)
+            && let Some((best_c, best, trials)) = unless_too_few(self.tune(&problem, labels))?
         {
-            Err(Error::TooFewToCrossValidate) => None,
-            tuned => tuned?,
-        };
-        let (c, held_out) = tuned.unzip();
-        let c = c.or(self.c).unwrap_or(1.0);
+            if calibrates {
+                link = best
+                    .calibration
+                    .link(ProbabilityOptions { denoise: self.denoise, balanced })?;
+            }
+            (c, validation) = (best_c, Some(best.validation(&labels, balanced, trials)?));
+        }
         let solution = problem.fit(&Settings { tol: TOL, ..self.settings(c) }, None)?;
-        let reading = ProbabilityOptions { denoise: self.denoise, balanced: self.setup.balanced };
-        Ok(LdaFit {
-            model: discriminant(&problem, &solution.model, |_| true)?,
-            link: held_out
-                .as_ref()
-                .filter(|_| calibrates)
-                .map_or(Ok(Link::logistic(classes)), |(_, calibration)| {
-                    calibration.link(reading)
-                })?,
+        Ok(AutoFit {
+            model: Classifier::new(discriminant(&problem, &solution.model, |_| true)?, link),
+            alpha: None,
             c,
             summary: solution.summary,
-            held_out,
-            trials,
             standard_deviations: problem.standard_deviations(),
+            validation,
         })
     }
 
-    fn tune(
-        &self,
-        problem: &Problem,
-        labels: &Labels,
-        trials: &mut Vec<Trial>,
-    ) -> Result<(f64, (Array2<f64>, Calibration))> {
-        let folds = self.folds.assign(labels)?;
-        let mut path = CrossFit::new(problem, &folds)?;
-        let best = super::walk(problem, self.c).run(None, trials, |c| {
-            let mut solutions = path.solve(&self.settings(c))?;
+    fn tune(&self, problem: &Problem, labels: Labels) -> Result<(f64, Calibrated, Vec<Trial>)> {
+        let (folds, counts) =
+            (self.folds.assign_rows(&problem.features(), &labels)?, ClassCounts::of(&labels));
+        counts.check()?;
+        let evidence = Evidence::new(counts.observations(), counts.weight());
+        let grid =
+            self.c.map_or_else(|| Grid::new(&problem.statistics.space, evidence, 0.0), Grid::fixed);
+        let (mut models, mut trials) = (CrossFit::new(problem, &folds)?, Vec::new());
+        let (c, best) = grid.search(|c| {
+            let mut solutions = models.solve(&self.settings(c))?;
             for (fold, solution) in solutions.iter_mut().enumerate() {
                 solution.model =
                     discriminant(problem, &solution.model, |row| usize::from(folds[row]) != fold)?;
             }
-            let scores = path.out_of_fold_scores(&solutions)?;
+            let out_of_fold =
+                OutOfFold::new(models.out_of_fold_scores(&solutions)?, labels.weights());
             let own = (!self.setup.balanced).then(|| Link::logistic(labels.classes()));
-            let calibration = Calibration::fit(labels, scores.view(), own)?;
-            Ok((calibration.cost(), (scores, calibration)))
+            let found = Calibrated::new(&labels, out_of_fold, own, None)?;
+            trials.push(Trial { alpha: None, setting: c, cost: found.mean_cost() });
+            Ok((Cost::in_nats(found.calibration.cost()), found))
         })?;
-        Ok((best.setting, best.verdict))
+        Ok((c, best, trials))
     }
 
     fn settings(&self, c: f64) -> Settings {

@@ -5,14 +5,5 @@
 mod lda;
 mod regression;
 
-pub use lda::{Lda, LdaFit};
+pub use lda::Lda;
 pub use regression::{RegressionFit, Regressor};
-
-use crate::fit::Problem;
-use crate::selection::PenaltyPath;
-
-/// C in half decades, unless it is given.
-fn walk(problem: &Problem, c: Option<f64>) -> PenaltyPath {
-    let moments = &problem.statistics.space.moments;
-    PenaltyPath::new(c, moments, problem.scales(), moments.weight, 10f64.sqrt())
-}

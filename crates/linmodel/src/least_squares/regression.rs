@@ -2,14 +2,18 @@
 
 use alpha_loss::Squared;
 
-use crate::data::{Folds, Labels, Values};
+use crate::data::{Folds, Labels, OutOfFold, Values};
 use crate::error::{Error, Result};
+use crate::estimator::{NumericModel, setters};
 use crate::fit::{CrossFit, Problem, Settings};
-use crate::linalg::{Features, LinearModel};
+use crate::linalg::Features;
 use crate::metrics::rmse;
 use crate::objective::Setup;
-use crate::selection::Trial;
+use crate::selection::{Cost, Evidence, Grid, Trial};
 use crate::solver::{Progress, Summary};
+
+/// A smaller share of the held-out error is no gain.
+const NEGLIGIBLE: f64 = 1e-4;
 
 /// The settings of a regression. scikit-learn's `Ridge(alpha)` is `c = 1 / (2 alpha)` without scaling.
 ///
@@ -19,7 +23,7 @@ use crate::solver::{Progress, Summary};
 /// let x = ndarray::Array2::from_shape_fn((50, 1), |(row, _)| row as f64);
 /// let targets: Vec<f64> = (0..50).map(|row| 3.0 * f64::from(row) + 7.0).collect();
 /// let fit = Regressor::default().fit(&x, &targets)?;
-/// assert!((fit.model.weights[[0, 0]] - 3.0).abs() < 1e-4);
+/// assert!((fit.model.predict(&ndarray::array![[10.0]])?[0] - 37.0).abs() < 1e-3);
 /// # Ok::<(), linmodel::Error>(())
 /// ```
 #[derive(Clone)]
@@ -30,7 +34,7 @@ pub struct Regressor<'a> {
     pub l1_ratio: f64,
     /// See [`Settings::tol`].
     pub tol: f64,
-    /// Row weights, scaling and the intercept.
+    /// Scaling and the intercept.
     pub setup: Setup,
     /// A weight for each row.
     pub weights: Option<&'a [f64]>,
@@ -47,14 +51,14 @@ pub struct Regressor<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RegressionFit {
-    /// Its scores are the predictions.
-    pub model: LinearModel,
+    /// Fitted to all the rows.
+    pub model: NumericModel,
     /// The C used.
     pub c: f64,
     /// How the fit to all the rows ended.
     pub summary: Summary,
     /// Each row's prediction by a model that never saw it, if folds were fitted.
-    pub out_of_fold: Option<Vec<f64>>,
+    pub out_of_fold: Option<OutOfFold>,
     /// The held-out root mean squared error of each C tried.
     pub trials: Vec<Trial>,
     /// The standard deviation of each column.
@@ -77,43 +81,53 @@ impl Default for Regressor<'_> {
     }
 }
 
+setters!(Regressor: c, l1_ratio, tol, scaling, intercept, validate, folds, weights, progress);
+
 impl Regressor<'_> {
     /// Fits a number for each row of `x`.
     pub fn fit<'x>(&self, x: impl Into<Features<'x>>, targets: &[f64]) -> Result<RegressionFit> {
+        self.fit_values(x.into(), Values::new(targets, self.weights)?)
+    }
+
+    /// As [`Self::fit`], with the weights of `values`.
+    pub fn fit_values(&self, x: Features, values: Values) -> Result<RegressionFit> {
         if self.setup.balanced {
             return Err(Error::Unsupported("a regression has no classes to balance"));
         }
-        let x = x.into();
-        let problem = Problem::new(x, Values::new(targets, self.weights)?, &self.setup)?;
+        let problem = Problem::new(x, values, &self.setup)?;
+        let (targets, weights) = (values.get(), problem.target().weights());
         let (mut c, mut start, mut out_of_fold, mut trials) =
             (self.c.unwrap_or(1.0), None, None, Vec::new());
         if self.c.is_none() || self.validate {
             let one_class = vec![0; targets.len()];
-            let folds = self.folds.assign(&Labels::new(&one_class, 1, self.weights)?)?;
-            let mut path = CrossFit::new(&problem, &folds)?;
-            let mut walk = super::walk(&problem, self.c);
-            if self.l1_ratio > 0.0 {
-                let spread = Features::from(ndarray::aview1(targets).insert_axis(ndarray::Axis(1)));
-                walk = walk.for_slopes_of(spread.moments(self.weights).variance(0).sqrt());
-            }
-            let best = walk.run(None, &mut trials, |c| {
-                let mut solutions = path.solve(&self.settings(c))?;
-                let predicted = path.out_of_fold_scores(&solutions)?.column(0).to_vec();
+            let rows = Labels::new(&one_class, 1, weights)?;
+            let mut models = CrossFit::new(&problem, &self.folds.assign_rows(&x, &rows)?)?;
+            let column = Features::from(ndarray::aview1(targets).insert_axis(ndarray::Axis(1)));
+            let (space, spread) =
+                (&problem.statistics.space, column.moments(weights).variance(0).sqrt());
+            let evidence = Evidence::new(rows.weighted_rows().count() as f64, space.moments.weight);
+            let evidence = Evidence { slope: if spread > 0.0 { spread } else { 1.0 }, ..evidence };
+            let grid =
+                self.c.map_or_else(|| Grid::new(space, evidence, self.l1_ratio), Grid::fixed);
+            (c, (start, out_of_fold)) = grid.search(|c| {
+                let mut solutions = models.solve(&self.settings(c))?;
+                let found = OutOfFold::new(models.out_of_fold_scores(&solutions)?, weights);
+                let cost = rmse(targets, &found.values(), weights)?;
+                trials.push(Trial { alpha: None, setting: c, cost });
                 Ok((
-                    rmse(targets, &predicted, self.weights)?,
-                    (solutions.swap_remove(0).model, predicted),
+                    Cost::new(cost, NEGLIGIBLE * cost),
+                    (Some(solutions.swap_remove(0).model), Some(found)),
                 ))
             })?;
-            (c, start, out_of_fold) = (best.setting, Some(best.verdict.0), Some(best.verdict.1));
         }
         let solution =
             problem.fit(&self.settings(c), start.as_ref().filter(|_| self.c.is_none()))?;
         Ok(RegressionFit {
-            model: solution.model,
+            model: NumericModel { scorer: solution.model },
             c,
             summary: solution.summary,
             out_of_fold,
-            trials,
+            trials: Trial::sorted(trials),
             standard_deviations: problem.standard_deviations(),
         })
     }

@@ -16,7 +16,7 @@ pub(crate) use features::{
 };
 pub use features::{CsrIndices, CsrValues, CsrView, Features};
 pub(crate) use fenwick::Fenwick;
-pub(crate) use hash::hash;
+pub(crate) use hash::{hash, mix};
 pub use model::LinearModel;
 pub(crate) use pass::{Coefficients, MomentSums, Moments, Precision};
 pub use simd::instruction_set;

@@ -1,9 +1,11 @@
 //! Linear classifiers.
 
 mod auto;
-pub(crate) mod search;
+mod settings;
 mod trainer;
+mod tuner;
 
-pub use auto::{AutoFit, AutoTrainer, Validation};
-pub(crate) use auto::{Plan, replace_link};
-pub use trainer::{Classifier, Fit, Trainer};
+pub use auto::AutoFit;
+pub use settings::AutoTrainer;
+pub use trainer::{Fit, Trainer};
+pub(crate) use tuner::choose;

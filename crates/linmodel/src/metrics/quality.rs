@@ -19,7 +19,7 @@ pub struct Quality {
     /// See [`log_loss`].
     pub log_loss: f64,
     /// See [`auc`]. For more than two classes, the mean over those that occur of each against the rest.
-    /// `None` if all rows have one class.
+    /// `None` if all rows have one class. Out of fold, classes of under ten rows are left out if two others remain.
     pub auc: Option<f64>,
     /// See [`brier_score`].
     pub brier_score: f64,
@@ -36,9 +36,11 @@ impl Quality {
         confusion: Confusion,
         binary_auc: Option<Result<Option<f64>>>,
         log_probabilities: Array2<f64>,
+        auc_classes: &[usize],
     ) -> Result<Self> {
         let log_loss = log_loss(labels, log_probabilities.view())?;
-        let auc = binary_auc.unwrap_or_else(|| mean_auc(labels, log_probabilities.view()))?;
+        let auc = binary_auc
+            .unwrap_or_else(|| mean_auc(labels, log_probabilities.view(), auc_classes))?;
         let probabilities = log_probabilities.mapv_into(f64::exp);
         let reliability = reliability_curve(labels, probabilities.view())?;
         Ok(Self {
@@ -52,9 +54,13 @@ impl Quality {
     }
 }
 
-fn mean_auc(labels: &Labels, log_probabilities: ArrayView2<f64>) -> Result<Option<f64>> {
+fn mean_auc(
+    labels: &Labels,
+    log_probabilities: ArrayView2<f64>,
+    classes: &[usize],
+) -> Result<Option<f64>> {
     let mut areas = Vec::new();
-    for class in 0..labels.classes() {
+    for &class in classes {
         areas.extend(auc(labels, class, log_probabilities.column(class))?);
     }
     Ok(ratio(areas.iter().sum(), areas.len() as f64))

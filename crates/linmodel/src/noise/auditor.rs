@@ -3,37 +3,52 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::audit::LabelIssues;
-use super::calibration::{Calibration, LEAST_TRUST};
-use super::model::{Flips, NoiseModel};
-use super::sums::{Block, Scored};
+use super::block::{Block, Scored, Statistic};
+use super::model::NoiseModel;
+use crate::data::additive;
+use crate::error::{Result, expect_count};
 use crate::linalg::kernel::vector::add_scaled;
 use crate::linalg::{ByClass, block_rows};
 
-/// The prior log-odds that audited labels hold flips. Where they hold none, the fitted rates are low and flag little.
-const SUSPICION: f64 = 2.0;
-/// The prior log-odds that the scores tell anything. Much more, and random labels would be flagged.
-const FOR_SIGNAL: f64 = 1.0;
-/// [`LEAST_TRUST`] for a common class. On right labels it is the rare classes that have plateaus.
-const TRUST_IN_COMMON_CLASS: f64 = 0.6;
-/// A common class has this share of the mean class's rows, or more.
-const COMMON: f64 = 2.0 / 3.0;
+/// Each row's chance of having a wrong label, in the order of the rows.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct LabelIssues {
+    /// The chance that the true class is not the given one. 0 for rows that are not judged.
+    pub p_wrong: Vec<f64>,
+    /// The likeliest other class of a flagged row; otherwise the given one.
+    pub suggested: Vec<u32>,
+    /// Whether the label is more likely wrong than right.
+    pub flagged: Vec<bool>,
+}
+
+impl LabelIssues {
+    /// The row indices, most doubtful first; ties keep their order.
+    pub fn ranking(&self) -> Vec<usize> {
+        let mut rows: Vec<usize> = (0..self.p_wrong.len()).collect();
+        rows.par_sort_by(|&a, &b| self.p_wrong[b].total_cmp(&self.p_wrong[a]));
+        rows
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Auditor {
     /// Each model with, for each class, the probability that the model holds and that class's flips are real.
-    models: Vec<(Vec<f64>, NoiseModel)>,
+    pub(super) models: Vec<(Vec<f64>, NoiseModel)>,
     /// For each label, the most that the chance of its being wrong can be.
-    ceilings: Vec<f64>,
-    near_certain: Vec<f64>,
+    pub(super) ceilings: Vec<f64>,
+    pub(super) near_certain: Vec<f64>,
 }
 
-/// The sums that a tally keeps for each class.
-pub(super) const EXPECTED_WRONG: usize = 0;
-pub(super) const FLAGGED: usize = 1;
-pub(super) const FALSE_FLAGS: usize = 2;
-pub(super) const CERTAIN_ROWS: usize = 3;
-pub(super) const SUMS: usize = 4;
+/// The counts behind the audit of one class.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct IssueCounts {
+    pub(super) expected_wrong: f64,
+    pub(super) flagged: f64,
+    pub(super) false_flags: f64,
+    pub(super) near_certain: f64,
+}
+additive!(IssueCounts: expected_wrong, flagged, false_flags, near_certain);
 
 /// What the models make of a block of rows.
 struct Judgement {
@@ -45,41 +60,6 @@ struct Judgement {
 }
 
 impl Auditor {
-    pub(crate) fn new(calibration: &Calibration) -> Self {
-        const NEGLIGIBLE: f64 = 1e-3;
-        let Calibration { class_counts, fits, .. } = calibration;
-        let costs = fits.iter().map(|fit| fit.cost_given(SUSPICION));
-        // Useless scores fit "one true class, and the rest are flips", so they must first beat having no scores.
-        let no_signal = class_counts.entropy() + FOR_SIGNAL;
-        let least = costs.clone().fold(no_signal, f64::min);
-        let supports: Vec<f64> = costs.map(|cost| (least - cost).exp()).collect();
-        let total = supports.iter().sum::<f64>() + (least - no_signal).exp();
-        let mut models = Vec::new();
-        for (fit, support) in fits.iter().zip(supports).skip(1) {
-            // The model with a rate for every class always stays, so that every row gets its place in the order.
-            if support > NEGLIGIBLE || fit.model.flips == Flips::PerClass {
-                let share = (support / total).max(NEGLIGIBLE * NEGLIGIBLE);
-                let mean = fit.true_counts.iter().sum::<f64>() / class_counts.classes() as f64;
-                let is_common = |class: usize| fit.true_counts[class] >= COMMON * mean;
-                let least =
-                    |class| if is_common(class) { TRUST_IN_COMMON_CLASS } else { LEAST_TRUST };
-                let shares =
-                    calibration.trust(fit, least).iter().map(|trust| share * trust).collect();
-                models.push((shares, fit.model.clone()));
-            }
-        }
-        let ceiling = |class| match calibration.judges(class) {
-            false => 0.0,
-            true if calibration.goes_unrecognised(class) => 0.5,
-            true => 1.0,
-        };
-        Self {
-            models,
-            ceilings: (0..class_counts.classes()).map(ceiling).collect(),
-            near_certain: class_counts.near_certain(),
-        }
-    }
-
     pub(crate) fn classes(&self) -> usize {
         self.ceilings.len()
     }
@@ -104,25 +84,6 @@ impl Auditor {
         Judgement { p_wrong, others, prior }
     }
 
-    pub(crate) fn tally_length(&self) -> usize {
-        SUMS * self.classes()
-    }
-
-    pub(crate) fn tally(&self, block: &Block, sums: &mut [f64]) {
-        let Judgement { p_wrong, prior, .. } = self.judge(block);
-        for (&p_wrong, label) in p_wrong.iter().zip(&block.labels) {
-            let (of_label, flag) = (&mut sums[SUMS * label..], f64::from(is_flagged(p_wrong)));
-            of_label[EXPECTED_WRONG] += p_wrong;
-            of_label[FLAGGED] += flag;
-            of_label[FALSE_FLAGS] += flag * (1.0 - p_wrong);
-        }
-        let thresholds = prior.lines().zip(&self.near_certain);
-        for (of_class, (chances, threshold)) in sums.chunks_mut(SUMS).zip(thresholds) {
-            of_class[CERTAIN_ROWS] +=
-                chances.iter().filter(|&chance| chance > threshold).count() as f64;
-        }
-    }
-
     pub(crate) fn doubts(&self, scored: &Scored) -> LabelIssues {
         let ids = scored.labels.ids();
         let (mut p_wrong, mut suggested) = (vec![0.0; ids.len()], ids.to_vec());
@@ -145,6 +106,31 @@ impl Auditor {
             flagged: p_wrong.iter().copied().map(is_flagged).collect(),
             p_wrong,
             suggested,
+        }
+    }
+}
+
+impl Statistic for Auditor {
+    type Sum = Vec<IssueCounts>;
+
+    fn zero(&self, classes: usize) -> Result<Self::Sum> {
+        expect_count("classes", self.classes(), classes)?;
+        Ok(vec![IssueCounts::default(); classes])
+    }
+
+    fn add(&self, block: &Block, counts: &mut Self::Sum) {
+        let Judgement { p_wrong, prior, .. } = self.judge(block);
+        for (&p_wrong, &label) in p_wrong.iter().zip(&block.labels) {
+            let flag = f64::from(is_flagged(p_wrong));
+            counts[label].expected_wrong += p_wrong;
+            counts[label].flagged += flag;
+            counts[label].false_flags += flag * (1.0 - p_wrong);
+        }
+        for ((counts, chances), threshold) in
+            counts.iter_mut().zip(prior.lines()).zip(&self.near_certain)
+        {
+            counts.near_certain +=
+                chances.iter().filter(|&chance| chance > threshold).count() as f64;
         }
     }
 }

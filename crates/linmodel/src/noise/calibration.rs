@@ -5,11 +5,14 @@
 
 use ndarray::ArrayView2;
 
+use super::block::Scored;
+use super::certainty::Certainty;
 use super::fitted::Fitted;
 use super::link::Link;
+use super::location::{Histogram, Location, ScoreMoments};
 use super::model::{Flips, NoiseModel};
 use super::newton::Fitter;
-use super::sums::{Histogram, Location, ScoreQuery, ScoreSums, Scored};
+use super::sums::ScoreSource;
 use crate::data::{ClassCounts, Labels, check_numbers};
 use crate::error::Result;
 use crate::linalg::argmax;
@@ -67,34 +70,43 @@ impl Calibration {
     /// `own` is the link that the model would have uncalibrated, if any; it is kept unless the data speaks against it.
     /// Classes of one row are left out, since their scores say nothing; at least two must remain.
     pub fn fit(labels: &Labels, scores: ArrayView2<f64>, own: Option<Link>) -> Result<Self> {
+        Self::fit_near(labels, scores, own, None)
+    }
+
+    /// As [`Self::fit`], starting from an `earlier` calibration of similar scores of the same rows.
+    pub(crate) fn fit_near(
+        labels: &Labels,
+        scores: ArrayView2<f64>,
+        own: Option<Link>,
+        earlier: Option<&Self>,
+    ) -> Result<Self> {
         check_numbers("scores", scores)?;
-        let class_counts = ClassCounts::from_sums(&ClassCounts::tally(labels, |_| true));
+        let class_counts = ClassCounts::of(labels);
         Self::from_sums(
             &Scored::new(*labels, scores.view(), &class_counts.learnable)?,
             &class_counts,
             own,
-            None,
+            earlier,
         )
     }
 
     /// `earlier` is the calibration of similar scores of the same rows, from which the fits start.
     pub(crate) fn from_sums(
-        sums: &dyn ScoreSums,
+        sums: &dyn ScoreSource,
         class_counts: &ClassCounts,
         own: Option<Link>,
         earlier: Option<&Self>,
     ) -> Result<Self> {
         class_counts.check()?;
-        let location = Location::measure(sums, class_counts.weight())?;
+        let location = Location::new(&sums.total(ScoreMoments)?, class_counts.weight());
         let histogram = (class_counts.classes() == 2)
-            .then(|| Histogram::collect(sums, &location))
+            .then(|| sums.total(location.clone()).map(Histogram::new))
             .transpose()?;
         let merged = histogram.as_ref().map(Histogram::as_rows).transpose()?;
         let sums = merged.as_ref().map_or(sums, |merged| merged);
 
         let own_cost = |link: Link| {
-            sums.sum(&ScoreQuery::LogLoss(link.clone()))
-                .map(|sum| (link, sum[0] * class_counts.evidence_per_weight()))
+            sums.total(link.clone()).map(|sum| (link, sum * class_counts.evidence_per_weight()))
         };
         let fitter = Fitter { sums, class_counts, location: &location };
         let fit = |flips: Flips, cold_start: &NoiseModel| {
@@ -113,18 +125,23 @@ impl Calibration {
         if class_counts.classes() > 2 && rates.iter().enumerate().all(stands_out) {
             fits.push(fit(Flips::Only(worst), &per_class.model)?);
         }
-        let certainty =
-            sums.sum(&ScoreQuery::Certainty(per_class.softened(), class_counts.near_certain()))?;
+        let certainty = sums.total(Certainty {
+            model: per_class.softened(),
+            thresholds: class_counts.near_certain(),
+        })?;
         Ok(Self {
             class_counts: class_counts.clone(),
             spread: location.spread,
             own: own.map(own_cost).transpose()?,
             fits: [plain].into_iter().chain(fits).chain([per_class]).collect(),
             certain_counts: certainty
-                .chunks(2)
-                .map(|sums| sums[0] * class_counts.evidence_per_weight())
+                .iter()
+                .map(|weight| weight.near_certain * class_counts.evidence_per_weight())
                 .collect(),
-            certain_shares: certainty.chunks(2).map(|sums| sums[0] / sums[1]).collect(),
+            certain_shares: certainty
+                .iter()
+                .map(|weight| weight.near_certain / weight.all)
+                .collect(),
         })
     }
 
@@ -173,7 +190,8 @@ impl Calibration {
 
     /// For each true class, the share of its rows that have another label.
     ///
-    /// These are upper bounds: classes that overlap, or that the model separates badly, look like flipped ones.
+    /// They measure random flips only. Mistakes that follow a pattern are learnt by the model and do not show, and
+    /// classes that overlap look like flipped ones.
     pub fn flip_rates(&self) -> Vec<Estimate> {
         self.fits[self.fits.len() - 1].rates()
     }

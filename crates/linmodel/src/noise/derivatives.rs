@@ -6,10 +6,13 @@
 //! products are summed as matrix products.
 
 use faer::{MatMut, MatRef};
-use ndarray::{Array1, Array2, aview1};
+use ndarray::{Array1, Array2};
+use serde::{Deserialize, Serialize};
 
+use super::block::{Block, Statistic};
 use super::model::{Flips, NoiseModel};
-use super::sums::Block;
+use crate::data::additive;
+use crate::error::{Result, expect_count};
 use crate::linalg::ByClass;
 use crate::linalg::kernel::vector::{
     add_product, add_scaled, dot, ln_1p_each, map, sum_of, update,
@@ -19,13 +22,16 @@ use crate::linalg::pass::gram::add_outer_products;
 /// With more classes, any two are so loosely tied that the Hessian leaves out what lies between them.
 const MOST_COUPLED: usize = 256;
 
-pub(super) struct Derivatives {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Derivatives {
     pub(super) value: f64,
     pub(super) gradient: Array1<f64>,
+    /// Only one triangle is summed.
     pub(super) hessian: Array2<f64>,
     /// `[label, class]`: the expected weight of rows with that label and true class. Zero without flips.
     pub(super) pairs: Array2<f64>,
 }
+additive!(Derivatives: value, gradient, hessian, pairs);
 
 fn parameters(model: &NoiseModel) -> usize {
     1 + model.classes() + model.flips.rates(model.classes())
@@ -39,26 +45,39 @@ fn uncoupled_entries(model: &NoiseModel) -> impl Iterator<Item = (usize, usize)>
     others.chain([(0, 0)]).chain((0..classes).filter_map(own_rate))
 }
 
-impl Derivatives {
-    /// The sums are the value, the gradient, the Hessian's lower triangle in a square, and the pairs.
-    pub(super) fn length(model: &NoiseModel) -> usize {
-        let size = parameters(model);
-        1 + size + size * size + model.classes().pow(2)
+impl Statistic for NoiseModel {
+    type Sum = Derivatives;
+
+    fn zero(&self, classes: usize) -> Result<Derivatives> {
+        expect_count("classes", self.classes(), classes)?;
+        let size = parameters(self);
+        Ok(Derivatives {
+            value: 0.0,
+            gradient: Array1::zeros(size),
+            hessian: Array2::zeros((size, size)),
+            pairs: Array2::zeros((classes, classes)),
+        })
     }
 
-    pub(super) fn add(model: &NoiseModel, block: &Block, sums: &mut [f64]) {
-        let (classes, size, weights) = (model.classes(), parameters(model), &block.weights[..]);
-        let (value, sums) = sums.split_at_mut(1);
-        let (gradient, sums) = sums.split_at_mut(size);
-        let (hessian, pairs) = sums.split_at_mut(size * size);
+    fn size(&self, classes: usize) -> usize {
+        parameters(self).pow(2) + classes.pow(2)
+    }
+
+    fn add(
+        &self,
+        block: &Block,
+        Derivatives { value, gradient, hessian, pairs }: &mut Derivatives,
+    ) {
+        let (classes, size, weights) = (self.classes(), parameters(self), &block.weights[..]);
+        let hessian = hessian.as_slice_mut().unwrap_or_default();
         let mut hessian = MatMut::from_column_major_slice_mut(hessian, size, size);
-        let beliefs = model.believe(block);
+        let beliefs = self.believe(block);
 
         let mut per_likelihood = beliefs.likelihood;
         map(&mut per_likelihood, f64::recip);
         let mut losses: Vec<f64> = per_likelihood.iter().map(|inverse| inverse - 1.0).collect();
         ln_1p_each(&mut losses);
-        value[0] += dot(weights, &losses);
+        *value += dot(weights, &losses);
 
         let rows = weights.len();
         let mut roots = weights.to_vec();
@@ -83,7 +102,7 @@ impl Derivatives {
             hessian[(offset, 0)] += by_scale;
             hessian[(offset, offset)] += slope;
 
-            if let Some(rate) = model.flips.rate_of(class).map(|rate| 1 + classes + rate) {
+            if let Some(rate) = self.flips.rate_of(class).map(|rate| 1 + classes + rate) {
                 update(&mut terms, prior, beliefs.changes.line(class), |_, t, change| t * change);
                 update(&mut terms, &per_likelihood, &roots, |e, inverse, root| e * inverse * root);
                 add_scaled(after.line_mut(rate), 1.0, &terms);
@@ -93,16 +112,16 @@ impl Derivatives {
                 hessian[(rate, offset)] += slope;
                 hessian[(rate, 0)] += dot(&terms, z);
             }
-            if model.flips != Flips::None {
+            if self.flips != Flips::None {
                 for ((label, weight), chance) in block.labels.iter().zip(weights).zip(posterior) {
-                    pairs[label * classes + class] += weight * chance;
+                    pairs[[*label, class]] += weight * chance;
                 }
             }
         }
         for (factors, sign) in [(after, 1.0), (before, -1.0)] {
             let order = factors.classes();
             if classes > MOST_COUPLED {
-                for (i, j) in uncoupled_entries(model).filter(|&(i, _)| i < order) {
+                for (i, j) in uncoupled_entries(self).filter(|&(i, _)| i < order) {
                     hessian[(i, j)] += sign * dot(factors.line(i), factors.line(j));
                 }
                 continue;
@@ -111,20 +130,18 @@ impl Derivatives {
             add_outer_products(hessian.as_mut().submatrix_mut(0, 0, order, order), sign, vectors);
         }
     }
+}
 
-    /// From the sums, each multiplied by `factor`.
-    pub(super) fn from_sums(model: &NoiseModel, sums: &[f64], factor: f64) -> Self {
-        let (classes, size) = (model.classes(), parameters(model));
-        let (hessian, pairs) = sums[1 + size..].split_at(size * size);
+impl Derivatives {
+    /// The sums multiplied by `factor`, with the whole Hessian.
+    pub(super) fn completed(self, factor: f64) -> Self {
+        let Self { value, gradient, hessian, pairs } = self;
+        let symmetric = |(i, j): (usize, usize)| factor * hessian[[i.min(j), i.max(j)]];
         Self {
-            value: factor * sums[0],
-            gradient: factor * &aview1(&sums[1..=size]),
-            hessian: Array2::from_shape_fn((size, size), |(i, j)| {
-                factor * hessian[i.min(j) * size + i.max(j)]
-            }),
-            pairs: Array2::from_shape_fn((classes, classes), |(i, j)| {
-                factor * pairs[i * classes + j]
-            }),
+            value: factor * value,
+            gradient: gradient * factor,
+            hessian: Array2::from_shape_fn(hessian.dim(), symmetric),
+            pairs: pairs * factor,
         }
     }
 }

@@ -3,8 +3,8 @@
 use ndarray::{Array2, aview1};
 use serde::{Deserialize, Serialize};
 
+use super::block::Block;
 use super::link::{Link, LinkForm};
-use super::sums::Block;
 use crate::error::Result;
 use crate::linalg::ByClass;
 use crate::linalg::kernel::vector::{exp_each, map, update};

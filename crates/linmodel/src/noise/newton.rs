@@ -9,8 +9,9 @@ use ndarray::{Array1, Array2};
 
 use super::derivatives::Derivatives;
 use super::fitted::Fitted;
+use super::location::Location;
 use super::model::{Flips, NoiseModel};
-use super::sums::{Location, ScoreQuery, ScoreSums};
+use super::sums::ScoreSource;
 use crate::data::ClassCounts;
 use crate::error::Result;
 
@@ -42,7 +43,7 @@ struct Point {
 }
 
 pub(super) struct Fitter<'a> {
-    pub(super) sums: &'a dyn ScoreSums,
+    pub(super) sums: &'a dyn ScoreSource,
     pub(super) class_counts: &'a ClassCounts,
     pub(super) location: &'a Location,
 }
@@ -141,8 +142,8 @@ impl Fitter<'_> {
     }
 
     fn evaluate(&self, model: NoiseModel, guess: &NoiseModel) -> Result<Point> {
-        let sums = self.sums.sum(&ScoreQuery::Derivatives(model.clone()))?;
-        let raw = Derivatives::from_sums(&model, &sums, self.class_counts.evidence_per_weight());
+        let raw =
+            self.sums.total(model.clone())?.completed(self.class_counts.evidence_per_weight());
         let mut at = by_logits(&model, raw);
         let classes = model.classes();
 

@@ -8,13 +8,14 @@ use super::model::{LinearRanker, compressed, find_knees};
 use super::training::{Judged, RankFit, RankFolds, Training};
 use crate::data::{Columns, Folds, Queries, Scaling};
 use crate::error::Result;
+use crate::estimator::setters;
 use crate::fit::{PairFitter, Settings};
 use crate::linalg::{Features, Precision};
-use crate::selection::{Best, Loss, PenaltyPath, Trial};
+use crate::selection::{Candidate, Cost, Evidence, Grid, Loss, Trial, Tuner};
 use crate::solver::{Progress, Space};
 
-/// What an automatic α tries after 1.
-const LARGER_ALPHAS: [f64; 2] = [2.0, 4.0];
+/// A smaller gain in a measure of order, which runs from 0 to 1, is chance.
+const NEGLIGIBLE: f64 = 1e-3;
 /// Folds only compare settings, so they make do with a looser tolerance.
 const FOLD_TOL: f64 = 1e-3;
 
@@ -84,10 +85,13 @@ struct View<'a> {
     space: Arc<Space>,
 }
 
-/// A cross-validated setting, and the folds' models at it.
-struct Tuned<'a> {
-    loss: Loss,
-    best: Best<f64, (Judged, PairFitter<'a>)>,
+/// Cross-validates the settings of a ranker on one view of the columns.
+struct RankTuner<'a> {
+    ranker: &'a Ranker<'a>,
+    view: &'a View<'a>,
+    folds: &'a RankFolds<'a>,
+    fitter: PairFitter<'a>,
+    grid: Grid,
     trials: Vec<Trial>,
 }
 
@@ -112,7 +116,11 @@ impl<'a> View<'a> {
     }
 }
 
+setters!(Ranker: loss, c, l1_ratio, tol, validate, folds, weights, progress);
+
 impl Ranker<'_> {
+    setters!(@set "The units of the penalty." scaling: Scaling => scaling);
+
     /// Learns to score the rows of each query in the order of their grades.
     pub fn fit<'x>(
         &self,
@@ -156,7 +164,7 @@ impl Ranker<'_> {
         let tuned =
             folds.as_ref().map(|folds| self.tune(&views, folds, pair_weight)).transpose()?;
         let (view, loss, c) = match &tuned {
-            Some((view, tuned)) => (*view, &tuned.loss, tuned.best.setting),
+            Some((tuner, best)) => (tuner.view, &best.loss, tuner.grid.c(best.step)),
             None => (&views[0], &self.loss, self.c.unwrap_or(1.0)),
         };
 
@@ -174,7 +182,7 @@ impl Ranker<'_> {
         };
         let (alpha, knees) = (loss.alpha(), view.knees.map(<[f64]>::to_vec));
         let (scores, trials) =
-            tuned.map(|(_, tuned)| (tuned.best.verdict.0.scores, tuned.trials)).unzip();
+            tuned.map(|(tuner, best)| (best.found.scores, Trial::sorted(tuner.trials))).unzip();
         Ok(RankFit {
             strengths: weights.iter().enumerate().map(strength).collect(),
             model: LinearRanker::new(weights, knees),
@@ -190,70 +198,34 @@ impl Ranker<'_> {
     }
 
     /// The view first, then α, each with its best C. The earlier choice stays unless clearly beaten.
-    fn tune<'v, 'a>(
-        &self,
-        views: &'v [View<'a>],
+    fn tune<'a>(
+        &'a self,
+        views: &'a [View<'a>],
         folds: &'a RankFolds,
         pair_weight: f64,
-    ) -> Result<(&'v View<'a>, Tuned<'a>)> {
-        let start = |view: &View<'a>| {
-            let walk = PenaltyPath::new(
-                self.c,
-                &view.space.moments,
-                &view.space.scales,
-                pair_weight,
-                10.0,
-            );
+    ) -> Result<(RankTuner<'a>, Candidate<Judged>)> {
+        // Pairs share their rows, so it is the rows that count as observations.
+        let evidence = Evidence::new(folds.paired_rows() as f64, pair_weight);
+        let first_loss = if matches!(self.loss, Loss::Auto) { &Loss::LOGISTIC } else { &self.loss };
+        let start = |view: &'a View<'a>| {
+            let grid =
+                self.c.map_or_else(|| Grid::new(&view.space, evidence, self.l1_ratio), Grid::fixed);
             let fitter = PairFitter::new(view.x, &view.space, &folds.pairs, pair_weight);
-            self.walk(view, folds, self.loss.clone(), walk, fitter).map(|tuned| (walk, tuned))
+            let mut tuner =
+                RankTuner { ranker: self, view, folds, fitter, grid, trials: Vec::new() };
+            tuner.best_c(first_loss, 0).map(|best| (tuner, best))
         };
-        let (mut view, (mut walk, mut chosen)) = (&views[0], start(&views[0])?);
-        for other in &views[1..] {
-            let (other_walk, tuned) = start(other)?;
-            if tuned.beats(&chosen) {
-                (view, walk, chosen) = (other, other_walk, tuned);
+        let (mut tuner, mut best) = start(&views[0])?;
+        for view in &views[1..] {
+            let other = start(view)?;
+            if other.1.found.clearly_beats(&best.found) {
+                (tuner, best) = other;
             }
         }
         if matches!(self.loss, Loss::Auto) {
-            let (mut fitter, mut last_cost) = (chosen.best.verdict.1.clone(), chosen.best.cost);
-            walk.first = chosen.best.setting;
-            for alpha in LARGER_ALPHAS.into_iter().flat_map(Alpha::new) {
-                let mut tuned = self.walk(view, folds, Loss::Alpha(alpha), walk, fitter)?;
-                chosen.trials.append(&mut tuned.trials);
-                if tuned.best.cost >= last_cost {
-                    break;
-                }
-                (fitter, last_cost, walk.first) =
-                    (tuned.best.verdict.1.clone(), tuned.best.cost, tuned.best.setting);
-                if tuned.beats(&chosen) {
-                    (chosen.loss, chosen.best) = (tuned.loss, tuned.best);
-                }
-            }
+            best = tuner.best_alpha(best)?;
         }
-        Ok((view, chosen))
-    }
-
-    fn walk<'a>(
-        &self,
-        view: &View,
-        folds: &RankFolds,
-        loss: Loss,
-        walk: PenaltyPath,
-        mut fitter: PairFitter<'a>,
-    ) -> Result<Tuned<'a>> {
-        let mut trials = Vec::new();
-        let best = walk.run(loss.alpha().map(Alpha::get), &mut trials, |c| {
-            fitter.solve(&self.settings(loss.function(), c, self.tol.max(FOLD_TOL)))?;
-            let models = fitter.models();
-            let scores = view.x.chosen_scores(
-                &models.iter().collect::<Vec<_>>(),
-                Some(&folds.of_row),
-                Precision::Double,
-            );
-            let (cost, judged) = folds.judge(scores.column(0).to_vec())?;
-            Ok((cost, (judged, fitter.clone())))
-        })?;
-        Ok(Tuned { loss, best, trials })
+        Ok((tuner, best))
     }
 
     fn settings(&self, loss: Arc<dyn MarginLoss>, c: f64, tol: f64) -> Settings {
@@ -268,8 +240,32 @@ impl Ranker<'_> {
     }
 }
 
-impl Tuned<'_> {
-    fn beats(&self, other: &Self) -> bool {
-        self.best.verdict.0.clearly_beats(&other.best.verdict.0)
+impl Tuner for RankTuner<'_> {
+    type Found = Judged;
+
+    fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    fn try_setting(&mut self, loss: &Loss, step: i32) -> Result<(Cost, Judged)> {
+        let (ranker, c) = (self.ranker, self.grid.c(step));
+        self.fitter.solve(&ranker.settings(loss.function(), c, ranker.tol.max(FOLD_TOL)))?;
+        let models = self.fitter.models();
+        let scores = self.view.x.chosen_scores(
+            &models.iter().collect::<Vec<_>>(),
+            Some(&self.folds.of_row),
+            Precision::Double,
+        );
+        let (cost, judged) = self.folds.judge(scores.column(0).to_vec())?;
+        self.trials.push(Trial { alpha: loss.alpha().map(Alpha::get), setting: c, cost });
+        Ok((Cost::new(cost, NEGLIGIBLE), judged))
+    }
+
+    fn clearly_beats(
+        &self,
+        candidate: &Candidate<Judged>,
+        other: &Candidate<Judged>,
+    ) -> Result<bool> {
+        Ok(candidate.found.clearly_beats(&other.found))
     }
 }

@@ -34,7 +34,7 @@ pub struct RankFit<Model> {
     /// Scores from models that never saw the row, and the rows among which they can be compared: the
     /// queries, or their parts if there were too few to hold out whole. `None` if no folds were fitted.
     pub out_of_fold: Option<(Vec<f64>, Queries)>,
-    /// The held-out share of pairs in the wrong order, as a mean over queries, of each setting tried.
+    /// One less the held-out NDCG@10 of each setting tried, or one less the AUC if the queries are fewer than the folds.
     pub trials: Vec<Trial>,
 }
 
@@ -53,9 +53,11 @@ pub(super) struct RankFolds<'a> {
     pub of_row: Vec<u8>,
     pub pairs: Vec<Pairs>,
     pub held_out: Queries,
+    /// NDCG@10 if queries are held out whole and it is defined; the few parts of a long query are judged by all their pairs.
+    pub metric: Metric,
 }
 
-/// Out-of-fold scores, and each held-out query's share of pairs in the right order.
+/// Out-of-fold scores, and the metric of each held-out query.
 pub(super) struct Judged {
     pub scores: Vec<f64>,
     right: PerQuery,
@@ -123,7 +125,9 @@ impl<'a> Training<'a> {
         let held_out = Queries::new(&(0..rows).map(part).collect::<Vec<_>>());
         let usable = pairs.iter().all(|pairs| pairs.count() > 0)
             && Pairs::among(self.grades, &held_out, &self.weights).count() > 0;
+        let has_gain = self.pairs.members().any(|(row, ..)| self.grades[row] > 0.0);
         Ok(usable.then_some(RankFolds {
+            metric: if whole.is_some() && has_gain { Metric::ndcg(10) } else { Metric::Auc },
             grades: self.grades,
             weights: self.weights.clone(),
             of_row,
@@ -134,10 +138,14 @@ impl<'a> Training<'a> {
 }
 
 impl RankFolds<'_> {
-    /// The mean share of pairs in the wrong order.
+    pub fn paired_rows(&self) -> usize {
+        self.weights.iter().filter(|&&weight| weight > 0.0).count()
+    }
+
+    /// One less the mean of the metric.
     pub fn judge(&self, scores: Vec<f64>) -> Result<(f64, Judged)> {
         let right =
-            Metric::Auc.weigh(self.grades, &scores, &self.held_out, |row| self.weights[row])?;
+            self.metric.weigh(self.grades, &scores, &self.held_out, |row| self.weights[row])?;
         Ok(((1.0 - right.mean().unwrap_or(0.5)).max(0.0), Judged { scores, right }))
     }
 }

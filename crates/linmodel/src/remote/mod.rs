@@ -22,7 +22,7 @@
 //!     Response::sum([answer(0)?, answer(1)?])
 //! };
 //! let fit = AutoTrainer::default().fit_remote(&Remote::new(&transport)?)?;
-//! assert!(fit.model.weights[[0, 0]] > 0.0);
+//! assert!(fit.model.linear().weights[[0, 0]] > 0.0);
 //! # Ok::<(), linmodel::Error>(())
 //! ```
 
@@ -39,13 +39,13 @@ pub use response::Response;
 pub use trainer::{RemoteAuditor, RemoteValidation};
 
 use self::request::{Query, SentJob};
-use self::response::{MISMATCH, Sums};
+use self::response::Sums;
 use crate::data::{Bounds, Columns};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::objective::{
     DataSource, DataStatistics, Job, Setup, Signs, Suspects, Totals, Weighting,
 };
-use crate::selection::FoldRequest;
+use crate::selection::{FoldRequest, FoldSum};
 use crate::solver::{Curvature, CurvatureRequest, Evaluation};
 
 /// What a round costs besides its arithmetic, in processor cycles: some 30 ms, and 1 ms for each
@@ -55,7 +55,7 @@ const PARTITION_CYCLES: f64 = 3e6;
 
 /// Puts a request to every partition and sums the answers, always in the same order. It is called
 /// on any thread, one call at a time. A transport that fails keeps the cause, and returns
-/// [`Error::Cancelled`](crate::Error::Cancelled).
+/// [`Error::Cancelled`].
 pub type Transport<'a> = dyn Fn(&Request) -> Result<Response> + Sync + 'a;
 
 /// Labelled rows behind a transport.
@@ -71,7 +71,7 @@ impl<'a> Remote<'a> {
     pub fn new(transport: &'a Transport<'a>) -> Result<Self> {
         match transport(&Request(Query::Totals))?.0 {
             Sums::Totals { partitions, totals } => Ok(Self { transport, partitions, totals }),
-            _ => Err(MISMATCH),
+            _ => Err(Error::WrongResponse),
         }
     }
 
@@ -93,7 +93,7 @@ impl<'a> Remote<'a> {
     pub(crate) fn statistics(&self, setup: &Setup) -> Result<DataStatistics> {
         let measure = |bounds: &[Bounds]| match self.ask(Query::CellsWithin(bounds.to_vec()))? {
             Sums::Cells(cells) => Ok(cells),
-            _ => Err(MISMATCH),
+            _ => Err(Error::WrongResponse),
         };
         DataStatistics::new(self.totals.clone(), setup, |moments| {
             Columns::of_sums(moments, &measure)
@@ -101,19 +101,15 @@ impl<'a> Remote<'a> {
     }
 
     /// The answer to the last of `requests`; those before it compute the scores that it reads.
-    pub(crate) fn held_out(&self, requests: Vec<FoldRequest>) -> Result<Vec<f64>> {
-        self.sums(Query::HeldOut(requests))
+    pub(crate) fn held_out(&self, requests: Vec<FoldRequest>) -> Result<FoldSum> {
+        match self.ask(Query::HeldOut(requests))? {
+            Sums::HeldOut(sum) => Ok(sum),
+            _ => Err(Error::WrongResponse),
+        }
     }
 
     fn ask(&self, query: Query) -> Result<Sums> {
         Ok((self.transport)(&Request(query))?.0)
-    }
-
-    fn sums(&self, query: Query) -> Result<Vec<f64>> {
-        match self.ask(query)? {
-            Sums::Sums(sums) => Ok(sums),
-            _ => Err(MISMATCH),
-        }
     }
 }
 
@@ -125,7 +121,10 @@ impl DataSource for Remote<'_> {
     }
 
     fn fold_weights(&self) -> Result<Vec<Vec<f64>>> {
-        Ok(self.sums(Query::FoldWeights)?.chunks(self.classes()).map(<[_]>::to_vec).collect())
+        match self.ask(Query::FoldWeights)? {
+            Sums::FoldWeights(weights) => Ok(weights),
+            _ => Err(Error::WrongResponse),
+        }
     }
 
     fn evaluate(&self, jobs: &[Job<'_>], weighting: Weighting<'_>) -> Result<Vec<Evaluation>> {
@@ -136,7 +135,7 @@ impl DataSource for Remote<'_> {
         };
         match self.ask(query)? {
             Sums::Evaluations(found) => Ok(found),
-            _ => Err(MISMATCH),
+            _ => Err(Error::WrongResponse),
         }
     }
 
@@ -157,18 +156,15 @@ impl DataSource for Remote<'_> {
         };
         match self.ask(query)? {
             Sums::Curvatures(found) => Ok(found),
-            _ => Err(MISMATCH),
+            _ => Err(Error::WrongResponse),
         }
     }
 
     fn signs(&self, suspects: &Suspects) -> Result<Signs> {
-        let counts = self.sums(Query::Signs(suspects.clone()))?;
-        Ok(counts
-            .as_chunks()
-            .0
-            .iter()
-            .map(|pair: &[f64; 2]| pair.map(|count| count > 0.0))
-            .collect())
+        match self.ask(Query::Signs(suspects.clone()))? {
+            Sums::Signs(signs) => Ok(signs),
+            _ => Err(Error::WrongResponse),
+        }
     }
 
     /// A round on a sample costs about as much as a round on all the rows.

@@ -8,7 +8,7 @@ use crate::error::{Result, expect_count};
 use crate::linalg::Features;
 use crate::noise::LabelIssues;
 use crate::objective::{LabelledMatrix, Totals, Weighting};
-use crate::selection::HeldOutRows;
+use crate::selection::{FoldSum, HeldOutRows};
 use crate::solver::CurvatureRequest;
 
 /// Some of the rows, borrowed for one request. It may have no rows, or lack some classes.
@@ -43,7 +43,7 @@ impl<'a> Partition<'a> {
             Query::CellsWithin(bounds) => {
                 Sums::Cells(cells_within(&self.x, matrix.weights, bounds))
             }
-            Query::FoldWeights => Sums::Sums(matrix.class_weights().concat()),
+            Query::FoldWeights => Sums::FoldWeights(matrix.class_weights()),
             Query::Evaluate { jobs, class_factors, precision } => {
                 let weighting = Weighting { class_factors, precision: *precision };
                 Sums::Evaluations(SentJob::lend(jobs, |jobs| matrix.evaluate(jobs, weighting))?)
@@ -68,19 +68,21 @@ impl<'a> Partition<'a> {
                     matrix.curvature(&jobs[0], weighting, &request)
                 })?)
             }
-            Query::Signs(suspects) => Sums::Sums(
-                suspects.signs_in(&matrix).into_iter().flatten().map(f64::from).collect(),
-            ),
+            Query::Signs(suspects) => Sums::Signs(suspects.signs_in(&matrix)),
             Query::HeldOut(requests) => {
                 let mut rows = self.held_out();
-                Sums::Sums(requests.iter().try_fold(Vec::new(), |_, request| rows.answer(request))?)
+                Sums::HeldOut(
+                    requests
+                        .iter()
+                        .try_fold(FoldSum::Score, |_, request| rows.answer(request.clone()))?,
+                )
             }
         }))
     }
 
-    /// The audit of these rows, by the judge from a fit that they belonged to.
-    pub fn doubts(&self, judge: &RemoteAuditor) -> Result<LabelIssues> {
-        judge.doubts(self.held_out())
+    /// The audit of these rows, by the auditor from a fit that they belonged to.
+    pub fn doubts(&self, auditor: &RemoteAuditor) -> Result<LabelIssues> {
+        auditor.doubts(self.held_out())
     }
 
     fn held_out(&self) -> HeldOutRows<'a> {

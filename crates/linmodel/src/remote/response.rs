@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::data::Additive;
 use crate::data::Cells;
 use crate::error::{Error, Result, expect_count};
 use crate::linalg::Moments;
+use crate::objective::Signs;
 use crate::objective::Totals;
+use crate::selection::FoldSum;
 use crate::solver::{Curvature, Evaluation};
-
-pub(super) const MISMATCH: Error =
-    Error::Unsupported("the transport gave the answer to another request");
 
 /// Sums over the rows of one or more partitions.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,11 +17,17 @@ pub struct Response(pub(super) Sums);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Sums {
-    Totals { partitions: usize, totals: Totals },
+    Totals {
+        partitions: usize,
+        totals: Totals,
+    },
     Cells(Vec<Cells>),
     Evaluations(Vec<Evaluation>),
     Curvatures(Vec<Curvature>),
-    Sums(Vec<f64>),
+    /// Folds × classes.
+    FoldWeights(Vec<Vec<f64>>),
+    Signs(Signs),
+    HeldOut(FoldSum),
 }
 
 impl Response {
@@ -52,32 +58,28 @@ impl Sums {
                     let Evaluation { loss, gradient, curvatures, mistakes } = term;
                     sum.loss += loss;
                     sum.mistakes += mistakes;
-                    add(&mut sum.gradient, &gradient);
-                    add(&mut sum.curvatures, &curvatures);
+                    sum.gradient.add(gradient);
+                    sum.curvatures.add(curvatures);
                 }
             }
             (Self::Curvatures(sums), Self::Curvatures(terms)) => {
                 for (sum, term) in sums.iter_mut().zip(terms) {
                     let Curvature { total, firsts, seconds, gram } = term;
                     sum.total += total;
-                    add(&mut sum.firsts, &firsts);
-                    add(&mut sum.seconds, &seconds);
+                    sum.firsts.add(firsts);
+                    sum.seconds.add(seconds);
                     if let (Some(sum), Some(gram)) = (&mut sum.gram, gram) {
-                        add(sum, &gram);
+                        sum.add(gram);
                     }
                 }
             }
-            (Self::Sums(sums), Self::Sums(terms)) => add(sums, &terms),
-            _ => return Err(MISMATCH),
+            (Self::FoldWeights(sums), Self::FoldWeights(terms)) => sums.add(terms),
+            (Self::Signs(signs), Self::Signs(more)) => signs.add(more),
+            (Self::HeldOut(sum), Self::HeldOut(term)) => sum.try_add(term)?,
+            _ => return Err(Error::WrongResponse),
         }
         Ok(())
     }
-}
-
-/// The shorter list ends in zeros, as that of a partition without rows in the last folds does.
-fn add(sums: &mut Vec<f64>, terms: &[f64]) {
-    sums.resize(sums.len().max(terms.len()), 0.0);
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
 }
 
 fn add_totals(sum: &mut Totals, Totals { extent, class_weights, moments }: Totals) -> Result<()> {
@@ -87,7 +89,7 @@ fn add_totals(sum: &mut Totals, Totals { extent, class_weights, moments }: Total
     sum.extent.bytes += extent.bytes;
     sum.extent.cycles += extent.cycles;
     sum.extent.is_dense_f64 |= extent.is_dense_f64;
-    add(&mut sum.class_weights, &class_weights);
+    sum.class_weights.add(class_weights);
     if sum.moments.weight == 0.0 {
         sum.moments = moments;
     } else if moments.weight > 0.0 {
@@ -108,6 +110,6 @@ fn add_moments(sum: &mut Moments, other: &Moments) -> Result<()> {
         }
     }
     sum.weight += other.weight;
-    add(&mut sum.occupied, &other.occupied);
+    sum.occupied.add(other.occupied.clone());
     Ok(())
 }

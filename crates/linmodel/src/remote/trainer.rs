@@ -1,5 +1,6 @@
 //! The automatic trainer on rows that stay in their partitions.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -8,11 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::Remote;
 use crate::error::{Error, Result};
 use crate::fit::fitter;
-use crate::linear::search;
-use crate::linear::{AutoFit, AutoTrainer, Plan, replace_link};
-use crate::noise::{AuditSummary, Auditor, LabelIssues, ScoreQuery, ScoreSums};
+
+use crate::linear::{AutoFit, AutoTrainer, choose};
+use crate::noise::{AuditSummary, Auditor, LabelIssues};
 use crate::objective::DataSource;
-use crate::selection::{Comparison, FoldRequest, HeldOutRows, Trial};
+use crate::selection::{
+    Comparison, FoldRequest, FoldSum, HeldOutRows, Slot, Trial, unless_too_few,
+};
 
 /// What cross-validation found, as far as sums can tell it.
 #[derive(Clone, Debug)]
@@ -25,7 +28,7 @@ pub struct RemoteValidation {
     /// The flip rates, and how many rows are flagged.
     pub audit: AuditSummary,
     /// Audits the rows where they are.
-    pub judge: RemoteAuditor,
+    pub auditor: RemoteAuditor,
 }
 
 /// The models with which [`Partition::doubts`](crate::remote::Partition::doubts) judges each label.
@@ -38,7 +41,7 @@ pub struct RemoteAuditor {
 
 impl RemoteAuditor {
     pub(crate) fn doubts(&self, mut rows: HeldOutRows<'_>) -> Result<LabelIssues> {
-        rows.answer(&self.scoring)?;
+        rows.answer(self.scoring.clone())?;
         Ok(self.auditor.doubts(&rows.scored(self.slot)?))
     }
 }
@@ -46,36 +49,32 @@ impl RemoteAuditor {
 /// Partitions keep no scores, so each request goes with those that compute the scores it reads.
 struct Scorings<'a> {
     remote: &'a Remote<'a>,
-    of_slot: BTreeMap<usize, FoldRequest>,
+    of_slot: RefCell<BTreeMap<usize, FoldRequest>>,
 }
 
 impl Scorings<'_> {
-    fn ask(&mut self, request: &FoldRequest) -> Result<Vec<f64>> {
+    fn ask(&self, request: FoldRequest) -> Result<FoldSum> {
         let slots = match request {
             FoldRequest::Score { slot, .. } => {
-                self.of_slot.insert(*slot, request.clone());
-                return Ok(Vec::new());
+                self.of_slot.borrow_mut().insert(slot, request);
+                return Ok(FoldSum::Score);
             }
             FoldRequest::ClassCounts { .. } => vec![],
-            FoldRequest::Sums(slot, _) => vec![*slot],
-            FoldRequest::Compare([(first, _), (second, _)]) => vec![*first, *second],
+            FoldRequest::Sums(slot, _) => vec![slot],
+            FoldRequest::Compare([(first, _), (second, _)]) => vec![first, second],
         };
-        let scorings = slots.iter().map(|slot| &self.of_slot[slot]);
-        self.remote.held_out(scorings.chain([request]).cloned().collect())
+        self.remote
+            .held_out(slots.into_iter().map(|slot| self.scoring(slot)).chain([request]).collect())
     }
-}
 
-/// The scores of a judge.
-impl ScoreSums for (&Remote<'_>, &RemoteAuditor) {
-    fn sum(&self, query: &ScoreQuery) -> Result<Vec<f64>> {
-        let (remote, judge) = self;
-        remote.held_out(vec![judge.scoring.clone(), FoldRequest::Sums(judge.slot, query.clone())])
+    fn scoring(&self, slot: usize) -> FoldRequest {
+        self.of_slot.borrow()[&slot].clone()
     }
 }
 
 impl AutoTrainer<'_> {
     /// As [`Self::fit`], for rows in other processes. The partitions hold the row weights and the folds.
-    pub fn fit_remote(&self, remote: &Remote<'_>) -> Result<AutoFit<RemoteValidation>> {
+    pub fn fit_remote(&self, remote: &Remote<'_>) -> Result<AutoFit<u32, RemoteValidation>> {
         if self.weights.is_some() || self.folds.groups.is_some() || self.folds.given.is_some() {
             return Err(Error::Unsupported(
                 "the weights and folds of remote rows belong to their partitions, not to the trainer",
@@ -83,39 +82,34 @@ impl AutoTrainer<'_> {
         }
         let statistics = remote.statistics(&self.setup)?;
         let rows: Arc<dyn DataSource + '_> = Arc::new(remote.clone());
-        let choose = || {
-            let mut scorings = Scorings { remote, of_slot: BTreeMap::new() };
-            let choice = search::choose(self, &statistics, rows.clone(), &mut |request| {
-                scorings.ask(request)
-            });
-            choice.map(|choice| (choice, scorings))
-        };
-        let cross_validate = |plan: &mut Plan| {
-            let (choice, scorings) = choose()?;
+        let scorings = Scorings { remote, of_slot: RefCell::default() };
+        let ask = |request| scorings.ask(request);
+        let search = || choose(self, &statistics, rows.clone(), &ask);
+        let mut plan = self.plan(remote.classes(), |plan| {
+            let choice = search()?;
             self.adopt(&choice.chosen, plan)?;
-            let (slot, calibration) = (*choice.judge.slot, &choice.judge.calibration);
-            let judge = RemoteAuditor {
-                scoring: scorings.of_slot[&slot].clone(),
-                slot,
-                auditor: Auditor::new(calibration),
-            };
+            let (slot, calibration) = (*choice.auditing.slot, &choice.auditing.calibration);
             Ok(RemoteValidation {
-                audit: calibration.audit_summary(&(remote, &judge))?,
+                audit: calibration.audit_summary(&Slot(&ask, slot))?,
+                auditor: RemoteAuditor {
+                    scoring: scorings.scoring(slot),
+                    slot,
+                    auditor: calibration.auditor(),
+                },
                 trials: choice.trials,
                 comparison: choice.comparison,
-                judge,
             })
-        };
-        let (fit, _) =
-            self.fit_with(&statistics, cross_validate, |settings, start, missing_link| {
-                if let Some(link) = missing_link {
-                    replace_link(
-                        link,
-                        choose().and_then(|(choice, _)| self.link(&choice.chosen, false)),
-                    )?;
-                }
-                fitter::fit(&statistics, rows.clone(), settings, start)
-            })?;
-        Ok(fit)
+        })?;
+        if plan.link.is_none() {
+            plan.link =
+                unless_too_few(search().and_then(|choice| self.link(&choice.chosen, false)))?;
+        }
+        let solution = fitter::fit(
+            &statistics,
+            rows.clone(),
+            &self.final_settings(&plan),
+            plan.start.as_ref(),
+        )?;
+        Ok(self.assemble(&statistics, plan, solution).0)
     }
 }

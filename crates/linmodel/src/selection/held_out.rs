@@ -3,11 +3,11 @@
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use super::comparison;
-use crate::data::{ClassCounts, Labels, check_numbers};
-use crate::error::Result;
+use super::comparison::PairedSums;
+use crate::data::{Additive, ClassTotals, Labels, check_numbers};
+use crate::error::{Error, Result};
 use crate::linalg::{Features, LinearModel, Precision};
-use crate::noise::{Link, ScoreQuery, ScoreSums, Scored};
+use crate::noise::{Link, ScoreQuery, ScoreSource, ScoreSum, Scored};
 
 /// The sets of scores kept at once: the baseline's, two leaders' and the newest.
 pub(crate) const SLOTS: usize = 4;
@@ -20,7 +20,7 @@ pub(crate) enum FoldRequest {
         /// The number of folds in all the data.
         folds: usize,
     },
-    /// Scores each row by the model of its fold, and keeps the scores. The answer is empty.
+    /// Scores each row by the model of its fold, and keeps the scores.
     Score {
         /// Where to keep them.
         slot: usize,
@@ -37,8 +37,43 @@ pub(crate) enum FoldRequest {
     Compare([(usize, Link); 2]),
 }
 
+/// The answer to a [`FoldRequest`] of the same name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum FoldSum {
+    /// Folds × classes.
+    ClassCounts(Vec<Vec<ClassTotals>>),
+    Score,
+    Sums(ScoreSum),
+    Compare(PairedSums),
+}
+
+impl FoldSum {
+    pub(crate) fn try_add(&mut self, other: Self) -> Result<()> {
+        match (self, other) {
+            (Self::ClassCounts(sum), Self::ClassCounts(term)) => sum.add(term),
+            (Self::Score, Self::Score) => {}
+            (Self::Sums(sum), Self::Sums(term)) => sum.try_add(term)?,
+            (Self::Compare(sum), Self::Compare(term)) => sum.add(term),
+            _ => return Err(Error::WrongResponse),
+        }
+        Ok(())
+    }
+}
+
+/// The scores that the rows keep in a slot.
+pub(crate) struct Slot<'a>(pub &'a Ask<'a>, pub usize);
+
+impl ScoreSource for Slot<'_> {
+    fn answer(&self, query: ScoreQuery) -> Result<ScoreSum> {
+        match self.0(FoldRequest::Sums(self.1, query))? {
+            FoldSum::Sums(sum) => Ok(sum),
+            _ => Err(Error::WrongResponse),
+        }
+    }
+}
+
 /// Sends a request to all the rows and adds up the answers.
-pub(crate) type Ask<'a> = dyn FnMut(&FoldRequest) -> Result<Vec<f64>> + 'a;
+pub(crate) type Ask<'a> = dyn Fn(FoldRequest) -> Result<FoldSum> + 'a;
 
 /// Some of the rows, with their folds and their out-of-fold scores under a few settings.
 pub(crate) struct HeldOutRows<'a> {
@@ -56,34 +91,34 @@ impl<'a> HeldOutRows<'a> {
     }
 
     /// These rows' part of the answer.
-    pub(crate) fn answer(&mut self, request: &FoldRequest) -> Result<Vec<f64>> {
-        match request {
-            FoldRequest::ClassCounts { folds } => Ok((0..*folds)
-                .flat_map(|fold| {
-                    ClassCounts::tally(&self.labels, |row| usize::from(self.folds[row]) == fold)
-                })
-                .collect()),
+    pub(crate) fn answer(&mut self, request: FoldRequest) -> Result<FoldSum> {
+        Ok(match request {
+            FoldRequest::ClassCounts { folds } => {
+                let totals = |fold| {
+                    ClassTotals::of(&self.labels, |row| usize::from(self.folds[row]) == fold)
+                };
+                FoldSum::ClassCounts((0..folds).map(totals).collect())
+            }
             FoldRequest::Score { slot, models, single, learnable } => {
-                let precision = if *single { Precision::Single } else { Precision::Double };
+                let precision = if single { Precision::Single } else { Precision::Double };
                 // The old scores are freed first.
-                self.scores[*slot] = Array2::default((0, 0));
-                self.scores[*slot] = self.x.chosen_scores(
+                self.scores[slot] = Array2::default((0, 0));
+                self.scores[slot] = self.x.chosen_scores(
                     &models.iter().collect::<Vec<_>>(),
                     Some(self.folds),
                     precision,
                 );
-                check_numbers("scores", self.scores[*slot].view())?;
-                self.learnable.clone_from(learnable);
-                Ok(Vec::new())
+                check_numbers("scores", self.scores[slot].view())?;
+                self.learnable = learnable;
+                FoldSum::Score
             }
-            FoldRequest::Sums(slot, query) => self.scored(*slot)?.sum(query),
+            FoldRequest::Sums(slot, query) => FoldSum::Sums(self.scored(slot)?.answer(query)?),
             FoldRequest::Compare([(first, first_link), (second, second_link)]) => {
-                Ok(comparison::tally([
-                    (self.scored(*first)?, first_link),
-                    (self.scored(*second)?, second_link),
-                ]))
+                let models =
+                    [(self.scored(first)?, &first_link), (self.scored(second)?, &second_link)];
+                FoldSum::Compare(PairedSums::of(models)?)
             }
-        }
+        })
     }
 
     pub(crate) fn scored(&self, slot: usize) -> Result<Scored<'_>> {

@@ -94,11 +94,7 @@ impl HoldOut {
         let settings = Settings { c, tol: settings.tol.max(TOL), ..settings.clone() };
         let fit = |fold| {
             let weights = self.without(fold, |row| labels.weight(row));
-            let problem = Problem::new(
-                x,
-                Labels::new(labels.ids(), labels.classes(), Some(&weights))?,
-                setup,
-            );
+            let problem = Problem::new(x, labels.weighted(Some(&weights))?, setup);
             let problem = problem.map_err(|error| match error {
                 Error::OneClass | Error::ZeroWeights => Error::TooFewToCrossValidate,
                 other => other,
@@ -109,11 +105,7 @@ impl HoldOut {
         let scores = self.scores(outputs_for(labels.classes()), |fold, row, output| {
             of_folds[fold][[row, output]]
         });
-        Calibration::fit(
-            &Labels::new(labels.ids(), labels.classes(), Some(&self.weights))?,
-            scores.view(),
-            None,
-        )?
-        .link(ProbabilityOptions { denoise: false, balanced: setup.balanced })
+        Calibration::fit(&labels.weighted(Some(&self.weights))?, scores.view(), None)?
+            .link(ProbabilityOptions { denoise: false, balanced: setup.balanced })
     }
 }

@@ -16,7 +16,15 @@ pub enum Loss {
     Other(Arc<dyn MarginLoss>),
 }
 
+impl From<Alpha> for Loss {
+    fn from(alpha: Alpha) -> Self {
+        Self::Alpha(alpha)
+    }
+}
+
 impl Loss {
+    pub(crate) const LOGISTIC: Self = Self::Alpha(Alpha::ONE);
+
     /// The loss itself; with α still to choose, the first one to try.
     pub(crate) fn function(&self) -> Arc<dyn MarginLoss> {
         match self {

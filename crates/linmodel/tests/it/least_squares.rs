@@ -11,7 +11,7 @@ fn regression_agrees_with_ridge_and_elastic_net() {
         let setup = Setup { scaling: Scaling::None, ..Setup::default() };
         let regressor =
             Regressor { c: Some(c), l1_ratio, tol: 1e-14, setup, ..Regressor::default() };
-        let model = regressor.fit(&PEERS.x(), &PEERS.values).unwrap().model;
+        let model = regressor.fit(&PEERS.x(), &PEERS.values).unwrap().model.scorer;
         assert_close(&model.weights, &PEERS.models[name].weights, 1e-7);
         assert_close(&model.intercepts, &PEERS.models[name].intercepts, 1e-7);
     }
@@ -26,7 +26,8 @@ fn folds_choose_a_penalty_that_suits_the_noise_in_any_units() {
         let fit = Regressor { l1_ratio, ..Regressor::default() }
             .fit(x.slice(s![..60, ..]), &targets[..60])
             .unwrap();
-        let predicted = (fit.model.scores(&x).unwrap() / unit).column(0).to_vec();
+        let predicted =
+            fit.model.predict(&x).unwrap().iter().map(|value| value / unit).collect::<Vec<_>>();
         // Predicting the mean errs by 1.7, and plain least squares by more.
         let error = rmse(&signal.to_vec()[60..], &predicted[60..], None).unwrap();
         assert!(error < most, "{error} at l1_ratio {l1_ratio} in units of {unit}");
@@ -41,7 +42,7 @@ fn a_nearly_exact_fit_of_single_precision_columns_reaches_its_noise() {
         let targets = (&signal + offset + 1e-4 * &normal(5000, 1, 5).column(0)).to_vec();
         let fit =
             Regressor { c: Some(f64::INFINITY), ..Regressor::default() }.fit(&x, &targets).unwrap();
-        let predicted = fit.model.scores(&x).unwrap().column(0).to_vec();
+        let predicted = fit.model.predict(&x).unwrap();
         assert!(rmse(&targets, &predicted, None).unwrap() < 1.03e-4);
         assert!(fit.summary.passes < 100, "{:?}", fit.summary);
     }
@@ -56,14 +57,8 @@ fn lda_agrees_with_scikit_learn() {
             .probabilities(PEERS.models[name].scores(&x).unwrap().view())
             .unwrap();
         for features in [Features::from(x.view()), sparse.view().into()] {
-            let fit = Lda { c: Some(f64::INFINITY), ..Lda::default() }
-                .fit(features, ids, classes)
-                .unwrap();
-            assert_close(
-                &fit.link.probabilities(fit.model.scores(&x).unwrap().view()).unwrap(),
-                &expected,
-                1e-5,
-            );
+            let fit = Lda { c: Some(f64::INFINITY), ..Lda::default() }.fit(features, ids).unwrap();
+            assert_close(&fit.model.predict_proba(&x).unwrap(), &expected, 1e-5);
         }
     }
 }
@@ -73,8 +68,8 @@ fn lda_shrinks_and_stays_modest_with_more_columns_than_rows() {
     let ids: Vec<u32> = (0..1080).map(|row| row % 2).collect();
     let mut x = normal(1080, 200, 3);
     x.slice_mut(s![1..;2, ..]).mapv_inplace(|value| value + 0.25);
-    let fit = Lda::default().fit(x.slice(s![..80, ..]), &ids[..80], 2).unwrap();
-    let found = fit.link.probabilities(fit.model.scores(&x).unwrap().view()).unwrap();
+    let fit = Lda::default().fit(x.slice(s![..80, ..]), &ids[..80]).unwrap();
+    let found = fit.model.predict_proba(&x).unwrap();
     let log_loss =
         (80..1080).map(|row| -found[[row, ids[row] as usize]].ln()).sum::<f64>() / 1000.0;
     assert!(log_loss < 0.35, "{log_loss}");

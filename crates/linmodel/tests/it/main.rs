@@ -7,6 +7,7 @@ mod noise;
 mod peers;
 mod rank;
 mod remote;
+mod selection;
 mod solver;
 mod svm;
 mod trees;

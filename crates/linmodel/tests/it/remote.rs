@@ -78,13 +78,13 @@ impl Data {
         )
     }
 
-    fn remote(&self, trainer: &AutoTrainer) -> Result<AutoFit<RemoteValidation>> {
+    fn remote(&self, trainer: &AutoTrainer) -> Result<AutoFit<u32, RemoteValidation>> {
         trainer.fit_remote(&Remote::new(&|question| self.ask(question))?)
     }
 
     fn local(&self, trainer: &AutoTrainer) -> AutoFit {
         let weights = Some(&self.weights[..]);
-        AutoTrainer { weights, ..trainer.clone() }.fit(&self.x, &self.ids, self.classes).unwrap()
+        AutoTrainer { weights, ..trainer.clone() }.fit(&self.x, &self.ids).unwrap()
     }
 }
 
@@ -119,7 +119,7 @@ fn every_loss_reaches_the_same_optimum() {
             (0.5 * f64::from(index % 3 == 0), index % 3 == 1);
         let (remote, local) = (data.remote(&trainer).unwrap(), data.local(&trainer));
         assert_abs_diff_eq!(remote.summary.objective, local.summary.objective, epsilon = 1e-7);
-        let difference = remote.model.weights - local.model.weights;
+        let difference = &remote.model.linear().weights - &local.model.linear().weights;
         assert!(difference.iter().all(|gap| gap.abs() < 1e-4), "loss {index}: {difference}");
         assert_abs_diff_eq!(
             &remote.standard_deviations[..],
@@ -142,7 +142,7 @@ fn the_automatic_choice_and_the_audit_are_the_same() {
         assert_eq!(found.audit.flagged, audit.summary.flagged);
         let doubts: Vec<_> = data
             .partitions()
-            .flat_map(|partition| partition.doubts(&found.judge).unwrap().p_wrong)
+            .flat_map(|partition| partition.doubts(&found.auditor).unwrap().p_wrong)
             .collect();
         assert_abs_diff_eq!(&doubts[..], &audit.rows.p_wrong[..], epsilon = 1e-3);
     }

@@ -152,8 +152,8 @@ fn the_hinge_gives_calibrated_probabilities() {
             c,
             ..AutoTrainer::default()
         };
-        let fit = trainer.fit(&x, &ids, 2).unwrap();
-        let found = fit.link.probabilities(fit.model.scores(&x).unwrap().view()).unwrap();
+        let fit = trainer.fit(&x, &ids).unwrap();
+        let found = fit.model.predict_proba(&x).unwrap();
         assert_close(found.column(1), &chances, 0.03);
     }
 }
@@ -170,6 +170,6 @@ fn calibration_leaves_the_optimum_of_a_given_c_alone() {
         ..AutoTrainer::default()
     };
     let objective = |model| objective(&Hinge, &x, &ids, C, model);
-    let model = trainer.fit(&x, &ids, 2).unwrap().model;
+    let model = trainer.fit(&x, &ids).unwrap().model.into_parts().0;
     assert_relative_eq!(objective(&model), objective(&PEERS.models["hinge"]), max_relative = 1e-4);
 }

@@ -78,7 +78,7 @@ fn fit_linear(
             Tuned::choose(path, &CS, validation)?.accuracy(test)
         }
         Linear::Discriminant => {
-            let fit = Lda::default().fit(&training.pixels, &training.classes, 2)?;
+            let fit = Lda::default().fit(&training.pixels, &training.classes)?;
             accuracy(fit.model.scores(&test.pixels)?.column(0), &test.classes)
         }
     }

@@ -11,7 +11,7 @@ use crate::alphas;
 use crate::digits::{Digits, Flipped, Split};
 use crate::estimate::{Estimate, across_runs, best, curve};
 use crate::fitting::{Fitter, listed, test_accuracies};
-use crate::scoring::linked_accuracy;
+use crate::scoring::share_right;
 use crate::study::Study;
 
 const ALPHAS: [f64; 6] = [0.5, 1.0, 1.5, 2.0, 4.0, 8.0];
@@ -75,8 +75,8 @@ pub fn run(study: &Study, digits: &Digits) -> Result<Flips> {
 fn automatic(Split { training, test, .. }: &Split, denoise: bool, seed: u64) -> Result<f64> {
     let folds = Folds { seed, ..Folds::default() };
     let trainer = AutoTrainer { denoise, folds, ..AutoTrainer::default() };
-    let fit = trainer.fit(&training.pixels, &training.classes, 2)?;
-    linked_accuracy(&fit.link, fit.model.scores(&test.pixels)?.view(), &test.classes)
+    let fit = trainer.fit(&training.pixels, &training.classes)?;
+    share_right(&fit.model.predict(&test.pixels)?, &test.classes)
 }
 
 impl Flips {

@@ -26,7 +26,7 @@ impl<'a> Findings<'a> {
         let Target::Classes(ids) = &run.data.rows.target else {
             return None;
         };
-        let doubts = run.fit.held_out.as_ref()?.doubts.as_ref()?;
+        let doubts = run.fit.issues.as_ref()?;
         Some(Self {
             data: &run.data,
             summary: run.fit.summary.audit.as_ref()?,

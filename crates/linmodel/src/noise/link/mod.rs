@@ -259,6 +259,12 @@ impl Link {
     /// Moves as much of the decision as it can out of the link, and returns what the scores must gain in exchange.
     pub(crate) fn centre(&mut self) -> Array1<f64> {
         let shifts = self.shifts().unwrap_or_else(|| Array1::zeros(self.outputs()));
+        self.shift(&shifts);
+        shifts
+    }
+
+    /// Makes the link give the same probabilities once the scores have gained `shifts`.
+    pub(crate) fn shift(&mut self, shifts: &Array1<f64>) {
         match &mut self.0 {
             LinkForm::Softmax { scale, offsets, .. } if offsets.len() == 2 => {
                 *offsets = vec![0.0, offsets[1] - offsets[0] - *scale * shifts[0]];
@@ -266,12 +272,11 @@ impl Link {
             LinkForm::Softmax { scale, offsets, .. } => {
                 offsets
                     .iter_mut()
-                    .zip(&shifts)
+                    .zip(shifts)
                     .for_each(|(offset, shift)| *offset -= *scale * shift);
             }
             LinkForm::Linear { .. } => {}
         }
-        shifts
     }
 
     /// This link with the odds of each class multiplied by its factor; `None` unless it is a plain softmax.

@@ -28,12 +28,12 @@ fn read(name: &str) -> (Array2<f64>, Vec<u32>) {
 }
 
 fn quality(fit: &AutoFit, x: &Array2<f64>, labels: &[u32]) -> Quality {
-    let truth = Labels::new(labels, fit.link.classes(), None).unwrap();
-    fit.link.quality(&truth, fit.model.scores(x).unwrap().view()).unwrap()
+    let truth = Labels::new(labels, fit.model.link().unwrap().classes(), None).unwrap();
+    fit.model.link().unwrap().quality(&truth, fit.model.scores(x).unwrap().view()).unwrap()
 }
 
 fn probabilities(fit: &AutoFit, x: &Array2<f64>) -> Array2<f64> {
-    fit.link.probabilities(fit.model.scores(x).unwrap().view()).unwrap()
+    fit.model.predict_proba(x).unwrap()
 }
 
 fn assert_close(left: Array2<f64>, right: Array2<f64>, epsilon: f64) {
@@ -45,7 +45,7 @@ fn assert_close(left: Array2<f64>, right: Array2<f64>, epsilon: f64) {
 fn planted_flips_are_found_and_undone() {
     let (x, labels) = read("planted-label-flips/train");
     let flipped = read("planted-label-flips/truth").1;
-    let fit = AutoTrainer { denoise: true, ..AutoTrainer::default() }.fit(&x, &labels, 2).unwrap();
+    let fit = AutoTrainer { denoise: true, ..AutoTrainer::default() }.fit(&x, &labels).unwrap();
     let (x_test, clean) = read("planted-label-flips/score");
     // Plain logistic regression has 0.924 and 0.272.
     let test = quality(&fit, &x_test, &clean);
@@ -53,8 +53,8 @@ fn planted_flips_are_found_and_undone() {
 
     let scores = fit.model.scores(&x).unwrap();
     let by_sign: Vec<u32> = scores.iter().map(|&score| u32::from(score > 0.0)).collect();
-    assert_eq!(fit.link.predict(scores.view()).unwrap(), by_sign);
-    assert_eq!(fit.link.decisions(scores.view()).unwrap(), scores);
+    assert_eq!(fit.model.link().unwrap().predict(scores.view()).unwrap(), by_sign);
+    assert_eq!(fit.model.link().unwrap().decisions(scores.view()).unwrap(), scores);
 
     let validation = fit.validation.unwrap();
     let audit = validation.audit;
@@ -69,7 +69,7 @@ fn planted_flips_are_found_and_undone() {
 fn a_class_of_one_row_is_kept_and_not_judged() {
     let (x, labels) = read("one-row-class/train");
     for denoise in [false, true] {
-        let fit = AutoTrainer { denoise, ..AutoTrainer::default() }.fit(&x, &labels, 4).unwrap();
+        let fit = AutoTrainer { denoise, ..AutoTrainer::default() }.fit(&x, &labels).unwrap();
         assert!(quality(&fit, &x, &labels).confusion.accuracy() > 0.8);
         let validation = fit.validation.unwrap();
         assert!(validation.quality.log_loss.is_finite());
@@ -82,7 +82,7 @@ fn a_class_of_one_row_is_kept_and_not_judged() {
 fn a_larger_alpha_is_chosen_for_flips_and_helps() {
     for rates in [&[0.05, 0.35][..], &[0.3, 0.3, 0.3]] {
         let [train, test] = [1, 2].map(|seed| Sample::draw(3000, 12.0, rates, 30, seed));
-        let fit = |trainer: AutoTrainer| trainer.fit(&train.x, &train.given, rates.len()).unwrap();
+        let fit = |trainer: AutoTrainer| trainer.fit(&train.x, &train.given).unwrap();
         let automatic = fit(AutoTrainer::default());
         let plain = fit(AutoTrainer {
             loss: Loss::Alpha(Alpha::ONE),
@@ -102,7 +102,7 @@ fn labels_without_signal_give_the_base_rate() {
     for seed in 0..20 {
         let [train, test] =
             [seed, seed + 100].map(|seed| Sample::draw(150, 1.0, &[0.0, 0.0], 20, seed));
-        let fit = AutoTrainer::default().fit(&train.x, &labels, 2).unwrap();
+        let fit = AutoTrainer::default().fit(&train.x, &labels).unwrap();
         log_loss += quality(&fit, &test.x, &labels).log_loss / 20.0;
         flagged += fit.validation.unwrap().audit.summary.flagged;
     }
@@ -115,7 +115,7 @@ fn random_labels_are_seldom_flagged_however_many() {
         let is_flagged = |&seed: &u64| {
             let [data, other] =
                 [seed, seed + 100].map(|seed| Sample::draw(rows, 1.0, &[0.0; 2], 14, seed));
-            let fit = AutoTrainer::default().fit(&data.x, &other.given, 2).unwrap();
+            let fit = AutoTrainer::default().fit(&data.x, &other.given).unwrap();
             fit.validation.unwrap().audit.summary.flagged > 0
         };
         assert!((0..30).filter(is_flagged).count() <= 4);
@@ -128,7 +128,7 @@ fn flips_are_flagged_in_small_tables_and_in_one_overlapping_class() {
         let (mut hits, mut claims) = (0, 0);
         for seed in 0..10 {
             let sample = Sample::draw(rows, 2.5, &rates, 8, seed);
-            let fit = AutoTrainer::default().fit(&sample.x, &sample.given, 2).unwrap();
+            let fit = AutoTrainer::default().fit(&sample.x, &sample.given).unwrap();
             for (row, flagged) in fit.validation.unwrap().audit.rows.flagged.into_iter().enumerate()
             {
                 let wrong = sample.given[row] != sample.truth[row];
@@ -146,14 +146,14 @@ fn fixed_settings_make_one_fit_with_the_own_link() {
     let sample = Sample::draw(200, 3.0, &[0.1, 0.1], 2, 5);
     let alpha = Alpha::new(3.0).unwrap();
     let fixed = AutoTrainer { loss: Loss::Alpha(alpha), c: Some(0.7), ..AutoTrainer::default() };
-    let fit = fixed.fit(&sample.x, &sample.given, 2).unwrap();
+    let fit = fixed.fit(&sample.x, &sample.given).unwrap();
     assert!(fit.validation.is_none());
-    assert_eq!(Some(fit.link), Link::of_loss(&AlphaLoss::new(alpha), 2));
+    assert_eq!(fit.model.link().cloned(), Link::of_loss(&AlphaLoss::new(alpha), 2));
 
     let sigmoid_loss = AutoTrainer { loss: Loss::Alpha(Alpha::INFINITY), ..fixed };
-    let fit = sigmoid_loss.fit(&sample.x, &sample.given, 2).unwrap();
+    let fit = sigmoid_loss.fit(&sample.x, &sample.given).unwrap();
     assert!(fit.c == 0.7 && fit.validation.is_none());
-    assert_ne!(fit.link, Link::logistic(2));
+    assert_ne!(fit.model.link().unwrap(), &Link::logistic(2));
 }
 
 #[test]
@@ -171,10 +171,7 @@ fn weights_equal_repeats_on_given_folds() {
             folds: Folds { given: Some(&folds), ..Folds::default() },
             ..AutoTrainer::default()
         };
-        probabilities(
-            &trainer.fit(&sample.x.select(Axis(0), &rows), &labels, 3).unwrap(),
-            &sample.x,
-        )
+        probabilities(&trainer.fit(&sample.x.select(Axis(0), &rows), &labels).unwrap(), &sample.x)
     };
     let repeated = (0..120).flat_map(|row| std::iter::repeat_n(row, row % 5)).collect();
     assert_close(fit((0..120).collect(), Some(&weights)), fit(repeated, None), 1e-5);
@@ -186,15 +183,15 @@ fn sparse_rows_and_other_thread_counts_change_nothing() {
     let trainer = AutoTrainer { tol: 1e-6, ..AutoTrainer::default() };
     let on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| trainer.fit(&sample.x, &sample.given, 3).unwrap())
+        pool.install(|| trainer.fit(&sample.x, &sample.given).unwrap())
     };
     let (one, three) = (on(1), on(3));
-    assert_eq!((&one.model, &one.link), (&three.model, &three.link));
+    assert_eq!((one.model.linear(), one.model.link()), (three.model.linear(), three.model.link()));
 
     let starts: Vec<u32> = (0..=5000).map(|row| 8 * row).collect();
     let columns: Vec<u32> = (0..40_000).map(|entry| entry % 8).collect();
     let sparse = CsrView::new(8, &starts[..], &columns[..], sample.x.as_slice().unwrap()).unwrap();
-    let fit = trainer.fit(sparse, &sample.given, 3).unwrap();
+    let fit = trainer.fit(sparse, &sample.given).unwrap();
     assert_close(probabilities(&fit, &sample.x), probabilities(&one, &sample.x), 0.03);
     assert_eq!(one.validation.unwrap().audit, three.validation.unwrap().audit);
 }
@@ -203,23 +200,22 @@ fn sparse_rows_and_other_thread_counts_change_nothing() {
 fn an_l1_penalty_finds_the_column_that_matters() {
     let sample = Sample::draw(400, 3.0, &[0.0, 0.0], 60, 8);
     let fit = AutoTrainer { l1_ratio: 1.0, ..AutoTrainer::default() }
-        .fit(&sample.x, &sample.given, 2)
+        .fit(&sample.x, &sample.given)
         .unwrap();
     assert!(
-        fit.model.weights[[0, 0]] > 0.0
-            && fit.model.weights.iter().filter(|&&weight| weight != 0.0).count() < 15
+        fit.model.linear().weights[[0, 0]] > 0.0
+            && fit.model.linear().weights.iter().filter(|&&weight| weight != 0.0).count() < 15
     );
 }
 
 #[test]
 fn too_few_rows_get_a_plain_fit_unless_validation_is_demanded() {
     let x = array![[0.0], [1.0], [5.0]];
-    let fit =
-        AutoTrainer { denoise: true, ..AutoTrainer::default() }.fit(&x, &[0, 0, 1], 2).unwrap();
+    let fit = AutoTrainer { denoise: true, ..AutoTrainer::default() }.fit(&x, &[0, 0, 1]).unwrap();
     assert!(fit.validation.is_none() && fit.c == 1.0);
     let demanding = AutoTrainer { validate: true, ..AutoTrainer::default() };
-    assert_eq!(demanding.fit(&x, &[0, 0, 1], 2).unwrap_err(), Error::TooFewToCrossValidate);
-    assert_eq!(demanding.fit(&x, &[1, 1, 1], 2).unwrap_err(), Error::OneClass);
+    assert_eq!(demanding.fit(&x, &[0, 0, 1]).unwrap_err(), Error::TooFewToCrossValidate);
+    assert_eq!(demanding.fit(&x, &[1, 1, 1]).unwrap_err(), Error::OneClass);
 }
 
 #[test]
@@ -229,7 +225,7 @@ fn progress_can_cancel() {
         progress: Some(Arc::new(|_| ControlFlow::Break(()))),
         ..AutoTrainer::default()
     };
-    assert_eq!(trainer.fit(&sample.x, &sample.given, 2).unwrap_err(), Error::Cancelled);
+    assert_eq!(trainer.fit(&sample.x, &sample.given).unwrap_err(), Error::Cancelled);
 }
 
 #[test]
@@ -239,7 +235,7 @@ fn a_clean_rare_class_is_left_alone() {
         let kept: Vec<usize> =
             (0..8000).filter(|&row| sample.given[row] == 0 || row % 40 == 0).collect();
         let labels: Vec<u32> = kept.iter().map(|&row| sample.given[row]).collect();
-        let fit = AutoTrainer::default().fit(&sample.x.select(Axis(0), &kept), &labels, 2).unwrap();
+        let fit = AutoTrainer::default().fit(&sample.x.select(Axis(0), &kept), &labels).unwrap();
         assert_eq!(fit.validation.unwrap().audit.summary.flagged, 0, "seed {seed}");
     }
 }
@@ -268,7 +264,7 @@ fn a_small_table_of_counts_gives_its_frequencies() {
     let x = array![[0.0], [0.0], [1.0], [1.0], [2.0], [2.0]];
     let weights = Some(&[900.0, 100.0, 500.0, 500.0, 100.0, 900.0][..]);
     let trainer = AutoTrainer { weights, ..AutoTrainer::default() };
-    let fit = trainer.fit(&x, &[0, 1, 0, 1, 0, 1], 2).unwrap();
+    let fit = trainer.fit(&x, &[0, 1, 0, 1, 0, 1]).unwrap();
     assert_abs_diff_eq!(probabilities(&fit, &x)[[0, 1]], 0.1, epsilon = 0.005);
 }
 
@@ -276,6 +272,6 @@ fn a_small_table_of_counts_gives_its_frequencies() {
 fn the_sigmoid_loss_keeps_every_class() {
     let sample = Sample::draw(600, 4.0, &[0.15; 3], 5, 10);
     let trainer = AutoTrainer { loss: Loss::Alpha(Alpha::INFINITY), ..AutoTrainer::default() };
-    let fit = trainer.fit(&sample.x, &sample.given, 3).unwrap();
+    let fit = trainer.fit(&sample.x, &sample.given).unwrap();
     assert!(quality(&fit, &sample.x, &sample.truth).confusion.accuracy() > 0.75);
 }

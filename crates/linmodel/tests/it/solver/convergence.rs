@@ -231,7 +231,7 @@ impl Case {
             ..AutoTrainer::default()
         };
         let fit = trainer.fit_remote(&Remote::new(&transport).unwrap()).unwrap();
-        (fit.model, fit.summary)
+        (fit.model.into_parts().0, fit.summary)
     }
 
     /// Ranking is classification of the differences of pairs.

@@ -103,6 +103,6 @@ fn too_many_weights_or_classes_are_refused_before_any_fit() {
     };
     let fixed = Trainer::new(Logistic).fit(x(100_000), &ids);
     assert!(matches!(fixed, Err(Error::Limit { found: 300_003_000, .. })));
-    let automatic = linmodel::AutoTrainer::default().fit(x(3000), &ids, 3000);
+    let automatic = linmodel::AutoTrainer::default().fit(x(3000), &ids);
     assert!(matches!(automatic, Err(Error::Limit { found: 3000, .. })));
 }

@@ -20,7 +20,7 @@ use crate::training_run::{Corrected, TrainingRun};
 pub fn training(run: &TrainingRun) -> Result<Document> {
     let (model, summary) = (&run.fit.model, &run.fit.summary);
     let mut page = opening("Training on", run);
-    if let (Some(evaluation), Some(held_out)) = (&summary.cross_validation, &run.fit.held_out) {
+    if let (Some(evaluation), Some(held_out)) = (&summary.cross_validation, &run.fit.out_of_fold) {
         let outcomes = Outcomes {
             target: &run.data.rows.target,
             weights: held_out.weights.as_deref(),
