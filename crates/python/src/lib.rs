@@ -6,6 +6,7 @@ mod labels;
 mod losses;
 mod matrix;
 mod model;
+mod objectives;
 mod partitions;
 mod solver;
 mod table;
@@ -34,6 +35,8 @@ mod _core {
     use super::losses::{alpha_function, margin_loss, softmax_loss};
     #[pymodule_export]
     use super::model::{Model, ndcg};
+    #[pymodule_export]
+    use super::objectives::{calibrate, calibrated_log_loss, derivatives, link_probabilities};
     #[pymodule_export]
     use super::partitions::{
         answer, check_partitioned, partition_doubts, partition_folds, sum_answers, train_partitions,

@@ -3,7 +3,7 @@
 import importlib
 from types import ModuleType
 
-from . import losses
+from . import losses, objectives
 from ._classifiers import AlphaBoostClassifier, AlphaClassifier, Audit, audit
 from ._core import VERSION as __version__
 from ._loading import load
@@ -21,6 +21,7 @@ __all__ = [
     "audit",
     "load",
     "losses",
+    "objectives",
 ]
 
 
