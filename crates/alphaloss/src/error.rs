@@ -55,6 +55,12 @@ pub enum Error {
     )]
     AuditAsData,
 
+    #[error("no threshold gives a precision of {wanted} out of fold; the highest is {highest:.3}")]
+    PrecisionOutOfReach { wanted: f64, highest: f64 },
+
+    #[error("this model has no odds ratios: {0}")]
+    NoOddsRatios(&'static str),
+
     #[error("{place}: {cause}")]
     InFile { place: String, cause: Box<Error> },
 
@@ -108,6 +114,7 @@ impl Error {
             Self::Conflict { remedies, .. } => remedies.to_vec(),
             Self::FeatureTooLarge(_) | Self::NotInOnnx { .. } => vec![IGNORE],
             Self::LabelIsQuantity(_) => vec![Remedy::Regress, Remedy::Classify],
+            Self::NoOddsRatios(_) => vec![Remedy::PlainLogistic],
             Self::AuditAsData => vec![Remedy::Corrections, IGNORE],
             _ => Vec::new(),
         }

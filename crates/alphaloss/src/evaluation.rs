@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use linmodel::metrics::{Quality, ReliabilityBin, r_squared, rmse};
+use linmodel::Estimate;
+use linmodel::metrics::{Quality, ReliabilityBin, SampleMean, r_squared, rmse};
 use linmodel::rank::{Metric, Queries};
 use serde::Serialize;
 
@@ -61,6 +62,8 @@ pub struct ClassMeasures {
     pub recall: Option<f64>,
     /// The harmonic mean of the two.
     pub f1: Option<f64>,
+    /// The precision over the class's share of all rows.
+    pub lift: Option<f64>,
 }
 
 /// The measures of a ranker, each a mean over queries.
@@ -89,6 +92,9 @@ pub struct RankMeasure {
     pub rules: String,
     /// The queries on which it is undefined.
     pub queries_left_out: usize,
+    /// Its 95% interval over other queries.
+    #[serde(skip)]
+    pub interval: Option<Estimate>,
 }
 
 /// The measures of a regression. Row weights count as repeats.
@@ -109,6 +115,7 @@ impl Evaluation {
         } = quality;
         let counts: Vec<Vec<f64>> =
             confusion.counts().rows().into_iter().map(|row| row.to_vec()).collect();
+        let total = confusion.counts().sum();
         let per_class =
             classes.iter().zip(&counts).enumerate().map(|(id, (class, row))| ClassMeasures {
                 class: class.clone(),
@@ -116,6 +123,10 @@ impl Evaluation {
                 precision: confusion.precision(id),
                 recall: confusion.recall(id),
                 f1: confusion.f1(id),
+                lift: confusion
+                    .precision(id)
+                    .map(|precision| precision * total / row.iter().sum::<f64>())
+                    .filter(|lift| lift.is_finite()),
             });
         Self::Classifier(ClassifierMeasures {
             accuracy: confusion.accuracy(),
@@ -150,6 +161,7 @@ impl Evaluation {
                     name: metric.name(),
                     rules: metric.rules(),
                     queries_left_out: values.left_out(),
+                    interval: interval_over_queries(metric, &values.0),
                 });
             }
         }
@@ -169,4 +181,10 @@ impl Evaluation {
             r2: r_squared(targets, predictions, weights)?,
         }))
     }
+}
+
+fn interval_over_queries(metric: Metric, values: &[Option<f64>]) -> Option<Estimate> {
+    let mean = SampleMean::new(values.iter().flatten().map(|&value| (value, 1.0)))?.symmetric()?;
+    let least = if metric == Metric::KendallTau { -1.0 } else { 0.0 };
+    Some(Estimate { low: mean.low.max(least), high: mean.high.min(1.0), ..mean })
 }

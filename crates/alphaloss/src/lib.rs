@@ -27,6 +27,7 @@
 //!
 //! The cargo feature `cli` builds the command, and `parquet` lets it read Parquet. Both are on by default.
 
+mod assessment;
 mod choice;
 mod corrections;
 mod error;
@@ -45,6 +46,7 @@ mod warning;
 // Their types appear in this crate's own, so one dependency is enough.
 pub use {datasets, linmodel};
 
+pub use assessment::Assessment;
 pub use choice::Choice;
 pub use corrections::{AUDIT_COLUMNS, Corrections};
 pub use error::{Error, Result};
@@ -52,7 +54,10 @@ pub use evaluation::{
     ClassMeasures, ClassifierMeasures, Evaluation, RankMeasure, RankerMeasures, RegressionMeasures,
 };
 pub use examples::{Examples, features};
-pub use model::{Effect, FORMAT_VERSION, Model, Predictor, Training};
+pub use model::{
+    Contribution, Effect, Explainer, Explanation, FORMAT_VERSION, Model, OddsCaveat, OddsRatio,
+    OddsRatios, Predictor, Training,
+};
 pub use options::{Boost, Loss, Options, Task};
 pub use output::{AtomicFile, StagedFile, back_up};
 pub use remedy::{Remedy, Setting};

@@ -1,5 +1,6 @@
 //! The training options, with the defaults that the command and Python share.
 
+use linmodel::metrics::Goal;
 use serde::{Deserialize, Serialize};
 
 use crate::Remedy::{self, Give, Omit};
@@ -46,6 +47,8 @@ pub struct Options {
     pub rounds: Option<usize>,
     /// Measures the model out of fold, and audits the labels, even if nothing is to be chosen.
     pub cross_validate: bool,
+    /// Chooses the threshold between two classes out of fold, and saves it in the model.
+    pub goal: Option<Goal>,
     /// The number of folds of cross-validation: at least 2.
     pub folds: u8,
     /// Fixes the folds, and any sampling.
@@ -68,6 +71,7 @@ impl Default for Options {
             balanced: false,
             rounds: None,
             cross_validate: false,
+            goal: None,
             folds: linmodel::Folds::default().count,
             seed: 0,
         }
@@ -95,12 +99,13 @@ impl Options {
             (loss == Some(Loss::Lda) && self.l1_ratio != 0.0, "lda shrinks the covariance, and has no L1 penalty as the squared loss has", &[Omit(Setting::L1Ratio), Give(Setting::Loss)]),
             (self.denoise && (ranks || regresses), "denoising models flips between classes, which ranking and regression lack", &[Omit(Setting::Denoise)]),
             (self.balanced && (ranks || regresses), "balancing weighs classes, which ranking and regression lack", &[Omit(Setting::Balanced)]),
+            (self.goal.is_some() && (ranks || regresses), "a threshold decides between classes, which ranking and regression lack", &[Omit(Setting::Goal)]),
             (self.folds < 2, "there must be at least 2 folds, one to learn from and one to hold out", &[Give(Setting::Folds)]),
             (self.c == Choice::Fixed(f64::INFINITY) && self.l1_ratio != 0.0, "an infinite C leaves no penalty to shape", &[Omit(Setting::L1Ratio), Give(Setting::C)]),
         ];
         match conflicts.iter().find(|(found, ..)| *found) {
             Some(&(_, reason, remedies)) => Err(Error::Conflict { reason, remedies }),
-            None => Ok(()),
+            None => Ok(self.goal.as_ref().map_or(Ok(()), Goal::check)?),
         }
     }
 

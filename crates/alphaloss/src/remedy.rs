@@ -17,6 +17,8 @@ pub enum Remedy {
     Classify,
     /// Train on the audited data, with the audit's file as corrections.
     Corrections,
+    /// Train a logistic regression with no penalty.
+    PlainLogistic,
 }
 
 /// A field of [`Options`](crate::Options).
@@ -32,4 +34,5 @@ pub enum Setting {
     Balanced,
     Rounds,
     Folds,
+    Goal,
 }

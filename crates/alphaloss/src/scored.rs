@@ -1,12 +1,9 @@
-//! A model's scores on a labelled file, and their measures.
+//! A model's scores on a labelled file.
 
 use datasets::{Diagnostic, Input, Target};
-use linmodel::Labels;
-use linmodel::metrics::Confusion;
-use linmodel::rank::Queries;
 use ndarray::{Array2, Axis};
 
-use crate::{Error, Evaluation, Model, Result, Task};
+use crate::{Error, Model, Result};
 
 /// The scores and labels of a whole input. Its features are dropped batch by batch.
 #[derive(Clone, Debug)]
@@ -25,6 +22,11 @@ pub struct Scored {
 }
 
 impl Scored {
+    /// Of rows that the caller has scored, with no weights or queries.
+    pub fn new(scores: Array2<f64>, target: Target) -> Self {
+        Self { scores, target, weights: None, queries: None, diagnostics: Vec::new() }
+    }
+
     /// Scores the rows of `input` that have a label. `progress` hears how many are done.
     pub fn read(
         model: &Model,
@@ -50,41 +52,6 @@ impl Scored {
             progress(scores.nrows());
         }
         Ok(Self { scores, target, weights, queries, diagnostics: batches.diagnostics() })
-    }
-
-    /// The measures of the `model` that gave these scores. `threshold` moves a classifier's
-    /// decisions, and `cutoffs` add to a ranker's NDCG at 10.
-    pub fn evaluate(
-        &self,
-        model: &Model,
-        threshold: Option<f64>,
-        cutoffs: &[usize],
-    ) -> Result<Evaluation> {
-        let (scores, weights) = (self.scores.view(), self.weights.as_deref());
-        match &self.target {
-            _ if scores.nrows() == 0 => Err(Error::Mismatch("it has no rows with a label")),
-            Target::Classes(ids) => {
-                let (link, labels) =
-                    (model.link()?, Labels::new(ids, model.classes().len(), weights)?);
-                let mut quality = link.quality(&labels, scores)?;
-                if threshold.is_some() {
-                    let decide = |row| model.decide(row, threshold);
-                    let probabilities = link.probabilities(scores)?;
-                    let decided: Vec<u32> = probabilities.rows().into_iter().map(decide).collect();
-                    quality.confusion = Confusion::new(&labels, &decided)?;
-                }
-                Ok(Evaluation::of_classifier(quality, model.classes()))
-            }
-            Target::Numbers(grades) if model.task() == Task::Rank => {
-                let queries = self.queries.as_deref();
-                let queries = queries.map_or_else(|| Queries::single(grades.len()), Queries::new);
-                Evaluation::of_ranker(grades, &scores.column(0).to_vec(), &queries, cutoffs)
-            }
-            Target::Numbers(targets) => {
-                Evaluation::of_regression(targets, &scores.column(0).to_vec(), weights)
-            }
-            Target::None => Err(datasets::Error::NoLabels.into()),
-        }
     }
 }
 

@@ -44,6 +44,7 @@ fn worded(remedy: Remedy) -> Option<String> {
         Remedy::Rank => "use AlphaRanker or RankBoost".into(),
         Remedy::Regress => "use AlphaRegressor to predict the label as a number".into(),
         Remedy::Classify => "give y as strings if they are classes".into(),
+        Remedy::PlainLogistic => r#"fit AlphaClassifier(loss="logistic", C=np.inf)"#.into(),
         Remedy::Corrections => "fit to the data that was audited".into(),
     })
 }
@@ -59,6 +60,7 @@ fn parameter(setting: Setting) -> &'static str {
         Setting::Balanced => "class_weight",
         Setting::Rounds => "rounds",
         Setting::Folds => "cv",
+        Setting::Goal => "goal",
     }
 }
 

@@ -115,6 +115,16 @@ impl Parts {
         };
         let rules = [
             (
+                self.threshold.is_none_or(|at| classes == 2 && (0.0..=1.0).contains(&at)),
+                "a threshold needs two classes, and lies from 0 to 1",
+            ),
+            (
+                [training.means.len(), training.standard_errors.len()]
+                    .iter()
+                    .all(|count| [0, features].contains(count)),
+                "it needs a mean and a standard error for each feature, or none",
+            ),
+            (
                 (*task == Task::Classify) == link.is_some(),
                 "a classifier needs a link, and no other model has one",
             ),

@@ -1,6 +1,8 @@
 //! A trained model: an encoding, a predictor and, for classes, a link.
 
+mod explain;
 mod file;
+mod odds;
 mod predict;
 mod predictor;
 mod training;
@@ -12,7 +14,9 @@ use linmodel::{Features, Link};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
+pub use explain::{Contribution, Explainer, Explanation};
 pub use file::FORMAT_VERSION;
+pub use odds::{OddsCaveat, OddsRatio, OddsRatios};
 pub use predictor::Predictor;
 pub use training::{Effect, Training};
 
@@ -37,6 +41,8 @@ struct Parts {
     predictor: Predictor,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     link: Option<Link>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    threshold: Option<f64>,
 }
 
 impl Model {
@@ -55,6 +61,7 @@ impl Model {
             encoding,
             predictor,
             link,
+            threshold: None,
         })
     }
 

@@ -42,6 +42,19 @@ impl Predictor {
         }
     }
 
+    /// What this value of one feature adds to an output. Zero adds nothing. Trees have no such terms.
+    pub(crate) fn term(&self, feature: usize, value: f64, output: usize) -> Option<f64> {
+        Some(match self {
+            Self::Linear(linear) => linear.weights[[output, feature]] * value,
+            Self::Ranker(ranker) => ranker.term(feature, value),
+            Self::Stumps(stumps) => {
+                let found = stumps.steps().binary_search_by_key(&feature, |steps| steps.column);
+                found.map_or(0.0, |at| stumps.steps()[at].at(value)[output])
+            }
+            Self::Trees(_) => return None,
+        })
+    }
+
     pub(crate) fn scores(&self, x: Features<'_>) -> linmodel::Result<Array2<f64>> {
         match self {
             Self::Linear(linear) => linear.scores(x),

@@ -1,5 +1,6 @@
 //! The record of how a model came about. Scoring never depends on it.
 
+use linmodel::metrics::Goal;
 use serde::{Deserialize, Serialize};
 
 use crate::{Boost, Choice, Loss};
@@ -44,6 +45,15 @@ pub struct Training {
     pub flip_rates: Vec<Option<f64>>,
     /// The features that move the scores most, strongest first; at most twenty.
     pub strongest: Vec<Effect>,
+    /// What the model's threshold was chosen for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal: Option<Goal>,
+    /// The value of each feature that explanations measure from. Empty means zeros.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub means: Vec<f64>,
+    /// For each feature of a plain logistic regression, the standard error of its log odds ratio.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub standard_errors: Vec<Option<f64>>,
 }
 
 /// How far one feature moves a score.

@@ -33,6 +33,7 @@ pub(super) fn outcome<V>(fit: AutoFit<u32, V>, trials: &[Trial]) -> Outcome {
     let (model, link) = fit.model.into_parts();
     Outcome {
         strongest: effects::of_linear(&model, &fit.standard_deviations),
+        means: fit.means,
         predictor: Predictor::Linear(model),
         link,
         chosen,
@@ -64,6 +65,7 @@ fn boosted(job: &Job, labels: Labels, method: Method) -> Result<Outcome> {
     });
     let outcome = Outcome {
         strongest: effects::of_stumps(&fit.stumps),
+        means: job.examples.features.means(labels.weights())?,
         predictor: Predictor::Stumps(fit.stumps),
         link: Some(fit.link),
         chosen,

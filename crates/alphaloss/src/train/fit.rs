@@ -1,5 +1,6 @@
 //! What training hands back.
 
+use linmodel::metrics::OperatingPoint;
 use linmodel::{AuditSummary, Comparison, LabelIssues, OutOfFold, Trial};
 
 use serde::Serialize;
@@ -35,6 +36,8 @@ pub struct Summary {
     pub comparison: Option<Comparison>,
     /// How many labels look wrong.
     pub audit: Option<AuditSummary>,
+    /// What the chosen threshold achieved out of fold.
+    pub threshold: Option<OperatingPoint>,
     /// The settings that were tried.
     pub tuning: Option<Tuning>,
     /// A ranker's queries.

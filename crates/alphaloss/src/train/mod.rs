@@ -4,9 +4,11 @@ mod classify;
 mod effects;
 mod evidence;
 mod fit;
+mod means;
 mod rank;
 mod regress;
 mod remote;
+mod threshold;
 mod warnings;
 
 use std::sync::Arc;
@@ -54,7 +56,10 @@ pub fn train(
     options: &Options,
     progress: Option<Progress>,
 ) -> Result<Fit> {
+    let cross_validate = options.cross_validate || options.goal.is_some();
+    let options = &Options { cross_validate, ..options.clone() };
     let mut fit = fit_as_given(encoding, examples, options, progress)?;
+    prepare_for_use(&mut fit, examples, options)?;
     if let (Target::Classes(labels), Some(_)) = (examples.target, &fit.out_of_fold) {
         let leaks = leakage::find(fit.model.encoding(), examples.features, &labels);
         fit.warnings.extend(leaks.iter().map(|leak| leak.warning(false)));
@@ -62,10 +67,26 @@ pub fn train(
     Ok(fit)
 }
 
+/// Adds what odds ratios and decisions need.
+fn prepare_for_use(fit: &mut Fit, examples: &Examples, options: &Options) -> Result<()> {
+    let (x, weights) = (examples.features, examples.target.weights());
+    let is_converged = fit.summary.solver.is_some_and(|solver| solver.converged());
+    if is_converged && examples.groups.is_none() && !options.balanced {
+        fit.model.measure_standard_errors(x, weights)?;
+    }
+    match (options.goal, examples.target) {
+        (Some(goal), Target::Classes(labels)) => threshold::choose(fit, &labels, goal),
+        _ => Ok(()),
+    }
+}
+
 fn check(encoding: &Encoding, examples: &Examples, options: &Options) -> Result<Option<Warning>> {
     options.check()?;
     if examples.features.columns() != encoding.features() {
         return Err(Error::Mismatch("it has another number of features"));
+    }
+    if options.goal.is_some() && encoding.classes().len() != 2 {
+        return Err(Error::ThresholdNeedsTwoClasses(encoding.classes().len()));
     }
     warnings::of_data(encoding, options)
 }
@@ -91,13 +112,15 @@ fn fit_as_given(
             Err(Error::Mismatch("ranking and regression need labels that are numbers, not classes"))
         }
     };
-    let outcome = outcome.map_err(|error| match error {
+    let mut outcome = outcome.map_err(|error| match error {
         Error::Fit(linmodel::Error::ColumnTooLarge { column }) => {
             Error::FeatureTooLarge(encoding.feature_name(column))
         }
         error => error,
     })?;
 
+    outcome.means =
+        means::of_dense_features(&encoding, outcome.means, examples.features.is_sparse());
     let mut fit = outcome.into_fit(encoding, options, examples.features.rows());
     fit.warnings.extend(doubt);
     Ok(fit)
@@ -117,6 +140,8 @@ struct Outcome {
     link: Option<Link>,
     chosen: Chosen,
     strongest: Vec<Effect>,
+    /// Of the features; empty for trees, whose explanations need none.
+    means: Vec<f64>,
     summary: Summary,
     out_of_fold: Option<OutOfFold>,
     issues: Option<LabelIssues>,
@@ -124,7 +149,7 @@ struct Outcome {
 
 impl Outcome {
     fn into_fit(self, encoding: Encoding, options: &Options, rows: usize) -> Fit {
-        let Self { predictor, link, chosen, strongest, summary, out_of_fold, issues } = self;
+        let Self { predictor, link, chosen, strongest, means, summary, out_of_fold, issues } = self;
         let audited = summary.audit.iter().flat_map(|audit| &audit.classes);
         let training = Training {
             loss: options.linear_loss(),
@@ -140,6 +165,8 @@ impl Outcome {
             rows,
             flip_rates: audited.map(|class| class.flip_rate.map(|rate| rate.value)).collect(),
             strongest,
+            means,
+            ..Training::default()
         };
         let model = Model::new(options.task, training, encoding, predictor, link);
         Fit {

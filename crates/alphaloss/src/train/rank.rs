@@ -21,7 +21,8 @@ pub(super) fn fit(job: &Job, grades: &[f64]) -> Result<Outcome> {
             ..RankBoost::default()
         };
         let fit = trainer.fit(x, grades, &queries)?;
-        return outcome(grades, &queries, effects::of_stumps(&fit.model), fit, Predictor::Stumps);
+        let strongest = effects::of_stumps(&fit.model);
+        return outcome(job, grades, &queries, strongest, fit, Predictor::Stumps);
     }
     let trainer = Ranker {
         loss: job.margin_loss()?,
@@ -36,6 +37,7 @@ pub(super) fn fit(job: &Job, grades: &[f64]) -> Result<Outcome> {
     };
     let fit = trainer.fit(x, grades, &queries)?;
     outcome(
+        job,
         grades,
         &queries,
         effects::of_ranker(fit.model.weights(), &fit.strengths),
@@ -45,6 +47,7 @@ pub(super) fn fit(job: &Job, grades: &[f64]) -> Result<Outcome> {
 }
 
 fn outcome<M>(
+    job: &Job,
     grades: &[f64],
     queries: &Queries,
     strongest: Vec<Effect>,
@@ -73,6 +76,7 @@ fn outcome<M>(
         link: None,
         chosen,
         strongest,
+        means: job.examples.features.means(job.examples.target.weights())?,
         summary,
         out_of_fold,
         issues: None,

@@ -35,6 +35,7 @@ pub(super) fn fit(job: &Job, targets: &[f64]) -> Result<Outcome> {
         link: None,
         chosen,
         strongest,
+        means: fit.means,
         summary,
         out_of_fold: fit.out_of_fold,
         issues: None,

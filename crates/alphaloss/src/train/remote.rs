@@ -4,7 +4,7 @@ use datasets::Encoding;
 use linmodel::Progress;
 use linmodel::remote::{Remote, RemoteAuditor};
 
-use super::{Job, classify, warnings};
+use super::{Job, classify, means, warnings};
 use crate::{Error, Fit, Loss, Options, Result, Task};
 
 /// As [`train`](crate::train), for a linear classifier of rows behind a transport.
@@ -32,6 +32,7 @@ pub fn train_remote(
         (outcome.summary.comparison, outcome.summary.audit) = (found.comparison, Some(found.audit));
         found.auditor
     });
+    outcome.means = means::of_dense_features(&encoding, outcome.means, false);
     let mut fit = outcome.into_fit(encoding, options, remote.rows());
     fit.warnings.extend(doubt);
     Ok((fit, auditor))
@@ -42,9 +43,9 @@ impl Options {
     pub fn check_remote(&self) -> Result<()> {
         self.check()?;
         match (self.task, self.linear_loss()) {
-            (Task::Classify, Some(loss)) if loss != Loss::Lda => Ok(()),
+            (Task::Classify, Some(loss)) if loss != Loss::Lda && self.goal.is_none() => Ok(()),
             _ => Err(Error::Conflict {
-                reason: "boosting, ranking, regression and lda need all the rows in one process",
+                reason: "boosting, ranking, regression, lda and the choice of a threshold need all the rows in one process",
                 remedies: &[],
             }),
         }

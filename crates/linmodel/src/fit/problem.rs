@@ -71,6 +71,11 @@ impl<'a> Problem<'a> {
         self.statistics.scales()
     }
 
+    /// The weighted mean of each column, without its outliers.
+    pub fn means(&self) -> &[f64] {
+        &self.statistics.space.moments.means
+    }
+
     /// The weighted standard deviation of each column, without its outliers.
     pub fn standard_deviations(&self) -> Vec<f64> {
         self.statistics.standard_deviations()

@@ -104,6 +104,7 @@ impl Lda<'_> {
             alpha: None,
             c,
             summary: solution.summary,
+            means: problem.means().to_vec(),
             standard_deviations: problem.standard_deviations(),
             validation,
         })

@@ -2,7 +2,7 @@
 
 use alpha_loss::Squared;
 
-use crate::data::{Folds, Labels, OutOfFold, Values};
+use crate::data::{ClassCounts, Folds, Labels, OutOfFold, Values};
 use crate::error::{Error, Result};
 use crate::estimator::{NumericModel, setters};
 use crate::fit::{CrossFit, Problem, Settings};
@@ -63,6 +63,8 @@ pub struct RegressionFit {
     pub trials: Vec<Trial>,
     /// The standard deviation of each column.
     pub standard_deviations: Vec<f64>,
+    /// The mean of each column, without its outliers.
+    pub means: Vec<f64>,
 }
 
 impl Default for Regressor<'_> {
@@ -105,7 +107,8 @@ impl Regressor<'_> {
             let column = Features::from(ndarray::aview1(targets).insert_axis(ndarray::Axis(1)));
             let (space, spread) =
                 (&problem.statistics.space, column.moments(weights).variance(0).sqrt());
-            let evidence = Evidence::new(rows.weighted_rows().count() as f64, space.moments.weight);
+            let evidence =
+                Evidence::new(ClassCounts::of(&rows).observations(), space.moments.weight);
             let evidence = Evidence { slope: if spread > 0.0 { spread } else { 1.0 }, ..evidence };
             let grid =
                 self.c.map_or_else(|| Grid::new(space, evidence, self.l1_ratio), Grid::fixed);
@@ -128,6 +131,7 @@ impl Regressor<'_> {
             summary: solution.summary,
             out_of_fold,
             trials: Trial::sorted(trials),
+            means: problem.means().to_vec(),
             standard_deviations: problem.standard_deviations(),
         })
     }

@@ -32,14 +32,24 @@ pub struct AutoFit<L = u32, V = Validation> {
     pub summary: Summary,
     /// Of each column, by which weights in different units can be compared.
     pub standard_deviations: Vec<f64>,
+    /// The mean of each column, without its outliers.
+    pub means: Vec<f64>,
     /// `None` if there was nothing to choose, or too few rows to do so; α and C then default to 1.
     pub validation: Option<V>,
 }
 
 impl AutoFit {
     pub(crate) fn named<L>(self, classes: Classes<L>) -> AutoFit<L> {
-        let Self { model, alpha, c, summary, standard_deviations, validation } = self;
-        AutoFit { model: model.named(classes), alpha, c, summary, standard_deviations, validation }
+        let Self { model, alpha, c, summary, standard_deviations, means, validation } = self;
+        AutoFit {
+            model: model.named(classes),
+            alpha,
+            c,
+            summary,
+            standard_deviations,
+            means,
+            validation,
+        }
     }
 }
 
@@ -179,10 +189,19 @@ impl AutoTrainer<'_> {
         if let Some(shifts) = &shifts {
             model.intercepts += shifts;
         }
+        let means = statistics.space.moments.means.clone();
         let (model, standard_deviations) =
             (Classifier::new(model, link), statistics.standard_deviations());
         (
-            AutoFit { model, alpha: loss.alpha(), c, summary, standard_deviations, validation },
+            AutoFit {
+                model,
+                alpha: loss.alpha(),
+                c,
+                summary,
+                standard_deviations,
+                means,
+                validation,
+            },
             shifts,
         )
     }

@@ -8,6 +8,7 @@ mod files;
 mod findings;
 mod memory;
 mod reading_advice;
+mod reasons;
 mod remedies;
 mod reports;
 mod summaries;

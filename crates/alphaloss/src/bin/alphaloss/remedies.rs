@@ -27,6 +27,7 @@ pub fn with_remedies(message: String, remedies: &[Remedy]) -> String {
             Remedy::Rank => "train with --rank".into(),
             Remedy::Regress => "train with --regress to predict the label as a number".into(),
             Remedy::Classify => "pass --classify if they are classes".into(),
+            Remedy::PlainLogistic => "train with --loss logistic -C inf".into(),
             Remedy::Corrections => "train on the audited file with --corrections".into(),
         });
     }
@@ -46,5 +47,6 @@ fn option(setting: Setting) -> &'static str {
         Setting::Balanced => "--balanced",
         Setting::Rounds => "--rounds",
         Setting::Folds => "--folds",
+        Setting::Goal => "--costs, --precision or --recall",
     }
 }

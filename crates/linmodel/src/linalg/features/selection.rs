@@ -52,3 +52,15 @@ impl Selection {
         })
     }
 }
+
+impl Features<'_> {
+    /// What `visit` makes of a copy of those of `rows` that the matrix has.
+    pub fn with_rows<R>(
+        &self,
+        rows: std::ops::Range<usize>,
+        visit: impl FnOnce(Features<'_>) -> Result<R>,
+    ) -> Result<R> {
+        let rows = Vec::from_iter(rows.start..rows.end.min(self.rows()));
+        visit(Selection::new(self, &rows).features()?)
+    }
+}

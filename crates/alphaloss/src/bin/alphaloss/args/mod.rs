@@ -1,5 +1,6 @@
 //! The arguments, and their translation into the libraries' options.
 
+mod goal;
 mod method;
 mod reading;
 
@@ -7,7 +8,9 @@ use std::path::PathBuf;
 
 use alphaloss::{Boost, Options, Task};
 use clap::{Args, Parser, Subcommand};
+use linmodel::metrics::Costs;
 
+use goal::Goals;
 use method::Method;
 pub use reading::Source;
 use reading::{Labelling, Roles};
@@ -114,6 +117,8 @@ pub struct Train {
     /// The rounds of boosting [default: chosen by cross-validation]
     #[arg(long, value_name = "N", help_heading = "Method")]
     rounds: Option<usize>,
+    #[command(flatten)]
+    goals: Goals,
 }
 
 impl Train {
@@ -125,7 +130,15 @@ impl Train {
         };
         let cross_validate = self.cross_validate || self.learning.reporting.report.is_some();
         let Self { denoise, boost, rounds, .. } = *self;
-        Options { task, denoise, cross_validate, boost, rounds, ..self.learning.options() }
+        Options {
+            goal: self.goals.goal(),
+            task,
+            denoise,
+            cross_validate,
+            boost,
+            rounds,
+            ..self.learning.options()
+        }
     }
 
     pub fn reading(&self) -> datasets::Options {
@@ -156,6 +169,9 @@ impl Audit {
 pub struct Predict {
     /// A model that train has saved
     pub model: PathBuf,
+    /// Also write the N columns or words that moved each row's score most
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub explain: Option<u32>,
     #[command(flatten)]
     pub listing: Listing,
     #[command(flatten)]
@@ -171,6 +187,9 @@ pub struct Evaluate {
     /// Also give a ranker's NDCG at these cut-offs
     #[arg(long, value_name = "K", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..))]
     pub cutoff: Vec<u32>,
+    /// The costs of a false positive and a false negative [default: those of training]
+    #[arg(long, value_name = "FP,FN", value_parser = goal::costs)]
+    pub costs: Option<Costs>,
     #[command(flatten)]
     pub decision: Decision,
     #[command(flatten)]
@@ -263,7 +282,7 @@ pub struct Reporting {
 
 #[derive(Args)]
 pub struct Decision {
-    /// Of two classes, predict the positive one when its probability is at least P
+    /// Of two classes, predict the positive one when its probability is at least P [default: the model's own, or ½]
     #[arg(long, value_name = "P", value_parser = share)]
     pub threshold: Option<f64>,
 }

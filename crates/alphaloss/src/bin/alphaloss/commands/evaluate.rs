@@ -13,6 +13,11 @@ use crate::terminal::{self, Activity, tell};
 pub fn run(args: &Evaluate) -> Result<()> {
     let model = Model::load(&args.model)?;
     args.decision.check(&model, None)?;
+    let costs = args.costs.or(summaries::decision::costs(&model));
+    ensure!(
+        costs.is_none() || model.classes().len() == 2,
+        "--costs applies to a model of two classes"
+    );
     let ranks = model.task() == Task::Rank;
     ensure!(
         ranks || (args.cutoff.is_empty() && args.query.is_none()),
@@ -36,27 +41,29 @@ pub fn run(args: &Evaluate) -> Result<()> {
     drop(activity);
     summaries::data::notes(&scored.diagnostics).iter().for_each(|note| tell("note", note));
     let cutoffs: Vec<usize> = args.cutoff.iter().map(|&cutoff| cutoff as usize).collect();
-    let evaluation = scored
+    let assessment = scored
         .evaluate(&model, args.decision.threshold, &cutoffs)
         .with_context(|| format!("cannot evaluate on {file}"))?;
-    let rows = scored.scores.nrows();
-    let mut opening = format!("on {}", summaries::count(rows, "row"));
-    opening.extend(
-        args.decision.threshold.map(|threshold| format!(", at a threshold of {threshold}")),
-    );
+    let evaluation = &assessment.evaluation;
+    let mut opening = format!("on {}", summaries::count(assessment.rows, "row"));
+    let threshold = assessment.threshold.map(|threshold| report::significant(threshold, 4));
+    opening.extend(threshold.map(|threshold| format!(", at a threshold of {threshold}")));
+    opening.extend((!assessment.intervals.is_empty()).then_some(", with 95% intervals"));
 
     if let Some(mut report_file) = report_file {
         let outcomes = Outcomes {
             target: &scored.target,
             weights: scored.weights.as_deref(),
             scores: scored.scores.view(),
+            costs,
+            threshold: assessment.threshold,
         };
         report_file.write(
             reports::evaluation(
                 &model,
                 &file,
                 &opening,
-                &evaluation,
+                &assessment,
                 &outcomes,
                 &scored.diagnostics,
             )?
@@ -65,15 +72,16 @@ pub fn run(args: &Evaluate) -> Result<()> {
         files::finish([report_file])?;
     }
     if args.reporting.json {
-        summaries::measures::undefined(&evaluation).iter().for_each(|reason| tell("note", reason));
-        let mut fields = json!(evaluation);
-        fields["rows"] = rows.into();
+        summaries::measures::undefined(evaluation).iter().for_each(|reason| tell("note", reason));
+        let mut fields = json!(assessment);
+        fields["cost"] = json!(costs.and_then(|costs| assessment.mean_cost(costs)));
         fields["notes"] = summaries::data::notes_json(&scored.diagnostics);
         return terminal::print_json(&fields);
     }
     terminal::print(&[
         summaries::model::method(&model, None),
-        summaries::measures::quality(opening + ":", &evaluation),
-        summaries::measures::detail(&evaluation),
+        summaries::measures::quality(opening + ":", evaluation, &assessment.intervals),
+        summaries::decision::outcome(&assessment, costs),
+        summaries::measures::detail(evaluation),
     ])
 }

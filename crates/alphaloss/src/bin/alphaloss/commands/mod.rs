@@ -25,7 +25,7 @@ pub fn completions(shell: clap_complete::Shell) -> Result<()> {
 impl Decision {
     /// Warns of a threshold that no row can cross or, given their `highest` probability, that none did.
     fn check(&self, model: &Model, highest: Option<f64>) -> Result<bool> {
-        let Some(threshold) = self.threshold else { return Ok(true) };
+        let Some(threshold) = self.threshold.or(model.threshold()) else { return Ok(true) };
         let warning = model.check_threshold(threshold, highest)?;
         warning.iter().for_each(|warning| tell("warning", advised(warning)));
         Ok(warning.is_none())

@@ -47,9 +47,11 @@ fn summary(run: &TrainingRun) -> Vec<Section> {
     );
     sections.extend([pairs(run), run.method_section()]);
     sections.push(match &summary.cross_validation {
-        Some(evaluation) => {
-            summaries::measures::quality(format!("{}:", run.validation()), evaluation)
-        }
+        Some(evaluation) => summaries::measures::quality(
+            format!("{}:", run.validation()),
+            evaluation,
+            &Default::default(),
+        ),
         None if run.options.cross_validate || !run.warnings.is_empty() => {
             Section::new("Quality", ["not measured".into()])
         }
@@ -70,6 +72,7 @@ fn summary(run: &TrainingRun) -> Vec<Section> {
     sections.extend(
         summary.audit.as_ref().map(|audit| summaries::labels::in_brief(audit, run.options.denoise)),
     );
+    sections.push(summaries::decision::threshold(&run.fit.model, summary.threshold.as_ref()));
     sections.push(summaries::model::strongest(&run.fit.model, STRONGEST_SHOWN));
     sections
 }

@@ -1,11 +1,12 @@
 //! The HTML reports.
 
+mod decision;
 mod doubts;
 mod model;
 mod quality;
 mod values;
 
-use alphaloss::{Evaluation, Model};
+use alphaloss::{Assessment, Model};
 use anyhow::Result;
 use datasets::Diagnostic;
 use report::Document;
@@ -25,12 +26,15 @@ pub fn training(run: &TrainingRun) -> Result<Document> {
             target: &run.data.rows.target,
             weights: held_out.weights.as_deref(),
             scores: held_out.scores.view(),
+            costs: summaries::decision::costs(model),
+            threshold: model.threshold(),
         };
         page.heading("Quality").paragraph(format!(
             "These figures are {}: each row was scored by a model that never saw it.",
             run.validation()
         ));
-        page.facts(summaries::measures::figures(evaluation));
+        page.facts(summaries::measures::figures(evaluation, &Default::default()));
+        highlight(&mut page, summaries::decision::threshold(model, summary.threshold.as_ref()));
         if let Some(Corrected { file, labels }) = &run.corrected {
             highlight(&mut page, summaries::labels::corrected(*labels, without_folders(file)));
         }
@@ -52,7 +56,7 @@ pub fn evaluation(
     model: &Model,
     file: &str,
     measured_on: &str,
-    evaluation: &Evaluation,
+    assessment: &Assessment,
     outcomes: &Outcomes,
     notes: &[Diagnostic],
 ) -> Result<Document> {
@@ -60,8 +64,9 @@ pub fn evaluation(
     page.paragraph(sentence(summaries::model::method(model, None)));
     page.heading("Quality")
         .paragraph(format!("Measured {measured_on}."))
-        .facts(summaries::measures::figures(evaluation));
-    quality::describe(&mut page, model, evaluation, outcomes)?;
+        .facts(summaries::measures::figures(&assessment.evaluation, &assessment.intervals));
+    highlight(&mut page, summaries::decision::outcome(assessment, outcomes.costs));
+    quality::describe(&mut page, model, &assessment.evaluation, outcomes)?;
     model::weights(&mut page, model);
     if !notes.is_empty() {
         page.heading("Notes on the data").list(summaries::data::notes(notes));

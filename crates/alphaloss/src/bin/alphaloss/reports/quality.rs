@@ -4,10 +4,11 @@ use alphaloss::{ClassifierMeasures, Evaluation, Model};
 use anyhow::Result;
 use datasets::Target;
 use linmodel::Labels;
-use linmodel::metrics::{CurvePoint, threshold_curve};
+use linmodel::metrics::{Costs, CurvePoint, operating_points, threshold_curve};
 use ndarray::{ArrayView1, ArrayView2};
 use report::{Axis, Document, Plot, Series, Table};
 
+use super::decision;
 use crate::summaries::measures::{self, share};
 use crate::summaries::{amount, brief};
 
@@ -22,6 +23,8 @@ pub struct Outcomes<'a> {
     pub target: &'a Target,
     pub weights: Option<&'a [f64]>,
     pub scores: ArrayView2<'a, f64>,
+    pub costs: Option<Costs>,
+    pub threshold: Option<f64>,
 }
 
 pub fn describe(
@@ -37,14 +40,14 @@ pub fn describe(
         (Evaluation::Classifier(measures), Target::Classes(ids)) => {
             tables(page, model.classes(), measures)?;
             page.heading("Curves");
-            curves(
-                page,
-                model,
-                measures,
-                &Labels::new(ids, model.classes().len(), outcomes.weights)?,
-                outcomes.scores,
-            )?;
+            let labels = Labels::new(ids, model.classes().len(), outcomes.weights)?;
+            curves(page, model, measures, &labels, outcomes.scores)?;
             page.figure(reliability(model.classes(), measures));
+            if let [_, positive] = model.classes() {
+                let probabilities = model.link()?.probabilities(outcomes.scores)?;
+                let points = operating_points(&labels, probabilities.column(1))?;
+                decision::describe(page, positive, &points, outcomes.costs, outcomes.threshold);
+            }
         }
         (Evaluation::Ranker(measures), Target::Numbers(grades)) => {
             let rows = scatter(outcomes.scores.column(0), grades);

@@ -1,35 +1,55 @@
 //! How well a model did.
 
+use std::collections::BTreeMap;
+
 use alphaloss::{ClassifierMeasures, Evaluation, RankerMeasures};
-use linmodel::Comparison;
+use linmodel::{Comparison, Estimate};
 use report::{percent, significant};
 
 use super::{Section, amount, brief, count, first_few};
 
+/// By the names of their measures.
+pub type Intervals = BTreeMap<String, Estimate>;
+
 /// The name and value of each measure, with the baseline beside the first.
-pub fn figures(evaluation: &Evaluation) -> Vec<(String, String)> {
-    let figures = match evaluation {
-        Evaluation::Classifier(measures) => vec![
-            ("accuracy", percent(measures.accuracy, 2)),
-            ("majority-class baseline", percent(measures.majority_accuracy, 2)),
-            ("balanced accuracy", percent(measures.balanced_accuracy, 2)),
-            ("log-loss", decimal(Some(measures.log_loss))),
-            ("AUC", decimal(measures.auc)),
-        ],
-        Evaluation::Regression(measures) => {
-            vec![("RMSE", significant(measures.rmse, 5)), ("R²", decimal(measures.r2))]
-        }
-        Evaluation::Ranker(measures) => {
-            let means = measures
-                .measures
-                .iter()
-                .map(|measure| (rank_name(&measure.name), decimal(measures.means[&measure.name])));
-            let mut figures: Vec<_> = means.collect();
-            figures.insert(1, ("random-order baseline".into(), decimal(measures.random_ndcg)));
-            return figures;
-        }
+pub fn figures(evaluation: &Evaluation, intervals: &Intervals) -> Vec<(String, String)> {
+    let figure = |name: &str, key: &str, value, shown: fn(Option<f64>) -> String| {
+        (name.to_owned(), shown(value) + &bounds(intervals.get(key), shown))
     };
-    figures.into_iter().map(|(name, value)| (name.into(), value)).collect()
+    let rate = |value: Option<f64>| value.map_or_else(String::new, |value| percent(value, 2));
+    let size = |value: Option<f64>| value.map_or_else(String::new, |value| significant(value, 5));
+    match evaluation {
+        Evaluation::Classifier(measures) => vec![
+            figure("accuracy", "accuracy", Some(measures.accuracy), rate),
+            figure("majority-class baseline", "", Some(measures.majority_accuracy), rate),
+            figure(
+                "balanced accuracy",
+                "balanced_accuracy",
+                Some(measures.balanced_accuracy),
+                rate,
+            ),
+            figure("log-loss", "log_loss", Some(measures.log_loss), decimal),
+            figure("AUC", "auc", measures.auc, decimal),
+        ],
+        Evaluation::Regression(measures) => vec![
+            figure("RMSE", "rmse", Some(measures.rmse), size),
+            figure("R²", "r2", measures.r2, decimal),
+        ],
+        Evaluation::Ranker(measures) => {
+            let keys = measures.measures.iter().map(|measure| &measure.name);
+            let means = keys.map(|key| figure(&rank_name(key), key, measures.means[key], decimal));
+            let mut figures: Vec<_> = means.collect();
+            figures.insert(1, figure("random-order baseline", "", measures.random_ndcg, decimal));
+            figures
+        }
+    }
+}
+
+/// An interval, to follow its value.
+pub fn bounds(interval: Option<&Estimate>, shown: fn(Option<f64>) -> String) -> String {
+    let ends =
+        |ends: &Estimate| format!(" ({} to {})", shown(Some(ends.low)), shown(Some(ends.high)));
+    interval.map(ends).unwrap_or_default()
 }
 
 /// Why a measure is undefined, if one is.
@@ -45,8 +65,8 @@ pub fn undefined(evaluation: &Evaluation) -> Option<String> {
     }
 }
 
-pub fn quality(opening: String, evaluation: &Evaluation) -> Section {
-    let figures = figures(evaluation);
+pub fn quality(opening: String, evaluation: &Evaluation, intervals: &Intervals) -> Section {
+    let figures = figures(evaluation, intervals);
     let width = figures.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
     let lines = figures.iter().map(|(name, value)| format!("{name:width$}  {value}"));
     Section::new("Quality", [opening].into_iter().chain(lines).chain(undefined(evaluation)))

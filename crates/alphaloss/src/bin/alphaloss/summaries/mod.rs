@@ -1,6 +1,7 @@
 //! Results in words, which the terminal and the reports share.
 
 pub mod data;
+pub mod decision;
 pub mod labels;
 pub mod measures;
 pub mod model;

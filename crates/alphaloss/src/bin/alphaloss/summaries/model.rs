@@ -112,6 +112,10 @@ pub fn json(model: &Model) -> Value {
     };
     let mut fields = json!(training);
     fields["strongest"] = training.strongest.iter().map(named).collect();
+    if let Some(fields) = fields.as_object_mut() {
+        fields.retain(|name, _| !["means", "standard_errors"].contains(&name.as_str()));
+    }
+    fields["threshold"] = json!(model.threshold());
     fields["task"] = json!(model.task());
     fields["label"] = json!(encoding.label().map(|label| &label.name));
     fields["classes"] = json!(model.classes());
