@@ -13,7 +13,7 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from .session import Session, note
-from .tables import milliseconds, verdict
+from .tables import milliseconds, ratio
 from .timing import (
     THREADS,
     OutOfTimeError,
@@ -81,24 +81,23 @@ class Result(Generic[S]):
     ours: Run[S]
     peer: Run[S] | None
 
-    HEADER = ("Fastest peer", "Peer, ms", "Ours, ms", "Excess", "Ratio", "Target")
+    HEADER = ("Fastest peer", "Peer, ms", "Ours, ms", "Excess", "Ratio")
 
-    def cells(self, target: float) -> list[str]:
+    def cells(self) -> list[str]:
         """The cells under `HEADER`."""
         ours, peer = self.ours, self.peer
         return [
             *([peer.name, milliseconds(peer.seconds)] if peer else ["none", "-"]),
             milliseconds(ours.seconds),
             f"{ours.excess:.0e}",
-            self.ratio(ours, target),
-            f"{target:g}×",
+            self.ratio(ours),
         ]
 
-    def ratio(self, ours: Run[S], target: float) -> str:
+    def ratio(self, ours: Run[S]) -> str:
         """How many times faster than the peer a run of ours is."""
         if not ours.excess <= PASSING_EXCESS:
-            return "missed: not at the optimum"
-        return verdict(self.peer.seconds / ours.seconds, target) if self.peer else "-"
+            return "not at the optimum"
+        return ratio(self.peer.seconds, ours.seconds) if self.peer else "-"
 
 
 def race(

@@ -81,7 +81,7 @@ class Session:
         """Prints a table with the hardware and the versions of the `peers` packages, and saves it.
 
         The keys of a mapping are the first column. `--publish` also puts the table between
-        `<!-- table: NAME -->` and `<!-- /table -->` in `docs/`.
+        `<!-- table: NAME -->` and `<!-- /table -->` in `docs/results.md`.
         """
         if isinstance(rows, Mapping):
             rows = [[first, *others] for first, others in rows.items()]

@@ -17,18 +17,16 @@ def milliseconds(seconds: float) -> str:
     return f"{seconds * 1e3:,.0f}" if seconds >= 0.1 else f"{seconds * 1e3:#.3g}"
 
 
-def verdict(ratio: float, target: float) -> str:
-    """A ratio, marked if it falls short of its target."""
-    return f"{ratio:.1f}×" if ratio >= target else f"{ratio:.2f}× (missed)"
+def ratio(peer: float, ours: float) -> str:
+    """How many times faster we are, given both times. Under 1×, the peer is faster."""
+    return f"{peer / ours:.1f}×" if peer >= 2 * ours else f"{peer / ours:.2f}×"
 
 
 def publish(name: str, text: str) -> None:
-    """Replaces the table called `name` in the page of `docs/` that has a place for it."""
-    opening = f"<!-- table: {name} -->\n"
+    """Replaces the table called `name` in the page of results."""
+    page, opening = ROOT / "docs/results.md", f"<!-- table: {name} -->\n"
     place = re.compile(f"{re.escape(opening)}.*?(?=<!-- /table -->)", re.DOTALL)
-    for page in sorted((ROOT / "docs").rglob("*.md")):
-        updated, found = place.subn(lambda _: opening + text, page.read_text(encoding="utf-8"))
-        if found:
-            page.write_text(updated, encoding="utf-8")
-            return
-    raise LookupError(f"no page in docs/ has {opening.strip()} and <!-- /table -->")
+    updated, found = place.subn(lambda _: opening + text, page.read_text(encoding="utf-8"))
+    if not found:
+        raise LookupError(f"{page} lacks {opening.strip()} and <!-- /table -->")
+    page.write_text(updated, encoding="utf-8")

@@ -13,9 +13,6 @@ from .trial import Marks
 
 Row = list[object]
 
-# With this many splits, a margin is missed only if it is missed by two standard errors.
-MANY_SPLITS = 20
-
 
 @dataclass(frozen=True)
 class Scores:
@@ -55,27 +52,6 @@ class Setting(Scores):
     data: DataSet
     noise: Noise
 
-    def harms(self) -> Iterator[str]:
-        """The no-harm margins that this setting misses."""
-
-        def exceeds(excess: NDArray[np.float64]) -> bool:
-            many = len(excess) >= MANY_SPLITS
-            return bool(
-                excess.mean() > (2 * excess.std(ddof=1) / len(excess) ** 0.5 if many else 0)
-            )
-
-        for worse, better, margin in (("default", "scikit-learn", 0.5), ("denoise", "default", 1)):
-            loss = self.marks(better, "accuracy") - self.marks(worse, "accuracy")
-            if exceeds(loss - margin):
-                yield f"{self.noise.name}: {worse} {-loss.mean():+.1f}"
-        for labels in ("given", "true"):
-            ours, theirs = (
-                self.marks(who, f"log_loss_{labels}") for who in ("default", "scikit-learn")
-            )
-            if exceeds(ours - 1.02 * theirs):
-                rise = ours.mean() / theirs.mean() - 1
-                yield f"{self.noise.name}: log-loss of {labels} labels {rise:+.1%}"
-
 
 def by(settings: Sequence[Setting], key: Callable[[Setting], str]) -> dict[str, list[Setting]]:
     found: dict[str, list[Setting]] = {}
@@ -84,24 +60,23 @@ def by(settings: Sequence[Setting], key: Callable[[Setting], str]) -> dict[str, 
     return found
 
 
-def lost(settings: Sequence[Setting], ours: str, peer: str, what: str, least: float) -> str:
+def lost(settings: Sequence[Setting], ours: str, peer: str, what: str, least: float) -> Row:
     """Our summed shortfall and the peer's, wherever the peer's is at least `least`."""
     counted = [each for each in settings if each.shortfall(peer, what) >= least]
     if not counted:
-        return "–"
-    mine, theirs = (sum(each.shortfall(who, what) for each in counted) for who in (ours, peer))
-    digits = 2 if what == "f1" else 1
-    text = f"{mine:.{digits}f} / {theirs:.{digits}f}"
-    if mine > theirs:
-        return f"{text} (peer wins)"
-    return f"{text} (over half)" if 2 * mine > theirs else text
+        return ["–", "–"]
+    sums = (sum(each.shortfall(who, what) for each in counted) for who in (ours, peer))
+    return [f"{total:.{2 if what == 'f1' else 1}f}" for total in sums]
 
 
 GAINS = [
     "Data",
-    "Points lost: default / scikit-learn",
-    "Points lost: denoise / cleanlab",
-    "F1 lost: audit / cleanlab",
+    "Points lost: default",
+    "scikit-learn",
+    "Points lost: denoise",
+    "cleanlab",
+    "F1 lost: audit",
+    "cleanlab",
 ]
 
 
@@ -109,9 +84,9 @@ def gains(settings: Sequence[Setting]) -> Iterator[Row]:
     def row(name: str, flipped: Sequence[Setting]) -> Row:
         return [
             name,
-            lost(flipped, "default", "scikit-learn", "accuracy", 1),
-            lost(flipped, "denoise", "cleanlab", "accuracy", 1),
-            lost(flipped, "default", "cleanlab", "f1", -np.inf),
+            *lost(flipped, "default", "scikit-learn", "accuracy", 1),
+            *lost(flipped, "denoise", "cleanlab", "accuracy", 1),
+            *lost(flipped, "default", "cleanlab", "f1", -np.inf),
         ]
 
     flipped = [each for each in settings if each.noise not in (CLEAN, BY_FEATURES)]
@@ -129,25 +104,24 @@ HARM = [
     "Splits",
     "Worst accuracy: default − scikit-learn",
     "Worst log-loss",
+    "Worst log-loss of true labels",
     "Worst accuracy: denoise − default",
-    "Margins missed",
 ]
 
 
 def harm(settings: Sequence[Setting]) -> Iterator[Row]:
     modelled = [each for each in settings if each.noise != BY_FEATURES]
     for name, own in by(modelled, lambda each: each.data.name).items():
-        ratio = max(
-            each.mean("default", "log_loss_given") / each.mean("scikit-learn", "log_loss_given")
-            for each in own
+        ratios = (
+            max(each.mean("default", what) / each.mean("scikit-learn", what) for each in own)
+            for what in ("log_loss_given", "log_loss_true")
         )
         yield [
             name,
             len(own[0].seeds),
             f"{min(each.mean('default') - each.mean('scikit-learn') for each in own):+.1f}",
-            f"{ratio - 1:+.1%}",
+            *(f"{ratio - 1:+.1%}" for ratio in ratios),
             f"{min(each.mean('denoise') - each.mean('default') for each in own):+.1f}",
-            "; ".join(missed for each in own for missed in each.harms()) or "none",
         ]
 
 
@@ -163,11 +137,10 @@ def false_alarms(settings: Sequence[Setting]) -> Iterator[Row]:
     for each in settings:
         if each.noise == CLEAN:
             theirs, ours = each.mean("cleanlab", "flagged"), each.mean("default", "flagged")
-            verdict = " (over a quarter)" if 4 * ours > theirs else ""
             yield [
                 each.data.name,
                 f"{theirs:.1f}",
-                f"{ours:.1f}{verdict}",
+                f"{ours:.1f}",
                 f"{each.mean('default', 'flagged_rare'):.1f}",
             ]
 

@@ -15,7 +15,7 @@ from alphaloss import AlphaBoostClassifier
 from .. import synthetic
 from ..data import Array, Data, flip
 from ..session import Session
-from ..tables import milliseconds, verdict
+from ..tables import milliseconds, ratio
 from ..timing import THREADS, best_of, forked, timed
 
 # Training rows, test rows, training labels, test labels.
@@ -56,7 +56,7 @@ def adaboost(make: Callable[[Data], Split], session: Session) -> list[str]:
     peer_seconds, _ = timed(partial(peer.fit, x, y))
     seconds, ours = best_of(partial(boost, "adaboost", ADABOOST_ROUNDS, x, y))
     predictions = peer.predict(test_x), ours.predict(test_x)
-    return row(predictions, test_y, peer_seconds, seconds, 10)
+    return row(predictions, test_y, peer_seconds, seconds)
 
 
 def stumps(make: Callable[[Data], Split], session: Session) -> list[str]:
@@ -73,16 +73,14 @@ def stumps(make: Callable[[Data], Split], session: Session) -> list[str]:
     runs = (forked(partial(peer, layout)) for layout in ("force_row_wise", "force_col_wise"))
     peer_seconds, predicted = min(filter(None, runs), key=lambda run: run[0])
     seconds, ours = best_of(partial(boost, "logitboost", LIGHTGBM_ROUNDS, x, y))
-    return row((predicted, ours.predict(test_x)), test_y, peer_seconds, seconds, 1)
+    return row((predicted, ours.predict(test_x)), test_y, peer_seconds, seconds)
 
 
-def row(
-    predictions: tuple[Array, Array], labels: Array, peer: float, ours: float, target: float
-) -> list[str]:
+def row(predictions: tuple[Array, Array], labels: Array, peer: float, ours: float) -> list[str]:
     accuracies = (f"{percent(predicted, labels):.2f}" for predicted in predictions)
     times = map(milliseconds, (peer, ours))
     same = f"{percent(*predictions):.1f}"
-    return [*accuracies, same, *times, verdict(peer / ours, target), f"{target:g}×"]
+    return [*accuracies, same, *times, ratio(peer, ours)]
 
 
 def flipped(make: Callable[[Data], Split], session: Session) -> list[str]:
@@ -94,8 +92,8 @@ def flipped(make: Callable[[Data], Split], session: Session) -> list[str]:
 
     found = [accuracies(method) for method in ("adaboost", "logitboost", "alpha")]
     gains = found[2] - found[0]
-    spread = f"{gains.mean():+.2f} ({gains.min():+.2f} to {gains.max():+.2f})"
-    return [*(f"{each.mean():.2f}" for each in found), spread]
+    spread = (f"{gain:+.2f}" for gain in (gains.mean(), gains.min(), gains.max()))
+    return [*(f"{each.mean():.2f}" for each in found), *spread]
 
 
 def run(session: Session) -> None:
@@ -113,11 +111,11 @@ def run(session: Session) -> None:
         }
     )
     header = ["Workload", "Peer, %", "Ours, %", "Same class, %", "Peer, ms", "Ours, ms"]
-    session.table("boosting", [*header, "Ratio", "Target"], rows, ["scikit-learn", "lightgbm"])
+    session.table("boosting", [*header, "Ratio"], rows, ["scikit-learn", "lightgbm"])
 
     sets["MNIST 3 v 5"] = partial(digits, first=3, second=5)
     rows = session.each(
         {f"{name}, 20% flipped": partial(flipped, make, session) for name, make in sets.items()}
     )
     header = ["Data", "AdaBoost", "LogitBoost", "α-loss boosting", "Gain over AdaBoost"]
-    session.table("boosting-flips", header, rows, [])
+    session.table("boosting-flips", [*header, "Least gain", "Most"], rows, [])

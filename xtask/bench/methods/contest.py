@@ -49,7 +49,6 @@ def contest(
     ours: Callable[[], Solution],
     peers: Sequence[Peer[Solution]],
     objective: Callable[[Solution], float],
-    target: float,
 ) -> list[str]:
     """The cells under `Result.HEADER`. The optimum is the first peer's at a tight tolerance."""
 
@@ -61,4 +60,4 @@ def contest(
     best = session.cached(("optimum", key), lambda: forked(optimum))
     assert best is not None, "there is no limit to run out of"
     result = race(session, key, ours, peers, lambda model: objective(model) / best - 1)
-    return result.cells(target) if result else []
+    return result.cells() if result else []

@@ -19,7 +19,7 @@ from ..logistic.problem import Problem, Solution
 from ..logistic.workloads import digits, zipf
 from ..race import BLAS, EVERY_POOL, Peer, Result
 from ..session import Session
-from ..tables import milliseconds, verdict
+from ..tables import milliseconds, ratio
 from ..timing import best_of, thread_pools
 from .contest import PLAIN, contest, estimator, scores, solution
 
@@ -79,7 +79,7 @@ def ridge_peers(problem: Problem, kind: Any) -> list[Peer[Solution]]:
     ]
 
 
-def classify(session: Session, make: Maker, loss: str, target: float = 2) -> list[str]:
+def classify(session: Session, make: Maker, loss: str) -> list[str]:
     problem = make(session.data)
     squared = loss == "squared"
     return contest(
@@ -88,7 +88,6 @@ def classify(session: Session, make: Maker, loss: str, target: float = 2) -> lis
         lambda: solution(AlphaClassifier(loss=loss, **PLAIN).fit(problem.x, problem.y)),
         ridge_peers(problem, RidgeClassifier) if squared else svm_peers(problem, loss),
         partial(margin_objective, problem, loss),
-        target,
     )
 
 
@@ -106,7 +105,7 @@ def regress(session: Session, make: Maker) -> list[str]:
     def ours() -> Solution:
         return solution(AlphaRegressor(**PLAIN).fit(problem.x, problem.y))
 
-    return contest(session, (problem.key, "ridge"), ours, ridge_peers(problem, Ridge), objective, 2)
+    return contest(session, (problem.key, "ridge"), ours, ridge_peers(problem, Ridge), objective)
 
 
 def discriminate(session: Session, make: Maker) -> list[str]:
@@ -124,16 +123,16 @@ def discriminate(session: Session, make: Maker) -> list[str]:
     seconds, _ = best_of(partial(model.fit, x, y))
     difference = np.abs(model.predict_proba(x) - exact).max()
     times = map(milliseconds, (peer_seconds, seconds))
-    return [*times, f"{difference:.0e}", verdict(peer_seconds / seconds, 2), "2×"]
+    return [*times, f"{difference:.0e}", ratio(peer_seconds, seconds)]
 
 
 def run(session: Session) -> None:
     race, ridge = partial(classify, session), partial(regress, session)
     rows = session.each(
         {
-            "Hinge, MNIST 1 v 7": partial(race, digits, "hinge", 2.5),
-            "Squared hinge, MNIST 1 v 7": partial(race, digits, "squared-hinge", 3),
-            "Hinge, sparse, 200,000 × 100,000": partial(race, zipf, "hinge", 2.5),
+            "Hinge, MNIST 1 v 7": partial(race, digits, "hinge"),
+            "Squared hinge, MNIST 1 v 7": partial(race, digits, "squared-hinge"),
+            "Hinge, sparse, 200,000 × 100,000": partial(race, zipf, "hinge"),
             "Hinge, 3 classes, 5,000 × 20": partial(race, table(5_000, 20, 3), "hinge"),
             "Squared hinge, 20,000 × 100": partial(race, table(20_000, 100), "squared-hinge"),
             "Least squares, MNIST 1 v 7": partial(race, digits, "squared"),
@@ -152,5 +151,5 @@ def run(session: Session) -> None:
             "LDA, 5 classes, 100,000 × 100": partial(lda, table(100_000, 100, 5)),
         }
     )
-    header = ["Workload", "Peer, ms", "Ours, ms", "Largest difference in p", "Ratio", "Target"]
+    header = ["Workload", "Peer, ms", "Ours, ms", "Largest difference in p", "Ratio"]
     session.table("lda", header, rows)

@@ -26,6 +26,7 @@ from .contest import PLAIN, contest, estimator, solution
 Scorer = Callable[[Array], Array]
 
 SEEDS = 5
+WRONG_SHARES = (0, 0.2, 0.4)
 LOSSES: dict[str, Callable[[Array], Array]] = {
     "logistic": lambda margins: np.logaddexp(0, -margins),
     "hinge": lambda margins: (1 - margins).clip(0),
@@ -98,7 +99,7 @@ def race(session: Session, make: Callable[[Data], Graded], loss: str) -> list[st
     def ours() -> Solution:
         return solution(AlphaRanker(loss=loss, **PLAIN).fit(*graded))
 
-    return contest(session, (pairs.key, "pairs", loss), ours, peers, objective, 5)
+    return contest(session, (pairs.key, "pairs", loss), ours, peers, objective)
 
 
 def growth(model: Any, rows: int) -> list[str]:
@@ -170,7 +171,7 @@ def quality(session: Session) -> list[list[str]]:
 
         return [
             np.mean([once(rate, seed) for seed in range(SEEDS if rate else 1)], axis=0)
-            for rate in (0, 0.2, 0.4)
+            for rate in WRONG_SHARES
         ]
 
     found = {
@@ -178,13 +179,18 @@ def quality(session: Session) -> list[list[str]]:
         for name, fit in peers.items()
     } | {name: measure(partial(tuned, model)) for name, model in ours.items()}
 
-    def cell(own: Array, baseline: Array) -> str:
+    def cells(own: Array, baseline: Array) -> list[str]:
         gains = own - baseline
         error = gains.std(ddof=1) / np.sqrt(len(gains))
-        return f"{own.mean():.4f}" + (f" ({gains.mean():+.4f} ± {error:.4f})" if error else "")
+        beside = [f"{gains.mean():+.4f}", f"{error:.4f}"] if error else ["-", "-"]
+        return [f"{own.mean():.4f}", *beside]
 
     baseline = found["scikit-learn on pairs"]
-    return [[name, *map(cell, each, baseline)] for name, each in found.items()]
+    return [
+        [f"{rate:.0%}", name, *cells(each[at], baseline[at])]
+        for at, rate in enumerate(WRONG_SHARES)
+        for name, each in found.items()
+    ]
 
 
 def run(session: Session) -> None:
@@ -218,5 +224,5 @@ def run(session: Session) -> None:
     session.table("ranking-growth", header, rows, [])
 
     for table in session.each({"NDCG on LETOR": partial(quality, session)}).values():
-        header = ["Ranker", "Grades as given", "20% wrong", "40% wrong"]
+        header = ["Wrong grades", "Ranker", "NDCG@10", "Beside scikit-learn", "Standard error"]
         session.table("ranking-letor", header, table, ["scikit-learn", "lightgbm"])

@@ -11,7 +11,7 @@ from ..accuracy.flips import Noise
 from ..accuracy.peers import PACKAGES, USUAL_C, clean_learning
 from ..accuracy.sets import SETS, DataSet
 from ..session import Session
-from ..tables import milliseconds, verdict
+from ..tables import milliseconds, ratio
 from ..timing import THREADS, best_of, thread_pools, timed
 
 # A peer that takes longer than this many seconds is timed once.
@@ -29,13 +29,13 @@ def measure(session: Session, data: DataSet) -> list[object]:
     x, (y, _) = split.x, Noise("all", 0.2).apply(split, 0)
     ours, _ = best_of(lambda: AlphaClassifier(n_jobs=THREADS).fit(x, y).audit_)
     cells: list[object] = [f"{x.shape[0]:,} × {x.shape[1]:,}", milliseconds(ours)]
-    peers: list[tuple[Callable[[], object], float]] = [
-        (lambda: clean_learning(USUAL_C[data.kind]).fit(x, y), 2),
-        (lambda: LogisticRegressionCV(scoring="neg_log_loss").fit(x, y), 1),
+    peers: list[Callable[[], object]] = [
+        lambda: clean_learning(USUAL_C[data.kind]).fit(x, y),
+        lambda: LogisticRegressionCV(scoring="neg_log_loss").fit(x, y),
     ]
-    for job, target in peers:
+    for job in peers:
         seconds = None if session.alone else peer_seconds(job)
-        cells += [milliseconds(seconds), verdict(seconds / ours, target)] if seconds else ["–", "–"]
+        cells += [milliseconds(seconds), ratio(seconds, ours)] if seconds else ["–", "–"]
     return cells
 
 

@@ -41,7 +41,7 @@ def run(session: Session) -> None:
     )
     with local, Client(local):
         races = {f"{shape[0]:,} × {shape[1]}": partial(_race, session, *shape) for shape in SHAPES}
-        rows = {name: result.cells(2) for name, result in session.each(races).items()}
+        rows = {name: result.cells() for name, result in session.each(races).items()}
         session.table("dask-speed", ["Data", *Result.HEADER], rows, PEERS)
         if not session.prepare:
             session.each({"Traffic": partial(_traffic, session)})

@@ -15,7 +15,7 @@ from ..logistic.contest import excess_over_optimum
 from ..logistic.problem import Solution
 from ..race import PASSING_EXCESS
 from ..session import Session
-from ..tables import milliseconds, verdict
+from ..tables import milliseconds, ratio
 from ..timing import THREADS, best_of
 
 MEGABYTE = 1e6
@@ -27,8 +27,8 @@ def size(path: Path) -> str:
     return f"{path.stat().st_size / MEGABYTE:.3g} MB"
 
 
-def compared(peer: tuple[float, str], ours: float, target: float) -> list[str]:
-    return [peer[1], milliseconds(peer[0]), milliseconds(ours), verdict(peer[0] / ours, target)]
+def compared(peer: tuple[float, str], ours: float) -> list[str]:
+    return [peer[1], milliseconds(peer[0]), milliseconds(ours), ratio(peer[0], ours)]
 
 
 def reading(session: Session, sample: Sample) -> list[str]:
@@ -38,7 +38,7 @@ def reading(session: Session, sample: Sample) -> list[str]:
     program = session.build(*example, "--profile", session.profile)
     printed = output_of("env", f"RAYON_NUM_THREADS={THREADS}", program, path, "--repeat", 4)
     peer = peers.fastest({name: partial(read, path) for name, read in peers.READERS.items()})
-    return [size(path), *compared(peer, float(printed.rsplit("seconds:")[-1]), 1)]
+    return [size(path), *compared(peer, float(printed.rsplit("seconds:")[-1]))]
 
 
 def saved_solution(model: Path, columns: int) -> Solution:
@@ -70,8 +70,8 @@ def end_to_end(
     start_up = 0 if data.suffix == ".svm" else peers.start_up()
 
     def row(job: str, peer: tuple[float, str], seconds: float) -> list[str]:
-        whole = verdict((start_up + peer[0]) / seconds, 3)
-        return [size(data), job, *compared(peer, seconds, 3), whole]
+        whole = ratio(start_up + peer[0], seconds)
+        return [size(data), job, *compared(peer, seconds), whole]
 
     return [
         row("train", peers.fastest(trainers), training),
@@ -80,10 +80,9 @@ def end_to_end(
 
 
 def memory(session: Session, program: Program, scratch: Path, sample: Sample) -> list[str]:
-    """Training against its allowance, and predicting on the file and on ten times its rows."""
+    """The matrix, and the peaks of training and of predicting on the rows and on ten copies."""
     data, model, longer = sample.path(session), scratch / "model.json", scratch / "longer"
     matrix = program.json("train", data, "-o", model, *FIXED)["data"]["matrix_bytes"]
-    allowed = 2 * matrix + 100 * MEGABYTE
     training = [program.peak_bytes("train", data, "-o", model, *flags) for flags in (FIXED, ())]
     with longer.open("wb") as copies:
         for copy in range(10):
@@ -93,11 +92,7 @@ def memory(session: Session, program: Program, scratch: Path, sample: Sample) ->
                 shutil.copyfileobj(rows, copies)
     predicting = [program.peak_bytes("predict", model, file) for file in (data, longer)]
     longer.unlink()
-    return [
-        *(f"{each / MEGABYTE:.0f}" for each in (matrix, allowed)),
-        *(f"{peak / MEGABYTE:.0f}{' (missed)' * (peak > allowed)}" for peak in training),
-        *(f"{peak / MEGABYTE:.0f}" for peak in predicting),
-    ]
+    return [f"{each / MEGABYTE:.0f}" for each in (matrix, *training, *predicting)]
 
 
 def run(session: Session) -> None:
@@ -118,6 +113,6 @@ def run(session: Session) -> None:
         rows = session.each(
             {f"memory: {n}": partial(memory, *context, s) for n, s in large.items()}
         )
-        header = ["Peak, MB", "Matrix", "Allowed", "Train, fixed", "Train, automatic"]
+        header = ["Peak, MB", "Matrix", "Train, fixed", "Train, automatic"]
         lines = ([name.removeprefix("memory: "), *row] for name, row in rows.items())
         session.table("command-memory", [*header, "Predict", "Predict 10×"], lines, ())

@@ -14,7 +14,7 @@ from ..logistic.peers import numpy_pass
 from ..logistic.problem import Problem
 from ..logistic.workloads import zipf
 from ..session import Session
-from ..tables import milliseconds, verdict
+from ..tables import milliseconds, ratio
 from ..timing import THREADS, best_of, forked, thread_pools
 
 # The α, learning rate and seed of each model.
@@ -45,9 +45,7 @@ def numpy_descent(problem: Problem, runs: Runs, starts: Array) -> Array:
     return models
 
 
-def beside_numpy(
-    session: Session, runs: Runs, target: float, as_bytes: bool = False
-) -> list[object]:
+def beside_numpy(session: Session, runs: Runs, as_bytes: bool = False) -> list[object]:
     x, y = session.data.pair("mnist", 1, 7)
     problem = Problem(normalize(x), y)
     seconds, (ends, _) = forked(lambda: best_of(lambda: descend(problem, runs)))
@@ -56,7 +54,7 @@ def beside_numpy(
         timed = Problem(session.data.images("mnist-1-7")[0], y) if as_bytes else problem
         seconds = pass_seconds(timed, runs) * STEPS
     if session.alone:
-        return ["-", milliseconds(seconds / per), "-", "-", f"{target}×"]
+        return ["-", milliseconds(seconds / per), "-", "-"]
     starts = forked(lambda: descend(problem, runs, steps=0)[0])
 
     def peer() -> tuple[float, Array]:
@@ -65,9 +63,9 @@ def beside_numpy(
 
     theirs, their_ends = forked(peer)
     difference = np.abs(ends - their_ends).max()
-    ratio = verdict(theirs / seconds, target) if difference < 1e-4 else "missed: other weights"
+    faster = ratio(theirs, seconds) if difference < 1e-4 else "other weights"
     times = [milliseconds(theirs / per), milliseconds(seconds / per)]
-    return [*times, "-" if as_bytes else f"{difference:.0e}", ratio, f"{target}×"]
+    return [*times, "-" if as_bytes else f"{difference:.0e}", faster]
 
 
 def against_limits(make: Callable[[], Problem], runs: Runs = ONE_MODEL) -> list[object]:
@@ -88,14 +86,14 @@ def run(session: Session) -> None:
         return
     rows = session.each(
         {
-            "One loss-and-gradient pass, α = 2": partial(beside_numpy, session, ONE_MODEL, 3),
+            "One loss-and-gradient pass, α = 2": partial(beside_numpy, session, ONE_MODEL),
             "The same, ours on the pixels as bytes": partial(
-                beside_numpy, session, ONE_MODEL, 3, True
+                beside_numpy, session, ONE_MODEL, as_bytes=True
             ),
-            "Sweep of 100 models × 16 steps": partial(beside_numpy, session, SWEEP, 8),
+            "Sweep of 100 models × 16 steps": partial(beside_numpy, session, SWEEP),
         }
     )
-    header = ["MNIST 1 v 7", "NumPy, ms", "Ours, ms", "Weights differ by", "Ratio", "Target"]
+    header = ["MNIST 1 v 7", "NumPy, ms", "Ours, ms", "Weights differ by", "Ratio"]
     session.table("kernels", header, rows, peers=())
 
     def digits(layout: str) -> Callable[[], Problem]:

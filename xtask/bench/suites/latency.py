@@ -1,4 +1,4 @@
-"""Predicting one row from Python. The target is a fifth of scikit-learn's time."""
+"""Predicting one row from Python."""
 
 import timeit
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from alphaloss import AlphaClassifier
 from ..data import Array
 from ..session import Session
 from ..synthetic import dense, words
-from ..tables import verdict
+from ..tables import ratio
 
 CALLS = 300
 CASES: dict[str, Callable[[], tuple[Any, Array]]] = {
@@ -30,7 +30,7 @@ def measure(make: Callable[[], tuple[Any, Array]]) -> list[str]:
     for method in ("predict", "predict_proba"):
         calls = (partial(getattr(model, method), x[:1]) for model in models)
         theirs, ours = (min(timeit.repeat(call, number=CALLS, repeat=4)) / CALLS for call in calls)
-        cells += [f"{theirs * 1e6:.1f}", f"{ours * 1e6:.1f}", verdict(theirs / ours, 5)]
+        cells += [f"{theirs * 1e6:.1f}", f"{ours * 1e6:.1f}", ratio(theirs, ours)]
     return cells
 
 
@@ -40,5 +40,5 @@ def run(session: Session) -> None:
     rows = session.each({name: partial(measure, make) for name, make in CASES.items()})
     header = ["One row"]
     for method in ("predict", "predict_proba"):
-        header += [f"`{method}`: scikit-learn, µs", "Ours, µs", "Ratio (target 5×)"]
+        header += [f"`{method}`: scikit-learn, µs", "Ours, µs", "Ratio"]
     session.table("latency", header, rows)

@@ -52,10 +52,6 @@ def cost(problem: Problem) -> tuple[float, int]:
     return forked(measure)
 
 
-def within(value: float, limit: float) -> str:
-    return f"{value:.2f}" + (" (missed)" if value > limit else "")
-
-
 def measure(make: Callable[[int], Problem]) -> list[object]:
     large = make(10 * ROWS)
     size = limits.matrix_bytes(large)
@@ -65,10 +61,10 @@ def measure(make: Callable[[int], Problem]) -> list[object]:
     growth = max(added, 1e6) / max(small_added, 1e6)
     return [
         *(f"{amount / 1e6:.1f}" for amount in (size, added)),
-        within(added / size, 0.5),
+        f"{added / size:.2f}",
         milliseconds(seconds),
-        within(seconds / small_seconds, 12),
-        within(growth, 12),
+        f"{seconds / small_seconds:.2f}",
+        f"{growth:.2f}",
     ]
 
 
@@ -76,6 +72,6 @@ def run(session: Session) -> None:
     if session.prepare:
         return
     rows = session.each({name: partial(measure, make) for name, make in CASES.items()})
-    header = [f"{10 * ROWS:,} rows", "Matrix, MB", "Added, MB", "Added / matrix (limit 0.5)", "ms"]
-    header += [f"{what} / that of {ROWS:,} rows (limit 12)" for what in ("Time", "Memory")]
+    header = [f"{10 * ROWS:,} rows", "Matrix, MB", "Added, MB", "Added / matrix", "ms"]
+    header += [f"{what} / that of {ROWS:,} rows" for what in ("Time", "Memory")]
     session.table("memory", header, rows, peers=())

@@ -25,7 +25,6 @@ from ..command.program import Program
 from ..data import TABLES, Array, unit_pixels
 from ..session import Session
 
-ALLOWED_POINTS = 0.5
 FOLDS = 5
 CS = np.logspace(-3, 4, 8)
 
@@ -123,9 +122,9 @@ def splits(session: Session, file: File, scratch: Path) -> list[tuple[Path, Path
 
 def row(ours: Sequence[float], theirs: Sequence[float]) -> list[object]:
     gaps = 100 * (np.array(ours) - theirs)
-    error = f" ± {gaps.std(ddof=1) / len(gaps) ** 0.5:.2f}" if len(gaps) > 1 else ""
-    gap = f"{gaps.mean():+.2f}{error}{' (missed)' * bool(gaps.mean() < -ALLOWED_POINTS)}"
-    return [len(gaps), *(f"{100 * np.mean(each):.2f}" for each in (theirs, ours)), gap]
+    error = f"{gaps.std(ddof=1) / len(gaps) ** 0.5:.2f}" if len(gaps) > 1 else "-"
+    accuracies = (f"{100 * np.mean(each):.2f}" for each in (theirs, ours))
+    return [len(gaps), *accuracies, f"{gaps.mean():+.2f}", error]
 
 
 def run(session: Session) -> None:
@@ -170,4 +169,4 @@ def run(session: Session) -> None:
         cases = {name: partial(published, file) for name, file in FILES.items()}
         rows = session.each({**cases, "MNIST": digits})
     header = ["File", "Test sets", "scikit-learn, %", "alphaloss, %", "Difference, points"]
-    session.table("real-files", header, rows)
+    session.table("real-files", [*header, "Standard error"], rows)

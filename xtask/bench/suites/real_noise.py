@@ -39,15 +39,15 @@ def known_errors(session: Session) -> Row:
     pixels, labels = session.data.images("mnist", "test")
     x = unit_pixels(pixels)
 
-    def found(doubts: Array) -> str:
+    def found(doubts: Array) -> int:
         top = np.argsort(-doubts, kind="stable")[:TOP]
-        return f"{np.isin(confirmed, top).sum()} of {len(confirmed)}"
+        return int(np.isin(confirmed, top).sum())
 
     quality = session.cached(
         "known errors",
         lambda: get_label_quality_scores(labels, tune("pixels", x, labels).out_of_fold),
     )
-    return [found(-quality), found(audit(x, labels).p_wrong)]
+    return [len(confirmed), found(-quality), found(audit(x, labels).p_wrong)]
 
 
 def run(session: Session) -> None:
@@ -57,5 +57,5 @@ def run(session: Session) -> None:
     header = ["Labels", "Wrong", *ACCURACIES[2:]]
     session.table("crowd-labels", header, rows, PACKAGES)
     rows = session.each({"MNIST test set": partial(known_errors, session)})
-    header = [f"Confirmed errors in the top {TOP}", "cleanlab", "Audit"]
+    header = ["Data", "Confirmed errors", f"In cleanlab's top {TOP}", "In the audit's"]
     session.table("known-errors", header, rows, PACKAGES)

@@ -1,4 +1,4 @@
-"""Shapes, penalties and storage other than the headline workloads'. The target for each is 2×."""
+"""Shapes, penalties and storage other than the headline workloads'."""
 
 from collections.abc import Callable
 from functools import partial
@@ -77,7 +77,7 @@ def measure(session: Session, name: str) -> list[object]:
     passes = result.ours.solution.passes
     iterations = result.peer.solution.passes if result.peer else 0
     share = limits.share(problem, result.ours.seconds / passes)
-    return [name, *result.cells(2), passes, iterations or "-", share]
+    return [name, *result.cells(), passes, iterations or "-", share]
 
 
 def run(session: Session) -> None:

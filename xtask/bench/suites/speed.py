@@ -48,44 +48,44 @@ def tiny(_: Data) -> Problem:
     return Problem(scale(x), y)
 
 
-def one_fit(session: Session, make: Callable[[Data], Problem], target: float) -> list[object]:
+def one_fit(session: Session, make: Callable[[Data], Problem]) -> list[object]:
     problem = make(session.data)
     if not (result := contest.single(session, problem)):
         return []
     excess = contest.excess_over_optimum(session, problem)
     python = time_ours(partial(ours.estimate, problem), excess)
-    estimator = [milliseconds(python.seconds), result.ratio(python, target)]
-    return [*result.cells(target), result.ours.solution.passes, *estimator]
+    estimator = [milliseconds(python.seconds), result.ratio(python)]
+    return [*result.cells(), result.ours.solution.passes, *estimator]
 
 
-def grid(session: Session, target: float) -> list[object]:
+def grid(session: Session) -> list[object]:
     problem = digits(session.data)
     folds = np.random.default_rng(0).permutation(np.arange(len(problem.y)) % FOLDS)
     if not (result := contest.grid(session, problem, folds, np.logspace(-3, 1, 10).tolist())):
         return []
     passes = sum(each.passes for each in result.ours.solution) // FOLDS
-    return [*result.cells(target), f"{passes} a fold", "-", "-"]
+    return [*result.cells(), f"{passes} a fold", "-", "-"]
 
 
 def beside_linfa(session: Session, make: Callable[[Data], Problem]) -> list[object]:
     problem = make(session.data)
     result = contest.single(session, problem, peers.linfa(session, problem), "linfa")
-    return [*result.cells(2), result.ours.solution.passes, "-", "-"] if result else []
+    return [*result.cells(), result.ours.solution.passes, "-", "-"] if result else []
 
 
 def run(session: Session) -> None:
     one, rust = partial(one_fit, session), partial(beside_linfa, session)
     rows = session.each(
         {
-            "MNIST 1 v 7, 13,007 × 784": partial(one, digits, 4),
-            "1 v 7, α = 2, 20% flips, λ = 0.001": partial(one, flipped_digits, 4),
-            "1 v 7, 5 folds × 10 penalties": partial(grid, session, 5),
-            "Tall, 1,000,000 × 50, correlated": partial(one, tall, 10),
-            "Fashion-MNIST shirt v rest, 60,000 × 784, λ = 0.001": partial(one, shirts, 7),
-            "MNIST, 10-class softmax, λ = 0.001": partial(one, all_digits, 8),
-            "Sparse, 200,000 × 100,000, L2": partial(one, zipf, 5),
-            "Sparse, 200,000 × 100,000, L1": partial(one, partial(zipf, l1_ratio=1.0), 5),
-            "Tiny, 569 × 30": partial(one, tiny, 4),
+            "MNIST 1 v 7, 13,007 × 784": partial(one, digits),
+            "1 v 7, α = 2, 20% flips, λ = 0.001": partial(one, flipped_digits),
+            "1 v 7, 5 folds × 10 penalties": partial(grid, session),
+            "Tall, 1,000,000 × 50, correlated": partial(one, tall),
+            "Fashion-MNIST shirt v rest, 60,000 × 784, λ = 0.001": partial(one, shirts),
+            "MNIST, 10-class softmax, λ = 0.001": partial(one, all_digits),
+            "Sparse, 200,000 × 100,000, L2": partial(one, zipf),
+            "Sparse, 200,000 × 100,000, L1": partial(one, partial(zipf, l1_ratio=1.0)),
+            "Tiny, 569 × 30": partial(one, tiny),
             "Rust peer only: digits 1 and 7": partial(rust, digits),
             "Rust peer only: 569 × 30": partial(rust, tiny),
         }
