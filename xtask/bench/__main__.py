@@ -5,7 +5,7 @@ import importlib
 import pkgutil
 from pathlib import Path
 
-from . import ROOT, suites
+from . import ROOT, suites, summary
 from .data import Data
 from .session import Session
 
@@ -30,6 +30,8 @@ def main() -> None:
     for name in chosen:
         session = Session(suite=name, data=Data(folder), **options)
         importlib.import_module(f"{suites.__name__}.{name}").run(session)
+        if session.publish:
+            summary.publish()
 
 
 if __name__ == "__main__":
