@@ -58,7 +58,7 @@ pub use model::{
     Contribution, Effect, Explainer, Explanation, FORMAT_VERSION, Model, OddsCaveat, OddsRatio,
     OddsRatios, Predictor, Training,
 };
-pub use options::{Boost, Loss, Options, Task};
+pub use options::{Boost, Loss, ModelKind, Options, Task};
 pub use output::{AtomicFile, StagedFile, back_up};
 pub use remedy::{Remedy, Setting};
 pub use scored::Scored;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::Remedy::{self, Give, Omit};
 use crate::{Choice, Error, Result, Setting};
 
-/// How to train. The default is α-loss with α and C chosen by cross-validation.
+/// How to train. The default is α-loss, with the kind of model and its settings chosen by cross-validation.
 ///
 /// Options that contradict each other, or that the method would ignore, are refused.
 ///
@@ -24,9 +24,13 @@ pub struct Options {
     pub task: Task,
     /// The labels are classes, even if they are many numbers and so look like a quantity.
     pub classify: bool,
-    /// The loss of a linear model. The default is α-loss, or squared error for regression.
+    /// The kind of model. The default is linear, unless another option is given that
+    /// belongs to one kind: `loss`, `alpha`, `c`, `l1_ratio`, `tol` and `scale` mean a linear
+    /// model, and `rounds`, `leaves`, `learning_rate` and `column_share` mean trees.
+    pub model: Option<ModelKind>,
+    /// The loss. The default is α-loss, or squared error for regression.
     pub loss: Option<Loss>,
-    /// Boosts decision stumps instead of fitting a linear model.
+    /// Boosts decision stumps instead.
     pub boost: Option<Boost>,
     /// The parameter of α-loss.
     pub alpha: Choice,
@@ -45,6 +49,12 @@ pub struct Options {
     pub balanced: bool,
     /// The rounds of boosting. The default is chosen by cross-validation.
     pub rounds: Option<usize>,
+    /// The most leaves of a tree. The default here and below is [`linmodel::boost::TreeSettings`]'s.
+    pub leaves: Option<usize>,
+    /// The share of each tree's step that is taken.
+    pub learning_rate: Option<f64>,
+    /// The share of the columns that each tree may use.
+    pub column_share: Option<f64>,
     /// Measures the model out of fold, and audits the labels, even if nothing is to be chosen.
     pub cross_validate: bool,
     /// Chooses the threshold between two classes out of fold, and saves it in the model.
@@ -60,6 +70,7 @@ impl Default for Options {
         Self {
             task: Task::Classify,
             classify: false,
+            model: None,
             loss: None,
             boost: None,
             alpha: Choice::Auto,
@@ -70,6 +81,9 @@ impl Default for Options {
             denoise: false,
             balanced: false,
             rounds: None,
+            leaves: None,
+            learning_rate: None,
+            column_share: None,
             cross_validate: false,
             goal: None,
             folds: linmodel::Folds::default().count,
@@ -83,14 +97,20 @@ impl Options {
     pub fn check(&self) -> Result<()> {
         let (loss, fixed_alpha) = (self.linear_loss(), self.alpha != Choice::Auto);
         let (ranks, regresses) = (self.task == Task::Rank, self.task == Task::Regress);
-        let boosts = self.boost.is_some();
+        let (boosts, kind) = (self.boost.is_some(), self.model_kind());
+        let is_linear = kind == ModelKind::Linear;
         #[rustfmt::skip]
         let conflicts: &[(bool, &str, &'static [Remedy])] = &[
             (boosts && self.loss.is_some(), "each booster has its own loss", &[Omit(Setting::Loss), Omit(Setting::Boost)]),
             (boosts && regresses, "boosted stumps classify or rank, and do not predict a number", &[Omit(Setting::Boost)]),
             (boosts && self.c != Choice::Auto, "boosting has no penalty, since its rounds limit it", &[Omit(Setting::C)]),
             (boosts && self.l1_ratio != 0.0, "boosting has no penalty, since its rounds limit it", &[Omit(Setting::L1Ratio)]),
-            (!boosts && self.rounds.is_some(), "only boosting has rounds", &[Give(Setting::Boost), Omit(Setting::Rounds)]),
+            (boosts && self.model == Some(ModelKind::Trees), "stumps and trees are different kinds of model", &[Omit(Setting::Model), Omit(Setting::Boost)]),
+            (ranks && self.model == Some(ModelKind::Trees), "trees classify or predict a number; of the boosters only rankboost ranks", &[Omit(Setting::Model)]),
+            (is_linear && !boosts && self.rounds.is_some(), "only trees and stumps have rounds", &[Give(Setting::Model), Give(Setting::Boost), Omit(Setting::Rounds)]),
+            (is_linear && self.shapes_trees(), "only trees have leaves, a learning rate and a share of the columns", &[Give(Setting::Model)]),
+            (kind == ModelKind::Trees && self.has_penalty_options(), "trees have no C, L1 ratio, tolerance or scaling", &[Give(Setting::Model)]),
+            (!is_linear && loss == Some(Loss::Lda), "lda is a linear model", &[Omit(Setting::Model), Omit(Setting::Loss)]),
             (boosts && ranks && self.boost != Some(Boost::RankBoost), "of the boosters only rankboost ranks", &[Give(Setting::Boost)]),
             (!ranks && self.boost == Some(Boost::RankBoost), "rankboost learns an order", &[Remedy::Rank, Give(Setting::Boost)]),
             (regresses && loss != Some(Loss::Squared), "a regression fits squared error", &[Omit(Setting::Loss)]),
@@ -109,7 +129,28 @@ impl Options {
         }
     }
 
-    /// The loss, given or by default; `None` for a booster.
+    /// The kind of model, given or implied. Rankers and stumps count as linear.
+    pub(crate) fn model_kind(&self) -> ModelKind {
+        let names_loss = self.loss.is_some() || self.alpha != Choice::Auto;
+        match self.model {
+            _ if self.task == Task::Rank || self.boost.is_some() => ModelKind::Linear,
+            Some(kind) => kind,
+            None if names_loss || self.has_penalty_options() => ModelKind::Linear,
+            None if self.rounds.is_some() || self.shapes_trees() => ModelKind::Trees,
+            None => ModelKind::Linear,
+        }
+    }
+
+    fn has_penalty_options(&self) -> bool {
+        let of = |options: &Self| (options.c, options.l1_ratio, options.tol, options.scale);
+        of(self) != of(&Self::default())
+    }
+
+    fn shapes_trees(&self) -> bool {
+        self.leaves.is_some() || self.learning_rate.or(self.column_share).is_some()
+    }
+
+    /// The loss, given or by default; `None` for stumps.
     pub(crate) fn linear_loss(&self) -> Option<Loss> {
         let default = if self.task == Task::Regress { Loss::Squared } else { Loss::Alpha };
         self.boost.is_none().then(|| self.loss.unwrap_or(default))
@@ -132,7 +173,20 @@ pub enum Task {
     Regress,
 }
 
-/// The loss of a linear model.
+/// A kind of model, or the choice between them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum ModelKind {
+    /// Trees if they are clearly better on held-out rows, and otherwise linear.
+    Auto,
+    /// A weight for each feature.
+    Linear,
+    /// Gradient-boosted trees.
+    Trees,
+}
+
+/// The loss of a linear model or of trees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]

@@ -25,6 +25,7 @@ pub enum Remedy {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is documented as the field of that name")]
 pub enum Setting {
+    Model,
     Loss,
     Boost,
     Alpha,

@@ -51,6 +51,7 @@ fn worded(remedy: Remedy) -> Option<String> {
 
 fn parameter(setting: Setting) -> &'static str {
     match setting {
+        Setting::Model => "model",
         Setting::Loss => "loss",
         Setting::Boost => "method",
         Setting::Alpha => "alpha",

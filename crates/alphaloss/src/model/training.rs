@@ -12,10 +12,10 @@ use crate::{Boost, Choice, Loss};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Training {
-    /// The loss of a linear model.
+    /// The loss of a linear model or of trees.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loss: Option<Loss>,
-    /// The method of a boosted model.
+    /// The method of boosted stumps.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub boost: Option<Boost>,
     /// α, if the loss has one.

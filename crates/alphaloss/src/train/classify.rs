@@ -1,30 +1,44 @@
-//! Linear classifiers, LDA and the boosters.
+//! Linear classifiers, LDA, trees and stumps.
 
-use linmodel::boost::{Booster, Method};
+use linmodel::boost::{BoostFit, Booster, Method, Trees, choose_classifier};
 use linmodel::least_squares::Lda;
-use linmodel::{AutoFit, AutoTrainer, Labels, OutOfFold, ProbabilityOptions, Trial, Validation};
+use linmodel::{AutoFit, AutoTrainer, Labels, Scorer, Trial, Validation};
 
 use super::{Chosen, Job, Outcome, Summary, Tuning, effects};
-use crate::{Boost, Evaluation, Loss, Predictor, Result};
+use crate::{Boost, Effect, Evaluation, Loss, ModelKind, Options, Predictor, Result};
 
 const COST: &str = "log-loss";
 
 pub(super) fn fit(job: &Job, labels: Labels) -> Result<Outcome> {
     let (x, options, folds) = (job.examples.features, job.options, job.folds());
-    let mut fit = match (options.boost, options.loss) {
-        (Some(Boost::AdaBoost), _) => return boosted(job, labels, Method::AdaBoost),
-        (Some(Boost::LogitBoost), _) => return boosted(job, labels, Method::LogitBoost),
-        (Some(_), _) => return boosted(job, labels, Method::Alpha(job.alpha()?)),
-        (None, Some(Loss::Lda)) => {
+    let of_linear = |mut fit: AutoFit| {
+        let validation = fit.validation.take();
+        let outcome = outcome(fit, validation.as_ref().map_or(&[], |found| &found.trials));
+        Ok(outcome.validated(job, validation))
+    };
+    let of_trees =
+        |fit: BoostFit<u32, Trees>| Ok(boosted(job, fit, effects::of_trees, Predictor::Trees));
+    match (options.boost, options.model_kind()) {
+        (Some(Boost::AdaBoost), _) => stumps(job, labels, Method::AdaBoost),
+        (Some(Boost::LogitBoost), _) => stumps(job, labels, Method::LogitBoost),
+        (Some(_), _) => stumps(job, labels, Method::Alpha(job.alpha()?)),
+        (None, ModelKind::Trees) => of_trees(job.tree_classifier()?.fit_labels(x, labels)?),
+        (None, ModelKind::Auto) => {
+            let (linear, trees) = (job.classifier()?.folds(folds), job.tree_classifier()?);
+            Outcome::of_contest(choose_classifier(&linear, &trees, x, labels)?, of_linear, of_trees)
+        }
+        (None, ModelKind::Linear) if options.loss == Some(Loss::Lda) => {
             let AutoTrainer { c, setup, weights, denoise, validate, progress, .. } =
                 job.classifier()?;
-            Lda { c, setup, weights, denoise, validate, folds, progress }.fit_labels(x, labels)?
+            of_linear(
+                Lda { c, setup, weights, denoise, validate, folds, progress }
+                    .fit_labels(x, labels)?,
+            )
         }
-        (None, _) => job.classifier()?.folds(folds).fit_labels(x, labels)?,
-    };
-    let validation = fit.validation.take();
-    let outcome = outcome(fit, validation.as_ref().map_or(&[], |found| &found.trials));
-    Ok(outcome.validated(job, validation))
+        (None, ModelKind::Linear) => {
+            of_linear(job.classifier()?.folds(folds).fit_labels(x, labels)?)
+        }
+    }
 }
 
 /// A linear classifier with its tuning curve, but no other findings.
@@ -43,37 +57,42 @@ pub(super) fn outcome<V>(fit: AutoFit<u32, V>, trials: &[Trial]) -> Outcome {
             ..Summary::default()
         },
         out_of_fold: None,
+        runner_up: None,
         issues: None,
     }
 }
 
-fn boosted(job: &Job, labels: Labels, method: Method) -> Result<Outcome> {
-    let trainer = Booster {
-        rounds: job.options.rounds,
-        reading: ProbabilityOptions {
-            denoise: job.options.denoise,
-            balanced: job.options.balanced,
-        },
-        folds: job.folds(),
-        progress: job.progress.clone(),
-        ..Booster::new(method)
-    };
-    let fit = trainer.fit(job.examples.features, &labels)?;
+fn stumps(job: &Job, labels: Labels, method: Method) -> Result<Outcome> {
+    let Options { rounds, balanced, denoise, cross_validate: validate, .. } = *job.options;
+    let (folds, progress) = (job.folds(), job.progress.clone());
+    let trainer =
+        Booster { rounds, balanced, denoise, validate, folds, progress, ..Booster::new(method) };
+    let fit = trainer.fit_labels(job.examples.features, labels)?;
+    let means = job.examples.features.means(labels.weights())?;
+    Ok(Outcome { means, ..boosted(job, fit, effects::of_stumps, Predictor::Stumps) })
+}
+
+fn boosted<S: Scorer>(
+    job: &Job,
+    fit: BoostFit<u32, S>,
+    strongest: fn(&S) -> Vec<Effect>,
+    predictor: fn(S) -> Predictor,
+) -> Outcome {
     let chosen = Chosen { alpha: fit.alpha, c: None, rounds: Some(fit.rounds) };
-    let validation = fit.held_out.map(|held_out| {
-        Validation::of(&labels, OutOfFold::new(held_out.scores, Some(&held_out.weights)))
-    });
+    let trials = fit.validation.as_ref().map(|found| found.trials.clone()).unwrap_or_default();
+    let (scorer, link) = fit.model.into_parts();
     let outcome = Outcome {
-        strongest: effects::of_stumps(&fit.stumps),
-        means: job.examples.features.means(labels.weights())?,
-        predictor: Predictor::Stumps(fit.stumps),
-        link: Some(fit.link),
+        strongest: strongest(&scorer),
+        means: Vec::new(),
+        predictor: predictor(scorer),
+        link,
         chosen,
-        summary: Summary { tuning: Tuning::of(chosen, COST, fit.trials), ..Summary::default() },
+        summary: Summary { tuning: Tuning::of(chosen, COST, trials), ..Summary::default() },
         out_of_fold: None,
+        runner_up: None,
         issues: None,
     };
-    Ok(outcome.validated(job, validation.transpose()?))
+    outcome.validated(job, fit.validation)
 }
 
 impl Outcome {

@@ -1,7 +1,7 @@
 //! Picks the features that move the scores most.
 
 use linmodel::LinearModel;
-use linmodel::boost::Stumps;
+use linmodel::boost::{Stumps, Trees};
 
 use crate::Effect;
 
@@ -26,6 +26,14 @@ pub(super) fn of_stumps(stumps: &Stumps) -> Vec<Effect> {
     strongest(stumps.steps().iter().map(|steps| Effect {
         feature: steps.column,
         effect: steps.range(),
+        class: None,
+    }))
+}
+
+pub(super) fn of_trees(trees: &Trees) -> Vec<Effect> {
+    strongest(trees.variables().iter().zip(trees.importances()).map(|(variable, &share)| Effect {
+        feature: variable.column(),
+        effect: share.into(),
         class: None,
     }))
 }

@@ -1,5 +1,6 @@
 //! What training hands back.
 
+use linmodel::boost::Contest;
 use linmodel::metrics::OperatingPoint;
 use linmodel::{AuditSummary, Comparison, LabelIssues, OutOfFold, Trial};
 
@@ -18,6 +19,8 @@ pub struct Fit {
     pub summary: Summary,
     /// What models that never saw a row made of it, if there was cross-validation.
     pub out_of_fold: Option<OutOfFold>,
+    /// The same of the kind of model that lost an automatic choice, if it was fitted to every fold.
+    pub runner_up: Option<OutOfFold>,
     /// A classifier's doubts about each label.
     pub issues: Option<LabelIssues>,
     /// What the user must know before trusting the model.
@@ -32,7 +35,9 @@ pub struct Summary {
     pub solver: Option<linmodel::Summary>,
     /// The measures out of fold, against the labels as given.
     pub cross_validation: Option<Evaluation>,
-    /// The chosen model against plain logistic regression.
+    /// A linear model against trees, if the kind of model was chosen.
+    pub choice: Option<Contest>,
+    /// A linear model against plain logistic regression.
     pub comparison: Option<Comparison>,
     /// How many labels look wrong.
     pub audit: Option<AuditSummary>,

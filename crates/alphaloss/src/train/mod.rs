@@ -9,6 +9,7 @@ mod rank;
 mod regress;
 mod remote;
 mod threshold;
+mod trees;
 mod warnings;
 
 use std::sync::Arc;
@@ -144,12 +145,23 @@ struct Outcome {
     means: Vec<f64>,
     summary: Summary,
     out_of_fold: Option<OutOfFold>,
+    runner_up: Option<OutOfFold>,
     issues: Option<LabelIssues>,
 }
 
 impl Outcome {
     fn into_fit(self, encoding: Encoding, options: &Options, rows: usize) -> Fit {
-        let Self { predictor, link, chosen, strongest, means, summary, out_of_fold, issues } = self;
+        let Self {
+            predictor,
+            link,
+            chosen,
+            strongest,
+            means,
+            summary,
+            out_of_fold,
+            runner_up,
+            issues,
+        } = self;
         let audited = summary.audit.iter().flat_map(|audit| &audit.classes);
         let training = Training {
             loss: options.linear_loss(),
@@ -174,6 +186,7 @@ impl Outcome {
             model,
             summary,
             out_of_fold,
+            runner_up,
             issues,
         }
     }

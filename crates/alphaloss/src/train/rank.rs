@@ -1,8 +1,6 @@
 //! The linear rankers and RankBoost.
 
-use linmodel::OutOfFold;
 use linmodel::rank::{Queries, RankBoost, RankFit, Ranker};
-use ndarray::{Array1, Axis};
 
 use super::{Chosen, Job, Outcome, Summary, Tuning, effects};
 use crate::{Effect, Evaluation, Predictor, Result};
@@ -21,7 +19,7 @@ pub(super) fn fit(job: &Job, grades: &[f64]) -> Result<Outcome> {
             ..RankBoost::default()
         };
         let fit = trainer.fit(x, grades, &queries)?;
-        let strongest = effects::of_stumps(&fit.model);
+        let strongest = effects::of_stumps(&fit.model.scorer);
         return outcome(job, grades, &queries, strongest, fit, Predictor::Stumps);
     }
     let trainer = Ranker {
@@ -40,7 +38,7 @@ pub(super) fn fit(job: &Job, grades: &[f64]) -> Result<Outcome> {
         job,
         grades,
         &queries,
-        effects::of_ranker(fit.model.weights(), &fit.strengths),
+        effects::of_ranker(fit.model.scorer.weights(), &fit.strengths),
         fit,
         Predictor::Ranker,
     )
@@ -55,10 +53,14 @@ fn outcome<M>(
     predictor: fn(M) -> Predictor,
 ) -> Result<Outcome> {
     let chosen = Chosen { alpha: fit.alpha, c: fit.c, rounds: fit.rounds };
-    let measures = fit
-        .out_of_fold
-        .as_ref()
-        .map(|(scores, queries)| Evaluation::of_ranker(grades, scores, queries, &[]));
+    let measures = fit.out_of_fold.as_ref().map(|found| {
+        Evaluation::of_ranker(
+            grades,
+            &found.values(),
+            found.queries.as_ref().unwrap_or(queries),
+            &[],
+        )
+    });
     let summary = Summary {
         solver: fit.summary,
         cross_validation: measures.transpose()?,
@@ -68,17 +70,15 @@ fn outcome<M>(
         pairs_sampled: Some(fit.sampled),
         ..Summary::default()
     };
-    let out_of_fold = fit
-        .out_of_fold
-        .map(|(scores, _)| OutOfFold::new(Array1::from(scores).insert_axis(Axis(1)), None));
     Ok(Outcome {
-        predictor: predictor(fit.model),
+        predictor: predictor(fit.model.scorer),
         link: None,
         chosen,
         strongest,
         means: job.examples.features.means(job.examples.target.weights())?,
         summary,
-        out_of_fold,
+        out_of_fold: fit.out_of_fold,
+        runner_up: None,
         issues: None,
     })
 }

@@ -1,43 +1,79 @@
-//! Least-squares regression.
+//! Regression by least squares, with a linear model or trees.
 
-use linmodel::least_squares::Regressor;
+use linmodel::boost::{TreeRegressionFit, choose_regressor};
+use linmodel::least_squares::{RegressionFit, Regressor};
+use linmodel::{OutOfFold, Trial, Values};
 
 use super::{Chosen, Job, Outcome, Summary, Tuning, effects};
-use crate::{Evaluation, Predictor, Result};
+use crate::{Evaluation, ModelKind, Predictor, Result};
 
 pub(super) fn fit(job: &Job, targets: &[f64]) -> Result<Outcome> {
-    let (options, weights) = (job.options, job.examples.target.weights());
-    let trainer = Regressor {
+    let (options, x) = (job.options, job.examples.features);
+    let values = Values::new(targets, job.examples.target.weights())?;
+    let linear = Regressor {
         c: options.c.fixed(),
         l1_ratio: options.l1_ratio,
         tol: options.tol,
         setup: job.setup(),
-        weights: job.examples.target.weights(),
+        weights: None,
         validate: options.cross_validate,
         folds: job.folds(),
         progress: job.progress.clone(),
     };
-    let fit = trainer.fit(job.examples.features, targets)?;
+    let (of_linear, of_trees) = (|fit| of_linear(targets, fit), |fit| of_trees(targets, fit));
+    match options.model_kind() {
+        ModelKind::Linear => of_linear(linear.fit_values(x, values)?),
+        ModelKind::Trees => of_trees(job.tree_regressor().fit_values(x, values)?),
+        ModelKind::Auto => {
+            let chosen = choose_regressor(&linear, &job.tree_regressor(), x, values)?;
+            Outcome::of_contest(chosen, of_linear, of_trees)
+        }
+    }
+}
+
+fn of_linear(targets: &[f64], fit: RegressionFit) -> Result<Outcome> {
     let chosen = Chosen { c: Some(fit.c), ..Chosen::default() };
-    let measures = fit
-        .out_of_fold
-        .as_ref()
-        .map(|found| Evaluation::of_regression(targets, &found.values(), weights));
-    let summary = Summary {
-        solver: Some(fit.summary),
-        cross_validation: measures.transpose()?,
-        tuning: Tuning::of(chosen, "root mean squared error", fit.trials),
-        ..Summary::default()
-    };
-    let strongest = effects::of_linear(&fit.model.scorer, &fit.standard_deviations);
+    let summary = summary(targets, chosen, fit.out_of_fold.as_ref(), fit.trials)?;
     Ok(Outcome {
+        strongest: effects::of_linear(&fit.model.scorer, &fit.standard_deviations),
         predictor: Predictor::Linear(fit.model.scorer),
         link: None,
         chosen,
-        strongest,
         means: fit.means,
-        summary,
+        summary: Summary { solver: Some(fit.summary), ..summary },
         out_of_fold: fit.out_of_fold,
+        runner_up: None,
         issues: None,
+    })
+}
+
+fn of_trees(targets: &[f64], fit: TreeRegressionFit) -> Result<Outcome> {
+    let chosen = Chosen { rounds: Some(fit.rounds), ..Chosen::default() };
+    Ok(Outcome {
+        strongest: effects::of_trees(&fit.model.scorer),
+        predictor: Predictor::Trees(fit.model.scorer),
+        link: None,
+        chosen,
+        means: Vec::new(),
+        summary: summary(targets, chosen, fit.out_of_fold.as_ref(), fit.trials)?,
+        out_of_fold: fit.out_of_fold,
+        runner_up: None,
+        issues: None,
+    })
+}
+
+fn summary(
+    targets: &[f64],
+    chosen: Chosen,
+    out_of_fold: Option<&OutOfFold>,
+    trials: Vec<Trial>,
+) -> Result<Summary> {
+    let measure = |found: &OutOfFold| {
+        Evaluation::of_regression(targets, &found.values(), found.weights.as_deref())
+    };
+    Ok(Summary {
+        cross_validation: out_of_fold.map(measure).transpose()?,
+        tuning: Tuning::of(chosen, "root mean squared error", trials),
+        ..Summary::default()
     })
 }

@@ -1,202 +1,195 @@
-//! Cross-validation of a boosted classifier, of trees or of stumps.
+//! A boosted classifier of trees or stumps, from start to end: rounds and α by folds, then calibration.
 
-use ndarray::Array2;
+use alpha_loss::Alpha;
 
-use super::histogram::ColumnGroup;
-use super::rounds::{Course, Pace, Run};
-use super::weights::observations;
-use crate::data::{ClassCounts, Labels, outputs_for};
-use crate::error::{Result, expect_count};
+use super::folds::{BoostFolds, Learner};
+use super::rounds::{Course, Run};
+use crate::data::{ClassCounts, Classes, Folds, Labels, OutOfFold};
+use crate::error::{Error, Result};
+use crate::estimator::Classifier;
 use crate::linalg::{Features, parallel};
-use crate::noise::{Calibration, Link, ProbabilityOptions};
-use crate::selection::{Best, HoldOut, Loss, Trial};
-use crate::solver::Progress;
+use crate::noise::{Link, ProbabilityOptions};
+use crate::selection::{Calibrated, Cost, Grid, Loss, Trial, Tuner, Validation, unless_too_few};
 
-/// The evidence, in nats, that a larger α must bring.
-const EVIDENCE_FOR_ALPHA: f64 = 1.0;
+/// Fewer nats than this are no evidence for more rounds, or for a larger α.
+const LEAST_GAIN: f64 = 1.5;
 
-/// A run with a score for each output of each row, those of weight zero too.
-pub(super) trait ClassRun: Run {
-    fn score(&self, row: usize, output: usize) -> f64;
-}
-
-/// Starts a run with a loss and a weight for each row.
-pub(super) type Start<'a, R> = &'a (dyn Fn(&Loss, Vec<f64>) -> Result<R> + Sync);
-
-/// Scores from models that never saw the row.
+/// A boosted classifier, and how it came about.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct HeldOut {
-    /// Rows × outputs.
-    pub scores: Array2<f64>,
-    /// The weight of each row; 0 for rows that no fitted fold held out, whose scores mean nothing.
-    pub weights: Vec<f64>,
-    /// What the scores say about the labels.
-    pub calibration: Calibration,
-    /// The mean score of each output, to which the folds' models and the final one are all moved.
-    /// A single round can shift every score, so a link would not otherwise carry over between them.
+pub struct BoostFit<L, S> {
+    /// Fitted to all the rows.
+    pub model: Classifier<L, S>,
+    /// The α used, if the loss has one.
+    pub alpha: Option<Alpha>,
+    /// The rounds that were run: fewer than asked for if no further one could help.
+    pub rounds: usize,
+    /// `None` if no folds were needed, or the classes have too few rows for them.
+    pub validation: Option<Validation>,
+}
+
+impl<S> BoostFit<u32, S> {
+    pub(super) fn named<L>(self, classes: Classes<L>) -> BoostFit<L, S> {
+        let Self { model, alpha, rounds, validation } = self;
+        BoostFit { model: model.named(classes), alpha, rounds, validation }
+    }
+}
+
+/// One fit, with its data checked and binned.
+pub(super) struct Classification<'a, L> {
+    pub learner: L,
+    pub course: &'a Course<'a>,
+    pub x: Features<'a>,
+    pub labels: Labels<'a>,
+    /// In observations.
+    pub weights: &'a [f64],
+    pub loss: Loss,
+    pub options: ProbabilityOptions,
+    pub folds: Folds<'a>,
+    /// Whether the loss's own link will not do, even with nothing to choose.
+    pub calibrate: bool,
+    /// Whether to fail if the rows are too few for folds.
+    pub validate: bool,
+    /// Whether every row needs an out-of-fold score. A choice needs only the first folds.
+    pub all_folds: bool,
+}
+
+/// The best rounds for one loss, and what the first folds made of them.
+pub(super) struct Tuned {
+    rounds: usize,
+    calibrated: Calibrated,
     levels: Vec<f64>,
 }
 
-/// The settings to fit with, and what the folds made of them.
-pub(super) struct Choice {
-    pub loss: Loss,
-    pub rounds: usize,
-    pub held_out: Option<HeldOut>,
-    pub trials: Vec<Trial>,
+struct Search<'s, 'a, L> {
+    of: &'s Classification<'a, L>,
+    folds: BoostFolds<'s, L>,
+    trials: Vec<Trial>,
 }
 
-/// The checked data of one fit.
-pub(super) struct Training<'a> {
-    pub course: Course<'a>,
-    pub labels: Labels<'a>,
-    pub weights: Vec<f64>,
-    options: ProbabilityOptions,
-}
-
-impl<'a> Training<'a> {
-    pub fn new(
-        x: &Features,
-        labels: &Labels<'a>,
-        groups: &[ColumnGroup],
-        pace: Pace,
-        options: ProbabilityOptions,
-        progress: Option<&'a Progress>,
-    ) -> Result<Self> {
-        expect_count("labels", x.rows(), labels.ids().len())?;
-        let weights = observations(labels, options.balanced)?;
-        let course = Course::new(x, &weights, groups, pace, progress)?;
-        Ok(Self { course, labels: *labels, weights, options })
-    }
-
-    pub fn untuned(&self, loss: &Loss) -> Choice {
-        let rounds = self.course.untuned_rounds();
-        Choice { loss: loss.clone(), rounds, held_out: None, trials: Vec::new() }
-    }
-
-    /// Chooses the rounds for the first of `losses`, and goes on to the next while that helps.
-    pub fn choose<R: ClassRun>(
-        &self,
-        folds: &HoldOut,
-        losses: &[Loss],
-        start: Start<R>,
-    ) -> Result<Choice> {
-        let mut trials = Vec::new();
-        let (mut loss, mut best) = (&losses[0], self.tune(folds, &losses[0], start, &mut trials)?);
-        for next in &losses[1..] {
-            if best.verdict.calibration.best_for_truth().is_none() {
-                break;
-            }
-            let candidate = self.tune(folds, next, start, &mut trials)?;
-            if candidate.cost > best.cost - EVIDENCE_FOR_ALPHA {
-                break;
-            }
-            (loss, best) = (next, candidate);
+impl<'a, L: Learner> Classification<'a, L> {
+    pub fn fit(&self) -> Result<BoostFit<u32, L::Model>> {
+        if self.labels.class_weights().iter().filter(|&&weight| weight > 0.0).count() < 2 {
+            return Err(Error::OneClass);
         }
-        Ok(Choice {
-            loss: loss.clone(),
-            rounds: best.setting,
-            held_out: Some(best.verdict),
-            trials,
+        let fit_all = |loss: &Loss, rounds| {
+            let mut run = self.learner.start(loss, self.weights.to_vec(), true)?;
+            run.advance(self.course, rounds).map(|()| run)
+        };
+        let known = self.course.pace.rounds.filter(|_| !matches!(self.loss, Loss::Auto));
+        let adopts = known.is_none() || self.calibrate || self.options.denoise;
+        let search = || match self.validate {
+            true => self.search().map(Some),
+            false if adopts => unless_too_few(self.search()),
+            false => Ok(None),
+        };
+        let (found, early) = parallel::join(search, || known.map(|all| fit_all(&self.loss, all)));
+        let found = found?;
+        let (loss, rounds) = match &found {
+            Some((_, loss, tuned)) => (loss.clone(), tuned.rounds),
+            None => (self.loss.clone(), self.course.untuned_rounds()),
+        };
+        let (run, found) = parallel::join(
+            || early.unwrap_or_else(|| fit_all(&loss, rounds)),
+            || found.map(|(search, loss, tuned)| search.complete(&loss, tuned)).transpose(),
+        );
+        let (run, found, classes) = (run?, found?, self.labels.classes());
+
+        let (link, shifts) = match found.as_ref().filter(|_| adopts) {
+            Some((search, Tuned { calibrated, levels, .. })) => (
+                Some(calibrated.calibration.link(self.options)?),
+                search.folds.shifts(&run, levels),
+            ),
+            None => (Link::of_loss(&*loss.function(), classes), Vec::new()),
+        };
+        let validation = found.map(|(search, tuned)| {
+            tuned.calibrated.validation(&self.labels, self.options.balanced, search.trials)
+        });
+        let rounds = run.rounds();
+        let scorer = self.learner.finish(run, &shifts);
+        Ok(BoostFit {
+            model: Classifier::new(scorer, link.unwrap_or_else(|| Link::logistic(classes))),
+            alpha: loss.alpha(),
+            rounds,
+            validation: validation.transpose()?,
         })
     }
 
-    fn tune<R: ClassRun>(
-        &self,
-        folds: &HoldOut,
-        loss: &Loss,
-        start: Start<R>,
-        trials: &mut Vec<Trial>,
-    ) -> Result<Best<usize, HeldOut>> {
-        let start = |fold| start(loss, folds.without(fold, |row| self.weights[row]));
-        let runs = (0..folds.fitted).map(start).collect::<Result<_>>()?;
-        self.course.tune(runs, loss.alpha().map(|alpha| alpha.get()), trials, |runs: &[R]| {
-            let means: Vec<Vec<f64>> = runs.iter().map(|run| self.mean_scores(run)).collect();
-            let level = |output: usize| {
-                means.iter().map(|means| means[output]).sum::<f64>() / runs.len() as f64
-            };
-            let levels: Vec<f64> = (0..means[0].len()).map(level).collect();
-            let scores = folds.scores(levels.len(), |fold, row, output| {
-                runs[fold].score(row, output) - means[fold][output] + levels[output]
-            });
-            let held_out = self.calibrate(loss, scores, folds.weights.clone(), levels)?;
-            Ok((held_out.calibration.cost(), held_out))
-        })
+    /// What the first fold alone makes of the first loss: its scores, and their link to the labels as given.
+    pub fn first_fold(&self) -> Result<(OutOfFold, Link)> {
+        let mut search = self.start_search()?;
+        search.folds.keep_first();
+        let Calibrated { out_of_fold, calibration } =
+            search.try_setting(&self.loss, 0)?.1.calibrated;
+        Ok((out_of_fold, calibration.link(ProbabilityOptions { denoise: false, ..self.options })?))
     }
 
-    /// Fits the folds that the choice did without, so that every row has a score.
-    pub fn complete<R: ClassRun>(
-        &self,
-        folds: &HoldOut,
-        choice: &mut Choice,
-        start: Start<R>,
-    ) -> Result<()> {
-        let Choice { loss, rounds, held_out, .. } = choice;
-        let Some(partial) = held_out.take_if(|_| !folds.unfitted().is_empty()) else {
-            return Ok(());
-        };
-        let HeldOut { mut scores, levels, .. } = partial;
-        let of_fold = |fold| -> Result<Vec<f64>> {
-            let mut run = start(loss, folds.without(fold, |row| self.weights[row]))?;
-            run.advance(&self.course, *rounds)?;
-            let (shifts, run) = (&self.shifts(&run, &levels), &run);
-            let of_row =
-                |row| shifts.iter().enumerate().map(move |(at, by)| run.score(row, at) + by);
-            Ok(folds.rows_of(fold).flat_map(of_row).collect())
-        };
-        let of_folds = parallel::map(folds.unfitted().collect(), f64::INFINITY, of_fold);
-        for (fold, values) in folds.unfitted().zip(of_folds) {
-            for (row, values) in folds.rows_of(fold).zip(values?.chunks(levels.len())) {
-                scores.row_mut(row).assign(&ndarray::aview1(values));
-            }
+    fn start_search(&self) -> Result<Search<'_, 'a, L>> {
+        if ClassCounts::of(&self.labels).is_table_of_counts() {
+            return Err(Error::TooFewToCrossValidate);
         }
-        let weights = (0..scores.nrows()).map(|row| self.labels.weight(row)).collect();
-        *held_out = Some(self.calibrate(loss, scores, weights, levels)?);
-        Ok(())
+        let Self { learner, course, x, labels, weights, folds, .. } = self;
+        let folds = BoostFolds::new(learner, course, x, labels, weights, folds)?;
+        Ok(Search { of: self, folds, trials: Vec::new() })
     }
 
-    fn calibrate(
+    fn search(&self) -> Result<(Search<'_, 'a, L>, Loss, Tuned)> {
+        let mut search = self.start_search()?;
+        let best = search.search(&self.loss)?;
+        Ok((search, best.loss, best.found))
+    }
+
+    fn calibrated(
         &self,
         loss: &Loss,
-        scores: Array2<f64>,
-        weights: Vec<f64>,
-        levels: Vec<f64>,
-    ) -> Result<HeldOut> {
-        let labels = Labels::new(self.labels.ids(), self.labels.classes(), Some(&weights))?;
-        let mut own = Link::of_loss(&*loss.function(), labels.classes());
+        scores: OutOfFold,
+        near: Option<&Tuned>,
+    ) -> Result<Calibrated> {
+        let mut own = Link::of_loss(&*loss.function(), self.labels.classes());
         if self.options.balanced {
             // A balanced model's own link assumes equal priors, but the labels are judged with theirs.
-            let counts = ClassCounts::of(&labels);
-            own = own.and_then(|link| link.with_odds(&counts.smoothed_counts()));
+            let counts = ClassCounts::of(&self.labels).smoothed_counts();
+            own = own.and_then(|link| link.with_odds(&counts));
         }
-        let calibration = Calibration::fit(&labels, scores.view(), own)?;
-        Ok(HeldOut { scores, weights, calibration, levels })
+        Calibrated::new(&self.labels, scores, own, near.map(|near| &near.calibrated.calibration))
+    }
+}
+
+impl<L: Learner> Search<'_, '_, L> {
+    fn complete(self, loss: &Loss, mut tuned: Tuned) -> Result<(Self, Tuned)> {
+        if self.of.all_folds && !self.folds.are_complete() {
+            let partial = std::mem::take(&mut tuned.calibrated.out_of_fold.scores);
+            let all = self.folds.complete(loss, tuned.rounds, &tuned.levels, partial)?;
+            tuned.calibrated = self.of.calibrated(loss, all, Some(&tuned))?;
+        }
+        Ok((self, tuned))
+    }
+}
+
+impl<L: Learner> Tuner for Search<'_, '_, L> {
+    type Found = Tuned;
+
+    /// The rounds stand in for C, and each loss has a path of its own through them.
+    fn grid(&self) -> Grid {
+        Grid::fixed(1.0)
     }
 
-    /// The link of the model that `run` fitted to all the rows, and what to add to its scores.
-    pub fn link(&self, choice: &Choice, run: &impl ClassRun) -> Result<(Link, Vec<f64>)> {
-        let classes = self.labels.classes();
-        Ok(match &choice.held_out {
-            Some(HeldOut { calibration, levels, .. }) => {
-                (calibration.link(self.options)?, self.shifts(run, levels))
-            }
-            None => {
-                let own = Link::of_loss(&*choice.loss.function(), classes);
-                (own.unwrap_or_else(|| Link::logistic(classes)), vec![0.0; outputs_for(classes)])
-            }
+    fn try_setting(&mut self, loss: &Loss, _: i32) -> Result<(Cost, Tuned)> {
+        let (of, alpha) = (self.of, loss.alpha().map(Alpha::get));
+        of.course.tune(self.folds.start(loss)?, |rounds, runs, best| {
+            let (scores, levels) = self.folds.scores(runs);
+            let calibrated = of.calibrated(loss, scores, best)?;
+            self.trials.push(Trial { alpha, setting: rounds as f64, cost: calibrated.mean_cost() });
+            let calibration = &calibrated.calibration;
+            // Flips put a floor under the cost, so a gain is also weighed against what has been learnt.
+            let learnt = (calibration.class_counts.entropy() - calibration.cost()).max(0.0);
+            let cost = of.course.cost(calibration.cost(), calibration.cost().min(learnt));
+            let cost = Cost { negligible: cost.negligible.max(LEAST_GAIN), ..cost };
+            Ok((cost, Tuned { rounds, calibrated, levels }))
         })
     }
 
-    fn shifts(&self, run: &impl ClassRun, levels: &[f64]) -> Vec<f64> {
-        levels.iter().zip(self.mean_scores(run)).map(|(level, mean)| level - mean).collect()
-    }
-
-    fn mean_scores(&self, run: &impl ClassRun) -> Vec<f64> {
-        let total: f64 = self.weights.iter().sum();
-        let mean = |output| {
-            let rows = self.weights.iter().enumerate();
-            rows.map(|(row, weight)| weight * run.score(row, output)).sum::<f64>() / total
-        };
-        (0..outputs_for(self.labels.classes())).map(mean).collect()
+    fn suspects_flips(&self, logistic: &Tuned) -> bool {
+        logistic.calibrated.calibration.best_for_truth().is_some()
     }
 }

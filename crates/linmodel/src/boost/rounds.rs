@@ -2,14 +2,15 @@
 
 use super::histogram::{Binned, ColumnGroup};
 use crate::error::{Result, expect_setting};
+use crate::fit::Settings;
 use crate::linalg::{Features, parallel};
-use crate::selection::{Best, Trial};
+use crate::selection::Cost;
 use crate::solver::{Progress, Status};
 
 /// The most rounds that an automatic choice tries.
 const MOST_AUTOMATIC_ROUNDS: usize = 1024;
 /// The search goes at least this far: the first rounds often do little by themselves.
-const FEWEST_TRIED: usize = 32;
+const FEWEST_TRIED: usize = 48;
 
 /// How the rounds are chosen: by trying 1, 2, 4, 8, 12, 16, 24, 32, 48, … from `first`.
 #[derive(Clone, Copy)]
@@ -17,7 +18,7 @@ pub(crate) struct Schedule {
     first: usize,
     /// The search ends at this multiple of the best rounds so far.
     patience: f64,
-    /// More rounds are better only if the cost falls by this share.
+    /// More rounds are better only if the cost falls by this share of its scale.
     clear_gain: f64,
     /// For data too small to choose by.
     pub untuned: usize,
@@ -27,13 +28,16 @@ impl Schedule {
     /// Full steps make the cost jump about.
     pub const STUMPS: Self = Self { first: 1, patience: 3.0, clear_gain: 1e-3, untuned: 50 };
     /// Short steps make it smooth, and every round is dear.
-    pub const TREES: Self = Self { first: 16, patience: 1.3, clear_gain: 2e-3, untuned: 100 };
+    pub const TREES: Self = Self { first: 16, patience: 1.3, clear_gain: 4e-3, untuned: 100 };
 }
 
 /// A model being boosted on one weighting of the rows.
 pub(crate) trait Run: Send {
     /// Boosts until it has had `rounds` in all, or is finished.
     fn advance(&mut self, course: &Course, rounds: usize) -> Result<()>;
+
+    /// The rounds that it has had.
+    fn rounds(&self) -> usize;
 
     /// Whether no further round can help.
     fn is_finished(&self) -> bool;
@@ -44,6 +48,10 @@ impl<R: Run> Run for Vec<R> {
         let advance = |run: &mut R| run.advance(course, rounds);
         let all = || parallel::map(self.iter_mut().collect(), f64::INFINITY, advance);
         parallel::in_pool(f64::INFINITY, all).into_iter().collect()
+    }
+
+    fn rounds(&self) -> usize {
+        self.iter().map(Run::rounds).max().unwrap_or(0)
     }
 
     fn is_finished(&self) -> bool {
@@ -87,39 +95,38 @@ impl<'a> Course<'a> {
         self.pace.rounds.unwrap_or(self.pace.schedule.untuned)
     }
 
-    /// Reports a round as a pass, and the share of the rounds still to go as the gap.
+    /// Reports a round as a pass, with a gap that falls evenly from 1 to a solver's default tolerance.
     pub(super) fn check_in(&self, done: usize, rounds: usize) -> Result<()> {
-        Status { passes: done, relative_gap: 1.0 - done as f64 / rounds as f64 }
-            .report(self.progress)
+        let relative_gap = Settings::default().tol.powf(done as f64 / rounds as f64);
+        Status { passes: done, relative_gap }.report(self.progress)
     }
 
-    /// Judges the runs at the given number of rounds or, without one, along the schedule. `judge`
-    /// returns a positive cost.
+    /// A cost of which a small share of `scale` is too little to pay for more rounds.
+    pub fn cost(&self, value: f64, scale: f64) -> Cost {
+        Cost::new(value, self.pace.schedule.clear_gain * scale)
+    }
+
+    /// Judges the runs at the given number of rounds or, without one, along the schedule, and gives
+    /// the best. `judge` gets the rounds, the runs, and what it found at the best rounds so far.
     pub fn tune<R: Run, T>(
         &self,
         mut runs: Vec<R>,
-        alpha: Option<f64>,
-        trials: &mut Vec<Trial>,
-        mut judge: impl FnMut(&[R]) -> Result<(f64, T)>,
-    ) -> Result<Best<usize, T>> {
-        let Schedule { first, patience, clear_gain, .. } = self.pace.schedule;
-        let mut judge_at = |rounds, runs: &mut Vec<R>| {
-            runs.advance(self, rounds)?;
-            let (cost, verdict) = judge(runs)?;
-            trials.push(Trial { alpha, setting: rounds as f64, cost });
-            Result::<_>::Ok(Best { setting: rounds, cost, verdict })
-        };
-        let mut best = judge_at(self.pace.rounds.unwrap_or(first), &mut runs)?;
-        let mut tried = best.setting;
-        let end = |best: usize| (patience * best as f64) as usize;
+        mut judge: impl FnMut(usize, &[R], Option<&T>) -> Result<(Cost, T)>,
+    ) -> Result<(Cost, T)> {
+        let Schedule { first, patience, .. } = self.pace.schedule;
+        let mut rounds = self.pace.rounds.unwrap_or(first);
+        runs.advance(self, rounds)?;
+        let (mut best, mut best_rounds) = (judge(rounds, &runs, None)?, rounds);
+        let end = |best_rounds: usize| (patience * best_rounds as f64) as usize;
         while self.pace.rounds.is_none()
-            && tried < end(best.setting).clamp(FEWEST_TRIED, MOST_AUTOMATIC_ROUNDS)
+            && rounds < end(best_rounds).clamp(FEWEST_TRIED, MOST_AUTOMATIC_ROUNDS)
             && !runs.is_finished()
         {
-            tried += if tried < 8 { tried } else { 1 << (tried.ilog2() - 1) };
-            let next = judge_at(tried, &mut runs)?;
-            if next.cost < best.cost * (1.0 - clear_gain) {
-                best = next;
+            rounds += if rounds < 8 { rounds } else { 1 << (rounds.ilog2() - 1) };
+            runs.advance(self, rounds)?;
+            let next = judge(rounds, &runs, Some(&best.1))?;
+            if next.0.value < best.0.value - best.0.negligible {
+                (best, best_rounds) = (next, rounds);
             }
         }
         Ok(best)

@@ -1,16 +1,17 @@
 //! Row weights as numbers of observations, the unit of every limit on a leaf.
 
 use crate::data::{ClassCounts, Labels};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, expect_count};
+use crate::linalg::Features;
 
 /// The weight of each row in observations. With `balanced`, every class has the same total.
-pub(super) fn observations(labels: &Labels, balanced: bool) -> Result<Vec<f64>> {
+pub(super) fn observations(x: &Features, labels: &Labels, balanced: bool) -> Result<Vec<f64>> {
+    expect_count("labels", x.rows(), labels.ids().len())?;
     let totals = labels.class_weights();
     let present = totals.iter().filter(|&&total| total > 0.0).count();
     match present {
         _ if labels.ids().is_empty() => return Err(Error::NoRows),
         0 => return Err(Error::ZeroWeights),
-        1 if labels.classes() > 1 => return Err(Error::OneClass),
         _ => {}
     }
     let mut counts = ClassCounts::of(labels);

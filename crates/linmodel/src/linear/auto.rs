@@ -8,7 +8,7 @@ use ndarray::Array1;
 
 use super::settings::AutoTrainer;
 use super::tuner::{Choice, FoldModels, choose};
-use crate::data::{Classes, Folds, Labels, OutOfFold};
+use crate::data::{Classes, Labels, OutOfFold};
 use crate::error::Result;
 use crate::estimator::Classifier;
 use crate::fit::{Problem, Settings, Solution};
@@ -121,9 +121,7 @@ impl AutoTrainer<'_> {
             fit()?
         } else {
             let (solution, link) = rayon::join(fit, || {
-                let folds =
-                    Folds { given: Some(&self.folds.assign_rows(&x, labels)?), ..self.folds };
-                HoldOut::new(labels, &folds)?.link(x, labels, &self.setup, &settings)
+                HoldOut::new(&x, labels, &self.folds)?.link(x, labels, &self.setup, &settings)
             });
             plan.link = unless_too_few(link)?;
             solution?

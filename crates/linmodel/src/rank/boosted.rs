@@ -6,7 +6,9 @@ use super::training::{RankFit, Training};
 use crate::boost::{Course, Pace, Rule, Run, Schedule, StumpRun, Stumps};
 use crate::data::{Folds, Queries};
 use crate::error::Result;
+use crate::estimator::{NumericModel, setters};
 use crate::linalg::Features;
+use crate::selection::Trial;
 use crate::solver::Progress;
 
 /// Stumps boosted on the exponential loss of every pair, at the cost of one pass over the rows a round.
@@ -16,8 +18,8 @@ use crate::solver::Progress;
 ///
 /// let x = ndarray::array![[1.0], [5.0], [9.0]];
 /// let ranker = RankBoost { rounds: Some(10), ..RankBoost::default() };
-/// let scores = ranker.fit(&x, &[0.0, 2.0, 1.0], &Queries::single(3))?.model.scores(&x)?;
-/// assert!(scores[[0, 0]] < scores[[2, 0]] && scores[[2, 0]] < scores[[1, 0]]);
+/// let scores = ranker.fit(&x, &[0.0, 2.0, 1.0], &Queries::single(3))?.model.predict(&x)?;
+/// assert!(scores[0] < scores[2] && scores[2] < scores[1]);
 /// # Ok::<(), linmodel::Error>(())
 /// ```
 #[derive(Clone)]
@@ -49,6 +51,8 @@ impl Default for RankBoost<'_> {
     }
 }
 
+setters!(RankBoost: validate, folds, weights, progress);
+
 impl RankBoost<'_> {
     /// Learns to score the rows of each query in the order of their grades.
     pub fn fit<'x>(
@@ -69,29 +73,27 @@ impl RankBoost<'_> {
         let folds = folds.transpose()?.flatten();
         if let Some(folds) = &folds {
             let runs = folds.pairs.iter().map(start).collect();
-            let best = course.tune(runs, None, &mut trials, |runs| {
+            let (_, best) = course.tune(runs, |rounds, runs: &[StumpRun], _| {
                 let held_out = folds.of_row.iter().enumerate();
-                folds.judge(
-                    held_out.map(|(row, &fold)| runs[usize::from(fold)].scores[row]).collect(),
-                )
+                let scores = held_out.map(|(row, &fold)| runs[usize::from(fold)].scores[row]);
+                let (cost, judged) = folds.judge(scores.collect())?;
+                trials.push(Trial { alpha: None, setting: rounds as f64, cost });
+                Ok((course.cost(cost, cost), (rounds, judged)))
             })?;
-            (rounds, out_of_fold) =
-                (best.setting, Some((best.verdict.scores, folds.held_out.clone())));
+            (rounds, out_of_fold) = (best.0, Some(folds.out_of_fold(best.1)));
         }
         let mut run = vec![start(&training.pairs)];
         run.advance(&course, rounds)?;
-        let model = Stumps::new(x.columns(), &run);
-        let mut strengths = vec![0.0; x.columns()];
-        model.steps().iter().for_each(|steps| strengths[steps.column] = steps.range());
+        let scorer = Stumps::new(x.columns(), &[&run[0].stumps]);
         Ok(RankFit {
-            model,
+            strengths: scorer.ranges(),
+            model: NumericModel { scorer },
             alpha: None,
             c: None,
-            rounds: Some(run[0].stumps.len()),
+            rounds: Some(run.rounds()),
             pairs: training.pairs.count(),
             sampled: false,
             summary: None,
-            strengths,
             out_of_fold,
             trials,
         })

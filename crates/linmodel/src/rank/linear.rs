@@ -8,6 +8,7 @@ use super::model::{LinearRanker, compressed, find_knees};
 use super::training::{Judged, RankFit, RankFolds, Training};
 use crate::data::{Columns, Folds, Queries, Scaling};
 use crate::error::Result;
+use crate::estimator::NumericModel;
 use crate::estimator::setters;
 use crate::fit::{PairFitter, Settings};
 use crate::linalg::{Features, Precision};
@@ -32,8 +33,8 @@ const FOLD_TOL: f64 = 1e-3;
 /// let x = ndarray::Array2::from_shape_fn((60, 1), |(row, _)| row as f64);
 /// let grades: Vec<f64> = (0..60).map(|row| f64::from(2 - row % 3)).collect();
 /// let queries = Queries::new(&(0..60).map(|row| row / 3).collect::<Vec<_>>());
-/// let scores = Ranker::default().fit(&x, &grades, &queries)?.model.scores(&x)?;
-/// let ndcg = Metric::ndcg(10).measure(&grades, &scores.column(0).to_vec(), &queries)?;
+/// let scores = Ranker::default().fit(&x, &grades, &queries)?.model.predict(&x)?;
+/// let ndcg = Metric::ndcg(10).measure(&grades, &scores, &queries)?;
 /// assert_eq!(ndcg.mean(), Some(1.0));
 /// # Ok::<(), linmodel::Error>(())
 /// ```
@@ -181,18 +182,21 @@ impl Ranker<'_> {
             weight.abs() * view.space.moments.variance(column).sqrt()
         };
         let (alpha, knees) = (loss.alpha(), view.knees.map(<[f64]>::to_vec));
-        let (scores, trials) =
-            tuned.map(|(tuner, best)| (best.found.scores, Trial::sorted(tuner.trials))).unzip();
+        let (judged, trials) =
+            tuned.map(|(tuner, best)| (best.found, Trial::sorted(tuner.trials))).unzip();
         Ok(RankFit {
             strengths: weights.iter().enumerate().map(strength).collect(),
-            model: LinearRanker::new(weights, knees),
+            model: NumericModel { scorer: LinearRanker::new(weights, knees) },
             alpha,
             c: Some(c),
             rounds: None,
             pairs: training.pairs.count(),
             sampled: training.pairs.samples(&*settings.loss),
             summary: Some(summary),
-            out_of_fold: scores.zip(folds.as_ref().map(|folds| folds.held_out.clone())),
+            out_of_fold: folds
+                .as_ref()
+                .zip(judged)
+                .map(|(folds, judged)| folds.out_of_fold(judged)),
             trials: trials.unwrap_or_default(),
         })
     }
@@ -205,7 +209,7 @@ impl Ranker<'_> {
         pair_weight: f64,
     ) -> Result<(RankTuner<'a>, Candidate<Judged>)> {
         // Pairs share their rows, so it is the rows that count as observations.
-        let evidence = Evidence::new(folds.paired_rows() as f64, pair_weight);
+        let evidence = Evidence::new(folds.observations, pair_weight);
         let first_loss = if matches!(self.loss, Loss::Auto) { &Loss::LOGISTIC } else { &self.loss };
         let start = |view: &'a View<'a>| {
             let grid =

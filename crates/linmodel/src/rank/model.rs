@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, expect_count};
+use crate::estimator::Scorer;
 use crate::linalg::kernel::Real;
 use crate::linalg::{ColumnSample, Features, LinearModel, Moments, Selection};
 
@@ -145,5 +146,11 @@ pub(super) fn compressed(x: &Features<'_>, knees: &[f64]) -> Selection {
         Selection::F32(dense(x, knees))
     } else {
         Selection::F64(dense(x, knees))
+    }
+}
+
+impl Scorer for LinearRanker {
+    fn score(&self, x: Features<'_>) -> Result<Array2<f64>> {
+        self.scores(x)
     }
 }

@@ -2,8 +2,9 @@
 
 use alpha_loss::Alpha;
 
-use crate::data::{Folds, Labels, Queries};
+use crate::data::{ClassCounts, Folds, Labels, OutOfFold, Queries};
 use crate::error::{Result, expect_count};
+use crate::estimator::NumericModel;
 use crate::linalg::Features;
 use crate::metrics::{Metric, PerQuery};
 use crate::objective::Pairs;
@@ -13,9 +14,9 @@ use crate::solver::Summary;
 /// A ranking model, and how it came about.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct RankFit<Model> {
-    /// Gives the scores.
-    pub model: Model,
+pub struct RankFit<S> {
+    /// Fitted to all the rows.
+    pub model: NumericModel<S>,
     /// The α of pairwise α-loss.
     pub alpha: Option<Alpha>,
     /// The C of a linear ranker.
@@ -31,9 +32,8 @@ pub struct RankFit<Model> {
     /// For each column, about how far it moves the scores: its weight times its standard deviation,
     /// or the range of its steps.
     pub strengths: Vec<f64>,
-    /// Scores from models that never saw the row, and the rows among which they can be compared: the
-    /// queries, or their parts if there were too few to hold out whole. `None` if no folds were fitted.
-    pub out_of_fold: Option<(Vec<f64>, Queries)>,
+    /// `None` if no folds were fitted.
+    pub out_of_fold: Option<OutOfFold>,
     /// One less the held-out NDCG@10 of each setting tried, or one less the AUC if the queries are fewer than the folds.
     pub trials: Vec<Trial>,
 }
@@ -44,22 +44,25 @@ pub(super) struct Training<'a> {
     queries: &'a Queries,
     pub weights: Vec<f64>,
     pub pairs: Pairs,
+    /// What the paired rows are worth.
+    observations: f64,
 }
 
 /// The pairs that each fold's model learns from, and the rows that judge it.
 pub(super) struct RankFolds<'a> {
     grades: &'a [f64],
     weights: Vec<f64>,
+    pub observations: f64,
     pub of_row: Vec<u8>,
     pub pairs: Vec<Pairs>,
-    pub held_out: Queries,
+    held_out: Queries,
     /// NDCG@10 if queries are held out whole and it is defined; the few parts of a long query are judged by all their pairs.
     pub metric: Metric,
 }
 
 /// Out-of-fold scores, and the metric of each held-out query.
 pub(super) struct Judged {
-    pub scores: Vec<f64>,
+    scores: Vec<f64>,
     right: PerQuery,
 }
 
@@ -75,7 +78,10 @@ impl<'a> Training<'a> {
         // Rows that are in no pair have no say in scales or thresholds either.
         let mut paired = vec![0.0; x.rows()];
         pairs.members().for_each(|(row, weight, _)| paired[row] = weight);
-        Ok(Self { grades, queries, weights: paired, pairs })
+        let one_class = vec![0; x.rows()];
+        let observations =
+            ClassCounts::of(&Labels::new(&one_class, 1, Some(&paired))?).observations();
+        Ok(Self { grades, queries, weights: paired, pairs, observations })
     }
 
     /// Divides the weight of each pair by the root of its query's. A query's pairs grow as the square
@@ -130,6 +136,7 @@ impl<'a> Training<'a> {
             metric: if whole.is_some() && has_gain { Metric::ndcg(10) } else { Metric::Auc },
             grades: self.grades,
             weights: self.weights.clone(),
+            observations: self.observations,
             of_row,
             pairs,
             held_out,
@@ -138,8 +145,9 @@ impl<'a> Training<'a> {
 }
 
 impl RankFolds<'_> {
-    pub fn paired_rows(&self) -> usize {
-        self.weights.iter().filter(|&&weight| weight > 0.0).count()
+    pub fn out_of_fold(&self, judged: Judged) -> OutOfFold {
+        let scores = ndarray::Array1::from(judged.scores).insert_axis(ndarray::Axis(1));
+        OutOfFold { scores, weights: None, queries: Some(self.held_out.clone()) }
     }
 
     /// One less the mean of the metric.

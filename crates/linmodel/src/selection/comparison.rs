@@ -87,7 +87,7 @@ impl Differences {
         Estimate { value, low: value - margin, high: value + margin }
     }
 
-    fn record(&mut self, weight: f64, [first, second]: [f64; 2]) {
+    pub(crate) fn record(&mut self, weight: f64, [first, second]: [f64; 2]) {
         self.first += weight * first;
         self.gain += weight * (second - first);
         self.squared_gain += weight * (second - first).powi(2);

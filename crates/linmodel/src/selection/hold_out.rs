@@ -26,8 +26,8 @@ pub(crate) struct HoldOut {
 }
 
 impl HoldOut {
-    pub fn new(labels: &Labels, folds: &Folds) -> Result<Self> {
-        let fold_of_row = folds.assign(labels)?;
+    pub fn new(x: &Features, labels: &Labels, folds: &Folds) -> Result<Self> {
+        let fold_of_row = folds.assign_rows(x, labels)?;
         let all = fold_of_row.iter().max().map_or(0, |last| last.saturating_add(1));
         let enough = |&fitted: &u8| {
             let mut counts = vec![0; labels.classes()];
@@ -49,6 +49,13 @@ impl HoldOut {
             fitted,
             all,
         })
+    }
+
+    /// Leaves out every fold but the first.
+    pub fn keep_first(&mut self) {
+        self.fitted = 1;
+        let rows = self.weights.iter_mut().zip(&self.fold_of_row);
+        rows.filter(|(_, fold)| **fold > 0).for_each(|(weight, _)| *weight = 0.0);
     }
 
     /// The folds that are left out.

@@ -5,17 +5,15 @@ mod grid;
 mod held_out;
 mod hold_out;
 mod loss;
-mod penalty_path;
 mod search;
 mod validation;
 
 pub use comparison::Comparison;
-pub(crate) use comparison::PairedSums;
+pub(crate) use comparison::{Differences, PairedSums};
 pub(crate) use grid::{Evidence, Grid};
 pub(crate) use held_out::{Ask, FoldRequest, FoldSum, HeldOutRows, SLOTS, Slot};
 pub(crate) use hold_out::HoldOut;
 pub use loss::Loss;
-pub(crate) use penalty_path::Best;
 pub use search::Trial;
 pub(crate) use search::{Candidate, Cost, Tuner};
 pub use validation::Validation;

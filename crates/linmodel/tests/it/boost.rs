@@ -2,7 +2,6 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use alpha_loss::{Alpha, AlphaLoss, MarginLoss, sigmoid};
-use linmodel::Labels;
 use linmodel::boost::{BoostFit, Booster, Method, Stumps};
 use linmodel::{Error, Features};
 use ndarray::{Array2, Axis, array, s};
@@ -13,13 +12,14 @@ fn fixed(method: Method, rounds: usize) -> Booster<'static> {
     Booster { rounds: Some(rounds), calibrate: false, ..Booster::new(method) }
 }
 
-fn fit<'a>(booster: &Booster, x: impl Into<Features<'a>>, ids: &[u32]) -> BoostFit {
-    let classes = *ids.iter().max().unwrap() as usize + 1;
-    booster.fit(x, &Labels::new(ids, classes, None).unwrap()).unwrap()
+type Fit = BoostFit<u32, Stumps>;
+
+fn fit<'a>(booster: &Booster, x: impl Into<Features<'a>>, ids: &[u32]) -> Fit {
+    booster.fit(x, ids).unwrap()
 }
 
-fn accuracy(fit: &BoostFit, x: &Array2<f64>, ids: &[u32]) -> f64 {
-    let predicted = fit.link.predict(fit.stumps.scores(x).unwrap().view()).unwrap();
+fn accuracy(fit: &Fit, x: &Array2<f64>, ids: &[u32]) -> f64 {
+    let predicted = fit.model.predict(x).unwrap();
     predicted.iter().zip(ids).filter(|(a, b)| a == b).count() as f64 / ids.len() as f64
 }
 
@@ -86,7 +86,7 @@ fn plain_boosting(
 #[test]
 fn adaboost_agrees_with_scikit_learn() {
     let x = PEERS.x();
-    let scores = fit(&fixed(Method::AdaBoost, 30), &x, &PEERS.two()).stumps.scores(&x).unwrap();
+    let scores = fit(&fixed(Method::AdaBoost, 30), &x, &PEERS.two()).model.scores(&x).unwrap();
     assert_close(&scores, &PEERS.adaboost, 1e-9);
 }
 
@@ -96,7 +96,6 @@ fn boosters_agree_with_plain_implementations_dense_and_sparse() {
     let sparse = Untidy::new(&x);
     // Uneven weights leave no two stumps tied.
     let weights = normal(ids.len(), 1, 1).exp().column(0).to_vec();
-    let truth = Labels::new(&ids, 2, Some(&weights)).unwrap();
     for (method, alpha) in [
         (Method::AdaBoost, Some(Alpha::HALF)),
         (Method::Alpha(Some(three)), Some(three)),
@@ -104,7 +103,8 @@ fn boosters_agree_with_plain_implementations_dense_and_sparse() {
     ] {
         let expected = plain_boosting(&x, &ids, &weights, alpha, 20);
         for features in [Features::from(x.view()), sparse.view().into()] {
-            let stumps = fixed(method, 20).fit(features, &truth).unwrap().stumps;
+            let stumps =
+                fit(&fixed(method, 20).weights(&weights), features, &ids).model.into_parts().0;
             assert!(
                 stumps.steps().iter().any(|steps| steps.column >= 3),
                 "no column of many zeros was split"
@@ -120,13 +120,13 @@ fn weight_two_is_a_repeated_row() {
     let weights: Vec<f64> = (0..ids.len()).map(|row| (row % 3) as f64).collect();
     let rows: Vec<usize> = (0..ids.len()).flat_map(|row| vec![row; row % 3]).collect();
     let booster = fixed(Method::LogitBoost, 20);
-    let weighted = booster.fit(&x, &Labels::new(ids, 3, Some(&weights)).unwrap()).unwrap();
+    let weighted = fit(&booster.clone().weights(&weights), &x, ids);
     let repeated = fit(
         &booster,
         &x.select(Axis(0), &rows),
         &rows.iter().map(|&row| ids[row]).collect::<Vec<_>>(),
     );
-    assert_close(&weighted.stumps.scores(&x).unwrap(), &repeated.stumps.scores(&x).unwrap(), 1e-9);
+    assert_close(&weighted.model.scores(&x).unwrap(), &repeated.model.scores(&x).unwrap(), 1e-9);
 }
 
 /// Inside a ball or not: a sum of steps can learn it, and no line can.
@@ -156,7 +156,7 @@ fn probabilities_are_calibrated_by_default() {
     ids.iter_mut().step_by(10).chain(test_ids.iter_mut().step_by(10)).for_each(|id| *id ^= 1);
     for method in [Method::AdaBoost, Method::LogitBoost, Method::Alpha(None)] {
         let fit = fit(&Booster::new(method), &x, &ids);
-        let found = fit.link.probabilities(fit.stumps.scores(&test_x).unwrap().view()).unwrap();
+        let found = fit.model.predict_proba(&test_x).unwrap();
         let sureness = found.rows().into_iter().map(|row| row[0].max(row[1])).sum::<f64>() / 5000.0;
         let right = accuracy(&fit, &test_x, &test_ids);
         assert!(
@@ -172,7 +172,7 @@ fn many_rows_give_the_same_bits_on_any_threads() {
     x.slice_mut(s![.., 2]).mapv_inplace(|value| if value.abs() < 1.2 { 0.0 } else { value });
     let boosted = |threads| on_threads(threads, || fit(&fixed(Method::LogitBoost, 30), &x, &ids));
     let one = boosted(1);
-    assert_eq!(one.stumps, boosted(3).stumps);
+    assert_eq!(one.model.scorer(), boosted(3).model.scorer());
     assert!(accuracy(&one, &x, &ids) > 0.88);
 }
 
@@ -181,7 +181,10 @@ fn a_perfect_stump_or_no_stump_ends_the_boosting() {
     let ids: Vec<u32> = (0..40).map(|row| u32::from(row >= 10)).collect();
     let x = Array2::from_shape_fn((40, 1), |(row, _)| row as f64);
     let perfect = fit(&fixed(Method::AdaBoost, 100), &x, &ids);
-    assert_eq!((perfect.rounds, &perfect.stumps.steps()[0].thresholds[..]), (1, &[9.5][..]));
+    assert_eq!(
+        (perfect.rounds, &perfect.model.scorer().steps()[0].thresholds[..]),
+        (1, &[9.5][..])
+    );
 
     let constant = Array2::from_elem((40, 2), 3.0);
     let fit = fit(&Booster::new(Method::AdaBoost), &constant, &ids);
@@ -193,8 +196,7 @@ fn rows_of_hardly_any_weight_get_no_region_of_their_own() {
     let x = Array2::from_shape_fn((40, 1), |(row, _)| row as f64);
     let ids: Vec<u32> = (0..40).map(|row| u32::from(row % 2 == 1 || row > 35)).collect();
     let weights: Vec<f64> = ids.iter().map(|&id| if id == 0 { 1e3 } else { 1e-4 }).collect();
-    let fit =
-        fixed(Method::AdaBoost, 1).fit(&x, &Labels::new(&ids, 2, Some(&weights)).unwrap()).unwrap();
+    let fit = fit(&fixed(Method::AdaBoost, 1).weights(&weights), &x, &ids);
     assert_eq!(accuracy(&fit, &x, &[0; 40]), 1.0);
 }
 
@@ -227,7 +229,7 @@ fn saved_stumps_load_and_damaged_ones_do_not() {
 
 #[test]
 fn bad_input_is_refused_and_a_fit_can_be_cancelled() {
-    let (x, truth) = (array![[1.0], [2.0]], Labels::new(&[0, 1], 2, None).unwrap());
+    let (x, truth) = (array![[1.0], [2.0]], [0, 1]);
     let error = |booster: Booster, x: &Array2<f64>| booster.fit(x, &truth).unwrap_err();
     let plain = || fixed(Method::AdaBoost, 5);
     assert!(matches!(
@@ -243,8 +245,5 @@ fn bad_input_is_refused_and_a_fit_can_be_cancelled() {
         error(Booster { progress: Some(Arc::new(|_| ControlFlow::Break(()))), ..plain() }, &x),
         Error::Cancelled
     );
-    assert_eq!(
-        plain().fit(&x, &Labels::new(&[1, 1], 2, None).unwrap()).unwrap_err(),
-        Error::OneClass
-    );
+    assert_eq!(plain().fit(&x, &[1, 1]).unwrap_err(), Error::OneClass);
 }

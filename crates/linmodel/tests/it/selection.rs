@@ -80,7 +80,7 @@ fn a_ranker_crosses_a_plateau() {
     let grades: Vec<f64> = utility.iter().map(|utility| utility.round().clamp(0.0, 2.0)).collect();
     let queries = Queries::new(&(0..2000).map(|row| row / 20).collect::<Vec<_>>());
     let fit = Ranker::default().scaling(Scaling::None).fit(&x, &grades, &queries).unwrap();
-    let scores = fit.model.scores(&x).unwrap().column(0).to_vec();
+    let scores = fit.model.scorer.scores(&x).unwrap().column(0).to_vec();
     assert!(Metric::ndcg(10).measure(&grades, &scores, &queries).unwrap().mean().unwrap() > 0.99);
 }
 

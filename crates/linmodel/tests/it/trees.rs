@@ -3,28 +3,30 @@ use std::sync::Arc;
 
 use alpha_loss::{Alpha, AlphaLoss, Hinge, MarginLoss, SquaredHinge, sigmoid};
 use linmodel::boost::{
-    ColumnGroup, TreeClassifier, TreeFit, TreeRegressor, TreeSettings, Trees, alpha_derivatives,
+    BoostFit, ColumnGroup, TreeClassifier, TreeRegressor, TreeSettings, Trees, alpha_derivatives,
+    choose_classifier, choose_regressor,
 };
-use linmodel::{Error, Features, Labels, Loss, ProbabilityOptions, Values};
+use linmodel::{AutoTrainer, Error, Features, Labels, Loss, Values};
 use ndarray::{Array2, Axis, array, s};
 
 use crate::peers::{Untidy, assert_close, normal, on_threads};
 
 fn settings(rounds: usize) -> TreeSettings {
-    TreeSettings { rounds: Some(rounds), column_share: 1.0, ..TreeSettings::default() }
+    TreeSettings { rounds: Some(rounds), column_share: Some(1.0), ..TreeSettings::default() }
 }
 
 fn log_loss(settings: TreeSettings) -> TreeClassifier<'static> {
     TreeClassifier { loss: Loss::Alpha(Alpha::ONE), settings, ..TreeClassifier::default() }
 }
 
-fn fit<'a>(trainer: &TreeClassifier, x: impl Into<Features<'a>>, ids: &[u32]) -> TreeFit {
-    let classes = *ids.iter().max().unwrap() as usize + 1;
-    trainer.fit(x, &Labels::new(ids, classes, None).unwrap()).unwrap()
+type Fit = BoostFit<u32, Trees>;
+
+fn fit<'a>(trainer: &TreeClassifier, x: impl Into<Features<'a>>, ids: &[u32]) -> Fit {
+    trainer.fit(x, ids).unwrap()
 }
 
-fn accuracy(fit: &TreeFit, x: &Array2<f64>, ids: &[u32]) -> f64 {
-    let predicted = fit.link.predict(fit.trees.scores(x).unwrap().view()).unwrap();
+fn accuracy(fit: &Fit, x: &Array2<f64>, ids: &[u32]) -> f64 {
+    let predicted = fit.model.predict(x).unwrap();
     predicted.iter().zip(ids).filter(|(a, b)| a == b).count() as f64 / ids.len() as f64
 }
 
@@ -81,15 +83,22 @@ fn trees_agree_with_a_plain_implementation_dense_and_sparse() {
             let p = sigmoid(expected[row]);
             [p - f64::from(ids[row]), p * (1.0 - p)].map(|term| weights[row] * term)
         };
-        let steps = plain_tree(&x, &Vec::from_iter((0..150).map(derivatives)), 7, 0.75);
+        let derivatives = Vec::from_iter((0..150).map(derivatives));
+        let curvature: f64 = derivatives.iter().map(|[_, curvature]| curvature).sum();
+        let steps = plain_tree(&x, &derivatives, 7, 3.0 * curvature / (totals[0] + totals[1]));
         expected.iter_mut().zip(steps).for_each(|(score, step)| *score += 0.1 * step);
     }
-    let trainer = log_loss(TreeSettings { leaves: 7, l2: 3.0, min_leaf_rows: 3.0, ..settings(4) });
+    let trainer =
+        log_loss(TreeSettings { leaves: 7, l2: Some(3.0), min_leaf_rows: 3.0, ..settings(4) });
     let sparse = Untidy::new(&x);
     for features in [Features::from(x.view()), sparse.view().into()] {
-        let fit = trainer.fit(features, &labels).unwrap();
-        assert!(fit.importances[3] > 0.0, "the column of many zeros was never split");
-        assert_close(&fit.trees.scores(features).unwrap(), &expected, 1e-5);
+        let fit = trainer.fit_labels(features, labels).unwrap();
+        let variables = fit.model.scorer().variables();
+        assert!(
+            variables.iter().any(|used| used.column() == 3),
+            "the column of many zeros was never split"
+        );
+        assert_close(&fit.model.scores(features).unwrap(), &expected, 1e-5);
     }
 }
 
@@ -128,7 +137,7 @@ fn one_split_takes_any_set_of_levels() {
     let x = Array2::from_shape_fn((6000, 300), |(row, column)| f64::from(level_of(row) == column));
     let ids: Vec<u32> = (0..6000).map(|row| u32::from(level_of(row) % 3 == 0)).collect();
     let groups = vec![ColumnGroup::Category(0..300)];
-    let shape = TreeSettings { leaves: 3, learning_rate: 1.0, groups, ..settings(1) };
+    let shape = TreeSettings { leaves: 3, learning_rate: Some(1.0), groups, ..settings(1) };
     // More than 255 levels make two variables, and so need two splits.
     assert_eq!(accuracy(&fit(&log_loss(shape), &x, &ids), &x, &ids), 1.0);
 }
@@ -145,7 +154,7 @@ fn missing_values_go_to_the_better_side() {
         let class = |row| if row % 5 == 0 { class_of_missing } else { u32::from(row >= 100) };
         let ids: Vec<u32> = (0..200).map(class).collect();
         let groups = vec![ColumnGroup::WithMissing { column: 0, indicator: 1 }];
-        let shape = TreeSettings { leaves: 2, learning_rate: 1.0, groups, ..settings(1) };
+        let shape = TreeSettings { leaves: 2, learning_rate: Some(1.0), groups, ..settings(1) };
         assert_eq!(accuracy(&fit(&log_loss(shape), &x, &ids), &x, &ids), 1.0);
     }
 }
@@ -156,18 +165,22 @@ fn weight_two_is_a_repeated_row() {
     let weights: Vec<f64> = (0..200).map(|row| f64::from(row % 3)).collect();
     let rows: Vec<usize> = (0..200).flat_map(|row| vec![row; row % 3]).collect();
     let trainer = log_loss(settings(20));
-    let weighted = trainer.fit(&x, &Labels::new(&ids, 3, Some(&weights)).unwrap()).unwrap();
+    let weighted = fit(&trainer.clone().weights(&weights), &x, &ids);
     let repeated_ids: Vec<u32> = rows.iter().map(|&row| ids[row]).collect();
-    assert_eq!(weighted.trees, fit(&trainer, &x.select(Axis(0), &rows), &repeated_ids).trees);
+    assert_eq!(
+        weighted.model.scorer(),
+        fit(&trainer, &x.select(Axis(0), &rows), &repeated_ids).model.scorer()
+    );
 }
 
 #[test]
 fn many_rows_give_the_same_bits_on_any_threads() {
     // So many cells that leaves are also prepared ahead of their turn.
     let (x, ids) = quadrants(130_000, 36, 2, 5);
-    let trainer = log_loss(TreeSettings { column_share: 0.9, learning_rate: 0.5, ..settings(5) });
+    let trainer =
+        log_loss(TreeSettings { column_share: Some(0.9), learning_rate: Some(0.5), ..settings(5) });
     let one = on_threads(1, || fit(&trainer, &x, &ids));
-    assert_eq!(one.trees, on_threads(3, || fit(&trainer, &x, &ids)).trees);
+    assert_eq!(one.model.scorer(), on_threads(3, || fit(&trainer, &x, &ids)).model.scorer());
     assert!(accuracy(&one, &x, &ids) > 0.99);
 }
 
@@ -177,10 +190,9 @@ fn flipped_labels_are_seen_through() {
         let ((x, mut ids), (test_x, test_ids)) =
             (quadrants(3000, 4, classes, 6), quadrants(3000, 4, classes, 7));
         ids.iter_mut().step_by(3).filter(|id| **id == 1).for_each(|id| *id = 0);
-        let options = ProbabilityOptions { denoise: true, balanced: false };
-        let fit = fit(&TreeClassifier { options, ..TreeClassifier::default() }, &x, &ids);
-        let (right, held_out) = (accuracy(&fit, &test_x, &test_ids), fit.held_out.unwrap());
-        let rates = held_out.calibration.flip_rates();
+        let fit = fit(&TreeClassifier::default().denoise(true), &x, &ids);
+        let (right, found) = (accuracy(&fit, &test_x, &test_ids), fit.validation.unwrap());
+        let rates = Vec::from_iter(found.audit.summary.classes.iter().flat_map(|of| of.flip_rate));
         assert!(right > 0.96, "{right}");
         assert!((rates[1].value - 1.0 / 3.0).abs() < 0.05 && rates[0].value < 0.03, "{rates:?}");
     }
@@ -203,18 +215,18 @@ fn regression_learns_a_product_in_any_units() {
         let targets = truth(&x);
         let trainer =
             TreeRegressor { settings: settings(80), validate: true, ..Default::default() };
-        let fit = trainer.fit(&x, &Values::new(&targets, None).unwrap()).unwrap();
+        let fit = trainer.fit(&x, &targets).unwrap();
         let error =
             |found: &[f64], x| linmodel::metrics::rmse(&truth(x), found, None).unwrap() / unit;
-        assert!(error(fit.trees.scores(&test_x).unwrap().as_slice().unwrap(), &test_x) < 0.05);
-        assert!(error(&fit.out_of_fold.unwrap(), &x) < 0.05);
+        assert!(error(&fit.model.predict(&test_x).unwrap(), &test_x) < 0.05);
+        assert!(error(&fit.out_of_fold.unwrap().values(), &x) < 0.05);
     }
 }
 
 #[test]
 fn contributions_add_up_to_the_scores_and_spare_idle_columns() {
     let (x, ids) = quadrants(700, 4, 3, 12);
-    let trees = fit(&log_loss(settings(15)), &x, &ids).trees;
+    let trees = fit(&log_loss(settings(15)), &x, &ids).model.into_parts().0;
     let found = trees.contributions(&x).unwrap();
     let sums = found.values.sum_axis(Axis(2)) + ndarray::aview1(&found.base);
     assert_close(&sums, &trees.scores(&x).unwrap(), 1e-9);
@@ -229,7 +241,7 @@ fn saved_trees_load_and_damaged_ones_do_not() {
     let saved = concat!(
         r#"{"columns":5,"intercepts":[0.5],"scale":2.0,"variables":["#,
         r#"{"number":{"column":0,"thresholds":[1.0],"indicator":1}},{"category":{"column":2,"levels":3}}],"#,
-        r#""trees":[{"output":0,"moves":[[0,1,0,1,1],[0,2,1,1,1],[0,2,1,3,3]],"#,
+        r#""importances":[0.25,0.75],"trees":[{"output":0,"moves":[[0,1,0,1,1],[0,2,1,1,1],[0,2,1,3,3]],"#,
         r#""values":[1.0,2.0,3.0],"weights":[4.0,4.0,4.0]}]}"#
     );
     let trees: Trees = serde_json::from_str(saved).unwrap();
@@ -253,6 +265,7 @@ fn saved_trees_load_and_damaged_ones_do_not() {
         ("[0,1,0,1,1]", "[1,1,0,1,1]"),
         ("[0,2,1,3,3]", "[1,2,1,3,3]"),
         (",3.0]", "]"),
+        ("0.25,", ""),
         ("[4.0,", "[0.0,"),
     ] {
         let text = saved.replace(sound, damaged);
@@ -264,7 +277,7 @@ fn saved_trees_load_and_damaged_ones_do_not() {
 
 #[test]
 fn bad_input_is_refused_and_a_fit_can_be_cancelled() {
-    let (x, labels) = (array![[1.0, 0.0], [2.0, 0.0]], Labels::new(&[0, 1], 2, None).unwrap());
+    let (x, labels) = (array![[1.0, 0.0], [2.0, 0.0]], [0, 1]);
     let error = |settings| log_loss(settings).fit(&x, &labels).unwrap_err();
     assert!(matches!(error(TreeSettings { leaves: 257, ..settings(1) }), Error::Setting { .. }));
     let groups = vec![ColumnGroup::Category(1..3)];
@@ -275,4 +288,37 @@ fn bad_input_is_refused_and_a_fit_can_be_cancelled() {
 
     let (constant, ids) = (Array2::from_elem((40, 2), 3.0), [1, 1, 1, 0].repeat(10));
     assert_eq!(accuracy(&fit(&TreeClassifier::default(), &constant, &ids), &constant, &ids), 0.75);
+}
+
+#[test]
+fn trees_are_chosen_only_where_they_earn_it() {
+    let (x, crooked) = quadrants(800, 4, 2, 13);
+    let noisy_sum = x.sum_axis(Axis(1)) + normal(800, 1, 14).column(0);
+    let straight: Vec<u32> = noisy_sum.iter().map(|&sum| u32::from(sum > 0.0)).collect();
+    for (ids, wins) in [(crooked, true), (straight, false)] {
+        let (linear, trees) = (AutoTrainer::default(), TreeClassifier::default());
+        let labels = Labels::new(&ids, 2, None).unwrap();
+        let chosen = choose_classifier(&linear, &trees, (&x).into(), labels).unwrap();
+        assert_eq!((chosen.trees_win(), chosen.contest.unwrap().rows), (wins, 800));
+    }
+    for (targets, wins) in [(&x.column(0) * &x.column(1), true), (noisy_sum, false)] {
+        let values = Values::new(targets.as_slice().unwrap(), None).unwrap();
+        let chosen =
+            choose_regressor(&Default::default(), &Default::default(), (&x).into(), values);
+        assert_eq!(chosen.unwrap().trees_win(), wins);
+    }
+}
+
+#[test]
+fn on_wide_rows_trees_are_tried_on_a_sample_first() {
+    let (x, crooked) = quadrants(9000, 250, 2, 15);
+    let straight: Vec<u32> = x.sum_axis(Axis(1)).iter().map(|&sum| u32::from(sum > 0.0)).collect();
+    for (ids, wins) in [(crooked, true), (straight, false)] {
+        let linear = AutoTrainer::default().loss(Alpha::ONE).c(0.01);
+        let trees = log_loss(TreeSettings { leaves: 8, ..settings(20) });
+        let labels = Labels::new(&ids, 2, None).unwrap();
+        let chosen = choose_classifier(&linear, &trees, (&x).into(), labels).unwrap();
+        assert_eq!((chosen.trees_win(), chosen.trees.is_some()), (wins, wins));
+        assert_eq!(chosen.contest.unwrap().rows < 1000, !wins);
+    }
 }

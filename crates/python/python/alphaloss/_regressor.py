@@ -37,6 +37,9 @@ class AlphaRegressor(RegressorMixin, Linear):
         self.C, self.l1_ratio, self.scale, self.tol = C, l1_ratio, scale, tol
         self.random_state, self.n_jobs, self.cv, self.columns = random_state, n_jobs, cv, columns
 
+    def _options(self) -> dict[str, Any]:
+        return super()._options() | {"model": "linear"}
+
     def fit(
         self,
         X: Any,

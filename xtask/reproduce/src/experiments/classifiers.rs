@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use alpha_loss::{Deviance, Exponential, Hinge, Logistic, MarginLoss, Squared, SquaredHinge};
 use anyhow::Result;
-use linmodel::Labels;
 use linmodel::boost::{Booster, Method};
 use linmodel::least_squares::Lda;
 use report::{Document, percent};
@@ -86,8 +85,8 @@ fn fit_linear(
 
 fn boost(method: Method, Split { training, test, .. }: &Split) -> Result<f64> {
     let booster = Booster { rounds: Some(ROUNDS), calibrate: false, ..Booster::new(method) };
-    let fit = booster.fit(&training.pixels, &Labels::new(&training.classes, 2, None)?)?;
-    accuracy(fit.stumps.scores(&test.pixels)?.column(0), &test.classes)
+    let fit = booster.fit(&training.pixels, &training.classes)?;
+    accuracy(fit.model.scores(&test.pixels)?.column(0), &test.classes)
 }
 
 impl Classifiers {

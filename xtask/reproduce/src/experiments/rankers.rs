@@ -84,9 +84,11 @@ fn ndcg(method: &Method, [Graded { x, grades, queries }, test]: &[Graded; 2]) ->
     let scores = match method {
         Method::Linear(loss) => {
             let ranker = Ranker { loss: loss.clone(), ..Ranker::default() };
-            ranker.fit(x, grades, queries)?.model.scores(&test.x)?
+            ranker.fit(x, grades, queries)?.model.scorer.scores(&test.x)?
         }
-        Method::Boosted => RankBoost::default().fit(x, grades, queries)?.model.scores(&test.x)?,
+        Method::Boosted => {
+            RankBoost::default().fit(x, grades, queries)?.model.scorer.scores(&test.x)?
+        }
     };
     let by_query =
         Metric::ndcg(10).measure(&test.grades, &scores.column(0).to_vec(), &test.queries)?;

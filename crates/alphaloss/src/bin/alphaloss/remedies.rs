@@ -38,6 +38,7 @@ pub fn with_remedies(message: String, remedies: &[Remedy]) -> String {
 
 fn option(setting: Setting) -> &'static str {
     match setting {
+        Setting::Model => "--model",
         Setting::Loss => "--loss",
         Setting::Boost => "--boost",
         Setting::Alpha => "--alpha",

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
+use super::block::{BLOCK, Block, LANES, Reader, in_range};
 use super::part::Part;
-use super::variable::Variables;
-use super::{BLOCK, Block, ColumnGroup, LANES, Reader, Rows, Split, Variable, in_range, in_round};
+use super::split::Split;
+use super::tasks::in_round;
+use super::variable::{ColumnGroup, Variable, Variables};
 use crate::error::{Result, expect_at_most};
 use crate::linalg::Features;
 use crate::linalg::{level, parallel};
@@ -18,6 +20,7 @@ const MOST_ROWS: usize = 1 << 27;
 
 pub(in crate::boost) struct Binned {
     pub rows: usize,
+    pub columns: usize,
     pub variables: Vec<Variable>,
     pub parts: Vec<Part>,
     pub(super) blocks: Vec<Block>,
@@ -45,7 +48,7 @@ impl Binned {
             sparse.sparse_values_per_row = Some(values as f64 / rows as f64);
             parts.push(sparse);
         }
-        Ok(Self { rows, variables, parts, blocks, dense })
+        Ok(Self { rows, columns: x.columns(), variables, parts, blocks, dense })
     }
 
     /// The length of an array over the rows.
@@ -58,9 +61,8 @@ impl Binned {
         self.dense * self.rows
     }
 
-    /// About how many cycles it takes to sum one part over `sets` and to search it.
-    pub fn cycles_per_part(&self, sets: &[Rows]) -> f64 {
-        let rows = sets.iter().map(|set| set.count).sum();
+    /// About how many cycles it takes to sum one part over so many rows and to search it.
+    pub fn cycles_per_part(&self, rows: usize) -> f64 {
         self.parts.iter().map(|part| part.cycles(rows)).sum::<f64>() / self.parts.len() as f64
     }
 

@@ -1,34 +1,17 @@
 //! The search of a histogram for its best split.
 
+use super::binned::Binned;
+use super::gradients::{Gradients, Sums};
 use super::part::Part;
-use super::{BinRange, Binned, Gradients, Histogram, Rows, Sums, in_round};
+use super::split::Split;
+use super::summing::{Histogram, Rows};
+use super::tasks::in_round;
 use crate::linalg::vectorized;
 
 /// Cells are compared this many at a time, and only the best such stretch is searched in detail.
 const STRETCH: usize = 256;
 /// A level's mean is shrunk as if it had this many of the smallest leaves more, with no gradient.
 const LEVEL_SMOOTHING: f32 = 2.0;
-
-/// A division of a leaf's rows by their bins of one variable.
-#[derive(Clone, Debug)]
-pub(in crate::boost) struct Split {
-    pub variable: usize,
-    /// The bins whose rows move to a new leaf. Of a number, one range: those above a threshold.
-    pub moved: Vec<BinRange>,
-    /// The sums of the rows that stay, and of those that move.
-    pub sides: [Sums; 2],
-    pub gain: f32,
-}
-
-impl Split {
-    /// The first of the best.
-    pub fn best(splits: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
-        splits
-            .into_iter()
-            .flatten()
-            .reduce(|best, next| if next.gain > best.gain { next } else { best })
-    }
-}
 
 /// What a split is to make large.
 #[derive(Clone, Copy)]
@@ -79,7 +62,8 @@ impl Search {
             let histogram = part.histograms(binned, gradients, used, &rows).remove(0);
             (self.best(part, &histogram, gradients.total), histogram)
         };
-        let found = in_round(binned.parts.iter().collect(), binned.cycles_per_part(&rows), search);
+        let found =
+            in_round(binned.parts.iter().collect(), binned.cycles_per_part(rows[0].count), search);
         let (splits, histograms): (Vec<_>, _) = found.into_iter().unzip();
         (Split::best(splits), histograms)
     }

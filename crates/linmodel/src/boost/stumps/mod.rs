@@ -4,6 +4,6 @@ mod classifier;
 mod model;
 mod run;
 
-pub use classifier::{BoostFit, Booster, Method};
+pub use classifier::{Booster, Method};
 pub use model::{Steps, Stumps};
 pub(crate) use run::{Rule, StumpRun};

@@ -6,8 +6,8 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::run::StumpRun;
 use crate::error::Error;
+use crate::estimator::Scorer;
 use crate::linalg::Features;
 
 /// One round's addition to a score.
@@ -99,11 +99,11 @@ impl TryFrom<Unchecked> for Stumps {
 }
 
 impl Stumps {
-    /// Sums the stumps of one run for each output.
-    pub(crate) fn new(columns: usize, outputs: &[StumpRun]) -> Self {
+    /// Sums the stumps of each output.
+    pub(crate) fn new(columns: usize, outputs: &[&[Stump]]) -> Self {
         let mut by_column = BTreeMap::<usize, Vec<(usize, Stump)>>::new();
-        for (output, run) in outputs.iter().enumerate() {
-            for &stump in &run.stumps {
+        for (output, stumps) in outputs.iter().enumerate() {
+            for &stump in *stumps {
                 by_column.entry(stump.column).or_default().push((output, stump));
             }
         }
@@ -131,6 +131,13 @@ impl Stumps {
     /// Adds to the intercepts.
     pub(super) fn shift(&mut self, by: &[f64]) {
         self.intercepts.iter_mut().zip(by).for_each(|(intercept, by)| *intercept += by);
+    }
+
+    /// For each column, the most that it can change a score.
+    pub(crate) fn ranges(&self) -> Vec<f64> {
+        let mut ranges = vec![0.0; self.columns];
+        self.steps.iter().for_each(|steps| ranges[steps.column] = steps.range());
+        ranges
     }
 
     /// The number of columns that the model was trained on.
@@ -176,5 +183,11 @@ impl Stumps {
         }
         Ok(Array2::from_shape_vec((x.rows(), outputs), scores)
             .expect("one row of scores for each row"))
+    }
+}
+
+impl Scorer for Stumps {
+    fn score(&self, x: Features<'_>) -> Result<Array2<f64>, Error> {
+        self.scores(x)
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use alpha_loss::{AlphaLoss, Deviance, Exponential, MarginLoss};
 
 use super::model::Stump;
-use crate::boost::classification::ClassRun;
 use crate::boost::histogram::{
     Binned, CHUNK, Criterion, Gradients, Sampling, Search, Split, in_round, padded,
 };
@@ -259,13 +258,11 @@ impl Run for StumpRun<'_> {
         Ok(())
     }
 
+    fn rounds(&self) -> usize {
+        self.stumps.len()
+    }
+
     fn is_finished(&self) -> bool {
         self.finished
-    }
-}
-
-impl ClassRun for Vec<StumpRun<'_>> {
-    fn score(&self, row: usize, output: usize) -> f64 {
-        self[output].scores[row]
     }
 }

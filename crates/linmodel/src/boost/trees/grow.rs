@@ -15,6 +15,8 @@ pub(super) struct Limits {
     pub learning_rate: f64,
     pub l2: f64,
     pub least_curvature: f64,
+    /// Before the learning rate.
+    pub longest_step: f64,
 }
 
 /// A leaf, or a child that has been searched ahead of its parent's split.
@@ -86,7 +88,8 @@ pub(super) fn grow(
     let curvature = |sums: Sums| f64::from(sums.curvature()) * gradients.curvature_unit;
     let step = |sums: Sums| {
         let gradient = f64::from(sums.gradient()) * gradients.gradient_unit;
-        (-limits.learning_rate * gradient / (curvature(sums) + limits.l2)) as f32
+        let newton = -gradient / (curvature(sums) + limits.l2);
+        (limits.learning_rate * newton.clamp(-limits.longest_step, limits.longest_step)) as f32
     };
     let weights = sums.clone().map(|sums| curvature(sums) as f32).collect();
     (Tree { output: 0, moves, values: sums.map(step).collect(), weights }, gains)
@@ -123,7 +126,8 @@ impl Grower<'_> {
         }
 
         let parts = binned.parts.iter().zip(&mut self.histograms).collect();
-        let mut found = in_round(parts, binned.cycles_per_part(&sets), |(part, histograms)| {
+        let cycles = binned.cycles_per_part(sets.iter().map(|set| set.count).sum());
+        let mut found = in_round(parts, cycles, |(part, histograms)| {
             histograms.resize(first + children.len(), Histogram::new());
             let mut splits = vec![None; children.len()];
             if sets.is_empty() {

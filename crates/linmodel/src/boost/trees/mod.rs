@@ -3,6 +3,7 @@
 mod classifier;
 mod contributions;
 mod grow;
+mod learner;
 mod model;
 mod objective;
 mod regressor;
@@ -10,7 +11,7 @@ mod run;
 mod settings;
 mod tree;
 
-pub use classifier::{TreeClassifier, TreeFit};
+pub use classifier::TreeClassifier;
 pub use contributions::Contributions;
 pub use model::Trees;
 pub use objective::alpha_derivatives;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::tree::{MAX_LEAVES, Tree};
 use crate::boost::histogram::{Block, LANES, MAX_BINS, Reader, Variable};
 use crate::error::{Result, expect_count};
+use crate::estimator::Scorer;
 use crate::linalg::Features;
 use crate::linalg::{level, parallel};
 
@@ -27,15 +28,17 @@ pub struct Trees {
     intercepts: Vec<f64>,
     scale: f64,
     variables: Vec<Variable>,
+    importances: Vec<f32>,
     trees: Vec<Tree>,
 }
 
 impl Trees {
-    /// Keeps only the variables and thresholds that the trees use.
+    /// Keeps only the variables and thresholds that the trees use. `gains` has one for each of `all`.
     pub(super) fn new(
         columns: usize,
         intercepts: Vec<f64>,
         all: &[Variable],
+        gains: &[f64],
         mut trees: Vec<Tree>,
     ) -> Self {
         // The bins at which a range starts, or after which it ends.
@@ -45,7 +48,9 @@ impl Trees {
             edges[step.variable as usize].extend([first, last + 1]);
         }
         let (mut variables, mut positions) = (Vec::new(), Vec::with_capacity(all.len()));
-        for (variable, edges) in all.iter().zip(&mut edges) {
+        let (mut importances, total) =
+            (Vec::new(), gains.iter().sum::<f64>().max(f64::MIN_POSITIVE));
+        for ((variable, edges), gain) in all.iter().zip(&mut edges).zip(gains) {
             positions.push(variables.len() as u32);
             if edges.is_empty() {
                 continue;
@@ -60,6 +65,7 @@ impl Trees {
             }
             *edges = kept;
             variables.push(variable);
+            importances.push((gain / total) as f32);
         }
         for step in trees.iter_mut().flat_map(|tree| &mut tree.moves) {
             let edges = &edges[step.variable as usize];
@@ -67,7 +73,7 @@ impl Trees {
                 step.bins.map(|bin| edges.partition_point(|&edge| edge <= bin.into()) as u8);
             step.variable = positions[step.variable as usize];
         }
-        Self { columns, intercepts, scale: 1.0, variables, trees }
+        Self { columns, intercepts, scale: 1.0, variables, importances, trees }
     }
 
     /// Makes each score `factor * score + shifts[output]`.
@@ -98,6 +104,11 @@ impl Trees {
         &self.variables
     }
 
+    /// Each variable's share of the training loss that the splits saved.
+    pub fn importances(&self) -> &[f32] {
+        &self.importances
+    }
+
     /// In the order in which they were grown.
     pub fn trees(&self) -> &[Tree] {
         &self.trees
@@ -108,10 +119,10 @@ impl Trees {
     /// # Errors
     /// If `x` has other columns than the training data, or a value that is not finite.
     pub fn scores<'a>(&self, x: impl Into<Features<'a>>) -> Result<Array2<f64>> {
-        self.score(x.into())
+        self.add_up(x.into())
     }
 
-    fn score(&self, x: Features) -> Result<Array2<f64>> {
+    fn add_up(&self, x: Features) -> Result<Array2<f64>> {
         let outputs = self.intercepts.len();
         let scores = self.for_batches(x, outputs, |block, rows, scores| {
             let mut sums = vec![0.0; outputs * block.length];
@@ -162,11 +173,18 @@ impl Trees {
             let ordered = finite(thresholds) && thresholds.is_sorted_by(|a, b| a < b);
             (2..=MAX_BINS).contains(&variable.bins()) && ordered && variable.columns().is_sorted()
         };
-        if self.intercepts.is_empty() || !finite(&self.intercepts) || !self.scale.is_finite() {
-            return Some("trees need a finite scale, and a finite intercept for each output");
+        let values = self.trees.iter().flat_map(|tree| &tree.values);
+        let reach = self.scale.abs() * values.map(|&value| f64::from(value).abs()).sum::<f64>();
+        let stays_finite = |intercept: &f64| (intercept.abs() + reach).is_finite();
+        if self.intercepts.is_empty() || !self.intercepts.iter().all(stays_finite) {
+            return Some("trees need an intercept for each output, and scores that stay finite");
         }
         if !self.variables.iter().all(is_sound) {
             return Some("a variable needs 2 to 256 bins, and finite thresholds that increase");
+        }
+        let are_shares = self.importances.iter().all(|share| (0.0..=1.0).contains(share));
+        if self.importances.len() != self.variables.len() || !are_shares {
+            return Some("each variable needs an importance from 0 to 1");
         }
         let mut columns: Vec<usize> = self.variables.iter().flat_map(Variable::columns).collect();
         columns.sort_unstable();
@@ -195,6 +213,12 @@ fn add_tree<S: Simd, const N: usize>(
         for (sum, leaf) in sums.iter_mut().zip(*leaves) {
             *sum += f64::from(values[usize::from(leaf)]);
         }
+    }
+}
+
+impl Scorer for Trees {
+    fn score(&self, x: Features<'_>) -> Result<Array2<f64>> {
+        self.add_up(x)
     }
 }
 

@@ -2,8 +2,8 @@
 //!
 //! With `p` the probability of a row's label, α-loss has the gradient of log-loss times
 //! `w = p^(1 - 1/α)`. Above α = 1 its true curvature turns negative, and any curvature that carries
-//! `w` divides it out of the step again. So the curvature stays that of log-loss, and a row that
-//! looks wrong fades.
+//! `w` divides it out of the step again. So the curvature is log-loss's times the `w` of the
+//! likeliest class, which does not depend on the label, and a row that looks wrong fades.
 
 use std::sync::Arc;
 
@@ -11,12 +11,12 @@ use alpha_loss::{Alpha, AlphaLoss, Form, MarginLoss};
 use fearless_simd::{dispatch, prelude::*};
 use ndarray::{Array2, ArrayView2};
 
-use crate::boost::histogram::{CHUNK, LANES, padded};
+use crate::boost::histogram::{CHUNK, in_round, padded};
 use crate::data::Labels;
 use crate::error::{Error, Result, expect_count};
 use crate::linalg::kernel::Vector;
 use crate::linalg::kernel::math::{exp, ln_1p, load, splat, store};
-use crate::linalg::{level, parallel};
+use crate::linalg::level;
 
 /// Keeps a Newton step finite where every row of a leaf is certain, and wrong.
 const LEAST_SPREAD: f32 = 1e-6;
@@ -36,8 +36,9 @@ pub(super) enum Objective {
 pub(super) struct Shared {
     /// `ln Σ exp(score)`.
     log_totals: Vec<f32>,
-    /// `p^q`.
+    /// `p^q` of the label, and of the likeliest class.
     powers: Vec<f32>,
+    top_powers: Vec<f32>,
 }
 
 impl Objective {
@@ -49,17 +50,10 @@ impl Objective {
         }
     }
 
-    /// The curvature of a row of which nothing is known: the unit of the limits on a leaf.
-    pub fn unit_curvature(&self) -> f64 {
-        match *self {
-            Self::Margin(ref loss) => {
-                let (mut gradient, mut curvature) = ([0.0; LANES], [0.0; LANES]);
-                margins(&**loss, &[1.0; LANES], &[0.0; LANES], &mut gradient, &mut curvature);
-                curvature[0].into()
-            }
-            Self::Softmax { gain, .. } => f64::from(0.25 * gain * gain),
-            Self::Squared => 1.0,
-        }
+    /// The most that a leaf may change a score. Where a loss is nearly straight, Newton's step is
+    /// far too long, and this many nats already settle any row.
+    pub fn longest_step(&self) -> f64 {
+        if matches!(self, Self::Squared) { f64::INFINITY } else { 8.0 }
     }
 
     /// The scores to start from: the mean target, or those that predict each class's share.
@@ -88,14 +82,17 @@ impl Objective {
     /// Brings `shared` up to date. Here and below, arrays over rows are padded.
     pub fn prepare(&self, targets: &[f32], scores: &[Vec<f32>], shared: &mut Shared) {
         let Self::Softmax { q, gain } = *self else { return };
-        shared.log_totals.resize(targets.len(), 0.0);
-        shared.powers.resize(targets.len(), 0.0);
-        let chunks = shared.log_totals.chunks_mut(CHUNK).zip(shared.powers.chunks_mut(CHUNK));
+        let [log_totals, powers, top_powers] =
+            [&mut shared.log_totals, &mut shared.powers, &mut shared.top_powers].map(|values| {
+                values.resize(targets.len(), 0.0);
+                values.chunks_mut(CHUNK)
+            });
+        let chunks = log_totals.zip(powers).zip(top_powers).map(|((a, b), c)| [a, b, c]);
         let cycles = (2 * CHUNK * scores.len()) as f64;
-        parallel::map(chunks.enumerate().collect(), cycles, |(chunk, (log_totals, powers))| {
+        in_round(chunks.enumerate().collect(), cycles, |(chunk, results)| {
             let first = chunk * CHUNK;
             dispatch!(level(), simd => {
-                normalise(simd, [q, gain], targets, scores, first, log_totals, powers)
+                normalise(simd, [q, gain], targets, scores, first, results)
             });
         });
     }
@@ -155,10 +152,11 @@ fn margins(
     }
 }
 
-/// From `p (1 - p)`, `w` and `-q w (p - y)²`. Below α = 1 it is the true curvature, which is positive.
+/// From `p (1 - p)`, the larger `w` of the label and the likeliest class, and `-q w (p - y)²`. Below
+/// α = 1 this is the true curvature, which is positive.
 #[inline(always)]
 fn working_curvature<S: Simd>([spread, power, excess]: [Vector<f32, S>; 3]) -> Vector<f32, S> {
-    spread.max(LEAST_SPREAD) * power.max(1.0) + excess.max(0.0)
+    spread.max(LEAST_SPREAD) * power + excess.max(0.0)
 }
 
 #[inline(always)]
@@ -176,15 +174,20 @@ fn sigmoid<S: Simd>(
         let odds = exp::<f32, S>(simd, -margin.abs());
         let larger = (odds + 1.0).recip();
         let smaller = odds * larger;
-        let power = if q == 0.0 {
-            splat::<f32, S>(simd, 1.0)
+        let (power, top_power) = if q == 0.0 {
+            (splat::<f32, S>(simd, 1.0), splat::<f32, S>(simd, 1.0))
         } else {
-            exp::<f32, S>(simd, (margin.min(0.0) - ln_1p::<f32, S>(simd, odds)) * q)
+            let top_power = exp::<f32, S>(simd, ln_1p::<f32, S>(simd, odds) * -q);
+            (top_power * exp::<f32, S>(simd, margin.min(0.0) * q), top_power)
         };
         let miss = margin.simd_ge(0.0).select(smaller, larger);
         let gradient = -factor * power * miss;
         store::<f32, S>(gradient, gradients, at);
-        let curvature = working_curvature::<S>([larger * smaller, power, power * miss * miss * -q]);
+        let curvature = working_curvature::<S>([
+            larger * smaller,
+            power.max(top_power),
+            power * miss * miss * -q,
+        ]);
         store::<f32, S>(curvature * (gain * gain), curvatures, at);
     }
 }
@@ -196,8 +199,7 @@ fn normalise<S: Simd>(
     targets: &[f32],
     scores: &[Vec<f32>],
     first: usize,
-    log_totals: &mut [f32],
-    powers: &mut [f32],
+    [log_totals, powers, top_powers]: [&mut [f32]; 3],
 ) {
     for at in (0..log_totals.len()).step_by(Vector::<f32, S>::LEN) {
         let (class, zero) = (load(simd, targets, first + at), splat::<f32, S>(simd, 0.0));
@@ -213,6 +215,7 @@ fn normalise<S: Simd>(
         let log_total = top.mul_add(gain, ln_1p::<f32, S>(simd, total - 1.0));
         store::<f32, S>(log_total, log_totals, at);
         store::<f32, S>(exp::<f32, S>(simd, (own * gain - log_total) * q), powers, at);
+        store::<f32, S>(exp::<f32, S>(simd, (top * gain - log_total) * q), top_powers, at);
     }
 }
 
@@ -231,9 +234,14 @@ fn softmax<S: Simd>(
         let row = first + at;
         let log_p = load(simd, scores, row) * gain - load(simd, &shared.log_totals, row);
         let (p, power) = (exp::<f32, S>(simd, log_p), load(simd, &shared.powers, row));
+        let top_power = load(simd, &shared.top_powers, row);
         let error = load(simd, targets, row).simd_eq(output as f32).select(p - 1.0, p);
         store::<f32, S>(power * error * gain, gradients, at);
-        let curvature = working_curvature::<S>([p * (-p + 1.0), power, power * error * error * -q]);
+        let curvature = working_curvature::<S>([
+            p * (-p + 1.0),
+            power.max(top_power),
+            power * error * error * -q,
+        ]);
         store::<f32, S>(curvature * (redundancy * gain * gain), curvatures, at);
     }
 }

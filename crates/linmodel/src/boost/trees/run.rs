@@ -1,33 +1,33 @@
 //! The boosting loop of trees: one tree for each output, every round.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::Trees;
 use super::grow::{Limits, grow};
 use super::objective::{Objective, OutputRows, Shared};
-use super::settings::TreeSettings;
+use super::settings::Shape;
 use super::tree::Tree;
-use crate::boost::classification::ClassRun;
 use crate::boost::histogram::{BLOCK, Binned, Gradients, Sampling, in_round, padded};
 use crate::boost::rounds::{Course, Run};
 use crate::error::Result;
 use crate::linalg::{hash, parallel};
 
 /// The trees fitted to one weighting of the rows, and every row's scores under them.
-pub(super) struct TreeRun<'a> {
+pub(super) struct TreeRun {
     objective: Objective,
-    settings: &'a TreeSettings,
+    shape: Shape,
     /// Padded, as are the weights and the scores.
-    targets: &'a [f32],
+    targets: Arc<[f32]>,
     weights: Vec<f32>,
+    total_weight: f64,
     intercepts: Vec<f64>,
     /// For each output, those of every row, of weight zero too.
-    scores: Vec<Vec<f32>>,
+    pub scores: Vec<Vec<f32>>,
     /// `None` for a fold, of which only the scores matter.
     trees: Option<Vec<Tree>>,
     /// The loss that the splits on each variable have saved.
     gains: Vec<f64>,
-    pub rounds: usize,
+    rounds: usize,
     /// The latest rounds that found no split.
     idle_rounds: usize,
 }
@@ -38,22 +38,23 @@ struct Workspace {
     leaves: Vec<u8>,
 }
 
-impl<'a> TreeRun<'a> {
+impl TreeRun {
     /// Starts from the best constant scores. `weights` are in observations.
     pub fn new(
         objective: Objective,
-        settings: &'a TreeSettings,
-        targets: &'a [f32],
+        shape: Shape,
+        targets: Arc<[f32]>,
         weights: &[f64],
         outputs: usize,
     ) -> Self {
-        let intercepts = objective.best_constants(targets, weights, outputs);
+        let intercepts = objective.best_constants(&targets, weights, outputs);
         Self {
             objective,
-            settings,
-            targets,
+            shape,
+            total_weight: weights.iter().sum(),
             weights: padded(weights.iter().map(|&weight| weight as f32)),
             scores: intercepts.iter().map(|&start| vec![start as f32; targets.len()]).collect(),
+            targets,
             intercepts,
             trees: None,
             gains: Vec::new(),
@@ -66,27 +67,15 @@ impl<'a> TreeRun<'a> {
         Self { trees: Some(Vec::new()), gains: vec![0.0; binned.variables.len()], ..self }
     }
 
-    /// The model, and each column's share of the loss that its splits saved.
-    pub fn into_model(self, binned: &Binned, columns: usize) -> (Trees, Vec<f64>) {
-        let mut importances = vec![0.0; columns];
-        let total = self.gains.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        for (variable, gain) in binned.variables.iter().zip(&self.gains) {
-            importances[variable.column()] = gain / total;
-        }
-        let trees = self.trees.unwrap_or_default();
-        (Trees::new(columns, self.intercepts, &binned.variables, trees), importances)
+    pub fn into_model(self, binned: &Binned) -> Trees {
+        let (variables, trees) = (&binned.variables, self.trees.unwrap_or_default());
+        Trees::new(binned.columns, self.intercepts, variables, &self.gains, trees)
     }
 
     fn add_round(&mut self, course: &Course, shared: &mut Shared, spare: &Mutex<Vec<Workspace>>) {
-        let Self { ref objective, settings, targets, ref weights, rounds, .. } = *self;
-        let (binned, outputs, unit) =
-            (&course.binned, self.scores.len(), objective.unit_curvature());
-        let limits = Limits {
-            leaves: settings.leaves,
-            learning_rate: course.pace.learning_rate,
-            l2: settings.l2 * unit,
-            least_curvature: settings.min_leaf_rows * unit,
-        };
+        let Self { ref objective, shape, ref targets, ref weights, total_weight, rounds, .. } =
+            *self;
+        let (binned, outputs) = (&course.binned, self.scores.len());
         objective.prepare(targets, &self.scores, shared);
         let add_tree = |(output, scores): (usize, &mut Vec<f32>)| {
             let reused = spare.lock().ok().and_then(|mut spare| spare.pop());
@@ -94,14 +83,23 @@ impl<'a> TreeRun<'a> {
                 gradients: Gradients::new(targets.len()),
                 leaves: vec![0; targets.len()],
             });
-            let key = hash(settings.seed).to_bits() ^ (rounds * outputs + output) as u64;
+            let key = hash(shape.seed).to_bits() ^ (rounds * outputs + output) as u64;
             let rows = OutputRows { output, outputs, targets, scores, shared };
             let has_slope =
                 gradients.fill(weights, Sampling::for_rows(binned.rows, key), |first, g, h| {
                     objective.derivatives(rows, first, g, h);
                 });
             let grown = has_slope.then(|| {
-                let used = sample_variables(binned.variables.len(), settings.column_share, key);
+                let used = sample_variables(binned.variables.len(), shape.column_share, key);
+                let curvature = f64::from(gradients.total.curvature()) * gradients.curvature_unit;
+                let per_row = curvature / total_weight;
+                let limits = Limits {
+                    leaves: shape.leaves,
+                    learning_rate: course.pace.learning_rate,
+                    l2: shape.l2 * per_row,
+                    least_curvature: shape.min_leaf_rows * per_row,
+                    longest_step: objective.longest_step(),
+                };
                 let (tree, gains) = grow(binned, &gradients, &used, &limits, &mut leaves);
                 add_values(&tree, &leaves, scores);
                 (Tree { output, ..tree }, gains)
@@ -129,7 +127,7 @@ impl<'a> TreeRun<'a> {
     }
 }
 
-impl Run for TreeRun<'_> {
+impl Run for TreeRun {
     fn advance(&mut self, course: &Course, rounds: usize) -> Result<()> {
         let (mut shared, spare) = (Shared::default(), Mutex::default());
         while !self.is_finished() && self.rounds < rounds {
@@ -139,16 +137,14 @@ impl Run for TreeRun<'_> {
         Ok(())
     }
 
+    fn rounds(&self) -> usize {
+        self.rounds
+    }
+
     fn is_finished(&self) -> bool {
         // Another sample of the columns may yet find a split, but hardly after so many.
         const TRIES: f64 = 4.0;
-        self.idle_rounds as f64 * self.settings.column_share >= TRIES
-    }
-}
-
-impl ClassRun for TreeRun<'_> {
-    fn score(&self, row: usize, output: usize) -> f64 {
-        self.scores[output][row].into()
+        self.idle_rounds as f64 * self.shape.column_share >= TRIES
     }
 }
 

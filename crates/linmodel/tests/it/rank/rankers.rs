@@ -50,7 +50,7 @@ fn interleaved_queries_give_the_reference_model() {
     assert_abs_diff_eq!(fit.summary.unwrap().objective, 0.1114038835, epsilon = 1e-9);
 
     let (x, grades, queries) = parts(table("score.csv"));
-    let scores = fit.model.scores(&x).unwrap().column(0).to_vec();
+    let scores = fit.model.scorer.scores(&x).unwrap().column(0).to_vec();
     let expected = table("expected-scores.csv").column(0).to_vec();
     assert_relative_eq!(&scores[..], &expected[..], epsilon = 1e-6, max_relative = 1e-6);
     let ndcg = Metric::ndcg(5).measure(&grades, &scores, &queries).unwrap();
@@ -69,7 +69,7 @@ fn ranksvm_reaches_liblinears_optimum_on_explicit_pairs() {
         for (features, tol) in [(Features::from(data.0.view()), 1e-4), (sparse.view().into(), 1e-7)]
         {
             let fit = plain(loss.clone(), C, tol).fit(features, &data.1, &data.2).unwrap();
-            let reached = objective(&*loss, &data, fit.model.weights()).0;
+            let reached = objective(&*loss, &data, fit.model.scorer.weights()).0;
             assert!(reached <= optimum * (1.0 + tol), "{name}: {reached} > {optimum}");
             assert_relative_eq!(fit.summary.unwrap().objective, reached, max_relative = 1e-10);
         }
@@ -85,7 +85,7 @@ fn smooth_losses_end_where_the_brute_force_gradient_vanishes() {
     {
         for data in [&peer_data(), &real_valued] {
             let fit = plain(loss.clone(), C, 1e-13).fit(&data.0, &data.1, &data.2).unwrap();
-            assert_close(&objective(&*loss, data, fit.model.weights()).1, &[0.0; 6], 1e-6);
+            assert_close(&objective(&*loss, data, fit.model.scorer.weights()).1, &[0.0; 6], 1e-6);
         }
     }
 }
@@ -116,7 +116,7 @@ fn rankboost_agrees_with_a_plain_implementation() {
     let margins =
         |scores: Vec<f64>| pairs.iter().map(|&(i, j)| scores[i] - scores[j]).collect::<Vec<_>>();
     assert_close(
-        &margins(fit.model.scores(&x).unwrap().column(0).to_vec()),
+        &margins(fit.model.scorer.scores(&x).unwrap().column(0).to_vec()),
         &margins(scores.to_vec()),
         1e-9,
     );
@@ -133,14 +133,14 @@ fn graded(rows: usize, columns: usize, seed: u64) -> (Array2<f64>, Vec<f64>, Que
 fn heavy_tails_are_compressed_only_where_that_helps() {
     let (x, grades, queries) = graded(2000, 4, 1);
     let heavy = x.mapv(|value| (3.0 * value).exp());
-    let model = Ranker::default().fit(&heavy, &grades, &queries).unwrap().model;
+    let model = Ranker::default().fit(&heavy, &grades, &queries).unwrap().model.scorer;
     assert!(model.knees().is_some() && right_pairs(&model, &heavy, &grades, &queries) > 0.98);
     let sparse =
-        Ranker::default().fit(Untidy::new(&heavy).view(), &grades, &queries).unwrap().model;
+        Ranker::default().fit(Untidy::new(&heavy).view(), &grades, &queries).unwrap().model.scorer;
     assert_close(&sparse.scores(&heavy).unwrap(), &model.scores(&heavy).unwrap(), 0.5);
 
     let sums = heavy.sum_axis(Axis(1)).to_vec();
-    assert_eq!(Ranker::default().fit(&heavy, &sums, &queries).unwrap().model.knees(), None);
+    assert_eq!(Ranker::default().fit(&heavy, &sums, &queries).unwrap().model.scorer.knees(), None);
 }
 
 #[test]
@@ -155,10 +155,14 @@ fn wrong_grades_call_for_a_larger_alpha() {
     let (automatic, logistic) = (fit(Loss::Auto), fit(Loss::Alpha(Alpha::ONE)));
     assert!(automatic.alpha.unwrap().get() > 1.0);
     assert!(
-        right_pairs(&automatic.model, &x, &grades, &queries)
-            > right_pairs(&logistic.model, &x, &grades, &queries)
+        right_pairs(&automatic.model.scorer, &x, &grades, &queries)
+            > right_pairs(&logistic.model.scorer, &x, &grades, &queries)
     );
-    assert_eq!(automatic.out_of_fold.unwrap().1, queries, "folds must keep queries whole");
+    assert_eq!(
+        automatic.out_of_fold.unwrap().queries,
+        Some(queries),
+        "folds must keep queries whole"
+    );
 }
 
 #[test]
@@ -167,8 +171,9 @@ fn one_large_query_trains_the_same_on_any_threads() {
     let queries = Queries::single(1500);
     for loss in [Loss::Auto, Loss::Other(Arc::new(Hinge))] {
         let ranker = Ranker { loss, c: Some(1e-4), ..Ranker::default() };
-        let fit =
-            |threads| on_threads(threads, || ranker.fit(&x, &grades, &queries).unwrap().model);
+        let fit = |threads| {
+            on_threads(threads, || ranker.fit(&x, &grades, &queries).unwrap().model.scorer)
+        };
         let model = fit(1);
         assert!(model == fit(3) && right_pairs(&model, &x, &grades, &queries) > 0.99);
     }
@@ -185,7 +190,11 @@ fn weight_two_is_a_repeated_row_in_tuning_too() {
             ..Ranker::default()
         };
         let grades: Vec<f64> = rows.iter().map(|&row| grades[row]).collect();
-        ranker.fit(&x.select(Axis(0), &rows), &grades, &Queries::single(rows.len())).unwrap().model
+        ranker
+            .fit(&x.select(Axis(0), &rows), &grades, &Queries::single(rows.len()))
+            .unwrap()
+            .model
+            .scorer
     };
     let weights: Vec<f64> = (0..120).map(|row| f64::from(row % 3)).collect();
     let weighted = fit((0..120).collect(), Some(&weights));
@@ -198,7 +207,7 @@ fn a_perfect_order_without_a_penalty_ends_and_says_so() {
     let (x, grades, queries) = graded(400, 1, 4);
     let fit = plain(Arc::new(Logistic), f64::INFINITY, 1e-4).fit(&x, &grades, &queries).unwrap();
     assert_eq!(fit.summary.unwrap().stop, Stop::Separable { column: None });
-    assert_eq!(right_pairs(&fit.model, &x, &grades, &queries), 1.0);
+    assert_eq!(right_pairs(&fit.model.scorer, &x, &grades, &queries), 1.0);
 }
 
 #[test]

@@ -257,7 +257,7 @@ impl Case {
         Claim {
             summary: fit.summary.unwrap(),
             objective: self.objective(differences, ones.clone(), ones, Array1::ones(x.ncols())),
-            model: Array1::from(fit.model.weights().to_vec()).insert_axis(Axis(0)),
+            model: Array1::from(fit.model.scorer.weights().to_vec()).insert_axis(Axis(0)),
         }
     }
 }

@@ -111,12 +111,9 @@ pub struct Train {
     /// A column whose equal values mark the rows of one query; svmlight's qid needs no mention
     #[arg(long, value_name = "COL", help_heading = "Columns")]
     pub query: Option<String>,
-    /// Boost decision stumps instead of fitting a linear model
+    /// Boost decision stumps instead
     #[arg(long, value_name = "METHOD", help_heading = "Method")]
     boost: Option<Boost>,
-    /// The rounds of boosting [default: chosen by cross-validation]
-    #[arg(long, value_name = "N", help_heading = "Method")]
-    rounds: Option<usize>,
     #[command(flatten)]
     goals: Goals,
 }
@@ -129,14 +126,13 @@ impl Train {
             _ => Task::Classify,
         };
         let cross_validate = self.cross_validate || self.learning.reporting.report.is_some();
-        let Self { denoise, boost, rounds, .. } = *self;
+        let Self { denoise, boost, .. } = *self;
         Options {
             goal: self.goals.goal(),
             task,
             denoise,
             cross_validate,
             boost,
-            rounds,
             ..self.learning.options()
         }
     }

@@ -71,6 +71,7 @@ fn summary(run: &TrainingRun, findings: &Findings) -> Vec<Section> {
     let mut sections = summaries::data::sections(&run.file, &run.data);
     sections.extend([
         run.method_section(),
+        summaries::model::choice(&run.fit),
         summaries::labels::flags(audit, findings.order.len()),
         summaries::labels::flip_rates(audit, classes),
         summaries::labels::caution(audit, classes),

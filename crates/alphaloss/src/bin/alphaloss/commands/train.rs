@@ -45,7 +45,7 @@ fn summary(run: &TrainingRun) -> Vec<Section> {
     sections.extend(
         run.corrected.iter().map(|found| summaries::labels::corrected(found.labels, &found.file)),
     );
-    sections.extend([pairs(run), run.method_section()]);
+    sections.extend([pairs(run), run.method_section(), summaries::model::choice(&run.fit)]);
     sections.push(match &summary.cross_validation {
         Some(evaluation) => summaries::measures::quality(
             format!("{}:", run.validation()),

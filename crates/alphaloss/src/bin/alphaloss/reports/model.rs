@@ -7,15 +7,15 @@ use crate::summaries::model::{effect_meaning, effect_name, effect_size};
 
 pub fn weights(page: &mut Document, model: &Model) {
     let strongest = &model.training().strongest;
-    page.heading("Weights");
+    page.heading(if model.training().rounds.is_some() { "Importances" } else { "Weights" });
     if strongest.is_empty() {
-        page.paragraph("Every weight is zero.");
+        page.paragraph("No feature moves the scores.");
         return;
     }
     let chart =
         Bars::new("Strongest features").caption(format!("Bars show {}.", effect_meaning(model)));
     page.figure(strongest.iter().fold(chart, |chart, effect| {
-        chart.bar(effect_name(model, effect), effect.effect, effect_size(effect))
+        chart.bar(effect_name(model, effect), effect.effect, effect_size(model, effect))
     }));
 }
 

@@ -1,7 +1,9 @@
 //! What a model is, and what it has learnt.
 
-use alphaloss::{Boost, Choice, Effect, Loss, Model, Options, Predictor, Task};
-use report::significant;
+use alphaloss::{Boost, Choice, Effect, Fit, Loss, Model, Options, Predictor, Task};
+use datasets::encoding::{Column, Inputs, Rule};
+use linmodel::boost::Contest;
+use report::{percent, significant};
 use serde_json::{Value, json};
 
 use super::{Section, brief, count};
@@ -40,8 +42,49 @@ pub fn method(model: &Model, tuned_with: Option<&Options>) -> Section {
     Section::new("Model", [line].into_iter().chain(reading.map(String::from)))
 }
 
+/// Which kind of model won, and by how much.
+pub fn choice(fit: &Fit) -> Section {
+    let line = |contest: Contest| {
+        let (measure, shown): (_, fn(f64) -> f64) = match fit.model.task() {
+            Task::Regress => ("root mean squared error", f64::sqrt),
+            _ => ("log-loss", |loss| loss),
+        };
+        let [linear, trees] =
+            [contest.linear_loss, contest.trees_loss].map(|loss| significant(shown(loss), 3));
+        if matches!(fit.model.predictor(), Predictor::Trees(_)) {
+            format!(
+                "trees beat a linear model: {measure} {trees} against {linear} on held-out rows"
+            )
+        } else if fit.runner_up.is_none() {
+            let rows = count(contest.rows, "held-out row");
+            format!(
+                "a linear model beat trees in a trial: {measure} {linear} against {trees} on {rows}"
+            )
+        } else if contest.trees_lose() {
+            format!(
+                "a linear model beat trees: {measure} {linear} against {trees} on held-out rows"
+            )
+        } else {
+            format!(
+                "a tie, which goes to the linear model: {measure} {linear}, and {trees} with trees"
+            )
+        }
+    };
+    Section::new("Choice", fit.summary.choice.map(line))
+}
+
 fn name(model: &Model) -> &'static str {
     let training = model.training();
+    if let Predictor::Trees(_) = model.predictor() {
+        return match training.loss {
+            Some(Loss::Alpha) => "boosted trees with α-loss",
+            Some(Loss::Logistic) => "boosted trees with log-loss",
+            Some(Loss::Hinge) => "boosted trees with the hinge loss",
+            Some(Loss::SquaredHinge) => "boosted trees with a squared hinge",
+            Some(Loss::Exponential) => "boosted trees with exponential loss",
+            _ => "boosted trees with squared error",
+        };
+    }
     match (model.task(), training.boost, training.loss) {
         (Task::Regress, ..) => "least-squares regression",
         (_, Some(Boost::AdaBoost), _) => "AdaBoost on stumps",
@@ -69,6 +112,7 @@ fn name(model: &Model) -> &'static str {
 pub fn effect_meaning(model: &Model) -> String {
     match (model.predictor(), model.classes()) {
         (Predictor::Stumps(_), _) => "the most that each feature can move a score".into(),
+        (Predictor::Trees(_), _) => "each column's share of what the trees have learnt".into(),
         (_, [_, positive]) => format!(
             "the change in score for one standard deviation; + favours class {}",
             brief(positive)
@@ -81,12 +125,32 @@ pub fn effect_meaning(model: &Model) -> String {
     }
 }
 
-pub fn effect_size(effect: &Effect) -> String {
+pub fn effect_size(model: &Model, effect: &Effect) -> String {
+    if let Predictor::Trees(_) = model.predictor() {
+        return percent(effect.effect, 1);
+    }
     format!("{}{}", if effect.effect > 0.0 { "+" } else { "" }, significant(effect.effect, 3))
 }
 
+/// A feature's name or, where trees take a whole category as one, its column's.
+fn feature_name(model: &Model, feature: usize) -> String {
+    if let (Predictor::Trees(_), Inputs::Table { columns, .. }) =
+        (model.predictor(), model.encoding().inputs())
+    {
+        let mut end = 0;
+        let owner = columns.iter().find(|column| {
+            end += column.rule.features();
+            feature < end
+        });
+        if let Some(Column { name, rule: Rule::Category(_), .. }) = owner {
+            return name.clone();
+        }
+    }
+    model.encoding().feature_name(feature)
+}
+
 pub fn effect_name(model: &Model, effect: &Effect) -> String {
-    let name = brief(&model.encoding().feature_name(effect.feature));
+    let name = brief(&feature_name(model, effect.feature));
     effect
         .class
         .map_or(name.clone(), |class| format!("{name} → {}", brief(&model.classes()[class])))
@@ -94,9 +158,14 @@ pub fn effect_name(model: &Model, effect: &Effect) -> String {
 
 pub fn strongest(model: &Model, most: usize) -> Section {
     let effects = || model.training().strongest.iter().take(most);
-    let width = effects().map(|effect| effect_size(effect).len()).max();
+    let width = effects().map(|effect| effect_size(model, effect).len()).max();
     let lines = effects().map(|effect| {
-        format!("{:<1$}  {2}", effect_size(effect), width.unwrap_or(0), effect_name(model, effect))
+        format!(
+            "{:<1$}  {2}",
+            effect_size(model, effect),
+            width.unwrap_or(0),
+            effect_name(model, effect)
+        )
     });
     let opening =
         width.map_or("none: every weight is zero".into(), |_| effect_meaning(model) + ":");
@@ -108,7 +177,7 @@ pub fn json(model: &Model) -> Value {
     let (encoding, training) = (model.encoding(), model.training());
     let named = |effect: &Effect| {
         let class = effect.class.map(|class| &model.classes()[class]);
-        json!({ "feature": encoding.feature_name(effect.feature), "effect": effect.effect, "class": class })
+        json!({ "feature": feature_name(model, effect.feature), "effect": effect.effect, "class": class })
     };
     let mut fields = json!(training);
     fields["strongest"] = training.strongest.iter().map(named).collect();
@@ -116,6 +185,11 @@ pub fn json(model: &Model) -> Value {
         fields.retain(|name, _| !["means", "standard_errors"].contains(&name.as_str()));
     }
     fields["threshold"] = json!(model.threshold());
+    fields["kind"] = json!(match model.predictor() {
+        Predictor::Trees(_) => "trees",
+        Predictor::Stumps(_) => "stumps",
+        _ => "linear",
+    });
     fields["task"] = json!(model.task());
     fields["label"] = json!(encoding.label().map(|label| &label.name));
     fields["classes"] = json!(model.classes());
