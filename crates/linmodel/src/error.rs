@@ -77,6 +77,22 @@ pub enum Error {
 
     #[error("the transport gave the response to another request")]
     WrongResponse,
+    #[error(
+        "row {row}: {value} is not a probability; give probabilities, not scores or percentages"
+    )]
+    BadProbability { row: usize, value: f64 },
+
+    #[error(
+        "row {row}: the probabilities sum to {sum:.3}, not 1; there must be one for every class"
+    )]
+    ProbabilitySum { row: usize, sum: f64 },
+
+    #[error(
+        "the probabilities look in-sample: they repeat the label in {agreeing} of {rows} rows, so they can show \
+         no wrong one; give out-of-fold probabilities, each from a model that was trained without its row"
+    )]
+    InSampleProbabilities { agreeing: usize, rows: usize },
+
     #[error("the fit was cancelled")]
     Cancelled,
 }

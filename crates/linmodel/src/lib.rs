@@ -62,8 +62,8 @@ pub use linalg::{CsrIndices, CsrValues, CsrView, Features, LinearModel, instruct
 pub use linear::{AutoFit, AutoTrainer, Fit, Trainer};
 pub use metrics::Estimate;
 pub use noise::{
-    Audit, AuditSummary, Calibration, ClassAudit, Identifiability, LabelIssues, Link, LinkForm,
-    ProbabilityOptions,
+    Audit, AuditSummary, Calibration, Checks, ClassAudit, Identifiability, LabelIssues, Link,
+    LinkForm, Mistake, NextRow, ProbabilityOptions, Review, Reviewed, scores_of_probabilities,
 };
 pub use objective::Setup;
 pub use selection::{Comparison, Loss, Trial, Validation};

@@ -29,18 +29,32 @@ fn probabilities(graph: &mut Graph, link: &Link, scores: &Value) -> Value {
             })
         }
         LinkForm::Softmax { scale, offsets, mixing } => {
-            let scales = if link.outputs() == 1 { vec![0.0, *scale] } else { vec![*scale] };
-            let scaled = graph.with_list("Mul", scores, &scales);
-            let logits = graph.with_list("Add", &scaled, offsets);
-            let chances = graph.apply_with("Softmax", &[&logits], &[("axis", 1)]);
+            let chances = softmax(graph, *scale, offsets, scores);
             let Some(mixing) = mixing else { return chances };
             let mixing = Array2::from_shape_fn((offsets.len(), offsets.len()), |(class, label)| {
                 mixing[class][label]
             });
             let mixed = graph.times(&chances, mixing.view());
-            let across = graph.indices([1]);
-            let totals = graph.apply("ReduceSum", &[&mixed, &across]);
-            graph.apply("Div", &[&mixed, &totals])
+            normalised(graph, &mixed)
+        }
+        LinkForm::Smoothed { scale, offsets, floor, factors } => {
+            let chances = softmax(graph, *scale, offsets, scores);
+            let raised = graph.with_list("Add", &chances, &[*floor]);
+            let odds = graph.with_list("Mul", &raised, factors);
+            normalised(graph, &odds)
         }
     }
+}
+
+fn softmax(graph: &mut Graph, scale: f64, offsets: &[f64], scores: &Value) -> Value {
+    let scales = if offsets.len() == 2 { vec![0.0, scale] } else { vec![scale] };
+    let scaled = graph.with_list("Mul", scores, &scales);
+    let logits = graph.with_list("Add", &scaled, offsets);
+    graph.apply_with("Softmax", &[&logits], &[("axis", 1)])
+}
+
+fn normalised(graph: &mut Graph, odds: &Value) -> Value {
+    let across = graph.indices([1]);
+    let totals = graph.apply("ReduceSum", &[odds, &across]);
+    graph.apply("Div", &[odds, &totals])
 }

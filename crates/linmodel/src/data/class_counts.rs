@@ -6,8 +6,8 @@ use super::additive::{Additive, additive};
 use super::labels::Labels;
 use crate::error::{Error, Result, expect_at_most};
 
-/// A link has a Hessian of twice this order and a mixing matrix of this order, and takes minutes to fit.
-const MOST_CLASSES: usize = 1_024;
+/// As many as a file may have. Out-of-fold scores take 8 bytes for each class of each row.
+const MOST_CLASSES: usize = 10_000;
 
 /// The largest weight that counts in full as so many repeats of its row.
 const MOST_REPEATS: f64 = 5.0;
@@ -123,13 +123,6 @@ impl ClassCounts {
     /// The observations that count in out-of-fold sums.
     pub(crate) fn observations(&self) -> f64 {
         self.weight() * self.evidence_per_weight()
-    }
-
-    /// For each class, the probability above which scores leave little doubt of it: 0.95, or more
-    /// for a class so common that a row needs no evidence to get there.
-    pub(crate) fn near_certain(&self) -> Vec<f64> {
-        let total: f64 = self.weights.iter().sum();
-        self.weights.iter().map(|weight| 1.0 - ((1.0 - weight / total) / 5.0).min(0.05)).collect()
     }
 
     /// The log-loss of knowing only how common each class is, in nats of evidence.

@@ -1,25 +1,16 @@
 //! Which labels are probably wrong.
 
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView1, ArrayView2};
 use serde::Serialize;
 
-use super::auditor::{Auditor, LabelIssues};
+use super::auditor::Auditor;
 use super::block::Scored;
-use super::calibration::{Calibration, LEAST_TRUST};
-use super::model::Flips;
+use super::calibration::{Calibration, ProbabilityOptions};
+use super::issues::{Doubt, IssueCounts, LabelIssues};
 use super::sums::ScoreSource;
 use crate::data::{Labels, check_numbers};
 use crate::error::Result;
 use crate::metrics::Estimate;
-
-/// The prior log-odds that audited labels hold flips. Where they hold none, the fitted rates are low and flag little.
-const SUSPICION: f64 = 2.0;
-/// The prior log-odds that the scores tell anything. Much more, and random labels would be flagged.
-const FOR_SIGNAL: f64 = 1.0;
-/// [`LEAST_TRUST`] for a common class. On right labels it is the rare classes that have plateaus.
-const TRUST_IN_COMMON_CLASS: f64 = 0.6;
-/// A common class has this share of the mean class's rows, or more.
-const COMMON: f64 = 2.0 / 3.0;
 
 /// A class with fewer rows is not judged: no model learns enough of it to overrule its labels.
 const FEWEST_ROWS: f64 = 10.0;
@@ -28,7 +19,7 @@ const FEWEST_ROWS: f64 = 10.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Identifiability {
-    /// A third or more of the class is near-certain, so its flip rate is measured.
+    /// The scores set the class well apart, so its flip rate is measured.
     Measured,
     /// The class overlaps others, and the data cannot tell flips from that. The rate may be all overlap.
     Overlaps,
@@ -44,8 +35,8 @@ pub struct ClassAudit {
     pub rows: usize,
     /// How many of those are flagged.
     pub flagged: usize,
-    /// The rows whose scores give this class a probability above 0.95 (more for a dominant class), whatever their label.
-    pub near_certain: usize,
+    /// The mean chance that the scores give a row of this true class of being another.
+    pub overlap: f64,
     /// The share of this true class that looks flipped at random. Mistakes that follow a pattern do not show in it. `None` with too few rows.
     pub flip_rate: Option<Estimate>,
     /// How far the rate can be trusted.
@@ -58,8 +49,6 @@ pub struct ClassAudit {
 pub struct AuditSummary {
     /// One for each class.
     pub classes: Vec<ClassAudit>,
-    /// The expected number of wrong labels, flagged or not.
-    pub expected_wrong: f64,
     /// The number of flagged rows.
     pub flagged: usize,
     /// How many of the flagged rows are expected to be right after all.
@@ -69,6 +58,15 @@ pub struct AuditSummary {
 }
 
 impl AuditSummary {
+    fn with_counts(mut self, counts: &[IssueCounts]) -> Self {
+        for (class, counts) in self.classes.iter_mut().zip(counts) {
+            class.flagged = counts.flagged as usize;
+        }
+        self.flagged = self.classes.iter().map(|class| class.flagged).sum();
+        self.expected_false_flags = counts.iter().map(|counts| counts.false_flags).sum();
+        self
+    }
+
     /// Whether, for some class, the data cannot tell wrong labels from overlap.
     pub fn cannot_tell_from_overlap(&self) -> bool {
         self.classes.iter().any(|class| class.verdict == Identifiability::Overlaps)
@@ -96,77 +94,85 @@ pub struct Audit {
     pub summary: AuditSummary,
 }
 
+impl Audit {
+    fn new(summary: AuditSummary, given: &[u32], rows: LabelIssues) -> Self {
+        let counts = rows.counts(given, summary.classes.len());
+        Self { rows, summary: summary.with_counts(&counts) }
+    }
+
+    /// From the chance of each true class (rows × classes), and a `summary` whose counts are replaced.
+    pub(super) fn of_posterior(
+        summary: AuditSummary,
+        given: &[u32],
+        posterior: ArrayView2<f64>,
+    ) -> Self {
+        let doubt = |(chances, &label): (ArrayView1<f64>, &u32)| -> Doubt {
+            let others = chances.iter().zip(0..).filter(|&(_, class)| class != label);
+            let (mut sum, mut likeliest) = (0.0, (-1.0, label));
+            for (&chance, class) in others {
+                sum += chance;
+                if chance > likeliest.0 {
+                    likeliest = (chance, class);
+                }
+            }
+            (f64::min(sum, 1.0), likeliest.1)
+        };
+        let doubts: Vec<Doubt> = posterior.rows().into_iter().zip(given).map(doubt).collect();
+        Self::new(summary, given, LabelIssues::new(given, &doubts))
+    }
+}
+
 impl Calibration {
     /// Audits the labels and out-of-fold scores that this calibration was fitted to.
     pub fn audit(&self, labels: &Labels, scores: ArrayView2<f64>) -> Result<Audit> {
         check_numbers("scores", scores)?;
         let scored = Scored::new(*labels, scores.view(), &self.class_counts.learnable)?;
-        Ok(Audit { summary: self.audit_summary(&scored)?, rows: self.auditor().doubts(&scored) })
+        Ok(Audit::new(self.summary_without_flags(), labels.ids(), self.auditor()?.doubts(&scored)))
     }
 
-    pub(crate) fn auditor(&self) -> Auditor {
-        const NEGLIGIBLE: f64 = 1e-3;
-        let Calibration { class_counts, fits, .. } = self;
-        let costs = fits.iter().map(|fit| fit.cost_given(SUSPICION));
-        // Useless scores fit "one true class, and the rest are flips", so they must first beat having no scores.
-        let no_signal = class_counts.entropy() + FOR_SIGNAL;
-        let least = costs.clone().fold(no_signal, f64::min);
-        let supports: Vec<f64> = costs.map(|cost| (least - cost).exp()).collect();
-        let total = supports.iter().sum::<f64>() + (least - no_signal).exp();
-        let mut models = Vec::new();
-        for (fit, support) in fits.iter().zip(supports).skip(1) {
-            // The model with a rate for every class always stays, so that every row gets its place in the order.
-            if support > NEGLIGIBLE || fit.model.flips == Flips::PerClass {
-                let share = (support / total).max(NEGLIGIBLE * NEGLIGIBLE);
-                let mean = fit.true_counts.iter().sum::<f64>() / class_counts.classes() as f64;
-                let is_common = |class: usize| fit.true_counts[class] >= COMMON * mean;
-                let least =
-                    |class| if is_common(class) { TRUST_IN_COMMON_CLASS } else { LEAST_TRUST };
-                let shares = self.trust(fit, least).iter().map(|trust| share * trust).collect();
-                models.push((shares, fit.model.clone()));
-            }
-        }
-        let ceiling = |class| match self.judges(class) {
-            false => 0.0,
-            true if self.goes_unrecognised(class) => 0.5,
-            true => 1.0,
-        };
-        Auditor {
-            models,
-            ceilings: (0..class_counts.classes()).map(ceiling).collect(),
-            near_certain: class_counts.near_certain(),
-        }
+    /// The chance of each true class for the rows that this calibration was fitted to.
+    pub(super) fn posterior(
+        &self,
+        labels: &Labels,
+        scores: ArrayView2<f64>,
+    ) -> Result<Array2<f64>> {
+        let scored = Scored::new(*labels, scores.view(), &self.class_counts.learnable)?;
+        Ok(self.auditor()?.posterior(&scored))
+    }
+
+    pub(crate) fn auditor(&self) -> Result<Auditor> {
+        let balanced = self.link(ProbabilityOptions { denoise: false, balanced: true })?;
+        let counts = self.class_counts.smoothed_counts();
+        let judged = (0..counts.len()).map(|class| self.judges(class)).collect();
+        Ok(Auditor::new(&self.fits, &self.accounts, balanced, &counts, judged))
+    }
+
+    pub(crate) fn audit_summary(&self, sums: &dyn ScoreSource) -> Result<AuditSummary> {
+        Ok(self.summary_without_flags().with_counts(&sums.total(self.auditor()?)?))
     }
 
     fn judges(&self, class: usize) -> bool {
         self.class_counts.learnable[class] && self.class_counts.rows[class] >= FEWEST_ROWS
     }
 
-    pub(crate) fn audit_summary(&self, sums: &dyn ScoreSource) -> Result<AuditSummary> {
-        let tally = sums.total(self.auditor())?;
-
-        let classes =
-            tally.iter().zip(self.flip_rates()).enumerate().map(|(class, (sums, rate))| {
-                ClassAudit {
-                    rows: self.class_counts.rows[class] as usize,
-                    flagged: sums.flagged as usize,
-                    near_certain: sums.near_certain as usize,
-                    flip_rate: self.judges(class).then_some(rate),
-                    verdict: if !self.judges(class) {
-                        Identifiability::TooFewRows
-                    } else if !self.overlaps(class) {
-                        Identifiability::Measured
-                    } else {
-                        Identifiability::Overlaps
-                    },
-                }
-            });
-        Ok(AuditSummary {
-            classes: classes.collect(),
-            expected_wrong: tally.iter().map(|class| class.expected_wrong).sum(),
-            flagged: tally.iter().map(|class| class.flagged as usize).sum(),
-            expected_false_flags: tally.iter().map(|class| class.false_flags).sum(),
+    pub(super) fn summary_without_flags(&self) -> AuditSummary {
+        let fit = self.fullest();
+        let of_class = |(class, rate): (usize, Estimate)| ClassAudit {
+            rows: self.class_counts.rows[class] as usize,
+            flagged: 0,
+            overlap: fit.overlaps[class],
+            flip_rate: self.judges(class).then_some(rate),
+            verdict: match (self.judges(class), fit.measures(class)) {
+                (false, _) => Identifiability::TooFewRows,
+                (true, true) => Identifiability::Measured,
+                (true, false) => Identifiability::Overlaps,
+            },
+        };
+        AuditSummary {
+            classes: (0usize..).zip(fit.rates()).map(of_class).collect(),
+            flagged: 0,
+            expected_false_flags: 0.0,
             evidence_for_flips: self.evidence_for_flips(),
-        })
+        }
     }
 }

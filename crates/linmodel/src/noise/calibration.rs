@@ -6,23 +6,17 @@
 use ndarray::ArrayView2;
 
 use super::block::Scored;
-use super::certainty::Certainty;
+use super::causes::{self, Account};
 use super::fitted::Fitted;
 use super::link::Link;
 use super::location::{Histogram, Location, ScoreMoments};
-use super::model::{Flips, NoiseModel};
+use super::model::{Flips, MOST_PAIRED, NoiseModel};
 use super::newton::Fitter;
 use super::sums::ScoreSource;
 use crate::data::{ClassCounts, Labels, check_numbers};
 use crate::error::Result;
 use crate::linalg::argmax;
 use crate::metrics::Estimate;
-
-/// Flips show as a plateau of wrong labels among near-certain rows, so this share of a class must be such rows.
-const PLATEAU_SHARE: f64 = 1.0 / 3.0;
-
-/// The share taken as real of flips that could all be overlap. It is under ½, so that they flag no row.
-pub(crate) const LEAST_TRUST: f64 = 0.45;
 
 /// What probabilities are to describe.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,14 +48,12 @@ pub struct Calibration {
     pub(crate) class_counts: ClassCounts,
     /// The loss's own link to the labels as given, and its log-loss in nats of evidence.
     pub(crate) own: Option<(Link, f64)>,
-    /// From [`Flips::None`] to [`Flips::PerClass`].
-    pub(crate) fits: Vec<Fitted>,
+    /// From [`Flips::None`] to the one with the most rates.
+    pub(super) fits: Vec<Fitted>,
+    /// One for each fit.
+    pub(super) accounts: Vec<Account>,
     /// The spread of the scores.
     spread: f64,
-    /// The share of each true class that the scores make near-certain.
-    certain_shares: Vec<f64>,
-    /// The same as a number of observations.
-    certain_counts: Vec<f64>,
 }
 
 impl Calibration {
@@ -119,29 +111,23 @@ impl Calibration {
             fits.push(fit(Flips::Only(0), &plain.model)?);
             fits.push(fit(Flips::Only(1), &plain.model)?);
         }
-        let per_class = fit(Flips::PerClass, &cheapest(&fits, |fit| fit.cost).model)?;
-        let (rates, worst) = (&per_class.model.rates, argmax(&per_class.model.rates));
-        let stands_out = |(class, rate): (usize, &f64)| class == worst || 2.0 * rate < rates[worst];
-        if class_counts.classes() > 2 && rates.iter().enumerate().all(stands_out) {
-            fits.push(fit(Flips::Only(worst), &per_class.model)?);
+        if class_counts.classes() <= MOST_PAIRED {
+            let per_class = fit(Flips::PerClass, &cheapest(&fits, |fit| fit.cost).model)?;
+            let (rates, worst) = (&per_class.model.rates, argmax(&per_class.model.rates));
+            let stands_out =
+                |(class, rate): (usize, &f64)| class == worst || 2.0 * rate < rates[worst];
+            if class_counts.classes() > 2 && rates.iter().enumerate().all(stands_out) {
+                fits.push(fit(Flips::Only(worst), &per_class.model)?);
+            }
+            fits.push(per_class);
         }
-        let certainty = sums.total(Certainty {
-            model: per_class.softened(),
-            thresholds: class_counts.near_certain(),
-        })?;
+        fits.insert(0, plain);
         Ok(Self {
             class_counts: class_counts.clone(),
             spread: location.spread,
             own: own.map(own_cost).transpose()?,
-            fits: [plain].into_iter().chain(fits).chain([per_class]).collect(),
-            certain_counts: certainty
-                .iter()
-                .map(|weight| weight.near_certain * class_counts.evidence_per_weight())
-                .collect(),
-            certain_shares: certainty
-                .iter()
-                .map(|weight| weight.near_certain / weight.all)
-                .collect(),
+            accounts: causes::weigh(&fits, class_counts),
+            fits,
         })
     }
 
@@ -159,13 +145,13 @@ impl Calibration {
     /// The link for `reading`.
     pub fn link(&self, reading: ProbabilityOptions) -> Result<Link> {
         if reading.denoise
-            && let Some(fit) = self.best_for_truth()
+            && let Some((fit, Account { trust, .. })) = self.best_for_truth()
         {
-            let trust = self.trust(fit, |_| LEAST_TRUST);
-            return fit.model.link(
-                &trust,
-                &self.odds(&fit.model.class_counts(&fit.true_counts, &trust), reading),
-            );
+            // On the user's word, a rate that is measured is all flips.
+            let on_word = |(class, &trust)| if fit.measures(class) { 1.0 } else { trust };
+            let trust: Vec<f64> = trust.iter().enumerate().map(on_word).collect();
+            let counts = fit.model.class_counts(&fit.class_sizes, &trust);
+            return fit.model.link(&trust, &self.odds(&counts, reading));
         }
         let (fit, odds) =
             (self.best_for_labels(), self.odds(&self.class_counts.smoothed_counts(), reading));
@@ -193,48 +179,17 @@ impl Calibration {
     /// They measure random flips only. Mistakes that follow a pattern are learnt by the model and do not show, and
     /// classes that overlap look like flipped ones.
     pub fn flip_rates(&self) -> Vec<Estimate> {
-        self.fits[self.fits.len() - 1].rates()
+        self.fullest().rates()
+    }
+
+    /// The fit with the most rates.
+    pub(super) fn fullest(&self) -> &Fitted {
+        &self.fits[self.fits.len() - 1]
     }
 
     /// The natural logarithm of the Bayes factor for flips against none. Above 5 it is strong.
     pub fn evidence_for_flips(&self) -> f64 {
         self.own_cost().min(self.fits[0].cost) - cheapest(&self.fits[1..], |fit| fit.cost).cost
-    }
-
-    /// Whether too little of a class is near-certain for its flips to show as a plateau of wrong labels.
-    pub(crate) fn overlaps(&self, class: usize) -> bool {
-        self.certain_shares[class] < PLATEAU_SHARE
-    }
-
-    /// For each class, the share of its fitted flips to take as real; the rest count as overlap.
-    ///
-    /// The real rate lies between a floor and the fitted one, and is taken to be `least(class)` of the way up. The floor is
-    /// the class's rate or, if the class overlaps, the lowest class's; but at most twice the lower end of its interval.
-    pub(crate) fn trust(&self, fit: &Fitted, least: impl Fn(usize) -> f64) -> Vec<f64> {
-        let (rates, odds) = (fit.rates(), |rate: f64| rate / (1.0 - rate));
-        let floor = |rate: &Estimate| odds(rate.value).min(2.0 * odds(rate.low));
-        let learnable =
-            rates.iter().zip(&self.class_counts.learnable).filter(|(_, learnable)| **learnable);
-        let lowest = learnable.map(|(rate, _)| floor(rate)).fold(f64::INFINITY, f64::min);
-        let trust = |(class, rate): (usize, &Estimate)| {
-            let least = least(class);
-            let floor = if self.overlaps(class) { lowest } else { floor(rate) };
-            if floor >= odds(rate.value) {
-                1.0
-            } else {
-                least + (1.0 - least) * floor / odds(rate.value)
-            }
-        };
-        rates.iter().enumerate().map(trust).collect()
-    }
-
-    /// Whether this is a rare class of which the scores pick out next to no rows. Such a class always looks like
-    /// flips of a common one.
-    pub(crate) fn goes_unrecognised(&self, class: usize) -> bool {
-        const FEWEST_CERTAIN: f64 = 5.0;
-        let weights = &self.class_counts.weights;
-        let rare = weights.iter().any(|&weight| weight > 2.0 * weights[class]);
-        rare && self.certain_counts[class] < FEWEST_CERTAIN
     }
 
     /// The log-loss of the best link plus the price of its parameters, in nats of evidence.
@@ -261,21 +216,18 @@ impl Calibration {
     pub(crate) fn best_for_labels(&self) -> &Fitted {
         let silences = |fit: &Fitted| {
             self.class_counts.classes() == 2
-                && (0..2).any(|class| {
-                    fit.model.rates[class] >= 0.5
-                        && self.certain_shares[class] < 2.0 * PLATEAU_SHARE
-                })
+                && (0..2)
+                    .any(|class| fit.model.rates[class] >= 0.5 && !self.fullest().measures(class))
         };
         cheapest(&self.fits, |fit| if silences(fit) { f64::INFINITY } else { fit.cost })
     }
 
-    /// The best model for someone who says that labels are flipped, unless even then
-    /// it has no flips, or the scores tell next to nothing about the labels.
-    pub(crate) fn best_for_truth(&self) -> Option<&Fitted> {
-        const USERS_WORD: f64 = 3.0;
-        Some(cheapest(&self.fits, |fit| fit.cost_given(USERS_WORD))).filter(|fit| {
-            fit.model.flips != Flips::None && fit.cost < self.class_counts.entropy() + USERS_WORD
-        })
+    /// The likeliest account, unless that is that nothing is flipped or that the scores are useless.
+    pub(crate) fn best_for_truth(&self) -> Option<(&Fitted, &Account)> {
+        let chances = || self.accounts.iter().map(|account| &account.chance);
+        let (best, useless) = (argmax(chances()), 1.0 - chances().sum::<f64>());
+        let account = &self.accounts[best];
+        (best > 0 && account.chance > useless).then_some((&self.fits[best], account))
     }
 }
 

@@ -12,6 +12,13 @@ use crate::linalg::kernel::vector::{exp_each, map, update};
 /// Scores are cut off here, so that their squares and sums stay finite.
 pub(super) const LARGEST_SCORE: f64 = 1e12;
 
+/// The least share of a class that keeps its label in a link.
+const LEAST_STAYING: f64 = 1e-3;
+
+/// With more classes nothing is kept for a pair of them, so that time and memory stay linear in the classes: all flip
+/// at one rate, to any label alike, and Newton's method leaves out what ties two offsets.
+pub(super) const MOST_PAIRED: usize = 128;
+
 /// Which classes have flips, and at how many different rates.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Flips {
@@ -60,7 +67,8 @@ pub(crate) struct NoiseModel {
     /// The share of each true class that has another label.
     pub(crate) rates: Vec<f64>,
     /// `[label, class]`: the share of a true class's flips that get a label. Zero on the diagonal.
-    pub(super) destinations: Array2<f64>,
+    /// `None` if all other labels are equally likely.
+    pub(super) destinations: Option<Array2<f64>>,
 }
 
 /// What a [`NoiseModel`] makes of a block of rows.
@@ -88,12 +96,28 @@ impl NoiseModel {
         self.rates[first..][..self.flips.rates(self.classes())].iter().copied()
     }
 
+    /// The part of a score's logit that differs between rows.
+    pub(super) fn scaled(&self, score: f64) -> f64 {
+        self.scale * score.clamp(-LARGEST_SCORE, LARGEST_SCORE)
+    }
+
+    fn even_destination(&self) -> f64 {
+        ((self.classes() - 1) as f64).recip()
+    }
+
+    /// The flip rate at which another label would be as common in a class as its own.
+    pub(super) fn rate_limit(&self, class: usize) -> f64 {
+        let largest = |shares: &Array2<f64>| shares.column(class).fold(0.0, |a, b| b.max(a));
+        (1.0 + self.destinations.as_ref().map_or(self.even_destination(), largest)).recip()
+    }
+
     /// `P(label | true class)`.
     fn transition(&self, class: usize, label: usize) -> f64 {
         if class == label {
             1.0 - self.rates[class]
         } else {
-            self.rates[class] * self.destinations[[label, class]]
+            let of_pair = |shares: &Array2<f64>| shares[[label, class]];
+            self.rates[class] * self.destinations.as_ref().map_or(self.even_destination(), of_pair)
         }
     }
 
@@ -115,8 +139,14 @@ impl NoiseModel {
         exp_each(prior.values_mut());
         prior.normalise();
 
-        let mut changes =
-            ByClass::of_scores(self.destinations.view(), block.labels.iter().copied());
+        let mut changes = match &self.destinations {
+            Some(shares) => ByClass::of_scores(shares.view(), block.labels.iter().copied()),
+            None => {
+                let mut changes = ByClass::zeros(self.classes(), block.labels.len());
+                changes.values_mut().fill(self.even_destination());
+                changes
+            }
+        };
         for (row, &label) in block.labels.iter().enumerate() {
             changes.line_mut(label)[row] = -1.0;
         }
@@ -135,14 +165,14 @@ impl NoiseModel {
     ///
     /// The remainder is overlap, which comes first; the real flips then hide a part of it. Exact for two classes.
     fn remainder(&self, trust: &[f64]) -> Array2<f64> {
-        const LEAST_STAYING: f64 = 1e-3;
-        let mut matrix = Array2::from_shape_fn(self.destinations.dim(), |(class, outcome)| {
-            let visible = 1.0
-                - trust[class] * self.rates[class]
-                - trust[outcome] * self.transition(outcome, class);
-            f64::from(class != outcome) * (1.0 - trust[class]) * self.transition(class, outcome)
-                / visible.max(LEAST_STAYING)
-        });
+        let mut matrix =
+            Array2::from_shape_fn((self.classes(), self.classes()), |(class, outcome)| {
+                let visible = 1.0
+                    - trust[class] * self.rates[class]
+                    - trust[outcome] * self.transition(outcome, class);
+                f64::from(class != outcome) * (1.0 - trust[class]) * self.transition(class, outcome)
+                    / visible.max(LEAST_STAYING)
+            });
         for (class, mut row) in matrix.rows_mut().into_iter().enumerate() {
             row[class] = (1.0 - row.sum()).max(LEAST_STAYING);
             row /= row.sum();
@@ -152,19 +182,33 @@ impl NoiseModel {
 
     /// The size of each class once the share `trust` of each true class's flips is undone.
     pub(super) fn class_counts(&self, true_counts: &[f64], trust: &[f64]) -> Vec<f64> {
+        if self.undoes_all(trust) {
+            return true_counts.to_vec();
+        }
         aview1(true_counts).dot(&self.remainder(trust)).to_vec()
     }
 
     /// The link that undoes the share `trust` of each class's flips, and multiplies each class's odds by at most 1.
     pub(super) fn link(&self, trust: &[f64], odds: &[f64]) -> Result<Link> {
-        let (mut offsets, mut mixing): (Vec<f64>, _) = (self.plain_offsets().collect(), None);
-        if self.rates.iter().zip(trust).all(|(&rate, &trust)| rate == 0.0 || trust == 1.0) {
+        let (scale, mut offsets) = (self.scale, self.plain_offsets().collect::<Vec<_>>());
+        if self.undoes_all(trust) {
             offsets.iter_mut().zip(odds).for_each(|(offset, odds)| *offset += odds.ln());
+            LinkForm::Softmax { scale, offsets, mixing: None }
+        } else if self.classes() > MOST_PAIRED {
+            // A shared rate is undone wholly or not at all.
+            let moved = self.transition(0, 1);
+            let floor = moved / (self.transition(0, 0) - moved).max(LEAST_STAYING * moved);
+            LinkForm::Smoothed { scale, offsets, floor, factors: odds.to_vec() }
         } else {
             let matrix = self.remainder(trust) * aview1(odds);
-            mixing = Some(matrix.rows().into_iter().map(|row| row.to_vec()).collect());
+            let mixing = Some(matrix.rows().into_iter().map(|row| row.to_vec()).collect());
+            LinkForm::Softmax { scale, offsets, mixing }
         }
-        LinkForm::Softmax { scale: self.scale, offsets, mixing }.try_into()
+        .try_into()
+    }
+
+    fn undoes_all(&self, trust: &[f64]) -> bool {
+        self.rates.iter().zip(trust).all(|(&rate, &trust)| rate == 0.0 || trust == 1.0)
     }
 
     fn plain_offsets(&self) -> impl Iterator<Item = f64> {

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::auditor::Auditor;
 use super::block::{Block, Scored, Statistic};
-use super::certainty::Certainty;
 use super::link::Link;
 use super::location::{Location, ScoreMoments};
 use super::model::NoiseModel;
@@ -69,7 +68,7 @@ macro_rules! sendable {
         })+
     };
 }
-sendable!(ScoreMoments, Location, Link, NoiseModel, Certainty, Auditor);
+sendable!(ScoreMoments, Location, Link, NoiseModel, Auditor);
 
 /// The weighted log-loss under a link.
 impl Statistic for Link {

@@ -94,7 +94,7 @@ impl AutoTrainer<'_> {
                 auditor: RemoteAuditor {
                     scoring: scorings.scoring(slot),
                     slot,
-                    auditor: calibration.auditor(),
+                    auditor: calibration.auditor()?,
                 },
                 trials: choice.trials,
                 comparison: choice.comparison,

@@ -24,6 +24,7 @@ impl<'a> Chances<'a> {
     pub(super) fn new(form: &'a LinkForm, mut scores: ByClass) -> Self {
         let (scale, offsets, mixing) = match form {
             LinkForm::Softmax { scale, offsets, mixing } => (*scale, offsets, mixing.as_deref()),
+            LinkForm::Smoothed { scale, offsets, .. } => (*scale, offsets, None),
             &LinkForm::Linear { floor } => return Self::linear(floor, scores),
         };
         for (line, &offset) in scores.lines_mut().zip(offsets) {
@@ -34,6 +35,15 @@ impl<'a> Chances<'a> {
         exp_each(probabilities.values_mut());
         if let Some(mixing) = mixing {
             probabilities = mixed(&probabilities, mixing);
+        }
+        if let &LinkForm::Smoothed { floor, ref factors, .. } = form {
+            probabilities.normalise();
+            for (line, &factor) in probabilities.lines_mut().zip(factors) {
+                map(line, move |chance| (chance + floor) * factor);
+            }
+            probabilities.normalise();
+            // The floor leaves no tails.
+            return Self { totals: Vec::new(), probabilities, depths: scores, mixing };
         }
         Self { totals: probabilities.normalise(), probabilities, depths: scores, mixing }
     }

@@ -48,6 +48,18 @@ pub enum LinkForm {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         mixing: Option<Vec<Vec<f64>>>,
     },
+    /// `t` as for `Softmax`. The probabilities are `(t + floor) * factors`, divided by their sum: what one flip rate
+    /// makes of `t`, for classes too many to have a mixing matrix.
+    Smoothed {
+        /// Positive.
+        scale: f64,
+        /// One for each class.
+        offsets: Vec<f64>,
+        /// Positive.
+        floor: f64,
+        /// One for each class: positive, and at most 1.
+        factors: Vec<f64>,
+    },
     /// Two classes, with `(1 + score) / 2` for the positive one: the inverse link of the squared losses.
     Linear {
         /// The least probability of either class, which keeps log-loss finite. Between 0 and ½.
@@ -62,24 +74,36 @@ impl TryFrom<LinkForm> for Link {
         let require = |holds: bool, rule| {
             if holds { Ok(()) } else { Err(Error::DamagedModel(rule)) }
         };
+        let require_logits = |scale: f64, offsets: &[f64]| {
+            require(
+                scale.is_finite() && scale > 0.0,
+                "the link's scale must be positive and finite",
+            )?;
+            require(
+                offsets.len() >= 2,
+                "the link needs an offset for each of two or more classes",
+            )?;
+            require(
+                offsets.iter().all(|offset| offset.is_finite()),
+                "the link's offsets must be finite",
+            )
+        };
         match &form {
             LinkForm::Linear { floor } => require(
                 *floor > 0.0 && *floor < 0.5,
                 "the link's floor must lie between 0 and 0.5",
             )?,
+            LinkForm::Smoothed { scale, offsets, floor, factors } => {
+                require_logits(*scale, offsets)?;
+                require(floor.is_normal() && *floor > 0.0, "the link's floor must be positive")?;
+                let is_factor = |factor: &f64| factor.is_normal() && (0.0..=1.0).contains(factor);
+                require(
+                    factors.len() == offsets.len() && factors.iter().all(is_factor),
+                    "the link needs a factor in (0, 1] for each class",
+                )?;
+            }
             LinkForm::Softmax { scale, offsets, mixing } => {
-                require(
-                    scale.is_finite() && *scale > 0.0,
-                    "the link's scale must be positive and finite",
-                )?;
-                require(
-                    offsets.len() >= 2,
-                    "the link needs an offset for each of two or more classes",
-                )?;
-                require(
-                    offsets.iter().all(|offset| offset.is_finite()),
-                    "the link's offsets must be finite",
-                )?;
+                require_logits(*scale, offsets)?;
                 for (class, row) in mixing.iter().flatten().enumerate() {
                     require(
                         row.len() == offsets.len(),
@@ -138,7 +162,7 @@ impl Link {
     /// The number of classes.
     pub fn classes(&self) -> usize {
         match &self.0 {
-            LinkForm::Softmax { offsets, .. } => offsets.len(),
+            LinkForm::Softmax { offsets, .. } | LinkForm::Smoothed { offsets, .. } => offsets.len(),
             LinkForm::Linear { .. } => 2,
         }
     }
@@ -222,11 +246,16 @@ impl Link {
     /// Values (rows × outputs) whose sign, or largest entry, is the prediction: the scores themselves where
     /// they have that property, and otherwise the log-odds of two classes or the log-probabilities of more.
     pub fn decisions(&self, scores: ArrayView2<f64>) -> Result<Array2<f64>> {
-        let mixes_many =
-            matches!(self.0, LinkForm::Softmax { mixing: Some(_), .. }) && self.classes() > 2;
+        let keeps_order = match &self.0 {
+            LinkForm::Softmax { mixing, .. } => mixing.is_none() || self.classes() == 2,
+            LinkForm::Smoothed { factors, .. } => {
+                factors.iter().all(|&factor| factor == factors[0])
+            }
+            LinkForm::Linear { .. } => true,
+        };
         let centred =
             self.shifts().is_some_and(|shifts| shifts.iter().all(|shift| shift.abs() < 1e-9));
-        if centred && !mixes_many {
+        if centred && keeps_order {
             self.check(scores)?;
             return Ok(scores.to_owned());
         }
@@ -240,10 +269,12 @@ impl Link {
     /// What to add to the scores for the boundary of two classes to lie at 0, or for the offsets of more to vanish.
     /// `None` if one of two classes is never predicted.
     fn shifts(&self) -> Option<Array1<f64>> {
-        let LinkForm::Softmax { scale, offsets, mixing } = &self.0 else {
-            return Some(array![0.0]);
+        let (scale, offsets, mixing) = match &self.0 {
+            LinkForm::Softmax { scale, offsets, mixing } => (scale, offsets, mixing.as_deref()),
+            LinkForm::Smoothed { scale, offsets, .. } => (scale, offsets, None),
+            LinkForm::Linear { .. } => return Some(array![0.0]),
         };
-        let shifts = match (&offsets[..], mixing.as_deref()) {
+        let shifts = match (&offsets[..], mixing) {
             ([first, second], None) => array![second - first],
             ([first, second], Some([from_first, from_second])) => {
                 array![
@@ -266,10 +297,14 @@ impl Link {
     /// Makes the link give the same probabilities once the scores have gained `shifts`.
     pub(crate) fn shift(&mut self, shifts: &Array1<f64>) {
         match &mut self.0 {
-            LinkForm::Softmax { scale, offsets, .. } if offsets.len() == 2 => {
+            LinkForm::Softmax { scale, offsets, .. }
+            | LinkForm::Smoothed { scale, offsets, .. }
+                if offsets.len() == 2 =>
+            {
                 *offsets = vec![0.0, offsets[1] - offsets[0] - *scale * shifts[0]];
             }
-            LinkForm::Softmax { scale, offsets, .. } => {
+            LinkForm::Softmax { scale, offsets, .. }
+            | LinkForm::Smoothed { scale, offsets, .. } => {
                 offsets
                     .iter_mut()
                     .zip(shifts)

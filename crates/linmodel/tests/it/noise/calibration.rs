@@ -90,8 +90,8 @@ fn the_audit_knows_how_many_of_its_flags_are_false() {
             found = [found[0] + f64::from(wrong), found[1] + f64::from(flagged && !wrong)];
         }
         let summary = audit.summary;
-        expected =
-            [expected[0] + summary.expected_wrong, expected[1] + summary.expected_false_flags];
+        let wrong: f64 = audit.rows.p_wrong.iter().sum();
+        expected = [expected[0] + wrong, expected[1] + summary.expected_false_flags];
         assert_eq!(summary.flagged, audit.rows.flagged.iter().filter(|&&flagged| flagged).count());
         assert!(
             summary.suggests_denoising()
@@ -156,17 +156,27 @@ fn constant_separating_and_wild_scores_give_usable_links() {
 
 #[test]
 fn many_classes_are_calibrated_too() {
-    // Thirty rows for each class pin its offset and rate less well than two hundred do.
-    for (classes, allowance) in [(40, 0.05), (260, 0.1)] {
-        let sample = Sample::draw(8000, 8.0, &vec![0.2; classes], 0, 5);
+    for classes in [40, 260] {
+        let sample = Sample::draw(30 * classes.max(250), 8.0, &vec![0.2; classes], 0, 5);
         let calibration = calibrate(&sample, classes, None);
         let mean_rate =
             calibration.flip_rates().iter().map(|rate| rate.value).sum::<f64>() / classes as f64;
         assert_abs_diff_eq!(mean_rate, 0.2, epsilon = 0.05);
         let best = quality(&sample.truth, &sample.x, &Link::logistic(classes)).log_loss;
-        assert!(
-            quality(&sample.truth, &sample.x, &calibration.link(DENOISE).unwrap()).log_loss
-                < best + allowance
-        );
+        let found = quality(&sample.truth, &sample.x, &calibration.link(DENOISE).unwrap()).log_loss;
+        assert!(found < best + 0.05, "{classes} classes: {found} against {best}");
     }
+}
+
+#[test]
+fn the_link_of_over_a_thousand_classes_is_small_and_right() {
+    let sample = Sample::draw(5000, 300.0, &[0.2; 1100], 0, 6);
+    let link = calibrate(&sample, 1100, None).link(ProbabilityOptions::default()).unwrap();
+    let saved = serde_json::to_string(&link).unwrap();
+    assert!(saved.contains("smoothed") && saved.len() < 50 * 1100);
+    let chances =
+        serde_json::from_str::<Link>(&saved).unwrap().probabilities(sample.x.view()).unwrap();
+    let of_truth =
+        sample.truth.iter().enumerate().map(|(row, &class)| chances[[row, class as usize]]);
+    assert_abs_diff_eq!(of_truth.sum::<f64>() / 5000.0, 0.8, epsilon = 0.03);
 }

@@ -3,6 +3,7 @@
 mod calibration;
 mod folds;
 mod link;
+mod review;
 mod trainer;
 
 use ndarray::Array2;

@@ -59,7 +59,7 @@ fn planted_flips_are_found_and_undone() {
     let validation = fit.validation.unwrap();
     let audit = validation.audit;
     assert!(audit.rows.ranking()[..60].iter().filter(|&&row| flipped[row] == 1).count() >= 48);
-    assert!((45.0..75.0).contains(&audit.summary.expected_wrong));
+    assert!((45.0..75.0).contains(&audit.rows.p_wrong.iter().sum::<f64>()));
     assert!(audit.summary.suggests_denoising() && validation.comparison.unwrap().helped());
     let chosen = (fit.alpha.map(Alpha::get), fit.c);
     assert!(validation.trials.iter().any(|trial| (trial.alpha, trial.setting) == chosen));
@@ -274,4 +274,23 @@ fn the_sigmoid_loss_keeps_every_class() {
     let trainer = AutoTrainer { loss: Loss::Alpha(Alpha::INFINITY), ..AutoTrainer::default() };
     let fit = trainer.fit(&sample.x, &sample.given).unwrap();
     assert!(quality(&fit, &sample.x, &sample.truth).confusion.accuracy() > 0.75);
+}
+
+#[test]
+fn the_flags_of_a_rare_class_do_not_hang_on_the_seed() {
+    // About 7% of the rows are positive, and a fifth of all labels are flipped.
+    let mut sample = Sample::draw(5000, 1.3, &[0.2, 0.2], 19, 11);
+    let noise = Sample::draw(5000, 1.0, &[0.0, 0.0], 0, 12).x;
+    for row in 0..5000 {
+        let flipped = sample.given[row] != sample.truth[row];
+        sample.given[row] =
+            u32::from((sample.x[[row, 0]] + 1.7 * noise[[row, 0]] > 3.2) != flipped);
+    }
+    let flagged = |seed| {
+        let trainer =
+            AutoTrainer { folds: Folds { seed, ..Folds::default() }, ..AutoTrainer::default() };
+        trainer.fit(&sample.x, &sample.given).unwrap().validation.unwrap().audit.summary.flagged
+    };
+    let counts: Vec<usize> = (0..8).map(flagged).collect();
+    assert!(counts.iter().all(|count| (850..1150).contains(count)), "{counts:?}");
 }

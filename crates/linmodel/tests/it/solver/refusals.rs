@@ -96,13 +96,13 @@ fn a_fit_can_be_cancelled_or_cut_short() {
 
 #[test]
 fn too_many_weights_or_classes_are_refused_before_any_fit() {
-    let ids: Vec<u32> = (0..6000).map(|row| row / 2).collect();
-    let pointers: Vec<u32> = (0..=6000).collect();
+    let ids: Vec<u32> = (0..24_000).map(|row| row / 2).collect();
+    let pointers: Vec<u32> = (0..=24_000).collect();
     let x = |columns| {
-        linmodel::CsrView::new(columns, &pointers[..], &ids[..], &[1.0f32; 6000][..]).unwrap()
+        linmodel::CsrView::new(columns, &pointers[..], &ids[..], &[1.0f32; 24_000][..]).unwrap()
     };
-    let fixed = Trainer::new(Logistic).fit(x(100_000), &ids);
-    assert!(matches!(fixed, Err(Error::Limit { found: 300_003_000, .. })));
-    let automatic = linmodel::AutoTrainer::default().fit(x(3000), &ids);
-    assert!(matches!(automatic, Err(Error::Limit { found: 3000, .. })));
+    let fixed = Trainer::new(Logistic).fit(x(25_000), &ids);
+    assert!(matches!(fixed, Err(Error::Limit { found: 300_012_000, .. })));
+    let automatic = linmodel::AutoTrainer::default().fit(x(12_000), &ids);
+    assert!(matches!(automatic, Err(Error::Limit { found: 12_000, .. })));
 }
