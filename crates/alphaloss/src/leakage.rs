@@ -117,7 +117,7 @@ fn most_exceptions(labels: &Labels<'_>, rows: &[usize]) -> usize {
     (MOST_EXCEPTIONS * (rows.len() - sizes.into_iter().max().unwrap_or(0)) as f64) as usize
 }
 
-/// A column of the input, other than text.
+/// A column of the input, other than text or a vector.
 struct Candidate<'a> {
     name: Option<&'a str>,
     features: Range<usize>,
@@ -138,7 +138,7 @@ impl<'a> Candidate<'a> {
         let candidates = columns.iter().filter_map(|column| {
             let (start, missing) = (end, column.rule.missing());
             end += column.rule.features();
-            (!matches!(column.rule, Rule::Words(_))).then(|| Self {
+            (!matches!(column.rule, Rule::Words(_) | Rule::Vector { .. })).then(|| Self {
                 name: Some(&column.name),
                 features: start..end,
                 ordered: missing.is_some(),

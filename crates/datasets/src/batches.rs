@@ -55,7 +55,8 @@ impl<'a> Batches<'a> {
         labelled: bool,
     ) -> Result<Self> {
         let mut hints = roles::hints(options);
-        hints.decimal = encoding.decimal;
+        (hints.decimal, hints.text_lines, hints.stored_types) =
+            (encoding.decimal, encoding.text_lines, !encoding.arrow_types);
         match &encoding.inputs {
             Inputs::Table { header: true, columns, .. } => {
                 hints.header = true;
@@ -88,18 +89,22 @@ impl<'a> Batches<'a> {
                 .map(|(column, &index)| Wanted { index, verbatim: verbatim(column) })
                 .collect(),
             matrix_will_do: indices.is_sorted()
-                && columns.iter().all(|column| column.rule.is_plain()),
+                && columns
+                    .iter()
+                    .all(|column| column.rule.is_plain() && column.missing_codes.is_empty()),
             whole: false,
         };
-        let (task, exact) = encoding
+        let (task, exact_spelling) = encoding
             .classes
             .as_ref()
             .map_or((Task::Numbers, false), |classes| (Task::Classes, classes.is_exact()));
+        let missing = [&encoding.missing_codes[..], &options.missing].concat();
+        let options = &Options { task, exact_spelling, missing, ..options.clone() };
         Ok(Self {
             encoding,
-            reader: Reader::new(opened, roles, request, task, exact)?,
+            reader: Reader::new(opened, roles, request, options)?,
             file: input.name(),
-            findings: vec![Findings::default(); columns.len()],
+            findings: columns.iter().map(|_| Findings::default()).collect(),
             columns,
             date_order: options.date_order,
             origins: Some(Origins::default()),
@@ -124,7 +129,7 @@ impl<'a> Batches<'a> {
             .findings
             .iter()
             .zip(&*self.columns)
-            .filter_map(|(findings, column)| findings.diagnostic(&column.name));
+            .flat_map(|(findings, column)| findings.diagnostics(&column.name, &column.rule));
         let unseen = (self.unseen_indices > 0)
             .then_some(Diagnostic::UnseenIndices { values: self.unseen_indices });
         self.reader.diagnostics().chain(findings).chain(unseen).collect()
@@ -162,25 +167,29 @@ impl<'a> Batches<'a> {
             (matrix, _) if matrix.dim().0 > 0 => {}
             (matrix, inputs) => {
                 let (decimal, date_order) = (self.layout().decimal, self.date_order);
-                let resolved: Vec<_> = (features.par_iter_mut().zip(&*self.columns))
-                    .map(|(cells, column)| {
-                        let findings = encoding::resolve(&column.rule, cells, decimal, date_order)?;
-                        first_gap(cells).filter(|_| matches!(inputs, Inputs::Indices(_))).map_or(
-                            Ok(findings),
-                            |row| {
-                                Err(Error::InvalidArgument(
-                                    "this is a gap, and the model has no mean to fill it with"
-                                        .into(),
-                                )
-                                .at(row))
-                            },
-                        )
-                    })
-                    .collect();
-                for ((found, total), column) in
-                    resolved.into_iter().zip(&mut self.findings).zip(&*self.columns)
+                let resolve =
+                    |((cells, total), column): ((&mut table::Column, &mut Findings), &Column)| {
+                        cells.clear(&column.missing_codes, decimal);
+                        total.add(encoding::resolve(
+                            &column.rule,
+                            cells,
+                            &rows.origins,
+                            decimal,
+                            date_order,
+                        )?);
+                        total.check_scoring(&column.rule)?;
+                        match first_gap(cells).filter(|_| matches!(inputs, Inputs::Indices(_))) {
+                            Some(row) => {
+                                Err(Error::NoMean.placed(|place| *place = rows.origins.place(row)))
+                            }
+                            None => Ok(()),
+                        }
+                    };
+                let columns = features.par_iter_mut().zip(&mut self.findings).zip(&*self.columns);
+                for (resolved, column) in
+                    columns.map(resolve).collect::<Vec<_>>().into_iter().zip(&*self.columns)
                 {
-                    total.add(found.map_err(|fault| rows.origins.locate(fault, &column.name))?);
+                    resolved.map_err(|error: Error| error.in_column(&column.name))?;
                 }
                 // One type for every batch keeps a row's score independent of its neighbours.
                 *matrix = encoding::assemble(&self.columns, features, false)?;

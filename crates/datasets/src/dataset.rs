@@ -4,15 +4,15 @@ use foldhash::HashSet;
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
-use crate::encoding::{self, ColumnHint, Context, Field, Indices, Inputs, Rule};
+use crate::encoding::{self, ColumnHint, Context, Field, Indices, Inputs, Rule, Vocabulary};
 use crate::matrix::Element;
 use crate::names::Names;
 use crate::read::{self, Request, Wanted};
 use crate::reader::{Parts, Reader};
 use crate::table::Column;
 use crate::{
-    Csr, Diagnostic, Encoding, Error, Input, Layout, LeftOut, Matrix, Options, Origins, Result,
-    Rows, Task, Unlabelled, classes, limits, roles,
+    Csr, Diagnostic, Encoding, Error, Format, Input, Layout, LeftOut, Matrix, Options, Origins,
+    Result, Rows, Task, Terms, Unlabelled, classes, limits, roles,
 };
 
 /// Training data, and the encoding that was learnt from it.
@@ -28,12 +28,78 @@ pub struct Dataset {
     pub layout: Layout,
     /// What was left out, filled or merged.
     pub diagnostics: Vec<Diagnostic>,
+    /// The resolved cells of the encoding's columns, if one of them is text.
+    cells: Option<Vec<Column>>,
+}
+
+/// A data set's rows with their text cut into other terms. The other columns are as before.
+#[derive(Clone, Debug)]
+pub struct TextView {
+    /// How to read other files in this way.
+    pub encoding: Encoding,
+    /// The features.
+    pub matrix: Matrix,
 }
 
 impl Dataset {
     /// Reads all of an input, learns what its columns are, and encodes it.
     pub fn read(input: Input<'_>, options: &Options) -> Result<Self> {
         read(input, options).map_err(|error| error.in_file(&input.name()))
+    }
+
+    /// The same rows with every column of text cut into `terms`, or `None` if there is no text.
+    ///
+    /// ```
+    /// use datasets::{Dataset, Input, Options, Terms};
+    ///
+    /// let options = Options { text: vec!["review".into()], ..Options::default() };
+    /// let data = Dataset::read(Input::Bytes(b"review,label\ngood,1\ngoood,1\nbad,0\n"), &options)?;
+    /// let view = data.text_view(Terms::Characters)?.expect("there is text");
+    /// assert!(view.encoding.feature_names().contains(&"review:goo…".into()));
+    /// # Ok::<(), datasets::Error>(())
+    /// ```
+    pub fn text_view(&self, terms: Terms) -> Result<Option<TextView>> {
+        self.cells
+            .clone()
+            .map(|cells| self.view(terms, cells, self.rows.weights.as_deref()))
+            .transpose()
+    }
+
+    /// As [`Self::text_view`], for some rising `rows`, which alone give the terms.
+    ///
+    /// # Panics
+    /// If the rows do not rise, or one is out of range.
+    pub fn text_view_of_rows(&self, terms: Terms, rows: &[usize]) -> Result<Option<TextView>> {
+        let count = self.rows.origins.len();
+        assert!(
+            rows.is_sorted_by(|a, b| a < b) && rows.last().is_none_or(|&last| last < count),
+            "the rows must rise"
+        );
+        let select = |cells: &Vec<Column>| cells.iter().map(|column| column.select(rows)).collect();
+        self.cells.as_ref().map(|cells| self.view(terms, select(cells), None)).transpose()
+    }
+
+    fn view(&self, terms: Terms, cells: Vec<Column>, weights: Option<&[f64]>) -> Result<TextView> {
+        let mut encoding = self.encoding.clone();
+        let columns = match &mut encoding.inputs {
+            Inputs::Table { columns, .. } => &mut columns[..],
+            Inputs::Indices(_) => &mut [],
+        };
+        for (column, cells) in columns.iter_mut().zip(&cells) {
+            if let Rule::Words(vocabulary) = &mut column.rule {
+                let other = Vocabulary::learn(terms, cells, weights);
+                if !other.terms().is_empty() {
+                    *vocabulary = other;
+                }
+            }
+        }
+        let matrix = encoding::assemble(columns, cells, true)?;
+        Ok(TextView { encoding, matrix })
+    }
+
+    /// Takes the features and the encoding of a view of all rows.
+    pub fn adopt(&mut self, view: TextView) {
+        (self.encoding, self.rows.matrix) = (view.encoding, view.matrix);
     }
 }
 
@@ -58,15 +124,16 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
     let context = Context {
         decimal: opened.layout.decimal,
         date_order: options.date_order,
+        terms: options.terms,
         exact: options.exact_spelling,
         header: opened.names.given,
         weights: None,
         only_column: features.len() == 1,
     };
-    let mut reader = Reader::new(opened, roles, request, options.task, options.exact_spelling)?;
+    let mut reader = Reader::new(opened, roles, request, options)?;
     let Parts { features: columns, labels, mut rows, unlabelled } =
         read_all(&mut reader, options.task, &mut features, &context)?;
-    diagnostics.extend(reader.diagnostics());
+    diagnostics.extend(reader.diagnostics().chain(reader.opened.names.renamed()));
 
     let (names, layout) = (&reader.opened.names, reader.opened.layout.clone());
     let mut classes = None;
@@ -84,6 +151,7 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
     if weights.is_some_and(|weights| weights.iter().all(|&weight| weight == 0.0)) {
         return Err(Error::InvalidArgument("every row has weight 0".into()));
     }
+    let mut kept_cells = None;
     let inputs = match &mut rows.matrix {
         Matrix::Sparse(matrix) => {
             let indices = Indices::learn(matrix);
@@ -101,7 +169,19 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
                 &rows.origins,
                 &mut diagnostics,
             )?;
-            rows.matrix = encoding::assemble(&columns, cells, true)?;
+            if columns.is_empty() && !options.allow_no_features {
+                return Err(Error::NoFeatures(
+                    features.iter().map(|&(index, _)| names.all[index].clone()).collect(),
+                ));
+            }
+            kept_cells = columns
+                .iter()
+                .any(|column| matches!(column.rule, Rule::Words(_)))
+                .then(|| cells.clone());
+            rows.matrix = match columns.is_empty() {
+                true => Matrix::U8(Array2::zeros((rows.origins.len(), 0))),
+                false => encoding::assemble(&columns, cells, true)?,
+            };
             Inputs::Table { header: names.given, width: names.all.len(), columns }
         }
         Matrix::U8(array) => array_inputs(names, array),
@@ -116,15 +196,18 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
         classes,
         query,
         decimal: layout.separator.and(layout.decimal),
+        missing_codes: options.missing.iter().map(|code| code.trim().to_owned()).collect(),
+        arrow_types: matches!(inputs, Inputs::Table { .. }),
+        text_lines: layout.format == Some(Format::Fasttext),
         ..Encoding::of(inputs)
     };
     encoding.image =
         reader.opened.image.filter(|[height, width]| height * width == encoding.features());
-    if encoding.features() == 0 {
+    if encoding.features() == 0 && !options.allow_no_features {
         return Err(Error::NoFeatures(Vec::new()));
     }
     tracing::debug!(rows = rows.matrix.dim().0, features = encoding.features(), bytes = rows.matrix.bytes(), %layout, "read");
-    Ok(Dataset { rows, unlabelled, encoding, layout, diagnostics })
+    Ok(Dataset { rows, unlabelled, encoding, layout, diagnostics, cells: kept_cells })
 }
 
 fn read_all(
@@ -140,10 +223,10 @@ fn read_all(
         more = reader.read(&mut table)?;
         let sample_is_new =
             table.len() >= encoding::SAMPLE_ROWS && !std::mem::replace(&mut sampled, true);
-        for (column, (_, hint)) in table.columns.iter_mut().zip(&mut *features) {
+        for (column, (index, hint)) in table.columns.iter_mut().zip(&mut *features) {
             if sample_is_new
                 && *hint == ColumnHint::None
-                && encoding::starts_as_identifier(column, context)
+                && encoding::starts_as_identifier(&reader.opened.names.all[*index], column, context)
             {
                 *hint = ColumnHint::Identifier;
             }
@@ -181,38 +264,33 @@ fn learn_columns(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<(Vec<encoding::Column>, Vec<Column>)> {
     let names = &names.all;
-    let (mut used, mut identifiers, mut constants) =
-        ((Vec::new(), Vec::new()), Vec::new(), Vec::new());
+    let (mut used, mut left_out) = ((Vec::new(), Vec::new()), Vec::new());
     // In groups, since the outcomes of very many columns would take more memory than their cells.
     for (cells, features) in cells.chunks_mut(4096).zip(features.chunks(4096)) {
         let learn = |(column, &(index, hint)): (&mut Column, &(usize, ColumnHint))| {
-            let mut diagnostics = Vec::new();
-            let outcome = encoding::learn(&names[index], column, hint, context, &mut diagnostics);
-            (index, outcome, std::mem::take(column), diagnostics)
+            let learnt = encoding::learn(&names[index], column, hint, context, origins);
+            (index, learnt, std::mem::take(column))
         };
-        for (index, outcome, cells, found) in
+        for (index, learnt, cells) in
             cells.par_iter_mut().zip(features).map(learn).collect::<Vec<_>>()
         {
-            let name = names[index].clone();
-            match outcome.map_err(|fault| origins.locate(fault, &name))? {
+            let (name, learnt) = (names[index].clone(), learnt?);
+            let (position, missing_codes) = (index + 1, learnt.missing_codes);
+            match learnt.rule {
                 Ok(rule) => {
-                    used.extend([(encoding::Column { name, position: index + 1, rule }, cells)])
+                    used.extend([(encoding::Column { name, position, rule, missing_codes }, cells)])
                 }
-                Err(LeftOut::Identifier) => identifiers.push(name),
-                Err(LeftOut::Constant) => constants.push(name),
+                Err(reason) => left_out.push((reason, name)),
             }
-            diagnostics.extend(found);
+            diagnostics.extend(learnt.diagnostics);
         }
     }
-    if used.0.is_empty() {
-        return Err(Error::NoFeatures([identifiers, constants].concat()));
+    for reason in [LeftOut::Identifier, LeftOut::Constant, LeftOut::Nested] {
+        let columns: Vec<_> =
+            left_out.extract_if(.., |(why, _)| *why == reason).map(|(_, name)| name).collect();
+        diagnostics
+            .extend((!columns.is_empty()).then_some(Diagnostic::LeftOut { reason, columns }));
     }
-    let left_out = [(LeftOut::Identifier, identifiers), (LeftOut::Constant, constants)].into_iter();
-    diagnostics.extend(
-        left_out
-            .filter(|(_, columns)| !columns.is_empty())
-            .map(|(reason, columns)| Diagnostic::LeftOut { reason, columns }),
-    );
     Ok(used)
 }
 
@@ -227,8 +305,7 @@ fn array_inputs<T: Element>(names: &Names, array: &Array2<T>) -> Inputs {
         sums.into_iter().fold(Array1::<f64>::zeros(array.ncols()), |total, sum| total + sum)
             / array.nrows() as f64;
     let column = |((name, &fill), position): ((&String, &f64), usize)| {
-        let rule = Rule::plain(if fill.is_finite() { fill } else { 0.0 });
-        encoding::Column { name: name.clone(), position, rule }
+        encoding::Column::plain(name.clone(), position, if fill.is_finite() { fill } else { 0.0 })
     };
     Inputs::Table {
         header: false,

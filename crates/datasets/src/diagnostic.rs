@@ -15,6 +15,8 @@ pub enum LeftOut {
     Identifier,
     /// It has one value, or none.
     Constant,
+    /// It holds records, or lists of numbers that differ in length.
+    Nested,
 }
 
 /// One decision or finding. It displays as a sentence that is safe to print on a terminal.
@@ -31,6 +33,32 @@ pub enum Diagnostic {
     RepeatedHeader { rows: usize },
     /// The last row sums the others and was left out.
     TotalRow { line: u64 },
+    /// Remarks below the table were left out.
+    Footer { line: u64 },
+    /// Empty rows at the end of a scored file were left out.
+    EmptyRows { rows: usize },
+    /// The header takes several lines, and a name on any of them finds its column.
+    HeaderRows { first: u64, last: u64 },
+    /// Columns whose names repeat were given these.
+    RepeatedNames { columns: Vec<String> },
+    /// No sheet was named, so this one was taken.
+    SheetChosen { sheet: String, others: Vec<String> },
+    /// Lines of svmlight have no label, though their first field could be `label:weight`.
+    FirstFieldIsFeature { line: u64 },
+    /// Some classes, such as `example`, are lists of others.
+    SeveralLabels { example: String, rows: usize },
+    /// The rarest class is spelled as its column's name.
+    HeaderAsClass { class: String, rows: usize },
+    /// Cells such as `value` could not be read, and count as gaps.
+    Unreadable { column: String, value: String, line: Option<u64>, rows: usize, expected: String },
+    /// Bounds such as `value` were read as their numbers.
+    Bounds { column: String, value: String, line: Option<u64>, rows: usize },
+    /// Numbers such as `value` were read under the other decimal mark than the file's.
+    OtherDecimalMark { column: String, value: String, line: Option<u64>, rows: usize },
+    /// Numbers such as -999 were taken for gaps.
+    MissingCodes { column: String, codes: Vec<String>, rows: usize },
+    /// A column has dates, but too many other cells to be read as dates.
+    PartlyDates { column: String, other: Option<String> },
     /// Other spellings, each with its number of rows, were read as `value`.
     Spellings { column: String, value: String, others: Vec<(String, usize)> },
     /// A class has too few rows to learn or to validate.
@@ -43,8 +71,8 @@ pub enum Diagnostic {
     ReadAsText { column: String },
     /// A column mixes numbers with other values, such as `example`, so each value is a level.
     ReadAsCategory { column: String, example: String },
-    /// A column of whole numbers is named as codes are, so each value is a level.
-    ReadAsCodes { column: String },
+    /// A column of numbers is named as codes are, or has codes such as `example`, so each value is a level.
+    ReadAsCodes { column: String, example: Option<String> },
     /// A column of numbers, dates or booleans has gaps, which were given the training mean.
     #[serde(rename = "gaps_filled")]
     MissingFilled { column: String, rows: usize },
@@ -68,6 +96,10 @@ impl Diagnostic {
                 &[Remedy::Use]
             }
             Self::Sorted { .. } => &[Remedy::Ignore],
+            Self::MissingCodes { .. } => &[Remedy::Use],
+            Self::SheetChosen { .. } => &[Remedy::Sheet],
+            Self::HeaderRows { .. } => &[Remedy::Header],
+            Self::HeaderAsClass { .. } => &[Remedy::Missing],
             _ => &[],
         }
     }
@@ -101,6 +133,58 @@ impl fmt::Display for Diagnostic {
                 )),
                 quote(value)
             ),
+            Self::Footer { line } => format!("left out the remarks from line {line} on"),
+            Self::EmptyRows { rows } => {
+                format!("left out {} at the end", count(*rows, "empty row"))
+            }
+            Self::HeaderRows { first, last } => {
+                format!("read lines {first} to {last} as the header")
+            }
+            Self::RepeatedNames { columns } => {
+                format!("told columns of one name apart by their order: {}", list(columns))
+            }
+            Self::SheetChosen { sheet, others } => {
+                format!("read the sheet {}, and not {}", quote(sheet), list(others))
+            }
+            Self::FirstFieldIsFeature { line } => format!(
+                "line {line} has no plain label, so its first field was read as a feature, and not as label:weight"
+            ),
+            Self::SeveralLabels { example, rows } => format!(
+                "found several labels in one cell in {}, such as {}; each combination is a class of its own, so keep one label in each row if that is not meant",
+                count(*rows, "row"),
+                quote(example)
+            ),
+            Self::HeaderAsClass { class, rows } => format!(
+                "class {} ({}) is spelled as its column's name, and may be a stray header",
+                quote(class),
+                count(*rows, "row")
+            ),
+            Self::Unreadable { column, value, line, rows, expected } => format!(
+                "{} is not {expected}, so it counts as a gap",
+                cells(column, value, *line, *rows)
+            ),
+            Self::Bounds { column, value, line, rows } => format!(
+                "{} is a bound, and was read as its number",
+                cells(column, value, *line, *rows)
+            ),
+            Self::OtherDecimalMark { column, value, line, rows } => format!(
+                "{} has the other decimal mark, and was read with it",
+                cells(column, value, *line, *rows)
+            ),
+            Self::MissingCodes { column, codes, rows } => format!(
+                "in {}, took {} ({}) for a gap, as it lies apart from all other values",
+                quote(column),
+                codes.join(" and "),
+                count(*rows, "row")
+            ),
+            Self::PartlyDates { column, other } => format!(
+                "{} was not read as dates, since too many of its cells are none{}; spell them all as 2024-01-31",
+                quote(column),
+                other.as_ref().map_or(String::new(), |other| format!(", such as {}", quote(other)))
+            ),
+            Self::LeftOut { reason: LeftOut::Nested, columns } => {
+                format!("left out as records or lists of unequal length: {}", list(columns))
+            }
             Self::RareClass { class, rows } => {
                 format!(
                     "class {} has only {}, too few to learn it well",
@@ -127,7 +211,12 @@ impl fmt::Display for Diagnostic {
                     quote(example)
                 )
             }
-            Self::ReadAsCodes { column } => {
+            Self::ReadAsCodes { column, example: Some(code) } => format!(
+                "read {} as a category, since it holds codes such as {}",
+                quote(column),
+                quote(code)
+            ),
+            Self::ReadAsCodes { column, example: None } => {
                 format!("read {} as a category, since it is named like a code", quote(column))
             }
             Self::MissingFilled { column, rows } => {
@@ -152,4 +241,12 @@ impl fmt::Display for Diagnostic {
         };
         f.write_str(&text)
     }
+}
+
+/// The first of some odd cells, as the subject of a sentence.
+fn cells(column: &str, value: &str, line: Option<u64>, rows: usize) -> String {
+    let place = line.map_or(String::new(), |line| format!(" on line {line}"));
+    let more =
+        if rows > 1 { format!(" (like {})", count(rows - 1, "later cell")) } else { String::new() };
+    format!("in {}, {}{place}{more}", quote(column), quote(value))
 }

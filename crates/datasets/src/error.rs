@@ -56,7 +56,7 @@ pub enum Error {
     NoHeader(String),
     #[error("the model finds its columns by name, such as {}, but the file has no header", quote(.0))]
     HeaderNeeded(String),
-    #[error("the column name {} appears twice or more; rename or remove the repeats", quote(.0))]
+    #[error("the column name {} appears twice or more; rename the repeats, or give the column by its position", quote(.0))]
     RepeatedColumn(String),
     #[error("{} is not {expected}", quote(.value))]
     BadCell { value: String, expected: String },
@@ -64,24 +64,28 @@ pub enum Error {
     BadValue { value: String, expected: &'static str },
     #[error("the decimal mark in {} is ambiguous or differs from the rest of the file", quote(.0))]
     DecimalMark(String),
-    #[error("the date {} could have the day or the month first", quote(.0))]
+    #[error("the date {} could have its day, month and year in more than one order", quote(.0))]
     AmbiguousDate(String),
-    #[error("{} does not have the {first} first, unlike the column's other dates", quote(.value))]
-    OtherDateOrder { value: String, first: &'static str },
+    #[error("{} has its day and month in another order than the column's other dates", quote(.0))]
+    OtherDateOrder(String),
+    #[error("there is no sheet {}; the sheets are {}", quote(.name), list(.sheets))]
+    NoSuchSheet { name: String, sheets: Vec<String> },
     #[error("this file holds no labels")]
     NoLabels,
-    #[error("this row looks like units rather than data")]
-    UnitsRow,
-    #[error("{} is no number, unlike nearly all other labels", quote(.0))]
+    #[error("{} is unlike nearly all other labels, and looks like a slip or a stray header", quote(.0))]
     StrayLabel(String),
+    #[error("{} is several labels, and their combinations are too many to be classes; keep one label in each row", quote(.0))]
+    SeveralLabels(String),
     #[error("the labels {} and {} seem to mean the same", quote(.0), quote(.1))]
     SameClass(String, String),
-    #[error("this column holds dates, where numbers are needed")]
-    UnexpectedDates,
+    #[error("this column holds {0}, where numbers are needed")]
+    UnexpectedType(&'static str),
     #[error(
         "many rows have index 0, which the training file never used; write both files with the same first index"
     )]
     FirstIndex,
+    #[error("this is a gap or no number, and the model has no mean to fill it with")]
+    NoMean,
     #[error("every label is missing")]
     AllUnlabelled,
     #[error(
@@ -117,7 +121,7 @@ fn left_out(columns: &[String]) -> String {
     if columns.is_empty() {
         return String::new();
     }
-    format!(": {} never vary or look like identifiers", list(columns))
+    format!(": {} never vary, look like identifiers or hold nested values", list(columns))
 }
 
 /// Where in the input an error lies, as far as is known.
@@ -165,11 +169,11 @@ impl Error {
             Self::NotUtf8 => &[Remedy::Encoding],
             Self::UnclosedQuote => &[Remedy::PlainQuotes],
             Self::RowLength { .. } => &[Remedy::Separator, Remedy::Quotes, Remedy::SkipLines],
-            Self::NoHeader(_) | Self::UnitsRow => &[Remedy::Header],
+            Self::NoHeader(_) => &[Remedy::Header],
             Self::HeaderNeeded(_) => &[Remedy::NoHeader],
             Self::BadCell { .. } => &[Remedy::Missing, Remedy::Ignore, Remedy::Categorical],
             Self::DecimalMark(_) => &[Remedy::Decimal, Remedy::Categorical],
-            Self::AmbiguousDate(_) | Self::OtherDateOrder { .. } => &[Remedy::DateOrder],
+            Self::AmbiguousDate(_) | Self::OtherDateOrder(_) => &[Remedy::DateOrder],
             Self::NoLabels => &[Remedy::LabelsFile, Remedy::Label],
             Self::StrayLabel(_) => &[Remedy::Missing, Remedy::ExactSpelling],
             Self::SameClass(..) => &[Remedy::ExactSpelling],

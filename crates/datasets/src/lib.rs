@@ -1,7 +1,7 @@
 //! Data files to matrices.
 //!
-//! [`Dataset::read`] turns CSV, TSV, svmlight, IDX, npy or Parquet, plain or gzipped, or a [`Frame`]
-//! in memory, into a [`Matrix`] with its labels. It also returns the [`Encoding`] that it learnt,
+//! [`Dataset::read`] turns a file of any [`Format`], plain or gzipped, or a [`Frame`] in memory,
+//! into a [`Matrix`] with its labels. It also returns the [`Encoding`] that it learnt,
 //! which is saved beside a model and reads later files in the same way, batch by batch.
 //!
 //! ```
@@ -26,7 +26,8 @@
 //! For experiments there are [`Images`], seeded splits ([`balanced_split`], [`stratified_split`])
 //! and label flips ([`flip_labels`], [`flip_class`]).
 //!
-//! The cargo features `npy` and `parquet` add those two formats.
+//! The cargo features `excel`, `feather`, `json`, `npy` and `parquet` add those formats, and `arrow` lets a
+//! [`Series`] be made of an Arrow array.
 
 mod batches;
 mod classes;
@@ -37,6 +38,7 @@ mod error;
 mod fields;
 mod frame;
 mod images;
+mod labels_file;
 pub mod limits;
 mod locate;
 mod matrix;
@@ -57,9 +59,9 @@ mod wording;
 pub use ndarray;
 
 pub use batches::Batches;
-pub use dataset::Dataset;
+pub use dataset::{Dataset, TextView};
 pub use diagnostic::{Diagnostic, LeftOut};
-pub use encoding::{Encoding, FeatureKind};
+pub use encoding::{Encoding, FeatureKind, Terms};
 pub use error::{Error, Place, Result};
 pub use frame::{Frame, Series};
 pub use images::{Images, MnistPart};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use crate::encoding::{Column, Field, Indices, Inputs, Rule};
+use crate::encoding::{Column, Field, Indices, Inputs};
 use crate::names::Names;
 use crate::read::Opened;
 use crate::roles::{Labels, Roles};
@@ -42,11 +42,7 @@ pub fn locate<'a>(
                 return Err(Error::ColumnCount { expected: *count, found: indices.len() });
             }
 
-            let column = |&index: &usize| Column {
-                name: names.all[index].clone(),
-                position: index + 1,
-                rule: Rule::plain(0.0),
-            };
+            let column = |&index: &usize| Column::plain(names.all[index].clone(), index + 1, 0.0);
             Ok((indices.iter().map(column).collect(), indices))
         }
         (Inputs::Table { header, width, columns }, false) => {
@@ -66,7 +62,22 @@ pub fn locate<'a>(
                 }
             };
             let find = |name: &str, position: usize| match position - 1 {
-                _ if by_name => find_by_name(names, name, encoding, columns),
+                _ if by_name => {
+                    let index = find_by_name(names, name, encoding, columns)?;
+                    // Order tells repeats apart only if the training file had them too.
+                    let is_known = |&other: &usize| {
+                        columns.iter().any(|column| column.name == names.all[other])
+                    };
+                    match names.repeats(index) {
+                        Some(all)
+                            if (names.all.len(), index + 1) != (*width, position)
+                                && !all.iter().all(is_known) =>
+                        {
+                            Err(Error::RepeatedColumn(name.to_owned()))
+                        }
+                        _ => Ok(index),
+                    }
+                }
                 index if removed == Some(index) => Err(Error::NoLabels),
                 index => Ok(index + usize::from(added.is_some_and(|at| at <= index))
                     - usize::from(removed.is_some_and(|at| at < index))),

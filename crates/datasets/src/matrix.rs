@@ -103,6 +103,14 @@ impl Values {
         }
     }
 
+    #[inline]
+    pub(crate) fn get(&self, at: usize) -> f64 {
+        match self {
+            Self::F32(values) => values[at].into(),
+            Self::F64(values) => values[at],
+        }
+    }
+
     fn append(&mut self, other: &Self) {
         match (&mut *self, other) {
             (Self::F32(ours), Self::F32(theirs)) => ours.extend(theirs),
@@ -125,10 +133,8 @@ impl Csr {
     }
 
     fn row(&self, row: usize) -> impl Iterator<Item = (u32, f64)> {
-        (self.indptr[row] as usize..self.indptr[row + 1] as usize).map(|at| match &self.values {
-            Values::F32(values) => (self.indices[at], f64::from(values[at])),
-            Values::F64(values) => (self.indices[at], values[at]),
-        })
+        (self.indptr[row] as usize..self.indptr[row + 1] as usize)
+            .map(|at| (self.indices[at], self.values.get(at)))
     }
 
     pub(crate) fn append(&mut self, mut parts: Vec<Self>) -> Result<()> {

@@ -25,15 +25,6 @@ pub fn prefer_huge_pages<T>(buffer: &Vec<T>) {
     let _ = buffer;
 }
 
-/// glibc keeps small freed blocks to itself, which nearly doubled the peak for a table of numbers.
-pub fn release_freed() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the function has no precondition, and only returns free pages to the system.
-    unsafe {
-        libc::malloc_trim(0);
-    }
-}
-
 /// Makes room for `more` values in a buffer that may grow large.
 pub fn reserve<T>(buffer: &mut Vec<T>, more: usize) {
     if buffer.capacity() - buffer.len() < more {

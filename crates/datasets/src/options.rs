@@ -6,12 +6,12 @@ use std::str::FromStr;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
-use crate::{DateOrder, Decimal, Error, Frame};
+use crate::{DateOrder, Decimal, Error, Frame, Terms};
 
 /// Where data comes from. The content decides the format, never the name.
 #[derive(Clone, Copy, Debug)]
 pub enum Input<'a> {
-    /// A file.
+    /// A file, or a folder of Parquet files.
     File(&'a Path),
     /// Standard input.
     Stdin,
@@ -41,7 +41,8 @@ impl<'a> Input<'a> {
 /// What the columns are for, and overrides for whatever is otherwise detected.
 ///
 /// A column is given by name or, failing that, by position from 1. Scoring takes `task`, `positive`,
-/// `ignore`, `use_anyway`, `text`, `categorical` and `exact_spelling` from the encoding instead.
+/// `ignore`, `use_anyway`, `text`, `categorical`, `terms` and `exact_spelling` from the encoding instead,
+/// and adds `missing` to the encoding's own.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// What the labels are.
@@ -58,6 +59,8 @@ pub struct Options {
     pub group: Option<String>,
     /// A column whose equal values mark the rows of one query. svmlight's `qid` needs no mention.
     pub query: Option<String>,
+    /// A column of dates or numbers that puts the rows in order of time.
+    pub time: Option<String>,
     /// Columns to return as they are written, whether or not they are features. `*` stands for all.
     pub keep: Vec<String>,
     /// Columns that are not features.
@@ -66,10 +69,18 @@ pub struct Options {
     pub use_anyway: Vec<String>,
     /// Columns whose words are the features.
     pub text: Vec<String>,
+    /// What text is cut into. The default is words, or characters for a script without spaces.
+    pub terms: Option<Terms>,
     /// Columns that are categories even if they hold numbers or dates.
     pub categorical: Vec<String>,
     /// In labels and categories, letter case and a final full stop count, and only an empty cell is a gap.
     pub exact_spelling: bool,
+    /// More spellings of a gap in the label and the features, such as `-999` or `refused`.
+    pub missing: Vec<String>,
+    /// Accept a table that has only labels and other roles, and give it a matrix without columns.
+    pub allow_no_features: bool,
+    /// The sheet of a workbook, by name or by position from 1. The default is the first that is shown and not empty.
+    pub sheet: Option<String>,
     /// The format of the file.
     pub format: Option<Format>,
     /// The encoding of text without a byte-order mark, such as `windows-1252`. The default is UTF-8.
@@ -116,6 +127,34 @@ pub enum Format {
     Npy,
     /// Apache Parquet.
     Parquet,
+    /// Arrow's file format.
+    #[serde(alias = "arrow")]
+    Feather,
+    /// A workbook: xlsx, xlsm or xls.
+    #[serde(alias = "xlsx")]
+    Excel,
+    /// One JSON object on each line.
+    #[serde(rename = "jsonl")]
+    JsonLines,
+    /// `__label__spam you have won`
+    Fasttext,
+}
+
+impl Format {
+    /// What messages call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Csv => "CSV",
+            Self::Svmlight => "svmlight",
+            Self::Idx => "IDX",
+            Self::Npy => "npy",
+            Self::Parquet => "Parquet",
+            Self::Feather => "Feather",
+            Self::Excel => "Excel",
+            Self::JsonLines => "JSON Lines",
+            Self::Fasttext => "fastText",
+        }
+    }
 }
 
 /// What a double quote at the start of a cell means.
@@ -142,4 +181,4 @@ macro_rules! parse_by_name {
         }
     )*};
 }
-parse_by_name!(Format, Quotes, Decimal, DateOrder);
+parse_by_name!(Format, Quotes, Decimal, DateOrder, Terms);

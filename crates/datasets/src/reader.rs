@@ -1,18 +1,16 @@
 //! Rows with their labels, weights, groups and queries, for training and scoring alike.
 
-use std::path::Path;
-
 use crate::encoding::Levels;
-use crate::fields::{Numbering, numbers, weights};
-use crate::read::{self, Hints, Opened, Request, Wanted};
+use crate::fields::{Numbering, numbers, times, weights};
+use crate::read::{Opened, Request, Wanted};
 use crate::roles::{Labels, Roles};
 use crate::table::{Builder, Column, Table};
 use crate::wording::LISTED;
 
-use crate::value::spelling::{is_missing, is_missing_among_numbers};
+use crate::value::spelling::{boolean, is_missing, is_missing_among_numbers};
 use crate::{
-    Decimal, Diagnostic, Error, Input, KeptColumn, Matrix, Options, Origins, Result, Rows, Target,
-    Task, Unlabelled,
+    DateOrder, Decimal, Diagnostic, Error, Input, KeptColumn, Matrix, Options, Origins, Result,
+    Rows, Target, Task, Unlabelled, labels_file,
 };
 
 /// The name in messages of labels that come from a file of their own.
@@ -21,11 +19,13 @@ const LABELS_FILE: &str = "labels";
 pub struct Reader<'a> {
     pub opened: Opened<'a>,
     pub roles: Roles,
-    /// The features, then the label, weight, group and query if they are there, then the kept columns.
+    /// The features, then the label, weight, group, query and time if they are there, then the kept columns.
     request: Request,
     features: usize,
     task: Task,
     exact: bool,
+    missing_codes: Vec<String>,
+    date_order: Option<DateOrder>,
     labels_file: Option<Column>,
     groups: Numbering,
     queries: Numbering,
@@ -48,24 +48,28 @@ impl<'a> Reader<'a> {
         opened: Opened<'a>,
         roles: Roles,
         mut request: Request,
-        task: Task,
-        exact: bool,
+        options: &Options,
     ) -> Result<Self> {
+        let (task, exact) = (options.task, options.exact_spelling);
+        let missing_codes: Vec<_> =
+            options.missing.iter().map(|code| code.trim().to_owned()).collect();
         let features = request.columns.len();
         let single = [
             (roles.label(), task == Task::Classes),
             (roles.weight, false),
             (roles.group, true),
             (roles.query, true),
+            (roles.time, false),
         ];
         let others = single.into_iter().chain(roles.keep.iter().map(|&index| (Some(index), true)));
         request.columns.extend(
             others.filter_map(|(index, verbatim)| Some(Wanted { index: index?, verbatim })),
         );
-        request.matrix_will_do &=
-            features == request.columns.len() && features == opened.names.all.len();
+        request.matrix_will_do &= features == request.columns.len()
+            && features == opened.names.all.len()
+            && missing_codes.is_empty();
         let labels_file = match &roles.labels {
-            Labels::File(path) => Some(read_labels(path, opened.names.all.len())?),
+            Labels::File(path) => Some(labels_file::read(path, &opened, options)?),
             _ => None,
         };
         let (groups, queries, missing_marks) = Default::default();
@@ -76,6 +80,8 @@ impl<'a> Reader<'a> {
             features,
             task,
             exact,
+            missing_codes,
+            date_order: options.date_order,
             labels_file,
             groups,
             queries,
@@ -128,6 +134,9 @@ impl<'a> Reader<'a> {
             table.columns[self.features].push(labels.finish());
         }
         let labelled = self.roles.labels != Labels::None;
+        for column in &mut table.columns[..self.features + usize::from(labelled)] {
+            column.clear(&self.missing_codes, self.opened.layout.decimal);
+        }
         let unlabelled =
             if labelled { self.drop_unlabelled(&mut table) } else { Unlabelled::default() };
 
@@ -139,6 +148,9 @@ impl<'a> Reader<'a> {
             |role: Option<usize>| role.and_then(|index| Some((others.next()?, &*names[index])));
         let (weight, group, query) =
             (take(self.roles.weight), take(self.roles.group), take(self.roles.query));
+        let times = take(self.roles.time).map(|(column, name)| {
+            times(&column, decimal, self.date_order).map_err(|fault| origins.locate(fault, name))
+        });
         let weights = weight.map(|(column, name)| {
             weights(&column, decimal).map_err(|fault| origins.locate(fault, name))
         });
@@ -154,6 +166,7 @@ impl<'a> Reader<'a> {
             weights: weights.transpose()?,
             groups: groups.transpose()?,
             queries: queries.transpose()?,
+            times: times.transpose()?,
             kept: self.kept(others),
             origins,
         };
@@ -192,10 +205,7 @@ impl<'a> Reader<'a> {
         let (without, labelled): (Vec<_>, Vec<_>) = (0..gaps.len()).partition(|&row| gaps[row]);
         self.unlabelled += without.len();
         let kept = &table.columns[table.columns.len() - self.roles.keep.len()..];
-        let kept = self.kept(kept.iter().cloned().map(|mut column| {
-            column.retain(&without);
-            column
-        }));
+        let kept = self.kept(kept.iter().map(|column| column.select(&without)));
         let data_rows = without.iter().map(|&row| table.origins.data_row(row)).collect();
         table.retain(&labelled);
         Unlabelled { data_rows, kept }
@@ -221,6 +231,7 @@ impl<'a> Reader<'a> {
                     .map_texts(|text| {
                         classes
                             .find_with(text, decimal.unwrap_or_default())
+                            .or_else(|| classes.find(["0", "1"][usize::from(boolean(text)?)]))
                             .ok_or_else(|| unknown(text))
                     })
                     .map(Target::Classes)
@@ -243,30 +254,11 @@ impl<'a> Reader<'a> {
             rows: self.unlabelled,
             marks: self.missing_marks.clone(),
         });
-        self.opened.source.diagnostics().into_iter().chain(unlabelled)
-    }
-}
-
-/// The one column of a file of labels, for data that has `data_width` columns.
-fn read_labels(path: &Path, data_width: usize) -> Result<Column> {
-    let input = Input::path(path);
-    let read = || {
-        let mut opened = read::open(input, &Options::default(), &Hints::default())?;
-        let request = Request {
-            columns: vec![Wanted { index: 0, verbatim: true }],
-            whole: true,
-            ..Request::default()
-        };
-        let mut table = Table::new(1, Origins::default());
-        while opened.names.all.len() == 1 && opened.source.read(&request, &mut table)? {}
-        Ok((opened.names.all.len(), table.columns.remove(0)))
-    };
-    match read().map_err(|error: Error| error.in_file(&input.name()))? {
-        (1, labels) => Ok(labels),
-        _ if data_width == 1 => Err(Error::Swapped { labels: input.name() }),
-        (width, _) => {
-            Err(Error::InvalidArgument(format!("a file of labels has one column, not {width}"))
-                .in_file(&input.name()))
-        }
+        self.opened
+            .diagnostics
+            .iter()
+            .cloned()
+            .chain(self.opened.source.diagnostics())
+            .chain(unlabelled)
     }
 }

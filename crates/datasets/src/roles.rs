@@ -21,6 +21,7 @@ pub struct Roles {
     pub weight: Option<usize>,
     pub group: Option<usize>,
     pub query: Option<usize>,
+    pub time: Option<usize>,
     pub keep: Vec<usize>,
 }
 
@@ -48,6 +49,7 @@ impl Roles {
             weight: select(&options.weight)?,
             group: select(&options.group)?,
             query: select(&options.query)?,
+            time: select(&options.time)?,
             keep,
         })
     }
@@ -58,14 +60,15 @@ impl Roles {
 
     /// Whether a role keeps the column from being a feature.
     pub fn claims(&self, index: usize) -> bool {
-        [self.label(), self.weight, self.group, self.query].contains(&Some(index))
+        [self.label(), self.weight, self.group, self.query, self.time].contains(&Some(index))
     }
 }
 
 /// The column names that the options mention.
 pub fn hints(options: &Options) -> Hints<'_> {
-    let single =
-        [&options.label, &options.weight, &options.group, &options.query].into_iter().flatten();
+    let single = [&options.label, &options.weight, &options.group, &options.query, &options.time]
+        .into_iter()
+        .flatten();
     let lists =
         [&options.keep, &options.ignore, &options.use_anyway, &options.text, &options.categorical]
             .into_iter()
@@ -87,7 +90,7 @@ pub fn choose_roles(
     } else if roles.labels == Labels::None {
         let label = match opened.layout.format {
             Some(Format::Idx | Format::Npy) => return Err(Error::NoLabels),
-            Some(Format::Svmlight) => 0,
+            Some(Format::Svmlight | Format::Fasttext) => 0,
             _ => {
                 let taken =
                     [names.select_all(&options.ignore)?, names.select_all(&options.text)?].concat();
@@ -102,6 +105,11 @@ pub fn choose_roles(
                     )
                     .find(|index| !roles.claims(*index) && !taken.contains(index));
                 let label = label.ok_or(Error::NoLabels)?;
+                if let Some(name) = (0..=label)
+                    .find(|&at| names.repeats(at).is_some_and(|all| all.contains(&label)))
+                {
+                    return Err(Error::RepeatedColumn(names.all[name].clone()));
+                }
                 diagnostics.push(Diagnostic::LabelChosen { column: names.all[label].clone() });
                 label
             }
@@ -125,7 +133,7 @@ pub fn choose_features(
         (&options.ignore, None),
     ];
     if opened.layout.format == Some(Format::Svmlight) {
-        return match lists.iter().all(|(list, _)| list.is_empty()) {
+        return match lists.iter().all(|(list, _)| list.is_empty()) && options.missing.is_empty() {
             true => Ok(Vec::new()),
             false => Err(Error::InvalidArgument(
                 "svmlight has no columns to leave out or to read in another way".into(),
@@ -135,6 +143,14 @@ pub fn choose_features(
     let mut hints: Vec<_> = (0..names.all.len())
         .map(|index| (!roles.claims(index)).then_some(ColumnHint::None))
         .collect();
+    let declared = [
+        (&opened.categories, ColumnHint::Category),
+        (&opened.texts, ColumnHint::Text),
+        (&opened.row_labels, ColumnHint::Identifier),
+    ];
+    for (indices, hint) in declared {
+        indices.iter().for_each(|&index| hints[index] = hints[index].and(Some(hint)));
+    }
     for (list, hint) in lists {
         for index in names.select_all(list)? {
             if roles.label() == Some(index) {
@@ -144,11 +160,5 @@ pub fn choose_features(
             hints[index] = hint;
         }
     }
-    let features: Vec<_> =
-        hints.into_iter().enumerate().filter_map(|(index, hint)| Some((index, hint?))).collect();
-    if names.given {
-        // Scoring could not tell two columns of one name apart.
-        features.iter().try_for_each(|&(index, _)| names.find(&names.all[index]).map(drop))?;
-    }
-    Ok(features)
+    Ok(hints.into_iter().enumerate().filter_map(|(index, hint)| Some((index, hint?))).collect())
 }

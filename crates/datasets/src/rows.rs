@@ -16,6 +16,8 @@ pub struct Rows {
     pub groups: Option<Vec<u32>>,
     /// Each row's query, numbered like the groups.
     pub queries: Option<Vec<u32>>,
+    /// Each row's time: its number, or its date in days since 1970.
+    pub times: Option<Vec<f64>>,
     /// The columns that [`Options::keep`](crate::Options::keep) asked for.
     pub kept: Vec<KeptColumn>,
     /// Where each row stands in the input.

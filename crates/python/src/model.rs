@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use alphaloss::Predictor;
 use datasets::Input;
-use datasets::encoding::{Column, Inputs, Rule};
+use datasets::encoding::{Inputs, Rule};
 use linmodel::rank::{Metric, Queries};
 use ndarray::{Array, Array2, Axis, Dimension, aview1};
 use numpy::{Element, IntoPyArray, PyArray, PyArray1, PyArray2, PyReadonlyArray1, ToPyArray};
@@ -187,8 +187,10 @@ impl Model {
         let Inputs::Table { columns, .. } = self.0.encoding().inputs() else {
             return true;
         };
-        columns.iter().all(|Column { rule, .. }| {
-            matches!(rule, Rule::Number { .. } | Rule::Boolean { .. }) && rule.features() == 1
+        columns.iter().all(|column| {
+            matches!(column.rule, Rule::Number { .. } | Rule::Boolean { .. })
+                && column.rule.features() == 1
+                && self.0.encoding().missing_codes(column).next().is_none()
         })
     }
 }

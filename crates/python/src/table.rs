@@ -1,8 +1,12 @@
 //! The columns of a data frame, as `alphaloss._frames` hands them over.
 
+use arrow_array::ffi_stream::ArrayStreamReader;
+use arrow_array::{ArrayReader, ArrayRef, new_empty_array};
+use arrow_schema::FieldRef;
 use datasets::{Frame, Series};
-use numpy::PyReadonlyArray1;
+use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
 
 use crate::error::Result;
 use crate::matrix::{Borrowed, Matrix};
@@ -18,11 +22,58 @@ type Gaps<'py> = Option<PyReadonlyArray1<'py, bool>>;
 
 #[derive(FromPyObject)]
 pub enum Cells<'py> {
-    Numbers { numbers: PyReadonlyArray1<'py, f64> },
-    Integers { integers: PyReadonlyArray1<'py, i64>, gaps: Gaps<'py> },
-    Booleans { booleans: PyReadonlyArray1<'py, i64>, gaps: Gaps<'py> },
-    Timestamps { microseconds: PyReadonlyArray1<'py, i64>, gaps: Gaps<'py> },
-    Texts { codes: PyReadonlyArray1<'py, i64>, texts: Vec<String> },
+    Numbers {
+        numbers: PyReadonlyArray1<'py, f64>,
+    },
+    Singles {
+        singles: PyReadonlyArray1<'py, f32>,
+    },
+    Vectors {
+        vectors: PyReadonlyArray2<'py, f64>,
+    },
+    Arrow {
+        #[pyo3(from_py_with = import)]
+        arrow: Chunks,
+    },
+    Integers {
+        integers: PyReadonlyArray1<'py, i64>,
+        gaps: Gaps<'py>,
+    },
+    Booleans {
+        booleans: PyReadonlyArray1<'py, i64>,
+        gaps: Gaps<'py>,
+    },
+    Timestamps {
+        microseconds: PyReadonlyArray1<'py, i64>,
+        gaps: Gaps<'py>,
+    },
+    Texts {
+        codes: PyReadonlyArray1<'py, i64>,
+        texts: Vec<String>,
+    },
+}
+
+/// An Arrow column, in at least one chunk.
+pub struct Chunks {
+    field: FieldRef,
+    arrays: Vec<ArrayRef>,
+}
+
+/// Takes the stream from a capsule of Arrow's PyCapsule interface. The values are not copied.
+fn import(capsule: &Bound<'_, PyAny>) -> PyResult<Chunks> {
+    let stream = capsule.cast::<PyCapsule>()?.pointer_checked(Some(c"arrow_array_stream"))?;
+    let read = || -> Result<Chunks> {
+        // SAFETY: by that interface, a capsule of this name holds a valid `ArrowArrayStream`, and its
+        // destructor allows for the stream having been moved out.
+        let reader = unsafe { ArrayStreamReader::from_raw(stream.as_ptr().cast()) }?;
+        let field = reader.field().clone();
+        let mut arrays = reader.collect::<std::result::Result<Vec<_>, _>>()?;
+        if arrays.is_empty() {
+            arrays.push(new_empty_array(field.data_type()));
+        }
+        Ok(Chunks { field, arrays })
+    };
+    Ok(read()?)
 }
 
 /// The memory of [`Data`], which other threads may read.
@@ -60,6 +111,17 @@ impl Cells<'_> {
     fn series(&self) -> Result<Series<'_>> {
         Ok(match self {
             Self::Numbers { numbers } => Series::Numbers(numbers.as_slice()?.into()),
+            Self::Singles { singles } => Series::Singles(singles.as_slice()?.into()),
+            Self::Vectors { vectors } => {
+                Series::Vectors { values: vectors.as_slice()?.into(), width: vectors.shape()[1] }
+            }
+            Self::Arrow { arrow: Chunks { field, arrays } } => {
+                let mut series = Series::from_arrow(field, &arrays[0]);
+                arrays[1..]
+                    .iter()
+                    .for_each(|array| series.append(Series::from_arrow(field, array)));
+                series
+            }
             Self::Integers { integers, gaps } => {
                 Series::Integers(present(integers, gaps).collect())
             }

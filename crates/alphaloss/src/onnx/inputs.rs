@@ -34,8 +34,9 @@ pub fn declare(graph: &mut Graph, encoding: &Encoding) -> Result<Sources> {
         (Sources::default(), Vec::new(), Vec::new());
     let one_matrix = !header && columns.iter().all(|column| column.rule.missing().is_some());
     let named = columns.iter().zip(elements).filter(|_| !one_matrix);
-    let inputs: Vec<Value> =
-        named.map(|(column, element)| graph.input(&column.name, element, 1)).collect();
+    let inputs: Vec<Value> = named
+        .map(|(column, element)| graph.input(&column.name, element, width_of(column)))
+        .collect();
 
     let mut first = 0;
     for (index, column) in columns.iter().enumerate() {
@@ -43,11 +44,15 @@ pub fn declare(graph: &mut Graph, encoding: &Encoding) -> Result<Sources> {
         first = features.end;
         if let Rule::Category(levels) = &column.rule {
             sources.categories.push((
-                graph.look_up(&inputs[index], spellings(levels), features.len() as i64),
+                graph.look_up(
+                    &inputs[index],
+                    spellings(levels, encoding.missing_codes(column)),
+                    features.len() as i64,
+                ),
                 features,
             ));
         } else {
-            numeric.extend(column.rule.missing().map(|gaps| (features.start, gaps)));
+            numeric.extend(Number::each_of(column, features.start, encoding));
             numeric_inputs.extend(inputs.get(index));
         }
     }
@@ -77,7 +82,9 @@ pub fn declare(graph: &mut Graph, encoding: &Encoding) -> Result<Sources> {
 
 fn element(column: &Column) -> Result<Element> {
     let what = match column.rule {
-        Rule::Number { .. } | Rule::Boolean { .. } => return Ok(Element::Double),
+        Rule::Number { .. } | Rule::Boolean { .. } | Rule::Vector { .. } => {
+            return Ok(Element::Double);
+        }
         Rule::Category(_) => return Ok(Element::Text),
         Rule::Date { .. } => "the dates",
         Rule::Words(_) => "the words",
@@ -85,18 +92,56 @@ fn element(column: &Column) -> Result<Element> {
     Err(Error::NotInOnnx { what, column: column.name.clone() })
 }
 
-/// `columns` has the first feature and the rule for gaps of each column of `raw`, where NaN is a gap.
-fn fill_gaps(graph: &mut Graph, raw: &Value, columns: &[(usize, Missing)], sources: &mut Sources) {
-    let is_gap = graph.apply("IsNaN", &[raw]);
-    let fills = graph.list(&columns.iter().map(|(_, gaps)| gaps.fill).collect::<Vec<_>>());
+fn width_of(column: &Column) -> usize {
+    if let Rule::Vector { fills, .. } = &column.rule { fills.len() } else { 1 }
+}
+
+/// One number of the input.
+struct Number {
+    feature: usize,
+    /// Its indicator, if it has one, is the next feature.
+    missing: Missing,
+    /// What stands for a gap, beside NaN.
+    codes: Vec<f64>,
+}
+
+impl Number {
+    /// The last number of a vector tells whether the vector is missing.
+    fn each_of(column: &Column, first: usize, encoding: &Encoding) -> Vec<Self> {
+        if let Rule::Vector { fills, indicator } = &column.rule {
+            let number = |(at, &fill): (usize, &f64)| {
+                let missing = Missing { fill, indicator: *indicator && at + 1 == fills.len() };
+                Self { feature: first + at, missing, codes: Vec::new() }
+            };
+            return fills.iter().enumerate().map(number).collect();
+        }
+        let codes = encoding.missing_codes(column).filter_map(|code| code.parse().ok()).collect();
+        column
+            .rule
+            .missing()
+            .map(|missing| Self { feature: first, missing, codes })
+            .into_iter()
+            .collect()
+    }
+}
+
+/// `numbers` describes each column of `raw`.
+fn fill_gaps(graph: &mut Graph, raw: &Value, numbers: &[Number], sources: &mut Sources) {
+    let mut is_gap = graph.apply("IsNaN", &[raw]);
+    for at in 0..numbers.iter().map(|number| number.codes.len()).max().unwrap_or(0) {
+        let code = |number: &Number| number.codes.get(at).copied().unwrap_or(f64::NAN);
+        let is_code = graph.with_list("Equal", raw, &numbers.iter().map(code).collect::<Vec<_>>());
+        is_gap = graph.apply("Or", &[&is_gap, &is_code]);
+    }
+    let fills = graph.list(&numbers.iter().map(|number| number.missing.fill).collect::<Vec<_>>());
     sources.numbers = Some((
         graph.apply("Where", &[&is_gap, &fills, raw]),
-        columns.iter().map(|&(feature, _)| feature).collect(),
+        numbers.iter().map(|number| number.feature).collect(),
     ));
 
-    let flagged = columns.iter().enumerate().filter(|(_, (_, gaps))| gaps.indicator);
+    let flagged = numbers.iter().enumerate().filter(|(_, number)| number.missing.indicator);
     let (places, features): (Vec<usize>, Vec<usize>) =
-        flagged.map(|(place, (feature, _))| (place, feature + 1)).unzip();
+        flagged.map(|(place, number)| (place, number.feature + 1)).unzip();
     if !places.is_empty() {
         let indicators = graph.columns(&is_gap, places);
         sources.gaps = Some((graph.as_numbers(&indicators), features));
@@ -104,7 +149,10 @@ fn fill_gaps(graph: &mut Graph, raw: &Value, columns: &[(usize, Missing)], sourc
 }
 
 /// ONNX compares texts exactly, so each level is listed in the usual spellings that the encoding takes for it.
-fn spellings(levels: &Levels) -> BTreeMap<String, i64> {
+fn spellings<'a>(
+    levels: &Levels,
+    missing_codes: impl Iterator<Item = &'a str>,
+) -> BTreeMap<String, i64> {
     let cased = levels.values().iter().flat_map(|value| {
         let lower = value.to_lowercase();
         let title = lower.split_inclusive([' ', '-']).map(capitalised).collect();
@@ -120,6 +168,7 @@ fn spellings(levels: &Levels) -> BTreeMap<String, i64> {
     let none = levels.find("").filter(|_| !levels.values().iter().any(|value| value == "None"));
     known
         .chain(none.map(|gap| (gap.into(), "None".into())))
+        .chain(missing_codes.filter_map(|code| Some((levels.find("")?.into(), code.into()))))
         .flat_map(|(level, text)| {
             [format!(" {text}"), format!("{text} "), text].map(|padded| (padded, level))
         })

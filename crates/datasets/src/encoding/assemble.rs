@@ -30,7 +30,10 @@ pub fn assemble(inputs: &[super::Column], columns: Vec<Column>, narrow: bool) ->
         runs.iter_mut().zip(column.into_runs()).for_each(|(run, cells)| run.push(cells));
     }
     // Dense rows need no indices and vectorise, so they are worth some zeros.
-    if width > 4 * inputs.len() + 8 || rules().any(|rule| matches!(rule, Rule::Words(_))) {
+    let filled = |rule: &Rule| if let Rule::Vector { fills, .. } = rule { fills.len() } else { 1 };
+    if width > 4 * rules().map(filled).sum::<usize>() + 8
+        || rules().any(|rule| matches!(rule, Rule::Words(_)))
+    {
         return sparse(&placed, runs, width).map(Matrix::Sparse);
     }
     Ok(match precision {
@@ -41,6 +44,13 @@ pub fn assemble(inputs: &[super::Column], columns: Vec<Column>, narrow: bool) ->
 }
 
 fn precision(rule: &Rule, column: &Column) -> Precision {
+    if let Rule::Vector { fills, .. } = rule {
+        return column
+            .runs()
+            .iter()
+            .map(Cells::precision)
+            .fold(Precision::of(fills), Precision::max);
+    }
     let Some(missing) = rule.missing() else {
         return Precision::U8;
     };
@@ -60,59 +70,29 @@ fn dense<T: Element>(placed: &Placed<'_>, runs: Vec<Vec<Cells>>, width: usize) -
     let mut rest = &mut values[..];
     let slabs: Vec<_> =
         runs.iter().filter_map(|run| rest.split_off_mut(..run[0].len() * width)).collect();
-    in_groups(
-        runs.into_iter().zip(slabs),
-        |(run, _)| run,
-        |group| {
-            group.into_par_iter().for_each(|(run, slab)| {
-                for (&(rule, first), cells) in placed.iter().zip(&run) {
-                    rule.emit(cells, |row, feature, value| {
-                        slab[row * width + first + feature] = T::narrow(value)
-                    });
-                }
+    runs.into_par_iter().zip(slabs).for_each(|(run, slab)| {
+        for (&(rule, first), cells) in placed.iter().zip(&run) {
+            rule.emit(cells, |row, feature, value| {
+                slab[row * width + first + feature] = T::narrow(value)
             });
-        },
-    );
+        }
+    });
     T::matrix(Array2::from_shape_vec((rows, width), values).expect("the length is the product"))
 }
 
+/// A few runs at a time, so that their parts of the matrix never take much memory.
 fn sparse(placed: &Placed<'_>, runs: Vec<Vec<Cells>>, width: usize) -> Result<Csr> {
-    let (mut matrix, mut result) = (Csr::empty(width), Ok(()));
-    in_groups(
-        runs.into_iter(),
-        |run| run,
-        |group| {
-            let parts = group
-                .into_par_iter()
-                .map_init(Vec::new, |entries, run| sparse_run(placed, &run, width, entries));
-            if result.is_ok() {
-                result = matrix.append(parts.collect());
-            }
-        },
-    );
-    result.map(|()| matrix)
-}
-
-/// Hands the runs over a few megabytes at a time, so that the matrix takes the memory that they free.
-fn in_groups<T: Send>(
-    items: impl Iterator<Item = T>,
-    run: impl Fn(&T) -> &Vec<Cells>,
-    mut encode: impl FnMut(Vec<T>) + Send,
-) {
-    const GROUP_BYTES: usize = 8 << 20;
-    let (mut group, mut bytes) = (Vec::new(), 0);
-    for item in items {
-        if bytes >= GROUP_BYTES && group.len() >= 2 * rayon::current_num_threads() {
-            rayon::join(|| encode(std::mem::take(&mut group)), memory::release_freed);
-            bytes = 0;
-        }
-        bytes += run(&item)
-            .iter()
-            .map(|cells| 8 * cells.len() + 4 * cells.texts().map(str::len).sum::<usize>())
-            .sum::<usize>();
-        group.push(item);
+    const RUNS_PER_THREAD: usize = 4;
+    let (mut matrix, mut runs) = (Csr::empty(width), runs.into_iter());
+    while runs.len() > 0 {
+        let group: Vec<_> =
+            runs.by_ref().take(RUNS_PER_THREAD * rayon::current_num_threads()).collect();
+        let parts = group
+            .into_par_iter()
+            .map_init(Vec::new, |entries, run| sparse_run(placed, &run, width, entries));
+        matrix.append(parts.collect())?;
     }
-    encode(group);
+    Ok(matrix)
 }
 
 /// The entries come column by column, and a counting sort puts them in rows.

@@ -53,10 +53,11 @@ impl Levels {
         let mut keyed: Vec<_> = spellings
             .par_iter()
             .with_min_len(1000)
-            .map(|(text, rows)| (spelling::key(text, exact, decimal), Reverse(*rows), &**text))
+            .map(|(text, rows)| (spelling::key(text, exact, decimal), Reverse(*rows), &**text, ""))
             .collect();
         keyed.par_sort_unstable();
-        let mut groups: Vec<_> = keyed.chunk_by(|a, b| a.0 == b.0).collect();
+        keep_codes_apart(&mut keyed, exact, decimal);
+        let mut groups: Vec<_> = keyed.chunk_by(|a, b| (&a.0, a.3) == (&b.0, b.3)).collect();
         let value = |key: &str| {
             if key.is_empty() {
                 Some(f64::NEG_INFINITY)
@@ -73,13 +74,15 @@ impl Levels {
 
         let (mut values, mut diagnostics) = (Vec::new(), Vec::new());
         for group in &groups {
-            let (key, _, commonest) = &group[0];
+            let (key, _, commonest, _) = &group[0];
             values.push(if key.is_empty() { String::new() } else { (*commonest).to_owned() });
             // Nobody needs telling that 1.0 is 1.
-            if group.len() > 1 && value(key).is_none() && diagnostics.len() < LISTED {
+            let is_news = value(key).is_none()
+                || group.iter().any(|spelling| has_spare_zeros(spelling.2, decimal));
+            if group.len() > 1 && is_news && diagnostics.len() < LISTED {
                 let others = group[1..]
                     .iter()
-                    .map(|&(_, Reverse(rows), text)| (text.to_owned(), rows))
+                    .map(|&(_, Reverse(rows), text, _)| (text.to_owned(), rows))
                     .collect();
                 diagnostics.push(Diagnostic::Spellings {
                     column: column.to_owned(),
@@ -90,7 +93,7 @@ impl Levels {
         }
         let rows = groups
             .iter()
-            .map(|group| group.iter().map(|(_, Reverse(rows), _)| rows).sum())
+            .map(|group| group.iter().map(|(_, Reverse(rows), ..)| rows).sum())
             .collect();
         Learnt { levels: Self::new(values, exact, decimal), rows, diagnostics }
     }
@@ -108,12 +111,12 @@ impl Levels {
     pub(crate) fn find_with(&self, text: &str, decimal: Decimal) -> Option<u32> {
         let (texts, levels) = self.index.get(|| {
             let (mut texts, mut levels) = (Interner::default(), Vec::new());
-            let keys = self
-                .values
-                .iter()
-                .map(|value| spelling::key(value, self.exact, self.decimal).into());
-            let values = self.values.iter().map(Cow::from);
-            for (text, level) in keys.zip(0..).chain(values.zip(0..)) {
+            let key = |value: &String| Cow::from(spelling::key(value, self.exact, self.decimal));
+            // Later entries win: a key that `1.1` and `1.10` share is that of `1.1`.
+            let mut keys: Vec<_> = self.values.iter().zip(0..).collect();
+            keys.sort_by_key(|(value, _)| !has_spare_zeros(value, self.decimal));
+            let keys = keys.into_iter().map(|(value, level)| (key(value), level));
+            for (text, level) in keys.chain(self.values.iter().map(Cow::from).zip(0..)) {
                 let code = texts.intern(&text) as usize;
                 levels.resize(texts.texts.len(), 0);
                 levels[code] = level;
@@ -150,4 +153,31 @@ fn case_tells_codes_apart(spellings: &[(Cow<'_, str>, usize)]) -> bool {
     codes().all(|text| text.chars().count() <= 2)
         && codes().count()
             >= 8 + codes().map(|text| text.to_lowercase()).collect::<HashSet<_>>().len()
+}
+
+/// A spelling's key, its rows, its text, and what sets it apart from others of that key.
+type Keyed<'a> = (String, Reverse<usize>, &'a str, &'a str);
+
+/// Zeros that a number does not need but a code may: `007`, or the section `1.10`.
+fn has_spare_zeros(text: &str, decimal: Decimal) -> bool {
+    number::is_padded(text)
+        || (text.ends_with('0')
+            && number::plain(text, decimal).is_some_and(|value| value.fract() != 0.0))
+}
+
+/// Gives `1.10` a level beside `1.1`, unless most values come in several spellings, as formatted numbers do.
+/// Only exact spelling sets `07` apart from `7`, since spreadsheets drop such zeros.
+fn keep_codes_apart(keyed: &mut [Keyed<'_>], exact: bool, decimal: Decimal) {
+    let groups = || keyed.chunk_by(|a, b| a.0 == b.0);
+    if !exact && 2 * groups().filter(|group| group.len() > 1).count() > groups().count().max(2) {
+        return;
+    }
+    for group in keyed.chunk_by_mut(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
+        for (.., text, mark) in group.iter_mut() {
+            if has_spare_zeros(text, decimal) && (exact || !number::is_padded(text)) {
+                *mark = text;
+            }
+        }
+        group.sort_by_key(|&(.., mark)| mark);
+    }
 }

@@ -5,13 +5,18 @@
 
 mod assemble;
 mod cell_counts;
+mod characters;
+mod codes;
+mod findings;
 mod indices;
+mod learn;
 mod levels;
 mod naming;
 mod recognise;
 mod resolve;
 mod rule;
 mod statistics;
+mod vocabulary;
 mod words;
 
 use std::sync::OnceLock;
@@ -19,12 +24,14 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub(crate) use self::assemble::assemble;
+pub(crate) use self::findings::Findings;
 pub use self::indices::Indices;
+pub(crate) use self::learn::learn;
 pub use self::levels::Levels;
-pub(crate) use self::recognise::{ColumnHint, Context, SAMPLE_ROWS, learn, starts_as_identifier};
-pub(crate) use self::resolve::{Findings, resolve};
+pub(crate) use self::recognise::{ColumnHint, Context, SAMPLE_ROWS, starts_as_identifier};
+pub(crate) use self::resolve::resolve;
 pub use self::rule::{Cycle, Missing, Rule};
-pub use self::words::Vocabulary;
+pub use self::vocabulary::{Terms, Vocabulary};
 pub use crate::value::spelling::MISSING_MARKS;
 use crate::{Decimal, Error, Result, limits};
 
@@ -46,6 +53,16 @@ pub struct Encoding {
     pub(crate) decimal: Option<Decimal>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) image: Option<[usize; 2]>,
+    /// What the user declared to be a gap, in the label and in every column.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) missing_codes: Vec<String>,
+    /// Parquet's columns have the types of their Arrow schema. Otherwise a duration or a period is the
+    /// integer that stores it, as in models of version 1.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) arrow_types: bool,
+    /// The training file was fastText's, so a scored file may be bare lines of text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) text_lines: bool,
 }
 
 /// Where the features come from.
@@ -85,6 +102,18 @@ pub struct Column {
     pub position: usize,
     /// How its cells become features.
     pub rule: Rule,
+    /// What training found to stand for a gap in this column, such as `-999` or `pending`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub missing_codes: Vec<String>,
+}
+
+impl Column {
+    /// For numbers that are used as they are.
+    pub(crate) fn plain(name: String, position: usize, fill: f64) -> Self {
+        let rule =
+            Rule::Number { missing: Missing { fill, indicator: false }, unit: String::new() };
+        Self { name, position, rule, missing_codes: Vec::new() }
+    }
 }
 
 /// What a feature holds, which decides how it is best scaled.
@@ -94,7 +123,7 @@ pub enum FeatureKind {
     Numeric,
     /// 0 or 1, or a sine or cosine of a date.
     Indicator,
-    /// The weight of a word or a pair of words; those of one cell have length 1 together.
+    /// The weight of a word, a pair of words or a run of characters; those of one cell have length 1 together.
     Word,
 }
 
@@ -106,14 +135,24 @@ impl Encoding {
 
     /// For a table of numbers that is used as it is: each column's name, and what a later gap in it becomes.
     pub fn numeric(columns: impl IntoIterator<Item = (String, f64)>) -> Result<Self> {
-        let column = |((name, fill), position)| Column { name, position, rule: Rule::plain(fill) };
+        let column = |((name, fill), position)| Column::plain(name, position, fill);
         let columns: Vec<_> = columns.into_iter().zip(1..).map(column).collect();
         let encoding = Self::of(Inputs::Table { header: true, width: columns.len(), columns });
         encoding.check().map(|()| encoding)
     }
 
     pub(crate) fn of(inputs: Inputs) -> Self {
-        Self { inputs, label: None, classes: None, query: None, decimal: None, image: None }
+        Self {
+            inputs,
+            label: None,
+            classes: None,
+            query: None,
+            decimal: None,
+            image: None,
+            missing_codes: Vec::new(),
+            arrow_types: false,
+            text_lines: false,
+        }
     }
 
     /// Names the classes, for labels that were not read with the features. The names must differ.
@@ -145,6 +184,11 @@ impl Encoding {
     /// The index of the class that a text spells, in any spelling that a label may have.
     pub fn class_of(&self, text: &str) -> Option<u32> {
         self.classes.as_ref()?.find(text.trim())
+    }
+
+    /// What stands for a gap in one of this encoding's columns, beside [`MISSING_MARKS`].
+    pub fn missing_codes<'a>(&'a self, column: &'a Column) -> impl Iterator<Item = &'a str> {
+        self.missing_codes.iter().chain(&column.missing_codes).map(String::as_str)
     }
 
     /// The height and width of each row, if the training file held images.

@@ -1,5 +1,6 @@
-//! What the name of a column says of the whole numbers in it.
+//! What the name of a column says of its cells.
 
+use crate::value::spelling::name_key;
 use crate::value::unicode::normalise;
 
 const CODES: [&str; 10] =
@@ -44,4 +45,11 @@ impl Naming {
             _ => Self::Plain,
         }
     }
+}
+
+/// Whether the column is called as one of people's names would be: `Name`, `full name`, `customer_name`.
+pub fn may_name_people(name: &str) -> bool {
+    name_key(name)
+        .strip_suffix("name")
+        .is_some_and(|whose| ["", "full", "employee"].contains(&whose) || THINGS.contains(&whose))
 }

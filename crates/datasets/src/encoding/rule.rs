@@ -17,7 +17,8 @@ pub enum Rule {
         /// What a gap becomes.
         #[serde(rename = "gaps")]
         missing: Missing,
-        /// The unit or currency written beside each number.
+        /// The unit or currency written beside each number. Durations have `days`, and times have
+        /// `h:mm:ss` and count in seconds.
         #[serde(default, skip_serializing_if = "is_default")]
         unit: String,
     },
@@ -42,13 +43,21 @@ pub enum Rule {
     Category(Levels),
     /// One TF-IDF weight for each term.
     Words(Vocabulary),
+    /// Each number of a list, then any indicator of a missing list.
+    Vector {
+        /// What a gap becomes at each place: the weighted mean of the training rows.
+        fills: Vec<f64>,
+        /// Whether the last feature is 1 for a missing list. It is if training had such.
+        #[serde(default, skip_serializing_if = "is_default")]
+        indicator: bool,
+    },
 }
 
 /// What a missing value becomes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Missing {
-    /// The weighted mean of the training rows.
+    /// The weighted mean of the training rows, less any few that drag it away from all others.
     pub fill: f64,
     /// Whether the column's last feature is 1 for a gap. It is if training had gaps.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -79,16 +88,12 @@ impl Cycle {
 }
 
 impl Rule {
-    /// For numbers that are used as they are.
-    pub(crate) fn plain(fill: f64) -> Self {
-        Self::Number { missing: Missing { fill, indicator: false }, unit: String::new() }
-    }
-
     /// The number of features.
     pub fn features(&self) -> usize {
         match self {
             Self::Category(levels) => levels.values().len(),
             Self::Words(vocabulary) => vocabulary.terms().len(),
+            Self::Vector { fills, indicator } => fills.len() + usize::from(*indicator),
             _ => {
                 1 + 2 * self.cycles().len()
                     + usize::from(self.missing().is_some_and(|missing| missing.indicator))
@@ -102,7 +107,7 @@ impl Rule {
             Self::Number { missing, .. }
             | Self::Boolean { missing }
             | Self::Date { missing, .. } => Some(*missing),
-            Self::Category(_) | Self::Words(_) => None,
+            Self::Category(_) | Self::Words(_) | Self::Vector { .. } => None,
         }
     }
 
@@ -121,7 +126,8 @@ impl Rule {
                 format!("{column} (missing)")
             }
             Self::Category(levels) => format!("{column}={}", levels.values()[at]),
-            Self::Words(vocabulary) => format!("{column}:{}", vocabulary.terms()[at]),
+            Self::Words(vocabulary) => format!("{column}:{}", vocabulary.term_name(at)),
+            Self::Vector { fills, .. } if at < fills.len() => format!("{column}[{at}]"),
             _ if at == 0 => column.to_owned(),
             _ => match self.cycles().get((at - 1) / 2) {
                 Some(cycle) => format!(
@@ -137,6 +143,7 @@ impl Rule {
     pub(super) fn feature_kind(&self, at: usize) -> FeatureKind {
         match self {
             Self::Words(_) => FeatureKind::Word,
+            Self::Vector { fills, .. } if at < fills.len() => FeatureKind::Numeric,
             Self::Number { .. } | Self::Date { .. } if at == 0 => FeatureKind::Numeric,
             _ => FeatureKind::Indicator,
         }
@@ -147,6 +154,17 @@ impl Rule {
     pub(super) fn emit(&self, cells: &Cells, mut put: impl FnMut(usize, usize, f64)) {
         match self {
             Self::Words(vocabulary) => vocabulary.emit(cells, put),
+            Self::Vector { fills, indicator } => {
+                let vectors = cells.vectors.as_ref().expect("resolved lists are vectors");
+                cells.for_each(|row, cell| {
+                    for (at, (value, &fill)) in vectors.row(row).zip(fills).enumerate() {
+                        put(row, at, if value.is_nan() { fill } else { value });
+                    }
+                    if *indicator && matches!(cell, Cell::Text(_)) {
+                        put(row, fills.len(), 1.0);
+                    }
+                });
+            }
             Self::Category(_) => cells.for_each(|row, cell| {
                 if let Cell::Number(level) = cell {
                     put(row, level as usize, 1.0);
@@ -181,6 +199,10 @@ impl Rule {
         match self {
             Self::Category(levels) => levels.check(),
             Self::Words(vocabulary) => vocabulary.check(),
+            Self::Vector { fills, .. } => require(
+                !fills.is_empty() && fills.iter().all(|fill| fill.is_finite()),
+                "a vector's fill values are absent or not finite",
+            ),
             _ => require(
                 self.missing().is_some_and(|missing| missing.fill.is_finite()),
                 "the fill value is not finite",

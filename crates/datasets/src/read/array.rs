@@ -151,6 +151,7 @@ fn source<'a, T: Element + 'a>(
     let &Header { element: (_, size), big_endian, column_major, .. } = header;
     let array = Array { left: payload.rows, payload, size, big_endian, column_major, decode };
     Ok(Opened {
+        rows: Some(header.shape[0]),
         image: header.shape[1..].try_into().ok(),
         ..Opened::new(names, Layout::of(Some(header.format)), array)
     })
@@ -191,7 +192,7 @@ impl<T: Element> Source for Array<'_, T> {
 }
 
 fn push_columns<T: Element>(array: ArrayView2<'_, T>, request: &Request, table: &mut Table) {
-    push_rows(table, request, 0..array.nrows(), |wanted, rows| {
+    push_rows(table, request, 0..array.nrows(), |_, wanted, rows| {
         let values = array.slice(s![rows, wanted.index]).map(|&value| value.into());
         let (values, _) = values.into_raw_vec_and_offset();
         let rows = 0..values.len();

@@ -20,6 +20,8 @@ const BLOCKS_PER_THREAD: usize = 8;
 /// Fewer when rows are scored as they come, so that each batch reuses the memory of the last.
 const STREAMED_BLOCKS_PER_THREAD: usize = 2;
 const LARGEST_ROUND: usize = 16 << 20;
+/// The last block holds at least this many bytes, so that it has all of any footer.
+pub const TAIL: usize = 8 << 10;
 
 #[derive(Default)]
 pub struct Block {
@@ -96,9 +98,18 @@ impl<'a> Blocks<'a> {
 
     /// The first whole lines, until a round is read.
     pub fn head(&self) -> Result<&str> {
+        text(self.head_bytes()).map_err(|fault| fault.counting_from_line(1))
+    }
+
+    pub fn head_bytes(&self) -> &[u8] {
         let rest = &self.cutter.rest[..];
-        let end = if self.cutter.exhausted { rest.len() } else { end_of_lines(rest).unwrap_or(0) };
-        text(&rest[..end]).map_err(|fault| fault.counting_from_line(1))
+        if self.cutter.exhausted { rest } else { &rest[..end_of_lines(rest).unwrap_or(0)] }
+    }
+
+    /// All of the text, in place of any round.
+    #[cfg(feature = "json")]
+    pub fn into_reader(self) -> impl Read {
+        std::io::Cursor::new(self.cutter.rest).chain(self.cutter.reader)
     }
 
     /// Leaves out the first bytes of the head.
@@ -179,7 +190,8 @@ impl Cutter<'_> {
                 if self.exhausted {
                     break block.len;
                 } else if let Some(end) =
-                    end_of_lines(block.bytes()).filter(|_| block.len >= self.block_size / 2)
+                    end_of_lines(&block.bytes()[..block.len.saturating_sub(TAIL)])
+                        .filter(|_| block.len >= self.block_size / 2)
                 {
                     break end;
                 }

@@ -20,19 +20,20 @@ pub fn batch_rows(width: usize) -> usize {
     ((1 << 19) / width.max(1)).clamp(8, 1 << 16)
 }
 
-/// Adds `rows` to a table, from a function that gives a run of a wanted column.
+/// Adds `rows` to a table, from a function that gives a run of a wanted column, by its place in the request.
 pub fn push_rows(
     table: &mut Table,
     request: &Request,
     rows: Range<usize>,
-    cells: impl Fn(Wanted, Range<usize>) -> Cells + Sync,
+    cells: impl Fn(usize, Wanted, Range<usize>) -> Cells + Sync,
 ) {
     let step = run_rows(request.columns.len());
     let run = |start: usize| -> Vec<_> {
         request
             .columns
             .iter()
-            .map(|&wanted| cells(wanted, start..rows.end.min(start + step)))
+            .enumerate()
+            .map(|(at, &wanted)| cells(at, wanted, start..rows.end.min(start + step)))
             .collect()
     };
     let starts: Vec<_> = rows.clone().step_by(step).collect();
@@ -42,7 +43,10 @@ pub fn push_rows(
 }
 
 pub fn open<'a>(frame: Cow<'a, Frame<'a>>, names: Names, format: Option<Format>) -> Opened<'a> {
-    Opened::new(names, Layout::of(format), FrameSource { frame, next: 0 })
+    Opened {
+        rows: Some(frame.rows()),
+        ..Opened::new(names, Layout::of(format), FrameSource { frame, next: 0 })
+    }
 }
 
 struct FrameSource<'a> {
@@ -56,9 +60,18 @@ impl Source for FrameSource<'_> {
         let end = if request.whole {
             rows
         } else {
-            rows.min(self.next + batch_rows(request.columns.len()))
+            rows.min(
+                self.next
+                    + batch_rows(
+                        request
+                            .columns
+                            .iter()
+                            .map(|wanted| self.frame.columns[wanted.index].width())
+                            .sum(),
+                    ),
+            )
         };
-        push_rows(table, request, self.next..end, |wanted, rows| {
+        push_rows(table, request, self.next..end, |_, wanted, rows| {
             self.frame.columns[wanted.index].cells(rows, wanted.verbatim)
         });
         self.next = end;

@@ -1,4 +1,4 @@
-//! The header of NumPy's format, and its arrays of strings.
+//! The header of NumPy's format, and its arrays of strings and booleans.
 
 use std::borrow::Cow;
 
@@ -53,6 +53,7 @@ pub fn open(mut stream: Stream<'_>) -> Result<Opened<'_>> {
             strings(stream, &array::Header { element: ('U', 4 * characters), ..header })
         }
         ('S', 1..=LONGEST_STRING) => strings(stream, &header),
+        ('b', 1) if header.shape.iter().skip(1).all(|&size| size == 1) => booleans(stream, &header),
         _ => array::open(stream, &header),
     }
 }
@@ -76,7 +77,20 @@ fn strings<'a>(stream: Stream<'a>, header: &array::Header) -> Result<Opened<'a>>
     let texts = payload.read(payload.rows, size, |bytes, texts| {
         texts.extend(bytes.chunks(size).map(|item| string(item).into()))
     })?;
+    column(Series::Texts(texts))
+}
+
+/// As labels, these must match the `True` and `False` of other files.
+fn booleans<'a>(stream: Stream<'a>, header: &array::Header) -> Result<Opened<'a>> {
+    let mut payload = Payload::new(stream, header)?;
+    let decode = |bytes: &[u8], values: &mut Vec<_>| {
+        values.extend(bytes.iter().map(|&byte| Some(byte != 0)))
+    };
+    column(Series::Booleans(payload.read(payload.rows, 1, decode)?))
+}
+
+fn column(series: Series<'static>) -> Result<Opened<'static>> {
     let mut frame = Frame::default();
-    frame.push("", Series::Texts(texts))?;
+    frame.push("", series)?;
     Ok(frame::open(Cow::Owned(frame), Names::numbered(1), Some(Format::Npy)))
 }

@@ -6,8 +6,7 @@ use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 
-use super::unsupported;
-use crate::{Error, Format, Result};
+use crate::{Error, Result};
 
 const PEEK: u64 = 4096;
 
@@ -15,8 +14,7 @@ pub struct Stream<'a> {
     pub reader: Chain<Cursor<Vec<u8>>, Box<dyn Read + Send + 'a>>,
     /// The number of bytes, if it is known beforehand.
     pub size: Option<u64>,
-    /// The same bytes, for formats that are read from the end.
-    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
+    /// The file, if it is a regular one. It is packed unless there is a size.
     pub file: Option<File>,
 }
 
@@ -25,7 +23,7 @@ impl<'a> Stream<'a> {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         let stream = Self::new(file.try_clone()?, metadata.is_file().then_some(metadata.len()))?;
-        Ok(Self { file: stream.size.map(|_| file), ..stream })
+        Ok(Self { file: metadata.is_file().then_some(file), ..stream })
     }
 
     pub fn new(reader: impl Read + Send + 'a, size: Option<u64>) -> Result<Self> {
@@ -51,46 +49,16 @@ impl<'a> Stream<'a> {
     pub fn start(&self) -> &[u8] {
         self.reader.get_ref().0.get_ref()
     }
+}
 
-    /// The format that the first bytes show, or `None` for text.
-    pub fn binary_format(&self) -> Result<Option<Format>> {
-        let text = self
-            .start()
-            .strip_prefix("\u{feff}".as_bytes())
-            .unwrap_or(self.start())
-            .trim_ascii_start();
-        let opens_with = |tag: &&str| {
-            text.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()))
-        };
-        let (unpack, export) =
-            ("unpack it first; only gzip is read directly", "export the table as CSV");
-        match self.start() {
-            [0, 0, 0x08..=0x0e, ..] => Ok(Some(Format::Idx)),
-            [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Ok(Some(Format::Npy)),
-            [b'P', b'A', b'R', b'1', ..=0x1f, ..]
-                if !matches!(self.start()[4], b'\t' | b'\n' | b'\r') =>
-            {
-                Ok(Some(Format::Parquet))
-            }
-            [b'P', b'K', 3, 4, ..] => Err(unsupported(
-                "a zip archive, npz file or workbook",
-                "unpack it, or export the sheet as CSV",
-            )),
-            [0xd0, 0xcf, 0x11, 0xe0, ..] => Err(unsupported("an Excel workbook", export)),
-            [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => Err(unsupported("bzip2", unpack)),
-            [0xfd, b'7', b'z', b'X', b'Z', ..] => Err(unsupported("xz", unpack)),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] => Err(unsupported("Zstandard", unpack)),
-            _ if ["<!doctype html", "<html"].iter().any(opens_with) => Err(Error::WebPage),
-            _ if ["{\"", "{\n", "{\r", "[{", "[\n", "[\r", "<?xml"].iter().any(opens_with) => {
-                Err(unsupported("JSON or XML", export))
-            }
-            _ if ["@relation "].iter().any(opens_with) => Err(unsupported("ARFF", export)),
-            _ if ["version https://git-lfs"].iter().any(opens_with) => {
-                Err(unsupported("a Git LFS pointer", "fetch the data itself with `git lfs pull`"))
-            }
-            _ => Ok(None),
-        }
-    }
+/// Reads input that has to be held whole.
+#[cfg(any(feature = "excel", feature = "feather", feature = "json", feature = "parquet"))]
+pub fn hold(reader: impl Read) -> Result<Vec<u8>> {
+    use crate::limits::{self, HELD_BYTES};
+    let mut bytes = Vec::new();
+    reader.take(HELD_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let what = "the number of bytes that this format takes from a pipe or gzip";
+    limits::check(what, bytes.len(), HELD_BYTES).map(|()| bytes)
 }
 
 struct Unpack<R>(MultiGzDecoder<R>);

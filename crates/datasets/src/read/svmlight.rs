@@ -5,9 +5,8 @@ use super::{Layout, Opened, Request, Source};
 use crate::error::Fault;
 use crate::names::Names;
 use crate::table::{Builder, Cells, Table};
-use crate::value::number;
 use crate::wording::quote;
-use crate::{Csr, Decimal, Error, Format, Matrix, Origins, Result, Values, limits};
+use crate::{Csr, Decimal, Diagnostic, Error, Format, Matrix, Origins, Result, Values, limits};
 
 /// What a line holds beside its features, as the columns of a table.
 const COLUMNS: [&str; 3] = ["label", "qid", "comment"];
@@ -25,7 +24,7 @@ fn split_comment(line: &str) -> (&str, &str) {
 pub fn looks_like(head: &str, expected: bool) -> bool {
     let is_pair = |token: &str| {
         token.split_once(':').is_some_and(|(index, value)| {
-            index == "qid" || (index.parse::<u64>().is_ok() && value.parse::<f64>().is_ok())
+            index == "qid" || (index.parse::<i64>().is_ok() && value.parse::<f64>().is_ok())
         })
     };
     let (mut with_pairs, mut others) = (0, 0);
@@ -54,7 +53,7 @@ pub fn open(blocks: Blocks<'_>) -> Result<Opened<'_>> {
     let opened = Opened::new(
         Names::given(COLUMNS),
         Layout::of(Some(Format::Svmlight)),
-        Svmlight { blocks, line: 1 },
+        Svmlight { blocks, line: 1, labelled: false, opens_with_pair: None },
     );
     Ok(Opened { query: has_query.then_some(1), ..opened })
 }
@@ -62,6 +61,9 @@ pub fn open(blocks: Blocks<'_>) -> Result<Opened<'_>> {
 struct Svmlight<'a> {
     blocks: Blocks<'a>,
     line: u64,
+    /// Whether any line so far had a label, and the first that had `index:value` in its place.
+    labelled: bool,
+    opens_with_pair: Option<u64>,
 }
 
 impl Source for Svmlight<'_> {
@@ -72,6 +74,12 @@ impl Source for Svmlight<'_> {
             self.blocks.round(request.whole, |block| parse(block.bytes(), request))?
         {
             let parsed = parsed.map_err(|fault| fault.counting_from_line(self.line))?;
+            self.labelled |= parsed.labelled;
+            self.opens_with_pair =
+                self.opens_with_pair.or(parsed.opens_with_pair.map(|line| self.line + line as u64));
+            if let Some(line) = self.opens_with_pair.filter(|_| self.labelled) {
+                return Err(weighted_label().at_line(line));
+            }
             table.push(parsed.columns);
             table.origins.append(&parsed.origins, self.line);
             self.line += parsed.line_count as u64;
@@ -84,6 +92,13 @@ impl Source for Svmlight<'_> {
         }
         Ok(self.blocks.end_round())
     }
+
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.opens_with_pair
+            .map(|line| Diagnostic::FirstFieldIsFeature { line })
+            .into_iter()
+            .collect()
+    }
 }
 
 struct Parsed {
@@ -91,6 +106,8 @@ struct Parsed {
     columns: Vec<Cells>,
     origins: Origins,
     line_count: usize,
+    labelled: bool,
+    opens_with_pair: Option<usize>,
 }
 
 fn parse(bytes: &[u8], request: &Request) -> Result<Parsed, Fault> {
@@ -102,6 +119,7 @@ fn parse(bytes: &[u8], request: &Request) -> Result<Parsed, Fault> {
     };
     let mut builders: Vec<_> = request.columns.iter().map(|_| Builder::new(0)).collect();
     let (mut indptr, mut origins, mut line_count) = (vec![0], Origins::default(), 0);
+    let (mut labelled, mut opens_with_pair) = (false, None);
     for line in blocks::lines(blocks::text(bytes)?) {
         let (data, comment) = split_comment(line);
         let data = data.trim_ascii();
@@ -109,6 +127,14 @@ fn parse(bytes: &[u8], request: &Request) -> Result<Parsed, Fault> {
             let (label, rest) = Some(split_token(data))
                 .filter(|(label, _)| !label.contains(':'))
                 .unwrap_or(("", data));
+            labelled |= !label.is_empty();
+            // A line whose label is empty starts with a space.
+            if label.is_empty() && line.starts_with(data) && !data.starts_with("qid:") {
+                opens_with_pair.get_or_insert(line_count);
+                if is_weighted_label(data) {
+                    return Err(weighted_label().at(line_count));
+                }
+            }
             let (query, rest) = rest.strip_prefix("qid:").map_or(("", rest), split_token);
             entries.add_row(label, rest).map_err(|error| error.at(line_count))?;
             for (builder, wanted) in builders.iter_mut().zip(&request.columns) {
@@ -134,7 +160,26 @@ fn parse(bytes: &[u8], request: &Request) -> Result<Parsed, Fault> {
         columns: builders.into_iter().map(Builder::finish).collect(),
         origins,
         line_count,
+        labelled,
+        opens_with_pair,
     })
+}
+
+/// XGBoost's `label:weight` shows where it cannot be the first of rising indices.
+fn is_weighted_label(data: &str) -> bool {
+    let mut indices =
+        data.split_ascii_whitespace().map(|pair| pair.split(':').next()?.parse::<u64>().ok());
+    match (indices.next().flatten(), indices.next()) {
+        (Some(first), Some(second)) => second.is_none_or(|second| second <= first),
+        (first, _) => first.is_none() || data.starts_with('+'),
+    }
+}
+
+fn weighted_label() -> Error {
+    super::unsupported(
+        "a first field of the form label:weight",
+        "write a plain label on every line",
+    )
 }
 
 fn split_token(text: &str) -> (&str, &str) {
@@ -157,21 +202,13 @@ impl Entries {
                 quote(label)
             )));
         }
-        let (bytes, start) = (pairs.as_bytes(), self.indices.len());
-        let (mut at, mut next, mut rising) = (0, 0, true);
-        while at < bytes.len() {
-            let (index, value, length) = match short_pair(&bytes[at..]) {
-                Some(pair) => pair,
-                None => any_pair(split_token(&pairs[at..]).0)?,
-            };
+        let (start, mut next, mut rising) = (self.indices.len(), 0, true);
+        for token in pairs.split_ascii_whitespace() {
+            let (index, value) = pair(token)?;
             rising &= index >= next;
             next = index + 1;
             self.indices.push(index);
             self.values.push(value);
-            at += length + 1;
-            while bytes.get(at).is_some_and(u8::is_ascii_whitespace) {
-                at += 1;
-            }
         }
         if !rising {
             next = self.sort_from(start)? + 1;
@@ -193,33 +230,19 @@ impl Entries {
     }
 }
 
-/// The index, value and length of the pair at the start, if it is of the usual kind.
-#[inline(always)]
-fn short_pair(bytes: &[u8]) -> Option<(u32, f64, usize)> {
-    let (mut index, mut at) = (0, 0);
-    while let digit @ 0..=9 = bytes.get(at)?.wrapping_sub(b'0')
-        && at < 9
-    {
-        (index, at) = (10 * index + u32::from(digit), at + 1);
-    }
-    let (value, length) = (at > 0 && bytes[at] == b':')
-        .then(|| number::prefix(&bytes[at + 1..], Decimal::Point))??;
-    let end = at + 1 + length;
-    bytes.get(end).is_none_or(u8::is_ascii_whitespace).then_some((index, value, end))
-}
-
-#[cold]
-fn any_pair(token: &str) -> Result<(u32, f64, usize)> {
-    let is_index =
-        |index: &str| !index.is_empty() && index.bytes().all(|byte| byte.is_ascii_digit());
-    let (index, value) = (token.split_once(':').filter(|(index, _)| is_index(index)))
+#[inline]
+fn pair(token: &str) -> Result<(u32, f64)> {
+    let digits = token.bytes().take_while(u8::is_ascii_digit).count();
+    let (index, value) = token.split_at(digits);
+    let value = (value.strip_prefix(':').filter(|_| digits > 0))
         .ok_or_else(|| malformed(format!("{} is not index:value", quote(token))))?;
     let index = index.parse().unwrap_or(usize::MAX);
     limits::check("a feature index", index, limits::FEATURE_INDEX)?;
-    let value = (value.parse().ok().filter(|value: &f64| value.is_finite())).ok_or_else(|| {
-        malformed(format!("the value in {} is not a finite number", quote(token)))
-    })?;
-    Ok((index as u32, value, token.len()))
+    let value = (fast_float2::parse(value).ok().filter(|value: &f64| value.is_finite()))
+        .ok_or_else(|| {
+            malformed(format!("the value in {} is not a finite number", quote(token)))
+        })?;
+    Ok((index as u32, value))
 }
 
 fn malformed(reason: String) -> Error {

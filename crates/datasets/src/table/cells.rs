@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use super::{Interner, Texts};
 
 use crate::error::Fault;
-use crate::matrix::{Element, Precision};
+use crate::matrix::{Element, Precision, Values};
 use crate::value::number;
+use crate::value::spelling::MissingCodes;
 use crate::{Decimal, Result};
 
 /// A finite number, or an index into the run's distinct texts.
@@ -38,6 +39,21 @@ pub struct Cells {
     texts: Option<Box<Texts>>,
     /// The numbers are dates, as days since 1970.
     pub days: bool,
+    /// The lists that the numbers stand for.
+    pub vectors: Option<Box<Vectors>>,
+}
+
+/// A list of numbers for each row. A missing number is NaN.
+#[derive(Clone, Debug)]
+pub struct Vectors {
+    pub width: usize,
+    pub values: Values,
+}
+
+impl Vectors {
+    pub fn row(&self, row: usize) -> impl Iterator<Item = f64> {
+        (row * self.width..(row + 1) * self.width).map(|at| self.values.get(at))
+    }
 }
 
 impl Cells {
@@ -55,6 +71,17 @@ impl Cells {
             }
         }
         builder.finish()
+    }
+
+    /// Lists of `width` numbers, end to end. One that is all NaN is a gap.
+    pub fn from_vectors(values: Vec<f64>, width: usize) -> Self {
+        let mark =
+            |row: &[f64]| if row.iter().all(|value| value.is_nan()) { f64::NAN } else { 0.0 };
+        let marks = Self::from_numbers(values.chunks(width).map(mark).collect());
+        Self {
+            vectors: Some(Box::new(Vectors { width, values: Values::narrowest(values) })),
+            ..marks
+        }
     }
 
     fn pack(values: Vec<f64>, texts: Texts) -> Self {
@@ -76,7 +103,7 @@ impl Cells {
                 _ => Packed::Doubles(values.into()),
             }
         };
-        Self { packed, texts: (codes > 0).then(|| Box::new(texts)), days: false }
+        Self { packed, texts: (codes > 0).then(|| Box::new(texts)), days: false, vectors: None }
     }
 
     pub fn len(&self) -> usize {
@@ -89,6 +116,11 @@ impl Cells {
 
     /// A type that holds every number here.
     pub fn precision(&self) -> Precision {
+        match self.vectors.as_deref() {
+            Some(Vectors { values: Values::F32(_), .. }) => return Precision::F32,
+            Some(_) => return Precision::F64,
+            None => {}
+        }
         match self.packed {
             Packed::Bytes(_) | Packed::Codes(_) => Precision::U8,
             Packed::Singles(_) => Precision::F32,
@@ -200,14 +232,40 @@ impl Cells {
     }
 
     pub fn select(&self, rows: impl ExactSizeIterator<Item = usize>) -> Self {
-        let mut builder = Builder::new(rows.len());
-        for row in rows {
-            match self.get(row) {
-                Cell::Number(value) => builder.number(value),
-                Cell::Text(code) => builder.text(self.text(code)),
+        match &self.vectors {
+            Some(vectors) => {
+                Self::from_vectors(rows.flat_map(|row| vectors.row(row)).collect(), vectors.width)
+            }
+            None => self.rebuild(rows.map(|row| Some(self.get(row)))),
+        }
+    }
+
+    /// A run of these cells, where `None` is a gap.
+    fn rebuild(&self, cells: impl ExactSizeIterator<Item = Option<Cell>>) -> Self {
+        let mut builder = Builder::new(cells.len());
+        for cell in cells {
+            match cell {
+                Some(Cell::Number(value)) => builder.number(value),
+                Some(Cell::Text(code)) => builder.text(self.text(code)),
+                None => builder.text(""),
             }
         }
         Self { days: self.days, ..builder.finish() }
+    }
+
+    /// Empties the cells that hold one of the codes, and returns how many there were.
+    pub fn clear(&mut self, codes: &MissingCodes<'_>, decimal: Decimal) -> usize {
+        let listed: Vec<_> = self.texts().map(|text| codes.has_text(text, decimal)).collect();
+        let is_code = |cell| match cell {
+            Cell::Number(value) => !self.days && self.vectors.is_none() && codes.has_number(value),
+            Cell::Text(code) => listed[code],
+        };
+        let cells = || (0..self.len()).map(|row| self.get(row));
+        let found = cells().filter(|&cell| is_code(cell)).count();
+        if found > 0 {
+            *self = self.rebuild(cells().map(|cell| (!is_code(cell)).then_some(cell)));
+        }
+        found
     }
 
     /// Replaces a few texts by numbers in place. Does nothing, and says so, unless each has one.
@@ -263,9 +321,11 @@ impl Builder {
     }
 
     /// Adds a number if the text is a bare one and need not stay `verbatim`, and else the text.
+    /// Leading zeros may mark a code, so they stay too.
     #[inline]
     pub fn add(&mut self, text: &str, verbatim: bool, decimal: Decimal) {
-        match if verbatim { None } else { number::plain(text, decimal) } {
+        match if verbatim || number::is_padded(text) { None } else { number::plain(text, decimal) }
+        {
             Some(value) => self.number(value),
             None => self.text(text),
         }

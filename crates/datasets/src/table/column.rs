@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::cells::VERBATIM;
 use super::{Cell, Cells, Interner};
-use crate::Result;
 use crate::error::Fault;
 use crate::value::number;
+use crate::value::spelling::MissingCodes;
+use crate::{Decimal, Result};
 
 #[derive(Clone, Debug, Default)]
 pub struct Column {
@@ -37,7 +38,7 @@ impl Column {
 
     /// Whether the input gave this column a type of dates.
     pub fn holds_days(&self) -> bool {
-        self.runs.first().is_some_and(|run| run.days)
+        self.runs.iter().any(|run| run.days)
     }
 
     /// The first row of a run.
@@ -125,31 +126,37 @@ impl Column {
         head
     }
 
-    /// Changes every run, in parallel. Of several faults, the one in the earliest row is returned.
-    pub fn update<T: Send>(
-        &mut self,
-        change: impl Fn(&mut Cells) -> Result<T, Fault> + Sync,
-    ) -> Result<Vec<T>, Fault> {
-        let results: Vec<_> = self.runs.par_iter_mut().map(&change).collect();
-        results
-            .into_iter()
-            .enumerate()
-            .map(|(run, result)| result.map_err(|fault| fault.after(self.start(run))))
-            .collect()
+    /// Changes every run, in parallel. `change` is also given the run's first row.
+    pub fn update<T: Send>(&mut self, change: impl Fn(&mut Cells, usize) -> T + Sync) -> Vec<T> {
+        let runs = self.runs.par_iter_mut().zip(&self.ends);
+        runs.map(|(run, end)| change(run, end - run.len())).collect()
     }
 
-    /// Keeps only `rows`, which must rise.
-    pub fn retain(&mut self, mut rows: &[usize]) {
-        let mut start = 0;
-        for run in std::mem::take(self).runs {
-            let end = start + run.len();
-            let (inside, later) = rows.split_at(rows.partition_point(|&row| row < end));
-            self.push(if inside.len() == run.len() {
-                run
-            } else {
-                run.select(inside.iter().map(|row| row - start))
-            });
-            (start, rows) = (end, later);
+    /// Empties the cells that hold one of the codes, and returns how many there were.
+    pub fn clear(&mut self, codes: &[String], decimal: Option<Decimal>) -> usize {
+        if codes.is_empty() {
+            return 0;
         }
+        let codes = MissingCodes::new(codes);
+        self.update(|run, _| run.clear(&codes, decimal.unwrap_or_default())).into_iter().sum()
+    }
+
+    /// The number of the rows of one run after another.
+    pub fn run_lengths(&self) -> impl Iterator<Item = usize> {
+        self.runs.iter().map(Cells::len)
+    }
+
+    /// A copy of `rows`, which must rise.
+    pub fn select(&self, mut rows: &[usize]) -> Self {
+        let mut selected = Self::default();
+        for (run, &end) in self.runs.iter().zip(&self.ends) {
+            let inside;
+            (inside, rows) = rows.split_at(rows.partition_point(|&row| row < end));
+            selected.push(match inside.len() == run.len() {
+                true => run.clone(),
+                false => run.select(inside.iter().map(|row| row + run.len() - end)),
+            });
+        }
+        selected
     }
 }

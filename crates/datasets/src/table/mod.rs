@@ -38,7 +38,7 @@ impl Table {
 
     /// Keeps only `rows`, which must rise.
     pub fn retain(&mut self, rows: &[usize]) {
-        self.columns.par_iter_mut().for_each(|column| column.retain(rows));
+        self.columns.par_iter_mut().for_each(|column| *column = column.select(rows));
         self.matrix = self.matrix.take().map(|matrix| matrix.select(rows));
         self.origins = self.origins.select(rows);
     }

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::digits::{self, EXACT_DIGITS};
 use super::unicode::normalise;
 
+/// Up to this many digits, a double holds every whole number.
+pub const EXACT_DIGITS: usize = 15;
 /// The most bytes of a number with marks or a unit.
 const LONGEST: usize = 400;
 const CURRENCY_SIGNS: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '¢'];
@@ -32,7 +33,7 @@ impl Decimal {
         }
     }
 
-    fn other(self) -> Self {
+    pub(crate) fn other(self) -> Self {
         match self {
             Self::Point => Self::Comma,
             Self::Comma => Self::Point,
@@ -40,36 +41,40 @@ impl Decimal {
     }
 }
 
-fn float(bytes: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
+#[inline]
+fn float(bytes: &[u8], decimal: Decimal) -> Option<f64> {
     if decimal == Decimal::Point {
-        return fast_float2::parse_partial(bytes).ok();
+        return fast_float2::parse(bytes).ok();
     }
-    let in_number = |byte: &&u8| byte.is_ascii_digit() || b",+-eE".contains(byte);
-    let pointed =
-        bytes.iter().take_while(in_number).map(|&byte| if byte == b',' { b'.' } else { byte });
-    fast_float2::parse_partial(pointed.collect::<Vec<_>>()).ok()
+    let swapped = bytes.iter().map(|&byte| match byte {
+        b',' => b'.',
+        b'.' => b',',
+        other => other,
+    });
+    fast_float2::parse(swapped.collect::<Vec<_>>()).ok()
 }
 
-/// The finite number at the start of `bytes`, and its length.
+/// The value of a text that is one bare, finite number.
 ///
 /// Whole numbers too long for a double are declined, so that two long codes never become one.
-#[inline(always)]
-pub fn prefix(bytes: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
-    if !matches!(bytes.first()?, b'+'..=b'9') {
-        return None;
-    }
-    digits::decimal(bytes, decimal.mark()).or_else(|| {
-        let (value, length) = float(bytes, decimal)?;
-        let digits = &bytes[usize::from(matches!(bytes[0], b'-' | b'+'))..length];
-        let is_code = digits.len() > EXACT_DIGITS && digits.iter().all(u8::is_ascii_digit);
-        (value.is_finite() && !is_code).then_some((value, length))
-    })
-}
-
-/// The value of a text that is one bare number.
 #[inline]
 pub fn plain(text: &str, decimal: Decimal) -> Option<f64> {
-    prefix(text.as_bytes(), decimal).and_then(|(value, end)| (end == text.len()).then_some(value))
+    let bytes = text.as_bytes();
+    let first = bytes.first().filter(|first| matches!(first, b'+'..=b'9'))?;
+    let digits = &bytes[usize::from(matches!(first, b'-' | b'+'))..];
+    let is_code = digits.len() > EXACT_DIGITS && digits.iter().all(u8::is_ascii_digit);
+    float(bytes, decimal).filter(|value| value.is_finite() && !is_code)
+}
+
+/// Whether the text is a whole number with leading zeros, as codes of a fixed width are.
+#[inline]
+pub fn is_padded(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'0', rest @ ..] if !rest.is_empty() && rest.iter().all(u8::is_ascii_digit))
+}
+
+/// What follows the sign in a bound or estimate such as `<0.5`, `>= 100` or `~3`.
+pub fn after_bound(text: &str) -> Option<&str> {
+    Some(text.strip_prefix(['<', '>', '≤', '≥', '~', '≈'])?.trim_start_matches(['=', ' ']))
 }
 
 /// The shortest text that reads back as `value`; empty for NaN.
@@ -179,5 +184,5 @@ fn ungroup(digits: &str, decimal: Decimal) -> Option<f64> {
     }
     let mut bare = Vec::with_capacity(digits.len());
     bare.extend(whole.iter().filter(|byte| !is_space(byte)).chain(rest));
-    float(&bare, decimal).and_then(|(value, end)| (end == bare.len()).then_some(value))
+    float(&bare, decimal)
 }

@@ -2,7 +2,9 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::number::{self, Decimal};
+use super::clock;
+use super::date::{self, Reading};
+use super::number::{self, Decimal, Written};
 use super::unicode::normalise;
 
 /// What programs write for a missing value. Letter case counts, so that `Na` and `Nan` stay names.
@@ -44,6 +46,8 @@ pub fn truth(text: &str) -> Option<bool> {
 pub fn key(text: &str, exact: bool, decimal: Decimal) -> String {
     if is_missing(text, exact) {
         return String::new();
+    } else if let Some(key) = typed_key(text) {
+        return key;
     }
     let loose = if exact { text.into() } else { normalise(text) };
     let loose = loose
@@ -57,6 +61,56 @@ pub fn key(text: &str, exact: bool, decimal: Decimal) -> String {
             loose.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
         }
         None => loose.to_lowercase(),
+    }
+}
+
+/// Programs write a timestamp with more or fewer zeros, and a UUID with or without hyphens.
+fn typed_key(text: &str) -> Option<String> {
+    match text.as_bytes() {
+        [_, _, _, _, b'-', _, _, b'-', _, _, ..] => {
+            let Reading::Days(days, _) = date::read(text, None) else { return None };
+            Some(date::spell((days * date::MICROSECONDS_IN_DAY as f64).round() as i64))
+        }
+        uuid if uuid.len() == 36 && [8, 13, 18, 23].iter().all(|&at| uuid[at] == b'-') => {
+            Some(text.replace('-', "").to_lowercase())
+        }
+        _ => None,
+    }
+}
+
+/// Whether the text is a number, a date, a time or a boolean, as opposed to a name.
+pub fn is_value(text: &str) -> bool {
+    match number::written(number::after_bound(text).unwrap_or(text), None) {
+        // `1st` and `2019 sales` are names.
+        Written::Value(_, unit) if !unit.starts_with(char::is_alphabetic) => true,
+        Written::UnclearMark => true,
+        _ => {
+            boolean(text).is_some()
+                || date::read(text, None) != Reading::NotADate
+                || (text.contains(':') && clock::span(text).is_some())
+        }
+    }
+}
+
+/// Further spellings of a missing value. A number matches by value, and a word in any letter case.
+pub struct MissingCodes<'a> {
+    words: &'a [String],
+    numbers: Vec<f64>,
+}
+
+impl<'a> MissingCodes<'a> {
+    pub fn new(codes: &'a [String]) -> Self {
+        let numbers = codes.iter().filter_map(|code| number::plain(code, Decimal::Point));
+        Self { words: codes, numbers: numbers.collect() }
+    }
+
+    pub fn has_number(&self, value: f64) -> bool {
+        self.numbers.contains(&value)
+    }
+
+    pub fn has_text(&self, text: &str, decimal: Decimal) -> bool {
+        self.words.iter().any(|word| word.eq_ignore_ascii_case(text))
+            || number::plain(text, decimal).is_some_and(|value| self.has_number(value))
     }
 }
 

@@ -61,6 +61,36 @@ fn a_packed_header_earns_no_memory() {
 }
 
 #[test]
+fn promised_rows_are_compared_with_the_labels_before_any_is_read() {
+    use std::io::Write;
+
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(&[0, 0, 8, 3, 128, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 2, 7]).unwrap();
+    let labels_file = Some(path("cases/idx-bad-download/labels-idx1-ubyte"));
+    let options = datasets::Options { labels_file, ..Default::default() };
+    assert_refused(
+        crate::read_with(gzip.finish().unwrap(), &options),
+        &["2147483648 images", "60 labels"],
+    );
+}
+
+#[test]
+fn labels_come_as_numpy_and_pandas_save_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let header = "{'descr': '|b1', 'fortran_order': False, 'shape': (3,), }\n";
+    let npy = [&b"\x93NUMPY\x01\x00"[..], &[header.len() as u8, 0], header.as_bytes(), &[1, 0, 1]];
+    let saved = [b"0\nTrue\nFalse\nTrue\n".to_vec(), b",0\n0,true\n1,false\n2,true\n".to_vec()];
+    for bytes in saved.into_iter().chain(cfg!(feature = "npy").then(|| npy.concat())) {
+        let file = folder.path().join("labels");
+        std::fs::write(&file, bytes).unwrap();
+        let options = datasets::Options { labels_file: Some(file), ..Default::default() };
+        let data = crate::read_with([0, 0, 8, 1, 0, 0, 0, 3, 5, 6, 7], &options).unwrap();
+        assert_eq!(data.encoding.class_of("True"), Some(1));
+        assert_eq!(data.rows.target, datasets::Target::Classes(vec![1, 0, 1]));
+    }
+}
+
+#[test]
 fn the_shipped_digits_are_all_there() {
     for (part, counts) in [(MnistPart::Train, [6742, 6265]), (MnistPart::Test, [1135, 1028])] {
         let images = Images::mnist(path("../../../datasets/mnist-1-7"), part).unwrap();

@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::saved::{FIRST_FORM, SCORED};
 use crate::{path, read_with, score, strings};
 
-const PIECES: [&str; 30] = [
+const PIECES: [&str; 36] = [
     "\"",
     "\"\"",
     ",",
@@ -39,6 +39,12 @@ const PIECES: [&str; 30] = [
     "31/01/2024",
     "true",
     "Total",
+    "[",
+    "]",
+    "{",
+    "<",
+    "T12:30",
+    "-999",
     "\n,,\n",
 ];
 
@@ -50,6 +56,11 @@ fn for_each_mutant(sample: &[u8], check: impl Fn(&[u8], u64)) {
             let start = rng.random_range(0..=bytes.len());
             let end =
                 bytes.len().min(start + [0, 0, 1, 1, 1, 4, 30, 1000].choose(&mut rng).unwrap());
+            // Binary formats have offsets, so only damage that moves nothing gets far into them.
+            if seed % 2 == 1 && str::from_utf8(sample).is_err() {
+                bytes.iter_mut().skip(start).take(1).for_each(|byte| *byte = rng.random());
+                continue;
+            }
             let piece = match rng.random_range(0..8) {
                 0 => Vec::new(),
                 1 => bytes[start..end].repeat(2),
@@ -114,6 +125,11 @@ fn damaged_text() {
     ] {
         fuzz(text.as_bytes(), &Options::default());
     }
+    let exported = "Q,,R\nx,x,label\n[1 2],1 days 02:00:00,1.1\n[3 4],P1DT2H,1.10\n\nSum: 7\n";
+    let dates = "a,b,label\nSun Apr 21 18:00:00 PDT 2024,2024-W14,a\n21 März 2024,2024Q2,b\n";
+    for text in [exported, dates, "__label__a กาแฟ ดี\n__label__b กาแฟ x\n"] {
+        fuzz(text.as_bytes(), &Options::default());
+    }
     fuzz(b"+1 qid:1 1:0.5 3:1e-3 # a\n-1 qid:2 0:1 2:-7\n1 qid:1\n", &Options::default());
 }
 
@@ -127,13 +143,61 @@ fn damaged_arrays() {
     }
 }
 
+#[cfg(feature = "json")]
+#[test]
+fn damaged_json_lines() {
+    let lines = "{\"x\": 1.5, \"u\": {\"v\": [1, NaN]}, \"label\": \"\\u00e9\"}\n{\"x\": null, \"label\": [\"b\"]}\n";
+    fuzz(lines.as_bytes(), &Options::default());
+}
+
+#[cfg(any(feature = "excel", feature = "feather", feature = "parquet"))]
+fn fuzz_file(name: &str) {
+    fuzz(&std::fs::read(path(&format!("files/{name}"))).unwrap(), &Options::default());
+}
+
 #[cfg(feature = "parquet")]
 #[test]
 fn damaged_parquet() {
-    fuzz(
-        &std::fs::read(path("files/table.parquet")).unwrap(),
-        &Options { ignore: strings(&["tags"]), ..Options::default() },
-    );
+    ["table.parquet", "lists.parquet"].into_iter().for_each(fuzz_file);
+}
+
+#[cfg(feature = "feather")]
+#[test]
+fn damaged_feather() {
+    fuzz_file("typed.feather");
+}
+
+#[cfg(feature = "excel")]
+#[test]
+fn damaged_workbooks() {
+    ["typed.xlsx", "typed.xls"].into_iter().for_each(fuzz_file);
+}
+
+/// A zip archive's checksums stop most damage, so the sheet is damaged inside a sound archive.
+#[cfg(feature = "excel")]
+#[test]
+fn damaged_sheets() {
+    use std::io::{Cursor, Read, Write};
+
+    let name = "xl/worksheets/sheet2.xml";
+    let book =
+        || zip::ZipArchive::new(std::fs::File::open(path("files/typed.xlsx")).unwrap()).unwrap();
+    let mut sheet = Vec::new();
+    book().by_name(name).unwrap().read_to_end(&mut sheet).unwrap();
+    for_each_mutant(&sheet, |sheet, _| {
+        let (mut book, mut copy) = (book(), zip::ZipWriter::new(Cursor::new(Vec::new())));
+        let (parts, skipped) = (book.len(), book.index_for_name(name));
+        for index in (0..parts).filter(|&index| Some(index) != skipped) {
+            copy.raw_copy_file(book.by_index_raw(index).unwrap()).unwrap();
+        }
+        let stored = zip::write::SimpleFileOptions::default()
+            .compression_method(zip::CompressionMethod::Stored);
+        copy.start_file(name, stored).unwrap();
+        copy.write_all(sheet).unwrap();
+        if let Ok(data) = read_with(copy.finish().unwrap().into_inner(), &Options::default()) {
+            assert!(data.rows.matrix.to_dense().iter().all(|value| value.is_finite()));
+        }
+    });
 }
 
 #[test]

@@ -126,11 +126,10 @@ fn threads_blocks_and_batches_change_nothing() {
             == one.rows.matrix.to_dense()
     );
     let late = format!("{text}oops,w1,1,0\n");
-    assert_refused(
-        score(&one.encoding, Input::Bytes(late.as_bytes())),
-        &["line 60002", "\"size\""],
-    );
-    assert_refused(read(late), &["line 60002", "\"size\""]);
+    let scored = score(&one.encoding, Input::Bytes(late.as_bytes())).unwrap().1;
+    for diagnostics in [scored, read(late).unwrap().diagnostics] {
+        crate::assert_noted(&diagnostics, &["line 60002", "\"size\""]);
+    }
 }
 
 #[test]

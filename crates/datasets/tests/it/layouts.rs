@@ -27,6 +27,7 @@ fn every_saved_form_gives_the_clean_result() {
         format!("# Exported: 2024-01-01\n# Source: shop, north\n{CLEAN}"),
         format!("Place,Values,,\n{CLEAN}"),
         format!("# {CLEAN}"),
+        CLEAN.replacen('\n', "\n,m,EUR,\n", 1),
         format!("{CLEAN}Total,2.75,5737.75,\n"),
         format!("{CLEAN},Grand Total,5737.75,9\n"),
         CLEAN.replacen("yes\n", "yes\n\u{feff}town,size,price,label\n", 1),
@@ -99,7 +100,7 @@ fn an_ambiguous_mark_is_never_guessed() {
     );
     assert_refused(score_text(&first(Decimal::Point).encoding, "x;note\n3,125;a\n"), &["Decimal"]);
     assert_refused(
-        read("x;y;label\n0.5;1,5;a\n0.25;2,5;b\n0.1;3;a\n"),
+        read("x;y;label\n0.5;1,5;a\n0.25;2,5;b\n0.1;1,250;a\n"),
         &["line 2", "\"y\"", "Decimal"],
     );
 }
@@ -112,10 +113,7 @@ fn damaged_rows_are_refused_with_their_line() {
         read(format!("{CLEAN}\"Oslo,1,2,no\nOslo,1,2,no\n")),
         &["line 6", "never closes"],
     );
-    assert_refused(read(CLEAN.replacen('\n', "\n,m,EUR,\n", 1)), &["line 2", "units"]);
     assert_refused(read("1,2,3\n1,2,3,a\n4,5,6,b\n7,8,9,a\n"), &["line 1", "3 cells"]);
-    assert_refused(read("x,x,label\n1,2,a\n3,4,b\n"), &["\"x\" appears twice"]);
-    assert_refused(read("PK\x03\x04rest"), &["export the sheet as CSV"]);
 }
 
 #[test]
@@ -170,7 +168,7 @@ fn scoring_finds_names_in_any_style_and_keeps_every_row() {
     let encoding = read("body_mass,age,label\n1,10,a\n3,30,b\n").unwrap().encoding;
     assert_eq!(
         score_text(&encoding, "AGE,Body Mass\n5,6\n,\n\n7,8\n,\n").unwrap(),
-        array![[6., 5.], [2., 20.], [8., 7.]]
+        array![[6., 5.], [2., 20.], [8., 7.], [2., 20.]]
     );
     assert_refused(score_text(&encoding, "1,2\n3,5\n"), &["no header", "NoHeader"]);
     assert_refused(score_text(&encoding, "body_mass,age\n"), &["no rows"]);

@@ -4,6 +4,9 @@ mod arrays;
 mod cases;
 mod columns;
 mod damage;
+mod dirt;
+mod exports;
+mod formats;
 mod large;
 mod layouts;
 #[cfg(feature = "parquet")]

@@ -20,7 +20,7 @@ fn every_type_and_codec_reads_as_the_same_csv_does() {
         read_with(&bytes, &Options { ignore: strings(&["tags"]), ..Options::default() }).unwrap();
     assert_eq!(data.encoding.feature_names(), csv.encoding.feature_names());
     assert_eq!((data.rows.matrix, data.rows.target), (csv.rows.matrix, csv.rows.target));
-    assert_refused(read(&bytes), &["tags", "lists", "leave it out"]);
+    assert!(read(&bytes).unwrap().encoding.feature_names().contains(&"tags=b, c".into()));
     assert_refused(read(&bytes[..bytes.len() / 2]), &["not valid Parquet"]);
 }
 
@@ -43,7 +43,7 @@ fn threads_do_not_read_each_others_pages() {
 
 #[test]
 fn rarer_types_have_their_values() {
-    let options = Options { ignore: strings(&["map"]), ..Options::default() };
+    let options = Options::default();
     let data = Dataset::read(Input::path(&path("files/kinds.parquet")), &options).unwrap();
     assert_eq!(
         data.encoding.feature_names(),
@@ -61,10 +61,10 @@ fn rarer_types_have_their_values() {
 }
 
 #[test]
-fn the_index_of_a_pandas_frame_is_no_label() {
+fn the_index_of_a_pandas_frame_is_no_label_and_no_feature() {
     let data =
         Dataset::read(Input::path(&path("files/pandas.parquet")), &Options::default()).unwrap();
     assert_eq!(data.encoding.label().unwrap().name, "sold");
-    assert_eq!(data.encoding.feature_names(), ["x", "shop=a", "shop=b"]);
-    assert_noted(&data.diagnostics, &["identifiers", "__index_level_0__"]);
+    assert_eq!(data.encoding.feature_names(), ["x"]);
+    assert_noted(&data.diagnostics, &["identifiers", "__index_level_0__", "shop"]);
 }

@@ -66,3 +66,19 @@ fn an_inconsistent_encoding_does_not_load() {
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
+
+#[cfg(feature = "parquet")]
+#[test]
+fn the_first_form_reads_parquet_as_it_did() {
+    let number = r#"{"number": {"gaps": {"fill": 7.0}}}"#;
+    let first = format!(
+        r#"{{"inputs": {{"table": {{"header": true, "width": 6, "columns": [
+            {{"name": "wait", "position": 1, "rule": {number}}},
+            {{"name": "opens", "position": 2, "rule": {number}}}]}}}}}}"#
+    );
+    let (encoding, file) =
+        (serde_json::from_str(&first).unwrap(), crate::path("files/typed.parquet"));
+    // A duration in its stored milliseconds, and a time in seconds.
+    let expected = array![[129.6e6, 32400.], [-21.6e6, 63000.], [7., 32400.], [0., 7.]];
+    assert_eq!(crate::score(&encoding, datasets::Input::path(&file)).unwrap().0, expected);
+}

@@ -55,3 +55,19 @@ fn a_file_that_counts_from_another_index_is_refused() {
     assert_refused(score_text(&encoding, &"1 0:1 1:1\n".repeat(3)), &["line 1", "index 0"]);
     assert_eq!(score_text(&encoding, "1 0:1 1:5\n").unwrap(), array![[5., 0.]]);
 }
+
+#[test]
+fn a_weight_after_the_label_is_never_a_feature_in_silence() {
+    let encoding = read("1 1:1 2:1\n0 1:2\n").unwrap().encoding;
+    for (text, line) in [
+        ("1 2:0.1\n1:5.0 2:0.1\n", "line 2"),
+        ("1:5.0 2:0.1\n1:2 1:0.1\n", "line 2"),
+        ("-1:5.0 2:0.1\n", "line 1"),
+        ("1:5.0 qid:3 2:0.1\n", "line 1"),
+    ] {
+        assert_refused(score_text(&encoding, text), &[line, "label:weight"]);
+    }
+    let (_, diagnostics) = crate::score(&encoding, datasets::Input::Bytes(b"1:5 2:1\n")).unwrap();
+    crate::assert_noted(&diagnostics, &["line 1", "label:weight"]);
+    assert_eq!(score_text(&encoding, "1 2:3\n 1:5 2:3\n").unwrap(), array![[0., 3.], [5., 3.]]);
+}

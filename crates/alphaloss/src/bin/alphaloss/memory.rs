@@ -1,4 +1,4 @@
-//! Ends the command with a message when memory runs out, where Rust would abort.
+//! The command's allocator, which ends it with a message when memory runs out, where Rust would abort.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::{self, Write};
@@ -47,4 +47,13 @@ fn give_up(size: usize) -> ! {
         );
     });
     std::process::exit(1)
+}
+
+/// glibc keeps small freed blocks to itself, and reading a table frees about as much as its matrix takes.
+pub fn release_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the function has no precondition, and only returns free pages to the system.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }

@@ -34,7 +34,7 @@ fn worded(remedy: Remedy) -> &'static str {
         Remedy::NoHeader => "--header no if the columns stand as in the training file",
         Remedy::Sheet => "--sheet to read another sheet",
         Remedy::Decimal => "--decimal comma or --decimal point",
-        Remedy::DateOrder => "--date-order day-first or --date-order month-first",
+        Remedy::DateOrder => "--date-order day-first, month-first or year-first",
         Remedy::Label => "--label to name the label's column",
         Remedy::LabelsFile => "--labels to give a file of labels",
         Remedy::Regress => "--regress to predict a number",

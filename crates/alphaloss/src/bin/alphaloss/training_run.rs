@@ -38,6 +38,7 @@ impl TrainingRun {
         let file = args.source.input().name();
         let activity = Activity::start("Reading");
         let mut data = Dataset::read(args.source.input(), reading)?;
+        crate::memory::release_freed();
         drop(activity);
         let correct = |path| {
             let input = datasets::Input::path(path);

@@ -1,21 +1,26 @@
 //! Where the table starts, and whether with names.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::sniff::{Record, Sample, TITLE_LINES};
+use super::records::Record;
+use super::sniff::{Sample, TITLE_LINES};
 use crate::Options;
 use crate::names::Names;
 use crate::read::Hints;
-use crate::value::date::{self, Reading};
-use crate::value::number::{Written, written};
-use crate::value::spelling::{self, is_missing_among_numbers};
+use crate::value::spelling::{is_missing_among_numbers, is_value};
+
+/// The most rows of names, questions and units.
+const HEADER_ROWS: usize = 4;
+/// The rows that show what a column holds.
+const TELLING_ROWS: usize = 20;
 
 pub struct Header {
     pub names: Names,
-    /// The sample's first record that belongs to the table.
-    pub first: usize,
+    /// The sample's records that hold names. If there are none, the table starts where they would.
+    pub rows: Range<usize>,
 }
 
 pub fn find(
@@ -25,7 +30,7 @@ pub fn find(
     known: &HashSet<String>,
 ) -> Header {
     let (records, width) = (&sample.records[..], sample.width);
-    let mut first = 0;
+    let (mut first, mut groups) = (0, None);
     if options.skip_lines.is_none() {
         first = records
             .iter()
@@ -38,7 +43,7 @@ pub fn find(
             && upper.cells.iter().all(|cell| !is_value(cell))
             && names_above_values(lower, body)
         {
-            first += 1;
+            (first, groups) = (first + 1, Some(first));
         }
     }
     let mut named = options.header;
@@ -59,6 +64,7 @@ pub fn find(
     let named = named.unwrap_or_else(|| {
         names_above_values(top, body)
             || counts_columns(top, body)
+            || numbers_columns(top, body)
             || (hints.width.is_none() && unlike_the_rest(top, body))
     });
 
@@ -72,33 +78,63 @@ pub fn find(
     let least = hints.width.filter(|_| !named).map_or(1, |expected| expected.min(width));
     let width = (least..width).rev().find(|&column| used(column)).map_or(least, |last| last + 1);
     if !named {
-        return Header { names: Names::numbered(width), first };
+        return Header { names: Names::numbered(width), rows: first..first };
     }
-    let mut names: Vec<&str> = top.cells.iter().take(width).map(|cell| &**cell).collect();
-    // NumPy writes its header as a comment, and R gives its column of row names no name.
-    names[0] = names[0].strip_prefix("# ").unwrap_or(names[0]);
-    if names.len() + 1 == width
-        && body.iter().map(|record| &record.cells[0]).collect::<HashSet<_>>().len() == body.len()
+    let mut rows = groups.filter(|&row| row + 1 == first).unwrap_or(first)..first + 1;
+    while options.header.is_none()
+        && rows.len() < HEADER_ROWS
+        && continues_header(&records[rows.end..])
     {
-        names.insert(0, "");
+        rows.end += 1;
     }
-    Header { names: Names::given(names), first }
+    let body = &records[rows.end..];
+    let names = records[rows.clone()].iter().filter(|record| !is_rule(record)).map(|record| {
+        let mut names: Vec<&str> = record.cells.iter().take(width).map(|cell| &**cell).collect();
+        // NumPy writes its header as a comment, and R gives its column of row names no name.
+        names[0] = names[0].strip_prefix("# ").unwrap_or(names[0]);
+        if names.len() + 1 == width
+            && body.iter().map(|record| &record.cells[0]).collect::<HashSet<_>>().len()
+                == body.len()
+        {
+            names.insert(0, "");
+        }
+        names
+    });
+    Header { names: Names::of_rows(&names.collect::<Vec<_>>()), rows }
+}
+
+/// The line that databases and Markdown draw below the names.
+fn is_rule(record: &Record<'_>) -> bool {
+    record.filled().all(|cell| cell.len() > 2 && cell.chars().all(|c| "-+=:".contains(c)))
+}
+
+/// Whether the first record is a further row of names, questions or units, rather than data with odd cells.
+fn continues_header(records: &[Record<'_>]) -> bool {
+    let [top, body @ ..] = records else { return false };
+    if top.filled().any(is_value) {
+        return false;
+    }
+    let (mut above_values, mut above_levels, mut fitting) = (0, 0, 0);
+    for (column, cell) in
+        top.cells.iter().enumerate().filter(|(_, cell)| !is_missing_among_numbers(cell))
+    {
+        let levels = || {
+            body.iter().filter_map(|record| record.cells.get(column)).collect::<HashSet<_>>().len()
+        };
+        if recurs(column, cell, body) {
+            fitting += 1;
+        } else if holds_values(column, body) {
+            above_values += 1;
+        } else if body.len() >= TELLING_ROWS && 4 * levels() <= body.len() {
+            above_levels += 1;
+        }
+    }
+    // A rare level is no surprise, so it is half the evidence that a word among numbers is.
+    is_rule(top) || (2 * above_values + above_levels >= 4 && above_values + above_levels > fitting)
 }
 
 fn filled(record: &Record<'_>) -> usize {
-    record.cells.iter().filter(|cell| !cell.is_empty()).count()
-}
-
-/// A number, a date or a boolean.
-fn is_value(cell: &str) -> bool {
-    match written(cell, None) {
-        // `1st` and `2019 sales` are names.
-        Written::Value(_, unit) => !unit.starts_with(char::is_alphabetic),
-        Written::UnclearMark => true,
-        Written::NotANumber => {
-            spelling::boolean(cell).is_some() || date::read(cell, None) != Reading::NotADate
-        }
-    }
+    record.filled().count()
 }
 
 /// A damaged first row of data is no title: skipping it would hide the damage.
@@ -126,12 +162,12 @@ fn names_above_values(top: &Record<'_>, body: &[Record<'_>]) -> bool {
             || values.clone().collect::<HashSet<_>>().len() == values.count() && is_rising(top))
 }
 
-fn holds_values(column: usize, body: &[Record<'_>]) -> bool {
+pub fn holds_values(column: usize, body: &[Record<'_>]) -> bool {
     let cells = body
         .iter()
         .filter_map(|record| record.cells.get(column))
         .filter(|cell| !is_missing_among_numbers(cell))
-        .take(20);
+        .take(TELLING_ROWS);
     cells.map(|cell| if is_value(cell) { 1 } else { -4 }).sum::<i32>() > 0
 }
 
@@ -189,12 +225,17 @@ fn unlike_the_rest(top: &Record<'_>, body: &[Record<'_>]) -> bool {
             .all(|(column, cell)| !is_value(cell) && !recurs(column, cell, body))
 }
 
-/// Whether the row below the names has words or dashes above the values, and nothing else.
-pub fn has_units_row(body: &[Record<'_>]) -> bool {
-    let [top, body @ ..] = body else { return false };
-    let mut filled = top.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()).peekable();
-    filled.peek().is_some()
-        && filled.all(|(column, cell)| {
-            !is_value(cell) && !spelling::is_missing(cell, false) && holds_values(column, body)
-        })
+/// Whether the cells are `0,1,2` and so on, as pandas names unnamed columns, and no other row's are.
+fn numbers_columns(top: &Record<'_>, body: &[Record<'_>]) -> bool {
+    // The index has an empty name.
+    let has_index =
+        top.cells[0].is_empty() && body.iter().all(|record| !record.cells[0].is_empty());
+    let names = &top.cells[usize::from(has_index)..];
+    let is_new = |(column, cell): (usize, &Cow<'_, str>)| !recurs(column, cell, body);
+    // Few small whole numbers can count up by chance.
+    let is_no_chance = body.len() >= TELLING_ROWS
+        && (names.len() > 3 || (names.len() > 1 && top.cells.iter().enumerate().any(is_new)));
+    names.iter().zip(0..).all(|(name, index): (_, usize)| *name == index.to_string())
+        && !body.iter().any(|record| record.cells == top.cells)
+        && (has_index || is_no_chance)
 }

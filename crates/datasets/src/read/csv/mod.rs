@@ -1,13 +1,14 @@
 //! Delimited text.
 
-mod cursor;
+mod footer;
 mod header;
 mod parse;
+mod records;
 mod sniff;
 
 use std::ops::Range;
 
-use self::cursor::Dialect;
+use self::footer::{Footer, Shape};
 use self::parse::Parser;
 use self::sniff::Sample;
 use super::blocks::{Blocks, split_line};
@@ -58,22 +59,19 @@ pub fn open<'a>(
     for record in &sample.records {
         limits::check("the number of columns", record.cells.len(), limits::COLUMNS)?;
     }
-    let header::Header { names, first } = header::find(&sample, options, hints, &known);
-    let top = &sample.records[first];
-    let start = if names.given { top.end } else { top.start };
+    let header::Header { names, rows } = header::find(&sample, options, hints, &known);
+    let (above, body) = (&sample.records[rows.clone()], &sample.records[rows.end..]);
+    let top = &sample.records[rows.start];
+    let start = above.last().map_or(top.start, |record| record.end);
     // With one column, a row that equals the header may be data.
-    let header = (names.given && names.all.len() > 1)
-        .then(|| text[top.start.byte..top.end.byte].trim_end_matches(['\r', '\n']))
-        .filter(|header| !header.contains(['\r', '\n']) && header.contains(char::is_alphabetic))
-        .map(str::to_owned);
-    if names.given
-        && options.header.is_none()
-        && header::has_units_row(&sample.records[first + 1..])
-    {
-        return Err(
-            Error::UnitsRow.at_line((skipped + sample.records[first + 1].start.line + 1) as u64)
-        );
-    }
+    let can_repeat = |record: &&records::Record<'_>| {
+        record.filled().count() > 1
+            && record.filled().any(|cell| cell.contains(char::is_alphabetic))
+    };
+    let headers = above
+        .iter()
+        .filter(can_repeat)
+        .map(|record| record.cells.iter().map(|cell| cell.to_string()).collect());
     let dialect = sample.dialect;
     let decimal = match options.decimal {
         None => sniff::decimal(&text[start.byte..], dialect, hints.decimal)?,
@@ -87,31 +85,24 @@ pub fn open<'a>(
         decimal,
         header_line: names.given.then_some(skipped_lines + 1),
         skipped_lines,
+        sheet: None,
     };
+    let shape =
+        Shape { dialect, width: names.all.len(), opens_with_values: header::holds_values(0, body) };
+    let parser = Parser { shape, decimal: decimal.unwrap_or_default(), headers: headers.collect() };
     let line = (skipped + start.line + 1) as u64;
+    let stacked = (above.len() > 1)
+        .then_some(Diagnostic::HeaderRows { first: skipped_lines + 1, last: line - 1 });
     blocks.skip(head.len() - text.len() + start.byte);
-    let source = Csv {
-        blocks,
-        dialect,
-        decimal: decimal.unwrap_or_default(),
-        width: names.all.len(),
-        header,
-        line,
-        unfinished: Vec::new(),
-        tried: 0,
-        blank_rows: Vec::new(),
-        repeated_headers: 0,
-        total_row: None,
-    };
-    Ok(Opened::new(names, layout, source))
+    let (unfinished, tried, blank_rows, repeated_headers, ending) = Default::default();
+    let source =
+        Csv { blocks, parser, line, unfinished, tried, blank_rows, repeated_headers, ending };
+    Ok(Opened { diagnostics: stacked.into_iter().collect(), ..Opened::new(names, layout, source) })
 }
 
 struct Csv<'a> {
     blocks: Blocks<'a>,
-    dialect: Dialect,
-    decimal: Decimal,
-    width: usize,
-    header: Option<String>,
+    parser: Parser,
     /// The next line to parse.
     line: u64,
     /// A record that the end of a block cut inside quotes.
@@ -121,15 +112,15 @@ struct Csv<'a> {
     /// The lines of bare separators since the last row.
     blank_rows: Vec<Range<u64>>,
     repeated_headers: usize,
-    total_row: Option<u64>,
+    /// What was left out below the last row.
+    ending: Option<Diagnostic>,
 }
 
 impl Source for Csv<'_> {
     fn read(&mut self, request: &Request, table: &mut Table) -> Result<bool> {
-        let header = self.header.clone();
-        let parser = Parser::new(self.dialect, self.decimal, self.width, header, &request.columns);
+        let parse = |bytes: &[u8], last| self.parser.parse(bytes, last, &request.columns);
         for (block, mut parsed) in
-            self.blocks.round(request.whole, |block| parser.parse(block.bytes(), block.last))?
+            self.blocks.round(request.whole, |block| parse(block.bytes(), block.last))?
         {
             // Blocks are parsed on the guess that each starts a record; one that does not is parsed again.
             let mut bytes = block.bytes();
@@ -141,7 +132,7 @@ impl Source for Csv<'_> {
                     continue;
                 }
                 bytes = &self.unfinished;
-                parsed = parser.parse(bytes, block.last);
+                parsed = parse(bytes, block.last);
             }
             let parsed = parsed.map_err(|fault| fault.counting_from_line(self.line))?;
             if parsed.origins.len() > 0 {
@@ -166,7 +157,13 @@ impl Source for Csv<'_> {
             }
             self.line += parsed.end.line as u64;
             self.repeated_headers += parsed.repeated_headers;
-            self.total_row = parsed.total_row.then_some(self.line);
+            let rows = self.blank_rows.iter().map(|lines| (lines.end - lines.start) as usize).sum();
+            self.ending = match parsed.footer {
+                Some(Footer::Totals) => Some(Diagnostic::TotalRow { line: self.line }),
+                Some(Footer::Remarks) => Some(Diagnostic::Footer { line: self.line }),
+                // Only a row that is to be scored could be missed.
+                None => (rows > 0 && !request.whole).then_some(Diagnostic::EmptyRows { rows }),
+            };
             self.unfinished = bytes[parsed.end.byte..].to_vec();
             self.tried = self.unfinished.len();
             if self.tried > limits::LINE_BYTES {
@@ -179,9 +176,6 @@ impl Source for Csv<'_> {
     fn diagnostics(&self) -> Vec<Diagnostic> {
         let headers = Some(self.repeated_headers).filter(|&rows| rows > 0);
         let headers = headers.map(|rows| Diagnostic::RepeatedHeader { rows });
-        headers
-            .into_iter()
-            .chain(self.total_row.map(|line| Diagnostic::TotalRow { line }))
-            .collect()
+        headers.into_iter().chain(self.ending.clone()).collect()
     }
 }

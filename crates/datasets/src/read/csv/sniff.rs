@@ -2,11 +2,9 @@
 //!
 //! `csv-nose` is not used: in exports with decimal commas it misses the header, or splits at the commas.
 
-use std::borrow::Cow;
-
 use foldhash::{HashMap, HashSet};
 
-use super::cursor::{Cursor, Dialect, Position};
+use super::records::{Dialect, Record, Records};
 use crate::value::number::{Written, written};
 use crate::value::spelling::name_key;
 use crate::{Decimal, Error, Options, Quotes, Result, limits};
@@ -17,13 +15,6 @@ const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
 pub const TITLE_LINES: usize = 40;
 const SAMPLE_RECORDS: usize = 100;
 const SAMPLE_CELLS: usize = 20_000;
-
-/// A record that is not blank.
-pub struct Record<'a> {
-    pub cells: Vec<Cow<'a, str>>,
-    pub start: Position,
-    pub end: Position,
-}
 
 impl Record<'_> {
     /// How many of the cells are among these keys of column names.
@@ -36,19 +27,10 @@ impl Record<'_> {
     }
 }
 
-fn records(text: &str, dialect: Dialect) -> impl Iterator<Item = Record<'_>> {
-    let mut cursor = Cursor::new(text, dialect);
-    std::iter::from_fn(move || {
-        while !cursor.is_done() && cursor.blank().is_some() {}
-        let start = (!cursor.is_done()).then_some(cursor.at)?;
-        let cells = cursor.record().take(limits::COLUMNS + 1).collect::<Option<_>>()?;
-        Some(Record { cells, start, end: cursor.at })
-    })
-}
-
 /// The first records under one dialect.
 pub struct Sample<'a> {
     pub dialect: Dialect,
+    /// Blank ones are left out.
     pub records: Vec<Record<'a>>,
     /// The most common number of cells.
     pub width: usize,
@@ -60,7 +42,7 @@ impl<'a> Sample<'a> {
     fn new(text: &'a str, separator: u8, quotes: Quotes) -> Self {
         let dialect = Dialect { separator, quotes };
         let (mut sample, mut cells) = (Vec::new(), 0);
-        for record in records(text, dialect) {
+        for record in Records::new(text, dialect).filled() {
             cells += record.cells.len();
             sample.push(record);
             if sample.len() == SAMPLE_RECORDS
@@ -165,7 +147,7 @@ pub fn decimal(rows: &str, dialect: Dialect, trained: Option<Decimal>) -> Result
         return Ok(rows.contains('.').then_some(Decimal::Point));
     }
     let (mut points, mut commas, mut unclear) = (0, 0, None);
-    for record in records(rows, dialect).take(10 * SAMPLE_RECORDS) {
+    for record in Records::new(rows, dialect).filled().take(10 * SAMPLE_RECORDS) {
         for cell in record.cells.into_iter().filter(|cell| cell.contains(['.', ','])) {
             let reads = |mark| matches!(written(&cell, Some(mark)), Written::Value(..));
             match (reads(Decimal::Point), reads(Decimal::Comma)) {

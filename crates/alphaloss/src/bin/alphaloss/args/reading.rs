@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
-use datasets::{DateOrder, Decimal, Format, Input, Quotes};
+use datasets::{DateOrder, Decimal, Format, Input, Quotes, Terms};
 
 #[derive(Args)]
 #[command(next_help_heading = "Columns")]
@@ -49,6 +49,9 @@ pub struct Roles {
     /// Make features of the words in these columns
     #[arg(long, value_name = "COLS", value_delimiter = ',')]
     text: Vec<String>,
+    /// What text is cut into [default: words, or runs of characters where those do better out of fold]
+    #[arg(long, value_parser = one_of::<Terms>(&["words", "characters"]))]
+    terms: Option<Terms>,
     /// Read these columns as categories although they hold numbers or dates
     #[arg(long, value_name = "COLS", value_delimiter = ',')]
     categorical: Vec<String>,
@@ -65,6 +68,7 @@ impl Roles {
             ignore: self.ignore.clone(),
             use_anyway: self.use_anyway.clone(),
             text: self.text.clone(),
+            terms: self.terms,
             categorical: self.categorical.clone(),
             exact_spelling: self.exact_spelling,
             ..others
@@ -75,12 +79,18 @@ impl Roles {
 #[derive(Args)]
 #[command(next_help_heading = "Reading (detected unless given)")]
 pub struct Source {
-    /// CSV, TSV, svmlight, IDX, npy or Parquet, plain or gzipped; - is standard input
+    /// CSV, TSV, Excel, JSON Lines, Parquet (a file or a folder), Feather, fastText, svmlight, IDX or npy, plain or gzipped; - is standard input
     #[arg(help_heading = None::<&str>)]
     pub data: PathBuf,
     /// The format
-    #[arg(long, value_parser = one_of::<Format>(&["csv", "tsv", "svmlight", "idx", "npy", "parquet"]))]
+    #[arg(long, value_parser = one_of::<Format>(&["csv", "tsv", "excel", "jsonl", "parquet", "feather", "fasttext", "svmlight", "idx", "npy"]))]
     format: Option<Format>,
+    /// The sheet of a workbook, by name or position [default: the first that is shown and not empty]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// More spellings of a missing value, such as -999,refused; the model remembers those of training
+    #[arg(long, value_name = "CODES", value_delimiter = ',', allow_hyphen_values = true)]
+    missing: Vec<String>,
     /// The encoding of text that is not UTF-8 and has no byte-order mark, such as windows-1252
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
@@ -100,7 +110,7 @@ pub struct Source {
     #[arg(long, value_name = "N")]
     skip_lines: Option<usize>,
     /// How to read dates such as 01/02/2024
-    #[arg(long, value_name = "ORDER", value_parser = one_of::<DateOrder>(&["day-first", "month-first"]))]
+    #[arg(long, value_name = "ORDER", value_parser = one_of::<DateOrder>(&["day-first", "month-first", "year-first"]))]
     date_order: Option<DateOrder>,
 }
 
@@ -121,6 +131,8 @@ impl Source {
             header,
             skip_lines,
             date_order,
+            sheet: self.sheet.clone(),
+            missing: self.missing.clone(),
             ..Default::default()
         }
     }

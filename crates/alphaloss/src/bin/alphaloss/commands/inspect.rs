@@ -2,7 +2,7 @@
 
 use alphaloss::{Model, Predictor};
 use anyhow::{Result, bail};
-use datasets::encoding::{Column, Inputs, Rule};
+use datasets::encoding::{Column, Inputs, Rule, Terms};
 use ndarray::{Axis, aview1};
 use report::{percent, significant};
 use serde_json::json;
@@ -87,6 +87,7 @@ fn kind(rule: &Rule) -> &'static str {
         Rule::Date { .. } => "date",
         Rule::Category(_) => "category",
         Rule::Words(_) => "text",
+        Rule::Vector { .. } => "vector",
     }
 }
 
@@ -96,7 +97,11 @@ fn describe(rule: &Rule) -> String {
             format!("a gap becomes {}", significant(missing.fill, 5))
         }
         Rule::Date { .. } => "a gap becomes the mean date".into(),
+        Rule::Words(vocabulary) if vocabulary.kind() == Terms::Characters => {
+            count(vocabulary.terms().len(), "character n-gram")
+        }
         Rule::Words(vocabulary) => count(vocabulary.terms().len(), "term"),
+        Rule::Vector { fills, .. } => count(fills.len(), "number"),
         Rule::Category(levels) => first_few(
             levels
                 .values()

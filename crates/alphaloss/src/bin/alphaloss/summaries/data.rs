@@ -17,6 +17,7 @@ pub fn is_omission(note: &Diagnostic) -> bool {
         Diagnostic::LeftOut { .. }
             | Diagnostic::Unlabelled { .. }
             | Diagnostic::TotalRow { .. }
+            | Diagnostic::Footer { .. }
             | Diagnostic::RepeatedHeader { .. }
     )
 }
