@@ -2,6 +2,7 @@
 
 mod advice;
 mod error;
+mod insight;
 mod labels;
 mod losses;
 mod matrix;
@@ -29,6 +30,8 @@ fn default_tol() -> f64 {
 
 #[pymodule(gil_used = true)]
 mod _core {
+    #[pymodule_export]
+    use super::insight::{encode, evaluate, explain, odds_ratios};
     #[pymodule_export]
     use super::labels::tally;
     #[pymodule_export]

@@ -18,7 +18,7 @@ use crate::threads;
 type Table<'py> = Bound<'py, PyArray2<f64>>;
 
 /// A result, and what the encoder had to say about the rows.
-type Noted<T> = (T, Vec<String>);
+pub type Noted<T> = (T, Vec<String>);
 
 /// The model of the command line. It pickles as its JSON.
 #[pyclass(frozen, module = "alphaloss._core")]
@@ -89,7 +89,7 @@ impl Model {
         data: Data<'_>,
         threads: Option<usize>,
     ) -> Result<Noted<Table<'py>>> {
-        let finish = |scores: Array2<f64>| Ok(self.0.link()?.decisions(scores.view())?);
+        let finish = |scores: Array2<f64>| Ok(self.0.decisions(scores.view())?);
         self.scored(py, data, threads, finish)
     }
 
@@ -119,13 +119,19 @@ impl Model {
         data: Data<'_>,
         threads: Option<usize>,
     ) -> Result<Noted<Bound<'py, PyArray1<u32>>>> {
-        let finish = |scores: Array2<f64>| Ok(self.0.link()?.predict(scores.view())?.into());
+        let finish = |scores: Array2<f64>| Ok(self.0.classify(scores.view(), None)?.into());
         self.scored(py, data, threads, finish)
     }
 
     /// The task and the record of training, as JSON.
     fn training(&self) -> Result<String> {
-        Ok(serde_json::to_string(&(self.0.task(), self.0.training()))?)
+        let mut training = self.0.training().clone();
+        (training.means, training.standard_errors) = Default::default();
+        Ok(serde_json::to_string(&(self.0.task(), training))?)
+    }
+
+    fn threshold(&self) -> Option<f64> {
+        self.0.threshold()
     }
 
     fn classes(&self) -> &[String] {

@@ -6,11 +6,22 @@ use ndarray::Array2;
 use super::graph::{Graph, Value};
 use super::proto::Element;
 
-pub fn add_outputs(graph: &mut Graph, link: &Link, classes: &[String], scores: &Value) {
+pub fn add_outputs(
+    graph: &mut Graph,
+    link: &Link,
+    classes: &[String],
+    threshold: Option<f64>,
+    scores: &Value,
+) {
     let probabilities = probabilities(graph, link, scores);
-    let likeliest = graph.apply_with("ArgMax", &[&probabilities], &[("axis", 1), ("keepdims", 0)]);
+    let leads = match threshold {
+        Some(threshold) => graph.with_list("Sub", &probabilities, &[1.0 - threshold, threshold]),
+        None => probabilities.clone(),
+    };
+    let manner = [("axis", 1), ("keepdims", 0), ("select_last_index", threshold.is_some().into())];
+    let chosen = graph.apply_with("ArgMax", &[&leads], &manner);
     let names = graph.texts(classes);
-    let prediction = graph.apply("Gather", &[&names, &likeliest]);
+    let prediction = graph.apply("Gather", &[&names, &chosen]);
     graph.output("prediction", &prediction, Element::Text, None);
     graph.output("probabilities", &probabilities, Element::Double, Some(classes.len()));
 }

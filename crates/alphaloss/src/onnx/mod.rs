@@ -32,7 +32,7 @@ impl Model {
         let scores = scores::of(&mut graph, self.predictor(), &sources)?;
         let mut metadata = Vec::new();
         if let Ok(link) = self.link() {
-            link::add_outputs(&mut graph, link, self.classes(), &scores);
+            link::add_outputs(&mut graph, link, self.classes(), self.threshold(), &scores);
             metadata.push(("classes", json!(self.classes()).to_string()));
         }
         let name = if self.task() == Task::Regress { "prediction" } else { "score" };

@@ -19,7 +19,13 @@ fn the_examples_run() {
     let sandbox = Sandbox::empty();
     sandbox.copy("datasets", "datasets");
     sandbox.copy("datasets/mnist-1-7", "datasets/mnist-1-7");
-    let pages = ["README.md", "docs/command-line.md", "docs/methods.md", "docs/model-format.md"];
+    let pages = [
+        "README.md",
+        "docs/command-line.md",
+        "docs/methods.md",
+        "docs/model-format.md",
+        "docs/shipping.md",
+    ];
     for page in pages.map(read) {
         let commands: Vec<_> = blocks(&page, "sh")
             .into_iter()

@@ -6,6 +6,7 @@ from types import ModuleType
 from . import losses, objectives
 from ._classifiers import AlphaBoostClassifier, AlphaClassifier, Audit, audit
 from ._core import VERSION as __version__
+from ._insight import Encoded, Explanation
 from ._loading import load
 from ._rankers import AlphaRanker, RankBoost
 from ._regressor import AlphaRegressor
@@ -16,6 +17,8 @@ __all__ = [
     "AlphaRanker",
     "AlphaRegressor",
     "Audit",
+    "Encoded",
+    "Explanation",
     "RankBoost",
     "__version__",
     "audit",

@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
-from . import _core, _frames, _inputs, _settings
+from . import _core, _frames, _inputs, _insight, _settings
 from ._fitted import Fitted
 from ._inputs import Array, Floats, Ids
+from ._insight import Encoded, Explanation
 from ._scoring import Scorer
 
 # A number, or "auto".
@@ -135,6 +136,27 @@ class Estimator(BaseEstimator):
         """How the solver ended and what cross-validation found, as in `alphaloss train --json`."""
         summary: dict[str, Any] = json.loads(self._fitted.summary)
         return summary
+
+    def explain(self, X: Any) -> Explanation:
+        """What each column or word adds to each row's score, beyond that of a typical row."""
+        return _insight.explain(self._fitted, self.n_jobs, X)
+
+    def encode(self, X: Any) -> Encoded:
+        """The matrix that the model sees, with its names and any weights."""
+        return _insight.encode(self._fitted, self.n_jobs, X)
+
+    def evaluate(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        qid: ArrayLike | None = None,
+    ) -> dict[str, Any]:
+        """The measures of `alphaloss evaluate --json`, with their 95% `intervals`."""
+        fitted = self._fitted
+        if fitted.has_queries and qid is None:
+            raise ValueError("this ranker was fitted to queries, so evaluate needs qid too")
+        return _insight.evaluate(fitted, self.n_jobs, X, y, sample_weight, qid)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model, whole or not at all, for `alphaloss.load` and the command line."""

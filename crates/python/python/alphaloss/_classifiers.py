@@ -1,6 +1,7 @@
 """Linear and boosted classifiers, and the audit of their labels."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +18,7 @@ from ._inputs import Array, Floats
 from ._scoring import Output, Scorer
 
 ClassWeight = Mapping[Any, float] | str | None
+Goal = Mapping[str, float] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,7 @@ class Classifier(ClassifierMixin, Estimator):
 
     denoise: bool
     class_weight: ClassWeight
+    goal: Goal
 
     __metadata_request__fit = {"groups": True}
 
@@ -60,7 +63,12 @@ class Classifier(ClassifierMixin, Estimator):
         audit: bool,
     ) -> Self:
         balanced = self.class_weight == "balanced"
-        options = {"denoise": self.denoise, "balanced": balanced, "cross_validate": audit}
+        options: dict[str, Any] = {
+            "denoise": self.denoise,
+            "balanced": balanced,
+            "cross_validate": audit,
+        }
+        options["goal"] = _settings.goal(self.goal)
         if _inputs.is_dask(x):
             return self._fit_partitions(x, y, sample_weight, groups, options)
         _inputs.check_indexes(x, y=y, sample_weight=sample_weight, groups=groups)
@@ -106,7 +114,7 @@ class Classifier(ClassifierMixin, Estimator):
         return np.asarray(compute_class_weight(self.class_weight, classes=classes, y=classes))
 
     def predict(self, X: Any) -> Array:
-        """The likeliest class of each row."""
+        """The likeliest class of each row or, with a `goal`, the class that `threshold_` gives."""
         fitted = self._fitted
         return _dask.take(fitted.classes, fitted.scorer("predict", self.n_jobs, X))
 
@@ -125,8 +133,8 @@ class Classifier(ClassifierMixin, Estimator):
     def decision_function(self, X: Any) -> Floats:
         """Values whose sign, for two classes, or largest column is the prediction.
 
-        They are the model's scores, unless calibration has moved the boundary; they are then the
-        log-odds or log-probabilities.
+        They are the model's scores, unless calibration or a threshold has moved the boundary; they
+        are then the log-odds from there, or the log-probabilities.
         """
         decisions = self._by_class("decisions", X)
         return decisions[:, 0] if decisions.shape[1] == 1 else decisions
@@ -146,6 +154,13 @@ class Classifier(ClassifierMixin, Estimator):
         """The sorted labels. Of two, the second is the positive one."""
         fitted = self._fitted
         return fitted.by_sorted_class(fitted.classes)
+
+    @property
+    def threshold_(self) -> float | None:
+        """The probability from which the positive class is predicted, if there was a `goal`."""
+        fitted = self._fitted
+        threshold = fitted.model.threshold()
+        return threshold if threshold is None or fitted.order is None else 1 - threshold
 
     @property
     def noise_rates_(self) -> Floats:
@@ -188,6 +203,9 @@ class AlphaClassifier(Classifier, Linear):
     n_jobs : the number of threads, which never changes the result; None uses every core
     cv : the number of folds (None for 5), or a splitter that holds out each row once
     columns : maps columns of a data frame to "text", "categorical", "use" or "ignore"
+    goal : None, or what a threshold between two classes, chosen out of fold, is to achieve
+        `{"precision": 0.8}`, `{"recall": 0.9}`, or the least cost at prices such as
+        `{"false_positive": 1, "false_negative": 20}`.
 
     Examples
     --------
@@ -210,13 +228,32 @@ class AlphaClassifier(Classifier, Linear):
         n_jobs: int | None = None,
         cv: Any = None,
         columns: Roles = None,
+        goal: Goal = None,
     ) -> None:
         self.loss, self.alpha, self.denoise, self.class_weight = loss, alpha, denoise, class_weight
         self.C, self.l1_ratio, self.scale, self.tol = C, l1_ratio, scale, tol
         self.random_state, self.n_jobs, self.cv, self.columns = random_state, n_jobs, cv, columns
+        self.goal = goal
 
     def _options(self) -> dict[str, Any]:
         return super()._options() | {"loss": self.loss, "alpha": self.alpha}
+
+    def odds_ratios(self) -> list[dict[str, Any]]:
+        """Each `feature`'s `odds_ratio`, with the `low` and `high` ends of its 95% interval.
+
+        A category's levels are set `against` its first. Only a plain logistic regression has them;
+        any other model raises a `ValueError` that says why.
+        """
+        fitted = self._fitted
+        found, caveats = _core.odds_ratios(fitted.model)
+        for caveat in caveats:
+            warnings.warn(caveat, stacklevel=2)
+        ratios: list[dict[str, Any]] = json.loads(found)
+        if fitted.order is not None:
+            ends = {"odds_ratio": "odds_ratio", "low": "high", "high": "low"}
+            for ratio in ratios:
+                ratio |= {end: ratio[other] and 1 / ratio[other] for end, other in ends.items()}
+        return ratios
 
     @property
     def coef_(self) -> Floats:
@@ -253,10 +290,12 @@ class AlphaBoostClassifier(Classifier, Boosted):
         n_jobs: int | None = None,
         cv: Any = None,
         columns: Roles = None,
+        goal: Goal = None,
     ) -> None:
         self.method, self.alpha, self.rounds = method, alpha, rounds
         self.denoise, self.class_weight = denoise, class_weight
         self.random_state, self.n_jobs, self.cv, self.columns = random_state, n_jobs, cv, columns
+        self.goal = goal
 
     def _options(self) -> dict[str, Any]:
         return {"boost": str(self.method), "alpha": self.alpha, "rounds": self.rounds}

@@ -32,9 +32,11 @@ def load(path: str | os.PathLike[str]) -> Any:
     model = _core.Model.load(path)
     task, training = json.loads(model.training())
     estimator = ESTIMATORS[task, model.weights() is None]()
+    goal = training.get("goal")
     training |= {
         "method": training.get("boost"),
         "class_weight": "balanced" if training["balanced"] else None,
+        "goal": goal and goal.get("costs", goal),
         "random_state": training["seed"],
     }
     estimator.set_params(**{name: training[name] for name in training.keys() & vars(estimator)})

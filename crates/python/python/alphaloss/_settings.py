@@ -4,6 +4,7 @@ import json
 import math
 import multiprocessing
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,20 @@ MOST_FOLDS = 255
 def written(options: dict[str, Any]) -> str:
     """The JSON of the Rust `Options`."""
     return json.dumps({name: _plain(value) for name, value in options.items()})
+
+
+def goal(given: Any) -> dict[str, Any] | None:
+    """The Rust `Goal`."""
+    if given is None:
+        return None
+    names = set(given) if isinstance(given, Mapping) else None
+    if names not in ({"precision"}, {"recall"}, {"false_positive", "false_negative"}):
+        raise ValueError(
+            f'goal is {given!r}, but must be like {{"precision": 0.8}}, {{"recall": 0.9}} or the '
+            'costs {"false_positive": 1, "false_negative": 20}'
+        )
+    numbers = {name: _plain(value) for name, value in given.items()}
+    return numbers if len(numbers) == 1 else {"costs": numbers}
 
 
 def is_splitter(cv: Any) -> bool:

@@ -25,6 +25,7 @@ pub fn run(args: &Inspect) -> Result<()> {
         let mut fields = summaries::model::json(&model);
         let named = |column: &Column| json!({ "name": column.name, "position": column.position, "kind": kind(&column.rule) });
         fields["columns"] = columns(&model).iter().map(named).collect();
+        fields["odds_ratios"] = summaries::odds::json(&model);
         return terminal::print_json(&fields);
     }
     let training = model.training();
@@ -50,7 +51,9 @@ pub fn run(args: &Inspect) -> Result<()> {
         Section::new("Label", [summaries::data::label(model.encoding(), None)]),
         Section::new("Expects", expects(&model)),
         Section::new("Random flips", meaning.into_iter().chain(first_few(rates))),
+        summaries::decision::threshold(&model, None),
         summaries::model::strongest(&model, usize::MAX),
+        summaries::odds::section(&model),
     ])
 }
 

@@ -5,6 +5,7 @@ pub mod decision;
 pub mod labels;
 pub mod measures;
 pub mod model;
+pub mod odds;
 pub mod warnings;
 
 use std::path::PathBuf;
