@@ -20,6 +20,9 @@ const FAR: f64 = 4.0;
 /// Far cells are left out if that divides the variance by this or more.
 const NARROWING: f64 = 4.0;
 
+/// See [`Trimmed::is_wild`].
+const WILD: f64 = 10.0;
+
 /// Each round can leave out cells of one order of magnitude.
 const MOST_ROUNDS: usize = 12;
 
@@ -73,6 +76,8 @@ impl Cells {
 /// A column that has outliers, with the mean and variance of all its cells.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Trimmed {
+    /// Whether they make it [`WILD`] times as wide.
+    pub is_wild: bool,
     pub bounds: Bounds,
     pub mean: f64,
     pub variance: f64,
@@ -167,8 +172,9 @@ impl Columns {
             candidates = candidates.into_iter().zip(found).filter_map(narrow).collect();
         }
         let replace = |(column, (bounds, kept, occupied)): (usize, (Bounds, Cells, f64))| {
-            let whole =
-                Trimmed { bounds, mean: moments.means[column], variance: moments.variance(column) };
+            let (mean, variance) = (moments.means[column], moments.variance(column));
+            let is_wild = variance > WILD * WILD * kept.variance();
+            let whole = Trimmed { is_wild, bounds, mean, variance };
             moments.means[column] = kept.mean;
             moments.scatters[column] = total * kept.variance();
             moments.occupied[column] = total * (occupied / kept.weight);

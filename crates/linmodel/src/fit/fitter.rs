@@ -32,7 +32,7 @@ pub(crate) fn fit<'a>(
     start: Option<&LinearModel>,
 ) -> Result<Solution> {
     let separating = match settings.c.is_infinite() {
-        true => separating_column(statistics, &*rows, &*settings.loss)?,
+        true => separating_column(statistics, &*settings.loss, |suspects| rows.signs(suspects))?,
         false => None,
     };
     let mut fitter = Fitter {

@@ -93,7 +93,7 @@ impl<'a> Problem<'a> {
             self.statistics.check_model(start)?;
         }
         settings.check()?;
-        match svm::solve_dual(self, settings)? {
+        match svm::solve_dual(&self.matrix, &self.statistics, settings)? {
             Some(solution) => Ok(solution),
             None => fitter::fit(&self.statistics, self.rows(None), settings, start),
         }

@@ -18,6 +18,6 @@ pub use features::{CsrIndices, CsrValues, CsrView, Features};
 pub(crate) use fenwick::Fenwick;
 pub(crate) use hash::{hash, mix};
 pub use model::LinearModel;
-pub(crate) use pass::{Coefficients, MomentSums, Moments, Precision};
+pub(crate) use pass::{Coefficients, Moments, PowerSums, Powers, Precision};
 pub use simd::instruction_set;
 pub(crate) use simd::{level, vectorized};

@@ -6,13 +6,8 @@ use super::matrix::LabelledMatrix;
 use crate::linalg::kernel::loss::{Derivative, Tally};
 use crate::linalg::kernel::{Panel, Real};
 use crate::linalg::pass::gram::{self, GramSums};
-use crate::linalg::{Coefficients, MomentSums, Precision};
+use crate::linalg::{Coefficients, PowerSums, Precision};
 use crate::solver::{Curvature, CurvatureRequest};
-
-struct Sums<'a, T> {
-    moments: MomentSums<'a, T>,
-    gram: Option<GramSums<'a, T>>,
-}
 
 impl LabelledMatrix<'_> {
     /// One answer for each output, or one for the sum of all outputs if the request pools them.
@@ -36,55 +31,49 @@ impl LabelledMatrix<'_> {
     ) -> Vec<Curvature> {
         let (x, outputs) = (&self.x, self.target.outputs());
         let packed = Coefficients::<T>::of(x, &job.point.weights().collect::<Vec<_>>());
-        let mut shifts = Panel::<T>::zeros(1, x.columns());
-        let shift_line = shifts.line_mut(0).iter_mut();
-        shift_line.zip(request.centres).for_each(|(shift, &centre)| *shift = T::of(centre));
-
-        let new_sums = |&total: &f64| Sums {
-            moments: MomentSums::new(x, &shifts),
-            gram: request.gram_columns.map(|columns| {
-                GramSums::new(x, columns, request.centres, request.sample_rows / total)
-            }),
+        let mut centres = Panel::<T>::zeros(1, if x.is_sparse() { 0 } else { x.columns() });
+        centres
+            .line_mut(0)
+            .iter_mut()
+            .zip(request.centres)
+            .for_each(|(to, &from)| *to = T::of(from));
+        let new_gram = |&total: &f64| {
+            let rate = request.sample_rows / total;
+            Some(GramSums::<T>::new(x, request.gram_columns?, request.centres, rate))
         };
         let (answers, order) = (request.totals.len(), request.gram_columns.map_or(0, <[_]>::len));
         let drawn = request.sample_rows.min((x.rows() / self.one_in) as f64);
-        let (sums, ..) = x
+        let (powers, grams, ..) = x
             .pass::<T>(outputs, self.one_in)
             .with_work(answers as f64 * drawn * gram::row_cycles(order))
-            .with_overhead(answers as f64 * (x.moments_overhead() + (order * order) as f64))
+            .with_overhead((answers * (x.columns() + order * order)) as f64)
             .fold_and_finish(
                 || {
-                    let sums: Vec<_> = request.totals.iter().map(new_sums).collect();
+                    let grams: Vec<_> = request.totals.iter().filter_map(new_gram).collect();
                     let labels = BlockLabels::new(self, class_factors, Derivative::Curvature);
-                    (sums, labels, Panel::default(), vec![Tally::default(); outputs])
+                    let scratch = (labels, Panel::default(), vec![Tally::default(); outputs]);
+                    (PowerSums::new(x, &centres, answers), grams, scratch)
                 },
-                |(sums, labels, lines, unused), rows, block| {
+                |(powers, grams, (labels, lines, unused)), rows, block| {
                     block.score(&packed, &job.point.intercepts, 2, lines);
                     labels.respond(std::slice::from_ref(job), rows.clone(), lines, unused);
                     if answers < outputs {
                         lines.sum_into_first();
                     }
-                    for (output, sums) in sums.iter_mut().enumerate() {
-                        sums.moments.add(block, lines.line(output));
-                        if let Some(gram) = &mut sums.gram {
-                            gram.add(rows.start, lines.line(output));
-                        }
+                    powers.add(block, lines);
+                    for (output, gram) in grams.iter_mut().enumerate() {
+                        gram.add(rows.start, lines.line(output));
                     }
                 },
-                |(sums, ..)| {
-                    sums.iter_mut().flat_map(|sums| &mut sums.gram).for_each(GramSums::flush)
-                },
+                |(_, grams, _)| grams.iter_mut().for_each(GramSums::flush),
                 |left, right| {
-                    let merged = left.0.into_iter().zip(right.0).map(|(left, right)| Sums {
-                        moments: left.moments.merged(right.moments),
-                        gram: left.gram.zip(right.gram).map(|(left, right)| left.merged(right)),
-                    });
-                    (merged.collect(), left.1, left.2, left.3)
+                    let grams =
+                        left.1.into_iter().zip(right.1).map(|(left, right)| left.merged(right));
+                    (left.0.merged(right.0), grams.collect(), left.2)
                 },
             );
-        let finish = |sums: Sums<'_, T>| {
-            Curvature::new(&sums.moments.finish(), request.centres, sums.gram.map(GramSums::finish))
-        };
-        sums.into_iter().map(finish).collect()
+        let mut grams = grams.into_iter().map(GramSums::finish);
+        let finish = |powers| Curvature { powers, gram: grams.next() };
+        powers.finish(request.centres).into_iter().map(finish).collect()
     }
 }

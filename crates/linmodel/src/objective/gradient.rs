@@ -1,5 +1,7 @@
 //! The summed loss of labelled rows, and its gradient.
 
+use alpha_loss::Form;
+
 use super::block_labels::BlockLabels;
 use super::job::{Job, Weighting};
 use super::matrix::LabelledMatrix;
@@ -56,6 +58,12 @@ impl LabelledMatrix<'_> {
                 loss: tallies.iter().map(|tally| tally.loss).sum(),
                 gradient,
                 curvatures: tallies.iter().map(|tally| tally.curvature).collect(),
+                squared_slopes: match jobs[job].loss.form() {
+                    Form::Alpha { q: 0.0, .. } | Form::Squared | Form::SquaredHinge => {
+                        tallies.iter().map(|tally| tally.squared_slopes).sum()
+                    }
+                    _ => f64::INFINITY,
+                },
                 mistakes: tallies.iter().map(|tally| tally.mistakes).sum(),
             }
         })

@@ -8,7 +8,7 @@ use super::rounded_hinge::RoundedHinge;
 use crate::error::Result;
 use crate::linalg::kernel::vector::add_scaled;
 use crate::linalg::pass::gram::GramSums;
-use crate::linalg::{Features, Picker, Precision, parallel};
+use crate::linalg::{Features, Picker, Powers, Precision, parallel};
 use crate::solver::{Curvature, CurvatureRequest, DataFit, Evaluation, Point, Traits};
 
 /// A narrow corner holds too few of a sample's pairs; the pairs around it stand in for them.
@@ -88,7 +88,6 @@ impl DataFit for PairwiseFit<'_> {
     fn traits(&self) -> Traits {
         Traits {
             rows: self.x.rows(),
-            moments_cycles: self.pass_cycles(1),
             bytes: self.x.stored() * self.x.value_bytes(),
             convex: self.loss.is_convex(),
             shift_invariant: false,
@@ -112,7 +111,13 @@ impl DataFit for PairwiseFit<'_> {
             // A pair in the wrong order costs at least `loss(0)`, so a low mean rules one out.
             let mistakes =
                 f64::from(loss * pairs.count() as f64 >= LIGHTEST_PAIR * self.loss.value(0.0));
-            Evaluation { loss, gradient: Vec::new(), curvatures: vec![curvature], mistakes }
+            Evaluation {
+                loss,
+                gradient: Vec::new(),
+                curvatures: vec![curvature],
+                mistakes,
+                squared_slopes: f64::INFINITY,
+            }
         };
         let models = lines.chunks_mut(self.x.rows()).zip(points).collect();
         let mut evaluations = parallel::map(models, f64::INFINITY, evaluate);
@@ -155,11 +160,7 @@ impl DataFit for PairwiseFit<'_> {
             .enumerate()
             .map(|(column, scatter)| trust(column) * scatter)
             .collect();
-        Ok(vec![Curvature {
-            total: moments.weight,
-            firsts: vec![0.0; self.x.columns()],
-            seconds,
-            gram,
-        }])
+        let powers = Powers { total: moments.weight, firsts: vec![0.0; self.x.columns()], seconds };
+        Ok(vec![Curvature { powers, gram }])
     }
 }

@@ -65,7 +65,6 @@ impl DataFit for PointwiseFit<'_> {
         Traits {
             rows: extent.rows / self.one_in,
             bytes: extent.bytes,
-            moments_cycles: extent.cycles / self.one_in as f64,
             convex: self.loss.is_convex(),
             shift_invariant: space.outputs > 1 && matches!(self.loss.form(), Form::Alpha { .. }),
             rewards_any_margin: rewards_any_margin(self.loss, self.statistics),
@@ -108,7 +107,7 @@ impl DataFit for PointwiseFit<'_> {
         let one_in = one_in.min((rarest / LEAST_SAMPLED) as usize);
         // A sample misses the few rows that rule a loss that steepens without end, or a wild column.
         let steepens = self.loss.at(-FAR_MARGIN).curvature > self.loss.at(0.0).curvature.max(0.0);
-        if one_in < LEAST_THINNING || steepens || self.statistics.has_wild_cells {
+        if one_in < LEAST_THINNING || steepens || self.statistics.space.has_wild_cells {
             return None;
         }
         Some(Box::new(PointwiseFit {

@@ -4,7 +4,6 @@ use alpha_loss::{Form, MarginLoss};
 use serde::{Deserialize, Serialize};
 
 use super::matrix::LabelledMatrix;
-use super::source::DataSource;
 use super::statistics::DataStatistics;
 use crate::error::Result;
 
@@ -27,8 +26,8 @@ pub(crate) fn rewards_any_margin(loss: &dyn MarginLoss, statistics: &DataStatist
 /// that has the column, and so lowers the loss without end.
 pub(crate) fn separating_column(
     statistics: &DataStatistics,
-    rows: &dyn DataSource,
     loss: &dyn MarginLoss,
+    signs: impl FnOnce(&Suspects) -> Result<Signs>,
 ) -> Result<Option<usize>> {
     if !rewards_any_margin(loss, statistics) {
         return Ok(None);
@@ -37,7 +36,7 @@ pub(crate) fn separating_column(
         columns: statistics.space.varying.clone(),
         present: statistics.class_weights.iter().map(|&weight| weight > 0.0).collect(),
     };
-    Ok(suspects.first_separating(&rows.signs(&suspects)?))
+    Ok(suspects.first_separating(&signs(&suspects)?))
 }
 
 /// The columns that vary, and whether each class has any weight.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::matrix::LabelledMatrix;
 use super::setup::Setup;
-use crate::data::{Columns, Target, Trimmed, outputs_for};
+use crate::data::{Columns, Target, outputs_for};
 use crate::error::{Error, Result, expect_count};
 use crate::linalg::kernel::vector::dot;
 use crate::linalg::{LinearModel, Moments, Precision};
@@ -22,9 +22,6 @@ const SINGLE_OFFSET: f64 = 100.0;
 /// See [`DataStatistics::is_tiny_and_flat`].
 const FEW_ROWS_PER_WEIGHT: usize = 5;
 const TINY_CELLS: usize = 10_000;
-
-/// See [`DataStatistics::has_wild_cells`].
-const WILD: f64 = 10.0;
 
 /// The share that the null model gives a class without rows.
 const LEAST_SHARE: f64 = 1e-12;
@@ -95,8 +92,6 @@ pub(crate) struct DataStatistics {
     pub class_weights: Vec<f64>,
     /// What balancing multiplies each class's weights by.
     pub class_factors: Vec<f64>,
-    /// Whether outliers make some column many times as wide as its ordinary cells do.
-    pub has_wild_cells: bool,
     /// Whether single precision loses nothing that matters in these columns.
     well_scaled: bool,
 }
@@ -123,14 +118,9 @@ impl DataStatistics {
         };
         let columns = trim(moments)?;
         let scales = setup.scaling.scales(&columns.moments)?;
-        let is_wild = |whole: &Trimmed| {
-            whole.variance > WILD.powi(2) * columns.moments.variance(whole.bounds.column)
-        };
-        let has_wild_cells = columns.trimmed.iter().any(is_wild);
         let space = Space::new(columns, scales, outputs, setup.intercept);
         Ok(Self {
             extent,
-            has_wild_cells,
             well_scaled: is_well_scaled(&space),
             space: Arc::new(space),
             class_factors: class_weights.iter().map(factor).collect(),

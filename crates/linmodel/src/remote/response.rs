@@ -2,12 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::Additive;
-use crate::data::Cells;
+use crate::data::{Additive, Cells, additive};
 use crate::error::{Error, Result, expect_count};
-use crate::linalg::Moments;
-use crate::objective::Signs;
-use crate::objective::Totals;
+use crate::linalg::{Moments, Powers};
+use crate::objective::{Signs, Totals};
 use crate::selection::FoldSum;
 use crate::solver::{Curvature, Evaluation};
 
@@ -40,6 +38,16 @@ impl Response {
     }
 }
 
+additive!(Evaluation: loss, gradient, curvatures, mistakes, squared_slopes);
+additive!(Powers: total, firsts, seconds);
+
+impl Additive for Curvature {
+    fn add(&mut self, other: Self) {
+        self.powers.add(other.powers);
+        self.gram.iter_mut().zip(other.gram).for_each(|(sum, term)| sum.add(term));
+    }
+}
+
 impl Sums {
     fn add(&mut self, other: Self) -> Result<()> {
         match (self, other) {
@@ -53,26 +61,8 @@ impl Sums {
             (Self::Cells(sums), Self::Cells(terms)) => {
                 sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum = sum.merged(term));
             }
-            (Self::Evaluations(sums), Self::Evaluations(terms)) => {
-                for (sum, term) in sums.iter_mut().zip(terms) {
-                    let Evaluation { loss, gradient, curvatures, mistakes } = term;
-                    sum.loss += loss;
-                    sum.mistakes += mistakes;
-                    sum.gradient.add(gradient);
-                    sum.curvatures.add(curvatures);
-                }
-            }
-            (Self::Curvatures(sums), Self::Curvatures(terms)) => {
-                for (sum, term) in sums.iter_mut().zip(terms) {
-                    let Curvature { total, firsts, seconds, gram } = term;
-                    sum.total += total;
-                    sum.firsts.add(firsts);
-                    sum.seconds.add(seconds);
-                    if let (Some(sum), Some(gram)) = (&mut sum.gram, gram) {
-                        sum.add(gram);
-                    }
-                }
-            }
+            (Self::Evaluations(sums), Self::Evaluations(terms)) => sums.add(terms),
+            (Self::Curvatures(sums), Self::Curvatures(terms)) => sums.add(terms),
             (Self::FoldWeights(sums), Self::FoldWeights(terms)) => sums.add(terms),
             (Self::Signs(signs), Self::Signs(more)) => signs.add(more),
             (Self::HeldOut(sum), Self::HeldOut(term)) => sum.try_add(term)?,

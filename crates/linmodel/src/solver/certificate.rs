@@ -82,6 +82,8 @@ impl Tangent<'_> {
             })
         });
         let of_intercepts = intercepts.map_or(0.0, |bound| bound.gain);
-        (1.0 - t) * self.at.loss.abs() + t * of_intercepts + of_outputs.iter().sum::<f64>()
+        // Some losses lie well above the scaled plane, and say by how much.
+        let of_rows = (1.0 - t) * self.at.loss.abs().min((1.0 - t) * self.at.squared_slopes);
+        of_rows + t * of_intercepts + of_outputs.iter().sum::<f64>()
     }
 }

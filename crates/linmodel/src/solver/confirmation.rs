@@ -3,8 +3,10 @@
 //! Newton's method sees only the curvature at one point. A row with a huge cell can hold nearly all
 //! of a column's curvature there and none a short way on, so that a small Newton step proves nothing.
 
+use super::context::Context;
 use super::data_fit::CurvatureRequest;
-use super::search::{Context, Search};
+use super::search::Search;
+use super::space::Space;
 use crate::error::Result;
 use crate::linalg::Precision;
 
@@ -25,10 +27,13 @@ pub(super) fn holds(search: &Search<'_>, context: &Context<'_>) -> Result<bool> 
         data_fit.curvature(&space.point(search.model, values), &request, Precision::Double)
     };
     let (here, there) = (at(&search.state.values)?, at(search.trial())?);
-    Ok(here.iter().zip(&there).all(|(here, there)| {
-        space.varying.iter().map(|&column| column as usize).all(|column| {
-            let floor = strengths.l2[column] + here.total * space.least_square(column);
-            there.seconds[column] + floor >= KEPT_SHARE * (here.seconds[column] + floor)
-        })
-    }))
+    Ok(here.iter().zip(&there).map(|(here, there)| (&here.powers, &there.powers)).all(
+        |(here, there)| {
+            space.varying.iter().map(|&column| column as usize).all(|column| {
+                let floor =
+                    strengths.l2[column] + here.total * Space::floor(space.typical_square(column));
+                there.seconds[column] + floor >= KEPT_SHARE * (here.seconds[column] + floor)
+            })
+        },
+    ))
 }

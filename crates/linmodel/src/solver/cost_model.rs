@@ -4,7 +4,9 @@
 //! passes and expects to spend as much again. With few columns this is Newton's method, with many
 //! it is L-BFGS, and an ill-conditioned problem of middling width moves from one to the other.
 
-use super::search::{Context, Search};
+use super::context::{Context, Position};
+use super::data_fit::DataFit;
+use super::space::LARGEST_ORDER;
 use crate::linalg::pass::gram::row_cycles;
 
 /// The cycles for each weight of the few vector operations that make up one part of a step.
@@ -13,8 +15,7 @@ pub(super) const VECTOR_CYCLES: f64 = 8.0;
 /// Work that is too little to economise on: about a millisecond.
 const NEGLIGIBLE_CYCLES: f64 = 3e6;
 
-/// The largest Hessian that is ever formed, and the largest that leaves out columns that matter.
-const LARGEST_ORDER: usize = 4096;
+/// The largest Hessian that leaves out columns that matter.
 const LARGEST_PARTIAL_ORDER: usize = 1024;
 
 /// Hessians may take half the memory of the matrix, or this much however small it is. An entry is
@@ -31,6 +32,13 @@ const FEW_COLUMNS: usize = 64;
 /// A measurement that costs no more than this many passes is cheap.
 const CHEAP_PASSES: f64 = 6.0;
 
+/// The passes that measuring one diagonal costs, and one for each of several outputs.
+const DIAGONAL_PASSES: f64 = 1.5;
+const DIAGONALS_PASSES: f64 = 3.0;
+
+/// About how often a Hessian's factor is used.
+const SOLVES: f64 = 20.0;
+
 /// Proximal Newton steps are taken if one costs no more than this many passes. Each is priced at so
 /// many factorisations when a Hessian is planned.
 const LASSO_PASSES: f64 = 2.0;
@@ -44,6 +52,9 @@ const ANYWAY: f64 = 4.0;
 
 /// The blocks of several outputs miss what lies between them, so each renewal waits this much longer.
 const RENEWAL_DELAY: f64 = 1.5;
+
+/// One output's diagonal is seldom better than the columns' variances, so it waits this much longer.
+const DIAGONAL_DELAY: f64 = 6.0;
 
 /// A partial measurement is made only if a Hessian would cost this many times as much.
 const PARTIAL_SAVING: f64 = 8.0;
@@ -114,17 +125,17 @@ pub(super) struct Costs<'a> {
 }
 
 impl<'a> Costs<'a> {
-    pub(super) fn at(search: &Search<'_>, context: &'a Context<'a>) -> Self {
+    pub(super) fn at(position: Position<'_>, context: &'a Context<'a>) -> Self {
         let Context { space, strengths, .. } = context;
         let (pass, columns) = (context.data_fit.pass_cycles(1), space.varying.len());
         let lasso_is_dear = factor_cycles(columns) > (LASSO_PASSES * pass).max(NEGLIGIBLE_CYCLES);
         let is_orthant_wise = strengths.has_l1() && (space.outputs > 1 || lasso_is_dear);
         let curved_columns = if is_orthant_wise {
-            space.support(&search.state.values).len()
+            space.support(position.values).len()
         } else if strengths.penalty.l2 == 0.0 || strengths.has_l1() || columns <= FEW_COLUMNS {
             columns
         } else {
-            let curvature = search.current.curvatures.iter().sum::<f64>() / space.outputs as f64;
+            let curvature = position.curvatures.iter().sum::<f64>() / space.outputs as f64;
             space.count_more_variable_than(CURVED_SHARE * strengths.penalty.l2 / curvature)
         };
         Self { context, pass, is_orthant_wise, curved_columns }
@@ -134,8 +145,15 @@ impl<'a> Costs<'a> {
         (CHEAP_PASSES * self.pass).max(NEGLIGIBLE_CYCLES)
     }
 
+    /// Whether several outputs have most columns outside the Hessian. Most words curve the loss of
+    /// only a few classes, so on text a diagonal for each halves the steps that a shared one takes.
+    fn needs_own_diagonals(&self) -> bool {
+        let space = self.context.space;
+        space.outputs > 1 && 2 * self.curved_columns < space.varying.len()
+    }
+
     fn allows_hessian(&self) -> bool {
-        self.curved_columns <= LARGEST_ORDER && !(self.is_orthant_wise && self.curved_columns == 0)
+        (1..=LARGEST_ORDER).contains(&self.curved_columns)
     }
 
     fn is_oversized(&self, columns: usize, blocks: usize) -> bool {
@@ -161,9 +179,9 @@ impl<'a> Costs<'a> {
         let one_in = (rows / (2.0 * sample_rows)).min(rows * space.least_density / LEAST_SIGHTINGS);
         let is_lasso = strengths.has_l1() && !self.is_orthant_wise;
         let factorisations = if is_lasso { LASSO_FACTORISATIONS } else { blocks as f64 };
-        // Scoring the rows is half a pass.
-        let moments = if blocks == 1 { self.pass } else { blocks as f64 * traits.moments_cycles };
-        let cycles = (0.5 * self.pass + moments)
+        let passes = if blocks == 1 { DIAGONAL_PASSES } else { DIAGONALS_PASSES };
+        let cycles = passes * self.pass
+            + SOLVES * space.outputs as f64 * solve_cycles(columns + 1)
             + sample_rows.min(rows) * blocks as f64 * row_cycles(columns + 1)
             + factorisations * factor_cycles(columns + 1);
         Plan {
@@ -199,6 +217,9 @@ pub(super) struct CostModel {
     since_hessian: f64,
     since_measurement: f64,
     hessians: i32,
+    /// The columns of the last complete Hessian.
+    covered: usize,
+    /// Under the present penalty.
     partial_measurements: i32,
 }
 
@@ -208,10 +229,14 @@ impl CostModel {
         self.since_measurement += cycles;
     }
 
+    pub(super) fn change_penalty(&mut self) {
+        self.partial_measurements = 0;
+    }
+
     pub(super) fn record(&mut self, plan: Plan) {
         self.since_measurement = 0.0;
-        if plan.hessian.is_some_and(|hessian| hessian.complete) {
-            self.since_hessian = 0.0;
+        if let Some(hessian) = plan.hessian.filter(|hessian| hessian.complete) {
+            (self.since_hessian, self.covered) = (0.0, hessian.columns);
             self.hessians += 1;
         } else {
             self.partial_measurements += 1;
@@ -227,25 +252,33 @@ impl CostModel {
     fn complete(&self, costs: &Costs<'_>) -> Option<Plan> {
         costs.allows_hessian().then(|| {
             let separate = self.sampled(costs, costs.curved_columns, costs.context.space.outputs);
-            match separate.cycles < costs.cheap().max(self.since_hessian) {
+            match costs.needs_own_diagonals()
+                || separate.cycles < costs.cheap().max(self.since_hessian)
+            {
                 true => separate,
                 false => self.sampled(costs, costs.curved_columns, 1),
             }
         })
     }
 
-    /// The diagonal, with a Hessian among the most variable columns if a few of them stand out.
-    /// Each may cost twice what the last did.
+    /// The diagonals, with a Hessian among the most variable columns if a few of them stand out.
+    /// Each such measurement waits twice as long as the last.
     fn partial(&self, costs: &Costs<'_>) -> Plan {
         let Context { space, strengths, .. } = costs.context;
-        let cycles = CHEAP_PASSES * costs.pass * 2f64.powi(self.partial_measurements);
+        let delay = 2f64.powi(self.partial_measurements);
+        let round = costs.pass + VECTOR_CYCLES * space.dimension() as f64;
+        if space.outputs > 1 {
+            let cycles = DIAGONALS_PASSES * round * delay;
+            return Plan { hessian: None, pooled: false, exact: false, cycles };
+        }
+        let cycles = CHEAP_PASSES * round * delay;
         // Its Gram matrix and factor take about half the cube of its order.
-        let columns = (2.0 * cycles).cbrt() as usize;
+        let columns = (2.0 * CHEAP_PASSES * costs.pass * delay).cbrt() as usize;
         if !strengths.has_l1() && columns <= LARGEST_PARTIAL_ORDER && space.few_stand_out(columns) {
             let plan = self.sampled(costs, columns, 1);
             return Plan { cycles: plan.cycles.max(cycles), ..plan };
         }
-        Plan { hessian: None, pooled: true, exact: false, cycles }
+        Plan { hessian: None, pooled: false, exact: false, cycles: DIAGONAL_DELAY * cycles }
     }
 
     /// What to measure before the first step, if anything.
@@ -264,11 +297,15 @@ impl CostModel {
         if let Some(plan) = complete.filter(|plan| is_worthwhile(plan, self.since_hessian)) {
             return Some(plan);
         }
-        if self.hessians > 0 {
-            return None;
-        }
+        // A Hessian that still covers half of the columns that matter is better than any diagonal.
+        let is_covered = self.hessians > 0 && 2 * self.covered >= costs.curved_columns;
+        let saving = match costs.needs_own_diagonals() {
+            true => AHEAD,
+            false if is_covered => return None,
+            false => PARTIAL_SAVING,
+        };
         let partial = self.partial(costs);
-        let saves = complete.is_none_or(|plan| plan.cycles > PARTIAL_SAVING * partial.cycles);
+        let saves = complete.is_none_or(|plan| plan.cycles > saving * partial.cycles);
         (saves && is_worthwhile(&partial, self.since_measurement)).then_some(partial)
     }
 }
@@ -281,6 +318,17 @@ pub(super) fn warm_up_sampling(rows: usize, parameters: usize) -> usize {
     (3 * rows / parameters).isqrt().min(rows / FEWEST_ROWS).min(SPARSEST)
 }
 
+/// One in this many rows make a minorant that should prove a fit, if any do that are cheap. The fit
+/// seems to be within its tolerance by the factor `slack`, which errs on the safe side.
+pub(super) fn minorant_sampling(rows: usize, parameters: usize, slack: f64) -> Option<usize> {
+    const FEWEST_ROWS: usize = 1000;
+    const ROWS_PER_PARAMETER: usize = 20;
+    const DENSEST: usize = 16;
+    const SPARSEST: usize = 64;
+    let most = rows / FEWEST_ROWS.max(ROWS_PER_PARAMETER * parameters);
+    Some(((2.0 * slack) as usize).min(most).min(SPARSEST)).filter(|&one_in| one_in >= DENSEST)
+}
+
 /// One in this many rows tell which of two starting points is the better.
 pub(super) fn comparison_sampling(rows: usize) -> usize {
     const FEWEST_ROWS: usize = 1500;
@@ -288,10 +336,19 @@ pub(super) fn comparison_sampling(rows: usize) -> usize {
     (rows / FEWEST_ROWS).min(SPARSEST)
 }
 
+/// Whether models should take turns, each with the last one's L-BFGS pairs, rather than share their
+/// passes. That saves most of the memory of large models, whose passes gain little by being shared.
+pub(super) fn takes_turns(data_fit: &dyn DataFit, models: usize, dimension: usize) -> bool {
+    const LARGE_MODEL: usize = 1 << 17;
+    const LITTLE_GAIN: f64 = 1.5;
+    let apart = models as f64 * data_fit.pass_cycles(1);
+    dimension >= LARGE_MODEL && apart < LITTLE_GAIN * data_fit.pass_cycles(models)
+}
+
 /// How many L-BFGS pairs to keep: as many as cost a fraction of one model's pass.
 pub(super) fn history_capacity(pass: f64, dimension: usize) -> usize {
     const PASS_CYCLES_PER_PAIR_AND_WEIGHT: f64 = 12.0;
-    const FEWEST: usize = 6;
+    const FEWEST: usize = 3;
     const MOST: usize = 60;
     ((pass / (PASS_CYCLES_PER_PAIR_AND_WEIGHT * dimension as f64)) as usize).clamp(FEWEST, MOST)
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::linalg::{Moments, Precision};
+use crate::linalg::{Powers, Precision};
 
 /// The parameters of one of the models that are fitted together.
 pub(crate) struct Point<'a> {
@@ -32,6 +32,9 @@ pub(crate) struct Evaluation {
     pub curvatures: Vec<f64>,
     /// The weight of the rows that are not classified correctly.
     pub mistakes: f64,
+    /// `Σ slope² / h`, or infinity unless `(1 - t)²` times it bounds the rows' part of the duality gap
+    /// when their slopes are scaled by `t`.
+    pub squared_slopes: f64,
 }
 
 /// Which second derivatives the solver wants.
@@ -46,33 +49,13 @@ pub(crate) struct CurvatureRequest<'a> {
     pub totals: &'a [f64],
 }
 
-/// Sums over the rows of `h` times powers of `z = x - centres`.
+/// Sums over the rows, weighted by their curvature `h`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Curvature {
-    /// `Σ h`.
-    pub total: f64,
-    /// `Σ h z`.
-    pub firsts: Vec<f64>,
-    /// `Σ h z²`.
-    pub seconds: Vec<f64>,
+    pub powers: Powers,
     /// An estimate of `Σ h z zᵀ` over the requested columns and then a constant 1: the lower
     /// triangle, column by column.
     pub gram: Option<Vec<f64>>,
-}
-
-impl Curvature {
-    /// From moments that were weighted by `h`.
-    pub(crate) fn new(moments: &Moments, centres: &[f64], gram: Option<Vec<f64>>) -> Self {
-        let total = moments.weight;
-        let offsets = || moments.means.iter().zip(centres).map(|(mean, centre)| mean - centre);
-        let second = |(offset, scatter): (f64, &f64)| scatter + total * offset * offset;
-        Self {
-            total,
-            firsts: offsets().map(|offset| total * offset).collect(),
-            seconds: offsets().zip(&moments.scatters).map(second).collect(),
-            gram,
-        }
-    }
 }
 
 /// For any model whose objective is no higher than the present one, the slopes of the intercepts
@@ -88,8 +71,6 @@ pub(crate) struct Traits {
     pub rows: usize,
     /// The bytes of the matrix, which bound what the solver may spend on a preconditioner.
     pub bytes: usize,
-    /// Roughly the processor cycles to take the moments of the columns.
-    pub moments_cycles: f64,
     pub convex: bool,
     /// Adding one vector to the parameters of every output changes nothing, as with softmax.
     pub shift_invariant: bool,

@@ -1,74 +1,70 @@
 //! The preconditioner for wide data: the Hessian's diagonal, after centring the columns.
 
-use super::TINY;
-use super::data_fit::Curvature;
-use super::space::Space;
-use crate::linalg::kernel::vector::{dot, sum_of, update};
+use super::space::{Space, TINY};
+use crate::linalg::Powers;
+use crate::linalg::kernel::vector::{dot, scale, sum_over, update_over};
 
-/// A variance below this share of the mean square from which it was computed is a rounding error.
-const CANCELLATION: f64 = 1e-14;
-
-/// The inverse of `D + h δ δᵀ`, bordered by the intercept's row `(h δ, h)` if there is one.
+/// Stands for `D + h δ δᵀ`, bordered by the intercept's row `(h δ, h)` if there is one. It holds
+/// the loss's part alone, so that outputs and penalties can share it.
 #[derive(Clone, Debug)]
 pub(super) struct Diagonal {
-    /// `1 / D`, and 0 for the columns that are left out.
-    inverse: Vec<f64>,
+    /// `D`, which is infinite for the columns that are left out.
+    scatters: Vec<f64>,
     /// `δ`, the curvature-weighted mean of the centred columns.
     offsets: Vec<f64>,
-    /// `1 / h`, or 0 if the intercept is left out.
-    inverse_total: f64,
-    /// Without an intercept, `1 / h + δᵀ D⁻¹ δ`.
-    sherman_morrison: Option<f64>,
+    /// `h`.
+    total: f64,
+    has_intercept: bool,
+    /// Whether a Hessian covers the intercept.
+    is_partial: bool,
 }
 
 impl Diagonal {
-    /// For an output with `share` of `curvature`, under the L2 strengths `l2`. If a Hessian covers
-    /// some `dense` columns, they are left out, and so is the intercept.
+    /// From sums with the relative error `epsilon`. If a Hessian covers some columns, they are left
+    /// out, and so is the intercept.
     pub(super) fn new(
         space: &Space,
-        curvature: &Curvature,
-        share: f64,
-        l2: &[f64],
-        dense: Option<&[u32]>,
+        Powers { total, firsts: mut offsets, seconds: mut scatters }: Powers,
+        epsilon: f64,
+        covered: Option<&[u32]>,
     ) -> Self {
-        let total = curvature.total.max(TINY);
-        let mut offsets: Vec<_> = curvature.firsts.iter().map(|first| first / total).collect();
-        let mut inverse = vec![0.0; space.columns()];
-        for column in space.varying.iter().map(|&column| column as usize) {
-            let second = curvature.seconds[column];
-            let spread = second - curvature.firsts[column] * offsets[column];
-            let floor = CANCELLATION * second + total * space.least_square(column);
-            inverse[column] = 1.0 / (share * spread.max(floor) + l2[column]).max(TINY);
+        scale(&mut offsets, total.recip());
+        let terms = [&offsets[..], &space.moments.scatters, &space.moments.occupied];
+        update_over(&mut scatters, terms, move |second, [offset, scatter, occupied]| {
+            let rounding = epsilon * second;
+            (second - total * offset * offset)
+                .max(rounding)
+                .max(total * Space::floor(scatter / occupied))
+        });
+        for &column in space.constant_columns().iter().chain(covered.unwrap_or_default()) {
+            (scatters[column as usize], offsets[column as usize]) = (f64::INFINITY, 0.0);
         }
-        for &column in dense.unwrap_or_default() {
-            (inverse[column as usize], offsets[column as usize]) = (0.0, 0.0);
-        }
-        let leverage = sum_of(&offsets, &inverse, |offset, inverse| offset * offset * inverse);
-        Self {
-            sherman_morrison: (!space.intercept).then_some(1.0 / (share * total) + leverage),
-            inverse_total: if dense.is_some() { 0.0 } else { 1.0 / (share * total) },
-            inverse,
-            offsets,
-        }
+        let (has_intercept, is_partial) = (space.intercept, covered.is_some());
+        Self { scatters, offsets, total, has_intercept, is_partial }
     }
 
-    /// Multiplies by the inverse; `add_rest` then adds the steps of what was left out.
-    pub(super) fn solve(&self, line: &mut [f64], add_rest: impl FnOnce(&mut [f64])) {
-        let (weights, intercept) = line.split_at_mut(self.inverse.len());
-        let along_offsets = match self.sherman_morrison {
-            None => intercept[0],
-            Some(denominator) => {
-                let terms = weights.iter().zip(&self.inverse).zip(&self.offsets);
-                terms.map(|((value, inverse), offset)| value * inverse * offset).sum::<f64>()
-                    / denominator
-            }
+    /// Multiplies by `factor` and by the inverse of `share` of this matrix plus the L2 strengths.
+    pub(super) fn solve(&self, line: &mut [f64], share: f64, l2: &[f64], factor: f64) {
+        let Self { scatters, offsets, .. } = self;
+        let (weights, intercept) = line.split_at_mut(scatters.len());
+        let entry = move |scatter: f64, l2: f64| (share * scatter + l2).max(TINY);
+        let over_diagonal = |vector: &[f64]| {
+            sum_over([vector, offsets, scatters, l2], move |[value, offset, scatter, l2]| {
+                value * offset / entry(scatter, l2)
+            })
         };
-        update(weights, &self.inverse, &self.offsets, |value, inverse, offset| {
-            (value - along_offsets * offset) * inverse
+        let inverse_total = (share * self.total).recip();
+        // Without an intercept, by the Sherman-Morrison formula.
+        let along_offsets = match self.has_intercept {
+            true => intercept[0],
+            false => over_diagonal(weights) / (inverse_total + over_diagonal(offsets)),
+        };
+        update_over(weights, [offsets, scatters, l2], move |value, [offset, scatter, l2]| {
+            factor * (value - along_offsets * offset) / entry(scatter, l2)
         });
-        if self.sherman_morrison.is_none() {
-            intercept[0] = intercept[0] * self.inverse_total - dot(&self.offsets, weights);
+        if self.has_intercept {
+            let own = if self.is_partial { 0.0 } else { factor * intercept[0] * inverse_total };
+            intercept[0] = own - dot(offsets, weights);
         }
-        add_rest(line);
     }
 }

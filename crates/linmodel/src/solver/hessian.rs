@@ -5,9 +5,8 @@ use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_s
 use faer::linalg::cholesky::llt::solve::solve_in_place;
 use faer::{MatMut, MatRef, Par};
 
-use super::TINY;
-use super::measurement::Measurement;
-use super::space::Space;
+use super::measurement::{Gram, Measurement};
+use super::space::{Space, TINY};
 use crate::linalg::Precision;
 
 /// A sample can miss the few rows that fill a column, so a diagonal entry is raised to at least this
@@ -45,8 +44,7 @@ impl Hessian {
         share: f64,
         l2: &[f64],
     ) -> Self {
-        let (curvature, damping) = (&measured.curvatures[index], measured.damping);
-        let gram = curvature.gram.as_deref().unwrap_or_default();
+        let Gram { entries: gram, diagonal: exact, total } = &measured.grams[index];
         let mut coordinates = measured.columns.clone();
         coordinates.extend(space.intercept.then_some(space.columns() as u32));
         let (order, gram_order) = (coordinates.len(), measured.columns.len() + 1);
@@ -54,10 +52,9 @@ impl Hessian {
             |index: usize| &gram[index * (2 * gram_order + 1 - index) / 2..][..order - index];
         let diagonal = |(index, &coordinate): (usize, &u32)| {
             let column = coordinate as usize;
-            let exact = curvature.seconds.get(column).copied().unwrap_or(curvature.total);
-            let floor = (TRUSTED_SHARE * exact).max(curvature.total * space.least_square(column));
-            let entry = gram_column(index)[0].max(floor)
-                + damping * curvature.total * space.typical_square(column);
+            let typical = total * space.typical_square(column);
+            let floor = (TRUSTED_SHARE * exact[index]).max(Space::floor(typical));
+            let entry = gram_column(index)[0].max(floor) + measured.damping * typical;
             (share * entry + l2[column]).max(TINY).sqrt().recip()
         };
         let scales: Vec<_> = coordinates.iter().enumerate().map(diagonal).collect();

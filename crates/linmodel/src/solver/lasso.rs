@@ -1,8 +1,20 @@
 //! The proximal Newton step: the minimum of a quadratic model plus the L1 penalty.
 
-use super::hessian::{Factor, Hessian};
+use super::hessian::{Factor, Hessian, least_ridge};
 use crate::linalg::Precision;
 use crate::linalg::kernel::vector::{add_scaled, dot};
+
+/// No factorisation tests the whole matrix, so its ridge is this many times the least.
+const RIDGE_MARGIN: f64 = 10.0;
+
+/// Rounds of sweeps and solves end when one adds less than this share to the gain.
+const SMALL_GAIN: f64 = 0.01;
+const MOST_ROUNDS: usize = 20;
+
+/// A round has as many sweeps as cost about one factorisation, and at most so many of those.
+const FEWEST_SWEEPS: usize = 3;
+const COLUMNS_PER_SWEEP: usize = 20;
+const MOST_SOLVES: usize = 4;
 
 /// A [`Hessian`] with both triangles filled.
 #[derive(Clone, Debug)]
@@ -21,7 +33,7 @@ impl Lasso {
     pub(super) fn new(mut hessian: Hessian, precision: Precision) -> Self {
         let order = hessian.scales.len();
         // Rounding errors must not leave the model without a minimum.
-        let shrink = if precision == Precision::Single { 1.0 - 1e-5 } else { 1.0 - 1e-12 };
+        let shrink = 1.0 - RIDGE_MARGIN * least_ridge(precision);
         for column in 0..order {
             for row in column + 1..order {
                 hessian.entries[column * order + row] *= shrink;
@@ -29,11 +41,6 @@ impl Lasso {
             }
         }
         Self(hessian)
-    }
-
-    /// Roughly the cycles that a step takes.
-    pub(super) fn cycles(&self) -> f64 {
-        super::cost_model::factor_cycles(self.0.scales.len())
     }
 
     /// `lineᵀ H line`.
@@ -80,13 +87,12 @@ impl Subproblem<'_> {
     /// Coordinate descent finds the support; exact solves on it cope with correlated columns.
     fn solve(&mut self) {
         let mut gained = 0.0;
-        for _ in 0..20 {
-            // As many sweeps as cost about one factorisation.
-            let sweeps = 3 + self.values.len() / 20;
+        for _ in 0..MOST_ROUNDS {
+            let sweeps = FEWEST_SWEEPS + self.values.len() / COLUMNS_PER_SWEEP;
             let descent: f64 = (0..sweeps).map(|_| self.sweep()).sum();
             let gain = descent + self.solve_on_support();
             gained += gain;
-            if gain <= 0.01 * gained {
+            if gain <= SMALL_GAIN * gained {
                 break;
             }
         }
@@ -120,7 +126,7 @@ impl Subproblem<'_> {
     /// Moves towards the minimum under the present signs, dropping coordinates that reach zero.
     fn solve_on_support(&mut self) -> f64 {
         let (order, mut gain) = (self.values.len(), 0.0);
-        for _ in 0..4 {
+        for _ in 0..MOST_SOLVES {
             let in_support =
                 |&index: &usize| self.values[index] != 0.0 || self.thresholds[index] == 0.0;
             let support: Vec<_> = (0..order).filter(in_support).collect();

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use crate::linalg::kernel::vector::{add_product, add_scaled, dot, scale};
+use crate::linalg::kernel::vector::{add_scaled, dot, update_over};
 
 /// A step and the change of gradient along it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Pair {
     pub step: Vec<f64>,
     pub change: Vec<f64>,
@@ -46,9 +46,9 @@ impl Lbfgs {
     ) -> bool {
         let excess = (self.pairs.len() + 1).saturating_sub(capacity);
         self.spare.extend(self.pairs.drain(..excess));
-        let mut pair = self.spare.pop().unwrap_or_default();
-        pair.step.resize(dimension, 0.0);
-        pair.change.resize(dimension, 0.0);
+        let new =
+            || Pair { step: vec![0.0; dimension], change: vec![0.0; dimension], curvature: 0.0 };
+        let mut pair = self.spare.pop().unwrap_or_else(new);
         write(&mut pair.step, &mut pair.change);
         let kept = pair.measure();
         if kept {
@@ -62,19 +62,18 @@ impl Lbfgs {
     /// Makes the pairs what they would have been under other L2 strengths.
     pub(super) fn change_penalty(&mut self, old: &[f64], new: &[f64]) {
         self.pairs.retain_mut(|pair| {
-            add_product(&mut pair.change, -1.0, old, &pair.step);
-            add_product(&mut pair.change, 1.0, new, &pair.step);
+            for (change, step) in pair.change.chunks_mut(new.len()).zip(pair.step.chunks(new.len()))
+            {
+                update_over(change, [step, old, new], |change, [step, old, new]| {
+                    change - old * step + new * step
+                });
+            }
             pair.measure()
         });
     }
 
-    /// Multiplies `vector` by the estimated inverse Hessian, which corrects `factor · precondition`.
-    pub(super) fn apply(
-        &self,
-        vector: &mut [f64],
-        factor: f64,
-        precondition: impl FnOnce(&mut [f64]),
-    ) {
+    /// Multiplies `vector` by the estimated inverse Hessian, which corrects `precondition`.
+    pub(super) fn apply(&self, vector: &mut [f64], precondition: impl FnOnce(&mut [f64])) {
         let mut shares = Vec::with_capacity(self.pairs.len());
         for pair in self.pairs.iter().rev() {
             let share = dot(&pair.step, vector) / pair.curvature;
@@ -82,7 +81,6 @@ impl Lbfgs {
             shares.push(share);
         }
         precondition(vector);
-        scale(vector, factor);
         for (pair, share) in self.pairs.iter().zip(shares.iter().rev()) {
             let correction = share - dot(&pair.change, vector) / pair.curvature;
             add_scaled(vector, correction, &pair.step);

@@ -1,11 +1,12 @@
 //! Measured curvature, which outlives a change of penalty.
 
+use super::context::{Context, Position};
 use super::cost_model::{HessianPlan, Plan};
 use super::data_fit::{Curvature, CurvatureRequest};
-use super::search::{Context, Search};
+use super::diagonal::Diagonal;
 use crate::error::Result;
-use crate::linalg::Precision;
 use crate::linalg::kernel::vector::scale;
+use crate::linalg::{Precision, parallel};
 
 /// A summed curvature below this shows a loss that is straight at every row.
 const STRAIGHT: f64 = 1e-100;
@@ -19,10 +20,20 @@ const AMPLE_ROWS_PER_COLUMN: f64 = 8.0;
 /// An L1 penalty alone leaves collinear columns a direction with a slope and no curvature.
 const SUPPORT_DAMPING: f64 = 3e-3;
 
+/// A [`Curvature::gram`], with its diagonal and total as all the rows give them.
+#[derive(Debug)]
+pub(super) struct Gram {
+    pub entries: Vec<f64>,
+    pub diagonal: Vec<f64>,
+    pub total: f64,
+}
+
 #[derive(Debug)]
 pub(super) struct Measurement {
     /// One for each output, or one for all of them pooled.
-    pub curvatures: Vec<Curvature>,
+    pub diagonals: Vec<Diagonal>,
+    /// As many, or none.
+    pub grams: Vec<Gram>,
     /// Each output's share of the pooled curvature.
     pub shares: Vec<f64>,
     /// The columns of the Gram matrices.
@@ -37,35 +48,36 @@ pub(super) struct Measurement {
 
 impl Measurement {
     /// The guess that every row has the same curvature, which is exact at the null model.
-    pub(super) fn uniform(search: &Search<'_>, context: &Context<'_>) -> Self {
+    pub(super) fn uniform(position: Position<'_>, context: &Context<'_>) -> Self {
         let usable = |&h: &f64| if h > STRAIGHT { h } else { context.traits.rows as f64 };
-        let totals: Vec<_> = search.current.curvatures.iter().map(usable).collect();
+        let totals: Vec<_> = position.curvatures.iter().map(usable).collect();
         let (total, shares) = pooled(&totals);
-        let mut curvature = Curvature::new(&context.space.moments, &context.space.centres, None);
-        let ratio = total / curvature.total;
-        curvature.total = total;
-        scale(&mut curvature.firsts, ratio);
-        scale(&mut curvature.seconds, ratio);
+        let (space, precision) = (context.space, Precision::Double);
+        let mut powers = space.moments.about(&space.centres);
+        let ratio = total / std::mem::replace(&mut powers.total, total);
+        scale(&mut powers.firsts, ratio);
+        scale(&mut powers.seconds, ratio);
         Self {
-            curvatures: vec![curvature],
+            diagonals: vec![Diagonal::new(space, powers, precision.epsilon(), None)],
+            grams: Vec::new(),
             shares,
             columns: Vec::new(),
             inactive: Vec::new(),
             damping: 0.0,
-            precision: Precision::Double,
+            precision,
         }
     }
 
-    /// Carries out `plan` where `search` stands.
+    /// Carries out `plan` at `position`.
     pub(super) fn take(
-        search: &Search<'_>,
+        position: Position<'_>,
         plan: Plan,
         precision: Precision,
         context: &Context<'_>,
     ) -> Result<Self> {
-        let (totals, values) = (&search.current.curvatures, &search.state.values);
+        let (totals, values) = (position.curvatures, position.values);
         if totals.iter().any(|&total| total <= STRAIGHT) {
-            return Ok(Self::uniform(search, context));
+            return Ok(Self::uniform(position, context));
         }
         let (Context { space, data_fit, .. }, (total, shares)) = (context, pooled(totals));
         let columns = plan.hessian.map(|hessian| match hessian.of_support {
@@ -79,12 +91,21 @@ impl Measurement {
             totals: if plan.pooled { &[total] } else { totals },
         };
         let sample = plan.hessian.and_then(|hessian| data_fit.sample(hessian.one_in));
-        let point = space.point(search.model, values);
-        let curvatures =
+        let point = space.point(position.model, values);
+        let mut curvatures =
             sample.as_deref().unwrap_or(*data_fit).curvature(&point, &request, precision)?;
-        if curvatures.iter().any(|curvature| curvature.total <= STRAIGHT) {
-            return Ok(Self::uniform(search, context));
+        if curvatures.iter().any(|curvature| curvature.powers.total <= STRAIGHT) {
+            return Ok(Self::uniform(position, context));
         }
+        let take_gram = |Curvature { powers, gram }: &mut Curvature| {
+            let seconds = columns.iter().flatten().map(|&column| powers.seconds[column as usize]);
+            let diagonal = seconds.chain([powers.total]).collect();
+            Some(Gram { entries: gram.take()?, diagonal, total: powers.total })
+        };
+        let grams = curvatures.iter_mut().filter_map(take_gram).collect();
+        let diagonals = parallel::map(curvatures, space.columns() as f64, |curvature| {
+            Diagonal::new(space, curvature.powers, precision.epsilon(), columns.as_deref())
+        });
         let columns = columns.unwrap_or_default();
         let zeros = |line: &[f64]| {
             let is_zero = |&slot: &usize| !plan.pooled && line[columns[slot] as usize] == 0.0;
@@ -95,8 +116,8 @@ impl Measurement {
             false => Vec::new(),
         };
         let damped = plan.hessian.filter(|_| !plan.exact);
-        let damping = damped.map_or(0.0, |hessian| damping(hessian, search, context));
-        Ok(Self { curvatures, shares, columns, inactive, damping, precision })
+        let damping = damped.map_or(0.0, |hessian| damping(hessian, position, context));
+        Ok(Self { diagonals, grams, shares, columns, inactive, damping, precision })
     }
 }
 
@@ -108,10 +129,10 @@ fn pooled(totals: &[f64]) -> (f64, Vec<f64>) {
 
 /// With few rows for each column, a Hessian is nearly flat in directions where other rows will soon
 /// resist. That matters while the steps are long.
-fn damping(hessian: HessianPlan, search: &Search<'_>, context: &Context<'_>) -> f64 {
+fn damping(hessian: HessianPlan, position: Position<'_>, context: &Context<'_>) -> f64 {
     let rows = hessian.sample_rows.min(context.traits.rows as f64);
     let scarcity = (hessian.columns as f64 / rows).min(1.0);
-    let pace = (search.convergence.last_decrease() / search.objective.abs()).min(1.0);
+    let pace = position.pace.min(1.0);
     let is_ample = scarcity * AMPLE_ROWS_PER_COLUMN < 1.0;
     let damping = if is_ample { 0.0 } else { scarcity * scarcity * pace };
     if hessian.of_support { damping.max(SUPPORT_DAMPING) } else { damping }

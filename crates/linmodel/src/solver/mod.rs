@@ -5,6 +5,7 @@
 
 mod certificate;
 mod confirmation;
+mod context;
 mod convergence;
 mod cost_model;
 mod data_fit;
@@ -15,6 +16,7 @@ mod lasso;
 mod lbfgs;
 mod line_search;
 mod measurement;
+mod minorant;
 mod penalty;
 mod preconditioner;
 mod search;
@@ -26,53 +28,25 @@ pub use summary::{Progress, Status, Stop, Summary};
 
 use std::sync::Arc;
 
+pub(crate) use context::Control;
 pub(crate) use data_fit::{
     Curvature, CurvatureRequest, DataFit, Evaluation, InterceptBound, Point, Traits,
 };
 pub(crate) use penalty::Penalty;
 pub(crate) use space::Space;
 
+use self::context::Context;
 use self::penalty::Strengths;
-use self::search::{Context, Phase, Search, State};
+use self::search::State;
 use self::step::Stepper;
 use crate::error::Result;
-use crate::linalg::kernel::vector::{dot, scale};
+use crate::linalg::kernel::vector::scale;
 use crate::linalg::parallel;
 use crate::linalg::{LinearModel, Precision};
-
-/// A curvature is taken to be at least this, so that its inverse is finite.
-const TINY: f64 = 1e-290;
 
 /// A sample's solution is only near the true one, so a warm-up is rough and short.
 const WARM_UP_TOL: f64 = 0.01;
 const WARM_UP_ITERATIONS: usize = 10;
-
-/// When to stop, and whom to tell.
-pub(crate) struct Control<'a> {
-    /// The relative distance to the optimal objective to aim for.
-    pub tol: f64,
-    /// Whether an estimate of that distance is not enough.
-    pub certify: bool,
-    /// Whether to go on past the tolerance, for as long as double precision can tell.
-    pub polish: bool,
-    pub max_iterations: usize,
-    /// Single precision is given up where it turns out not to be enough.
-    pub precision: Precision,
-    pub progress: Option<&'a Progress>,
-}
-
-impl Control<'_> {
-    /// The tolerance that the steps aim for. A polished fit has its weights to about nine digits.
-    fn aimed_tol(&self) -> f64 {
-        const POLISHED: f64 = 1e-19;
-        if self.polish { POLISHED } else { self.tol }
-    }
-
-    /// The tolerance that counts as reached when no step helps any more.
-    fn promised_tol(&self) -> f64 {
-        self.tol.max(Precision::Double.resolution())
-    }
-}
 
 /// Models on their way to an optimum. Each solve goes on from the last, with what it learned about
 /// the curvature; the models share one preconditioner, so they should fit much the same rows.
@@ -133,7 +107,7 @@ impl Solver {
             .zip(&points);
         let objectives: Vec<_> = found
             .map(|(mut found, point)| {
-                found.loss + strengths.apply(point.values, &mut found.gradient)
+                found.loss + strengths.apply(space, point.values, &mut found.gradient)
             })
             .collect();
         for ((state, scaled), pair) in self.states.iter_mut().zip(scaled).zip(objectives.chunks(2))
@@ -179,8 +153,7 @@ impl Solver {
         };
         // A sample weighed up to all the rows would overfit at their penalty.
         let factor = (data_fit.traits().rows as f64 / sample.traits().rows as f64).sqrt();
-        let penalty = Penalty { l1: factor * penalty.l1, l2: factor * penalty.l2 };
-        self.solve(&*sample, penalty, &control)?;
+        self.solve(&*sample, penalty.times(factor), &control)?;
         self.stepper.forget();
         Ok(true)
     }
@@ -214,35 +187,21 @@ impl Solver {
                         .iter_mut()
                         .for_each(|state| space.remove_common_shift(&mut state.values, 0));
                 }
-                let mut searches: Vec<_> = states
-                    .iter_mut()
-                    .enumerate()
-                    .map(|(model, state)| Search::new(model, state))
-                    .collect();
-                while searches.iter().any(Search::is_live) {
-                    stepper.advance(&mut searches, &context)?;
-                    status(&searches).report(control.progress)?;
+                if !cost_model::takes_turns(data_fit, models, space.dimension()) {
+                    return stepper.run(states, 0, &context);
                 }
-                Ok(searches.iter().map(summary).collect())
+                let mut summaries = Vec::new();
+                for model in 0..models {
+                    summaries.append(&mut stepper.run(
+                        &mut states[model..=model],
+                        model,
+                        &context,
+                    )?);
+                    states[(model + 1) % models].history =
+                        std::mem::take(&mut states[model].history);
+                }
+                Ok(summaries)
             },
         )
-    }
-}
-
-fn summary(search: &Search<'_>) -> Summary {
-    Summary {
-        stop: if let Phase::Done(stop) = search.phase { stop } else { Stop::IterationLimit },
-        iterations: search.steps,
-        passes: search.passes,
-        objective: search.objective,
-        duality_gap: search.duality_gap,
-        gradient_norm: dot(search.subgradient(), search.subgradient()).sqrt(),
-    }
-}
-
-fn status(searches: &[Search<'_>]) -> Status {
-    Status {
-        passes: searches.iter().map(|search| search.passes).max().unwrap_or(0),
-        relative_gap: searches.iter().map(Search::relative_gap).fold(0.0, f64::max),
     }
 }

@@ -16,34 +16,32 @@ impl Penalty {
         Self { l1: l1_ratio / c, l2: (1.0 - l1_ratio) / c }
     }
 
+    pub(super) fn times(self, factor: f64) -> Self {
+        Self { l1: factor * self.l1, l2: factor * self.l2 }
+    }
+
     pub(crate) fn is_none(&self) -> bool {
         *self == Self::default()
     }
 }
 
-/// A penalty spelled out for every coordinate.
+/// A penalty spelled out for the coordinates.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Strengths {
     pub penalty: Penalty,
-    /// Empty without an L1 term.
+    /// For all outputs; empty without an L1 term.
     pub l1: Vec<f64>,
+    /// For one output.
     pub l2: Vec<f64>,
 }
 
 impl Strengths {
     pub(crate) fn new(space: &Space, penalty: Penalty) -> Self {
-        let spell_out = |strength: &dyn Fn(f64) -> f64| {
-            space
-                .scales
-                .iter()
-                .map(|&scale| strength(scale))
-                .collect::<Vec<_>>()
-                .repeat(space.outputs)
-        };
+        let l1 = || space.scales.iter().map(|scale| penalty.l1 * scale).collect::<Vec<_>>();
         Self {
             penalty,
-            l1: if penalty.l1 > 0.0 { spell_out(&|scale| penalty.l1 * scale) } else { Vec::new() },
-            l2: spell_out(&|scale| penalty.l2 * scale * scale),
+            l1: if penalty.l1 > 0.0 { l1().repeat(space.outputs) } else { Vec::new() },
+            l2: space.scales.iter().map(|scale| penalty.l2 * scale * scale).collect(),
         }
     }
 
@@ -82,9 +80,12 @@ impl Strengths {
     }
 
     /// The penalty at `values`. The gradient of its L2 term is added to `gradient`.
-    pub(crate) fn apply(&self, values: &[f64], gradient: &mut [f64]) -> f64 {
-        add_product(gradient, 1.0, &self.l2, values);
-        sum_of(&self.l2, values, |l2, value| 0.5 * l2 * value * value)
-            + sum_of(&self.l1, values, |l1, value| l1 * value.abs())
+    pub(super) fn apply(&self, space: &Space, values: &[f64], gradient: &mut [f64]) -> f64 {
+        let of_l2 = space.each_output(gradient, |output, gradient| {
+            let values = &values[output * space.stride()..];
+            add_product(gradient, 1.0, &self.l2, values);
+            sum_of(&self.l2, values, |l2, value| 0.5 * l2 * value * value)
+        });
+        of_l2.iter().sum::<f64>() + sum_of(&self.l1, values, |l1, value| l1 * value.abs())
     }
 }

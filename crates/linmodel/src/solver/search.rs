@@ -1,20 +1,19 @@
 //! One model's way to its optimum, as a state machine, so that many can share each pass.
 
 use super::certificate::Tangent;
+use super::context::{Context, Position};
 use super::convergence::{Convergence, Forecast};
-use super::data_fit::{DataFit, Evaluation, Traits};
+use super::data_fit::Evaluation;
 use super::direction;
 use super::lbfgs::Lbfgs;
 use super::line_search::{LineSearch, Probe};
-use super::penalty::Strengths;
 use super::preconditioner::Preconditioner;
-use super::space::Space;
+use super::space::{Space, TINY};
 use super::summary::Stop;
-use super::{Control, TINY};
 use crate::linalg::Precision;
 use crate::linalg::kernel::vector::{dot, sum_over, update};
 
-/// The estimated distance to the optimum is multiplied by this if the loss is [`Traits::kinked`].
+/// The estimated distance to the optimum is multiplied by this if the loss is kinked.
 const KINK_MARGIN: f64 = 100.0;
 
 /// Steps that move only the intercepts begin once the weights' part of the duality gap is within
@@ -23,6 +22,10 @@ const WEIGHTS_SHARE: f64 = 0.7;
 
 /// The L-BFGS pairs that those steps keep. They are as short as the number of outputs.
 const INTERCEPT_PAIRS: usize = 20;
+
+/// A long search keeps an L-BFGS pair for every so many steps, up to this many, whatever they cost.
+const STEPS_PER_PAIR: usize = 5;
+const EARNED_PAIRS: usize = 10;
 
 /// Progress is slow if it takes more than this many steps to halve the decrease. A search has
 /// stalled after as many slow steps whose effect was lost in rounding, and one more for every
@@ -38,16 +41,6 @@ const EXPANSION: f64 = 3.0;
 pub(super) struct State {
     pub values: Vec<f64>,
     pub history: Lbfgs,
-}
-
-/// What all the searches of one solve share.
-pub(super) struct Context<'a> {
-    pub data_fit: &'a dyn DataFit,
-    pub traits: Traits,
-    pub space: &'a Space,
-    pub strengths: &'a Strengths,
-    pub control: &'a Control<'a>,
-    pub history_capacity: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,6 +85,7 @@ pub(super) struct Search<'a> {
     pub steps: usize,
     pub passes: usize,
     pub stalls: usize,
+    pub minorants: usize,
     precision: Precision,
     /// The subgradient of least norm; only kept under an L1 penalty.
     steepest: Vec<f64>,
@@ -101,6 +95,8 @@ pub(super) struct Search<'a> {
     line: LineSearch,
     /// The change of objective that the first-order model predicts for the trial.
     promised: f64,
+    /// The derivative along the direction.
+    slope: f64,
     first_length: f64,
     slow_steps: usize,
     intercept_history: Lbfgs,
@@ -120,6 +116,7 @@ impl<'a> Search<'a> {
             steps: 0,
             passes: 0,
             stalls: 0,
+            minorants: 0,
             precision: Precision::Double,
             steepest: Vec::new(),
             direction: vec![0.0; state.values.len()],
@@ -127,6 +124,7 @@ impl<'a> Search<'a> {
             kind: Move::Free,
             line: LineSearch::default(),
             promised: 0.0,
+            slope: 0.0,
             first_length: 1.0,
             slow_steps: 0,
             intercept_history: Lbfgs::default(),
@@ -137,6 +135,21 @@ impl<'a> Search<'a> {
     /// The point that the next pass should evaluate.
     pub(super) fn trial(&self) -> &[f64] {
         &self.trial
+    }
+
+    pub(super) fn position(&self) -> Position<'_> {
+        let pace = self.convergence.last_decrease() / self.objective.abs();
+        Position {
+            model: self.model,
+            values: &self.state.values,
+            curvatures: &self.current.curvatures,
+            pace,
+        }
+    }
+
+    pub(super) fn tangent<'t>(&'t self, context: &Context<'t>) -> Tangent<'t> {
+        let Context { space, strengths, .. } = *context;
+        Tangent { space, strengths, values: &self.state.values, at: &self.current }
     }
 
     pub(super) fn is_live(&self) -> bool {
@@ -188,7 +201,8 @@ impl<'a> Search<'a> {
     ) {
         (self.passes, self.precision) = (self.passes + 1, precision);
         context.space.centre_gradient(&mut found.gradient);
-        let objective = found.loss + context.strengths.apply(&self.trial, &mut found.gradient);
+        let objective =
+            found.loss + context.strengths.apply(context.space, &self.trial, &mut found.gradient);
         if self.phase == Phase::Starting {
             return match (objective + dot(&found.gradient, &found.gradient)).is_finite() {
                 true => self.arrive(found, objective, context),
@@ -221,8 +235,10 @@ impl<'a> Search<'a> {
 
     /// Records the step to the trial, and says whether progress is slow.
     fn remember(&mut self, found: &Evaluation, decrease: f64, context: &Context<'_>) -> bool {
+        let capacity =
+            context.history_capacity.max((self.steps / STEPS_PER_PAIR).min(EARNED_PAIRS));
         let State { values, history } = &mut *self.state;
-        let kept = history.record(values.len(), context.history_capacity, |step, change| {
+        let kept = history.record(values.len(), capacity, |step, change| {
             update(step, &self.trial, values, |_, new, old| new - old);
             update(change, &found.gradient, &self.current.gradient, |_, new, old| new - old);
             if self.kind == Move::WithinOrthant {
@@ -307,7 +323,7 @@ impl<'a> Search<'a> {
     /// intercepts can gain by their curvature.
     fn measure_gap(&mut self, context: &Context<'_>) -> (f64, f64) {
         let Context { space, strengths, control, .. } = *context;
-        let tangent = Tangent { space, strengths, values: &self.state.values, at: &self.current };
+        let tangent = self.tangent(context);
         let of_weights = tangent.duality_gap(None);
         let slopes = space.intercepts(&self.current.gradient);
         let newton_gains = slopes.iter().zip(&self.current.curvatures);
@@ -332,14 +348,23 @@ impl<'a> Search<'a> {
         bound: f64,
         context: &Context<'_>,
     ) {
-        let is_lasso = matches!(preconditioner, Preconditioner::Lasso(_));
+        let is_lasso = preconditioner.lasso.is_some();
         let is_orthant_wise = context.strengths.has_l1() && !is_lasso;
         self.kind = if is_orthant_wise { Move::WithinOrthant } else { Move::Free };
         let slopes = if is_orthant_wise { &self.steepest } else { &self.current.gradient };
-        direction::quasi_newton(self.state, slopes, preconditioner, context, &mut self.direction);
+        let State { values, history } = &*self.state;
+        direction::quasi_newton(
+            values,
+            history,
+            slopes,
+            preconditioner,
+            context,
+            &mut self.direction,
+        );
         let slope = dot(self.subgradient(), &self.direction);
+        self.slope = slope;
         self.line = LineSearch::new(self.first_length);
-        if self.objective > 0.0 && !preconditioner.is_complete() {
+        if self.objective > 0.0 && !preconditioner.is_complete {
             // A quadratic that promises less than nothing is wrong about the curvature.
             self.line.length = self.first_length.min(2.0 * self.objective / slope.abs());
         }
@@ -348,18 +373,35 @@ impl<'a> Search<'a> {
         self.estimate = self.convergence.estimate(Forecast {
             predicted: 0.5 * slope.abs(),
             bound,
-            has_hessian: preconditioner.is_complete(),
+            has_hessian: preconditioner.is_complete,
             is_wide: context.traits.rows < context.space.varying.len(),
         });
         if context.traits.kinked {
             self.estimate = (KINK_MARGIN * self.estimate).min(bound);
         }
+        if context.space.has_wild_cells {
+            self.estimate = self.estimate.max(self.ordinary_gain(context).min(bound));
+        }
+    }
+
+    /// What the weights could gain one by one if only ordinary cells curved the loss. The curvature
+    /// of a wild cell hides that from Newton's method, and may end a short way on.
+    fn ordinary_gain(&self, Context { space, strengths, .. }: &Context<'_>) -> f64 {
+        let of_output = |(slopes, total): (&[f64], &f64)| {
+            let share = total / space.moments.weight;
+            sum_over(
+                [&space.moments.scatters, slopes, &strengths.l2],
+                move |[scatter, slope, l2]| 0.5 * slope * slope / (share * scatter + l2).max(TINY),
+            )
+        };
+        self.subgradient().chunks(space.stride()).zip(&self.current.curvatures).map(of_output).sum()
     }
 
     /// The duality gap is linear in the intercepts' slopes, so they must be far smaller than the rest.
     fn aim_intercepts(&mut self, context: &Context<'_>) {
         let (history, at) = (&self.intercept_history, &self.current);
         direction::of_intercepts(history, at, context, &mut self.direction);
+        self.slope = dot(&at.gradient, &self.direction);
         (self.kind, self.line) = (Move::InterceptsOnly, LineSearch::new(1.0));
         self.place_trial(context);
     }
@@ -375,7 +417,7 @@ impl<'a> Search<'a> {
             }
         }
         self.promised = if l1.is_empty() {
-            length * dot(&self.current.gradient, &self.direction)
+            length * self.slope
         } else {
             sum_over([trial, values, &self.current.gradient, l1], |[new, old, slope, l1]| {
                 slope * (new - old) + l1 * (new.abs() - old.abs())

@@ -10,7 +10,13 @@ use ndarray::{Array2, aview_mut1, aview1};
 use super::data_fit::Point;
 use crate::data::Columns;
 use crate::linalg::kernel::vector::{add_scaled, dot, sum_of};
-use crate::linalg::{LinearModel, Moments};
+use crate::linalg::{LinearModel, Moments, parallel};
+
+/// A curvature is taken to be at least this, so that its inverse is finite.
+pub(super) const TINY: f64 = 1e-290;
+
+/// The largest Hessian that is ever formed.
+pub(super) const LARGEST_ORDER: usize = 4096;
 
 /// A few columns stand out if there are this many others for each, and yet they hold this share of
 /// what the others do.
@@ -30,17 +36,18 @@ pub(crate) struct Space {
     pub centres: Vec<f64>,
     /// The root mean square of all of each column's cells about its centre.
     pub deviations: Vec<f64>,
+    /// A few such cells can hold all of a column's curvature, which misleads samples and estimates.
+    pub has_wild_cells: bool,
     /// The scale of each column in the penalty, and then 0 for the intercept.
     pub scales: Vec<f64>,
     /// The columns that can change a score by more than the intercept can. The rest keep weight 0.
     pub varying: Vec<u32>,
     /// The share of the rows that fill the emptiest of those columns.
     pub least_density: f64,
-    /// The coordinates of one output that stay 0.
-    pinned: Vec<u32>,
+    constant: Vec<u32>,
     /// For each varying column, its mean square about its centre in the penalty's units.
     variabilities: Vec<f64>,
-    /// The same in descending order.
+    /// The largest of those, in descending order.
     ranked: OnceLock<Vec<f64>>,
 }
 
@@ -57,8 +64,7 @@ impl Space {
             let column = column as usize;
             moments.scatters[column] > 0.0 || moments.means[column] != centres[column]
         };
-        let (varying, mut pinned): (Vec<_>, Vec<_>) = (0..columns as u32).partition(varies);
-        pinned.extend((!intercept).then_some(columns as u32));
+        let (varying, constant): (Vec<_>, Vec<_>) = (0..columns as u32).partition(varies);
         let square =
             |column: usize, mean: f64, variance| variance + (mean - centres[column]).powi(2);
         let ordinary =
@@ -66,7 +72,7 @@ impl Space {
         let relative = |&column: &u32| ordinary(column as usize) / scales[column as usize].powi(2);
         let variabilities = varying.iter().map(relative).collect();
         let mut deviations: Vec<_> = (0..columns).map(|column| ordinary(column).sqrt()).collect();
-        for whole in trimmed {
+        for whole in &trimmed {
             let column = whole.bounds.column;
             deviations[column] = square(column, whole.mean, whole.variance).sqrt();
         }
@@ -79,10 +85,11 @@ impl Space {
             moments,
             centres,
             deviations,
+            has_wild_cells: trimmed.iter().any(|whole| whole.is_wild),
             scales,
             varying,
             least_density,
-            pinned,
+            constant,
             variabilities,
             ranked: OnceLock::new(),
         }
@@ -90,6 +97,21 @@ impl Space {
 
     pub(crate) fn columns(&self) -> usize {
         self.centres.len()
+    }
+
+    /// The columns that are not [`Self::varying`].
+    pub(super) fn constant_columns(&self) -> &[u32] {
+        &self.constant
+    }
+
+    /// Maps each output's coordinates, on threads if that pays.
+    pub(super) fn each_output<R: Send>(
+        &self,
+        values: &mut [f64],
+        each: impl Fn(usize, &mut [f64]) -> R + Send + Sync,
+    ) -> Vec<R> {
+        let lines = values.chunks_mut(self.stride()).enumerate().collect();
+        parallel::map(lines, self.stride() as f64, |(output, line)| each(output, line))
     }
 
     /// The coordinates of one output.
@@ -110,8 +132,9 @@ impl Space {
     }
 
     /// A floor for a column's curvature, where that of all the rows sums to 1.
-    pub(super) fn least_square(&self, column: usize) -> f64 {
-        LEAST_CURVATURE * self.typical_square(column)
+    #[inline(always)]
+    pub(super) fn floor(typical_square: f64) -> f64 {
+        LEAST_CURVATURE * typical_square
     }
 
     /// The last coordinate of each output.
@@ -128,6 +151,10 @@ impl Space {
     fn ranked(&self) -> &[f64] {
         self.ranked.get_or_init(|| {
             let mut ranked = self.variabilities.clone();
+            if ranked.len() > LARGEST_ORDER {
+                ranked.select_nth_unstable_by(LARGEST_ORDER, |a, b| b.total_cmp(a));
+                ranked.truncate(LARGEST_ORDER);
+            }
             ranked.sort_unstable_by(|a, b| b.total_cmp(a));
             ranked
         })
@@ -157,9 +184,11 @@ impl Space {
     /// Whether so few columns hold a large part of all the variability, as common words or the numbers
     /// among many categories do.
     pub(super) fn few_stand_out(&self, count: usize) -> bool {
-        let (few, rest) = self.ranked().split_at(count.min(self.varying.len()));
-        rest.len() > OTHERS_FOR_EACH * count
-            && few.iter().sum::<f64>() > LARGE_PART * rest.iter().sum::<f64>()
+        self.varying.len() > (OTHERS_FOR_EACH + 1) * count && {
+            let few: f64 = self.ranked()[..count].iter().sum();
+            few > LARGE_PART
+                * (sum_of(&self.variabilities, &self.variabilities, |all, _| all) - few)
+        }
     }
 
     pub(crate) fn point<'a>(&self, model: usize, values: &'a [f64]) -> Point<'a> {
@@ -208,16 +237,18 @@ impl Space {
 
     /// Turns a gradient in the weights and intercepts into one in these coordinates.
     pub(crate) fn centre_gradient(&self, gradient: &mut [f64]) {
-        for line in gradient.chunks_mut(self.stride()) {
-            let intercept = line[self.columns()];
-            add_scaled(line, -intercept, &self.centres);
-        }
+        self.each_output(gradient, |_, line| {
+            add_scaled(line, -line[self.columns()], &self.centres)
+        });
         self.pin(gradient);
     }
 
     fn pin(&self, values: &mut [f64]) {
         for line in values.chunks_mut(self.stride()) {
-            self.pinned.iter().for_each(|&index| line[index as usize] = 0.0);
+            self.constant.iter().for_each(|&column| line[column as usize] = 0.0);
+            if !self.intercept {
+                line[self.columns()] = 0.0;
+            }
         }
     }
 
@@ -227,8 +258,7 @@ impl Space {
         for line in values.chunks(self.stride()) {
             add_scaled(&mut total, 1.0, &line[from..]);
         }
-        for line in values.chunks_mut(self.stride()) {
-            add_scaled(&mut line[from..], -1.0 / self.outputs as f64, &total);
-        }
+        let share = -1.0 / self.outputs as f64;
+        self.each_output(values, |_, line| add_scaled(&mut line[from..], share, &total));
     }
 }

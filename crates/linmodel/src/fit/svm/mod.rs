@@ -6,18 +6,19 @@
 mod dual;
 mod rows;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use alpha_loss::Form;
 use ndarray::{Array1, Array2};
-use rayon::prelude::*;
 
 use self::dual::{Certificate, Dual, Geometry};
-use super::problem::Problem;
 use super::settings::Settings;
 use super::solution::Solution;
 use crate::data::Target;
 use crate::error::Result;
-use crate::linalg::LinearModel;
-use crate::solver::{Status, Stop, Summary};
+use crate::linalg::{LinearModel, parallel};
+use crate::objective::{DataStatistics, LabelledMatrix};
+use crate::solver::{Space, Status, Stop, Summary};
 
 /// Beyond this many rows for each column, support vectors outnumber the columns on all but the easiest data.
 const TALLEST: usize = 50;
@@ -37,15 +38,15 @@ struct Patience {
 }
 
 /// `None` if the dual does not suit the problem at all.
-fn patience(problem: &Problem, settings: &Settings) -> Option<Patience> {
-    let (x, space, form) = (problem.features(), &problem.statistics.space, settings.loss.form());
+fn patience(matrix: &LabelledMatrix, space: &Space, settings: &Settings) -> Option<Patience> {
+    let (x, form) = (matrix.x, settings.loss.form());
     let (rows, columns) = (x.rows(), space.varying.len());
     let near_zero = |&column: &u32| {
         space.centres[column as usize].abs()
             <= LARGEST_OFFSET * space.moments.variance(column as usize).sqrt()
     };
     let suits =
-        matches!((form, problem.target()), (Form::Hinge | Form::SquaredHinge, Target::Classes(_)))
+        matches!((form, matrix.target), (Form::Hinge | Form::SquaredHinge, Target::Classes(_)))
             && settings.l1_ratio == 0.0
             && settings.c.is_finite()
             && rows <= TALLEST * columns
@@ -63,11 +64,15 @@ fn patience(problem: &Problem, settings: &Settings) -> Option<Patience> {
 }
 
 /// The optimum, if descent on the dual suits the problem and finds it in good time.
-pub(crate) fn solve_dual(problem: &Problem, settings: &Settings) -> Result<Option<Solution>> {
-    let Some(patience) = patience(problem, settings) else {
+pub(crate) fn solve_dual(
+    matrix: &LabelledMatrix,
+    statistics: &DataStatistics,
+    settings: &Settings,
+) -> Result<Option<Solution>> {
+    let Some(patience) = patience(matrix, &statistics.space, settings) else {
         return Ok(None);
     };
-    let (x, space, target) = (problem.features(), &problem.statistics.space, problem.target());
+    let (x, space, target) = (matrix.x, &statistics.space, matrix.target);
     let mut stretches = vec![0.0; x.columns()];
     for &column in &space.varying {
         stretches[column as usize] = space.scales[column as usize].powi(-2);
@@ -77,19 +82,26 @@ pub(crate) fn solve_dual(problem: &Problem, settings: &Settings) -> Result<Optio
     let geometry =
         Geometry::new(x, stretches, space.intercept.then_some((&space.centres, &variances)));
 
+    let gave_way = AtomicBool::new(false);
     let solve = |output: usize| {
         let positive = output + usize::from(space.outputs == 1);
         let sign = |row| {
             if target.class_of(row) == positive { 1.0 } else { -1.0 }
         };
-        let rows = (0..x.rows()).map(|row| (sign(row), settings.c * problem.row_weight(row)));
+        let weight = |row| matrix.weight_of(row) * statistics.class_factors[target.class_of(row)];
+        let rows = (0..x.rows()).map(|row| (sign(row), settings.c * weight(row)));
         let dual = Dual::new(&geometry, settings.loss.form() == Form::SquaredHinge, rows);
-        descend(dual, settings, x.rows(), patience)
+        // Once one class has given way, so do all.
+        let solved = match gave_way.load(Ordering::Relaxed) {
+            true => None,
+            false => descend(dual, settings, x.rows(), patience)?,
+        };
+        gave_way.fetch_or(solved.is_none(), Ordering::Relaxed);
+        Ok(solved)
     };
-    let Some(solved) = rayon::scope(|_| {
-        (0..space.outputs).into_par_iter().map(solve).collect::<Result<Option<Vec<_>>>>()
-    })?
-    else {
+    let all = || parallel::map((0..space.outputs).collect(), f64::INFINITY, solve);
+    let solved = parallel::in_pool(f64::INFINITY, all).into_iter();
+    let Some(solved) = solved.collect::<Result<Option<Vec<_>>>>()? else {
         return Ok(None);
     };
     let total = settings.c * space.moments.weight;

@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
-use crate::linalg::kernel::Ahead;
+use crate::linalg::kernel;
 use crate::linalg::{
     ColumnIndex, Features, Storage, Stored, level, vectorized, with_entries, with_view,
 };
@@ -128,9 +128,5 @@ fn dense_dot_in<S: Simd>(
 /// Asks for the first page; the hardware follows on from there.
 #[inline(always)]
 pub(super) fn prefetch<T>(values: &[T]) {
-    let values = &values[..values.len().min(PREFETCH_BYTES / size_of::<T>())];
-    // A turn asks for two lines.
-    let turns = size_of_val(values) / 128 + 1;
-    let mut prefetcher = Ahead::new(values.as_ptr(), values.len()).over(turns);
-    (0..turns).for_each(|_| prefetcher.turn());
+    kernel::prefetch(values.as_ptr(), values.len().min(PREFETCH_BYTES / size_of::<T>()));
 }

@@ -25,6 +25,8 @@ pub(crate) struct Tally {
     pub curvature: f64,
     /// The weight of the rows whose own class does not have the strictly best score.
     pub mistakes: f64,
+    /// Of slope² over curvature. For a softmax, that of the row's own class against the rest.
+    pub squared_slopes: f64,
 }
 
 impl std::ops::AddAssign for Tally {
@@ -33,6 +35,7 @@ impl std::ops::AddAssign for Tally {
         self.slope += other.slope;
         self.curvature += other.curvature;
         self.mistakes += other.mistakes;
+        self.squared_slopes += other.squared_slopes;
     }
 }
 
@@ -114,7 +117,7 @@ impl<T: Real> Rows<'_, T> {
         terms: impl Fn(usize, Vector<T, S>) -> (Terms<T, S>, Vector<T, S>),
     ) -> Tally {
         let zero = splat::<T, S>(simd, 0.0);
-        let mut sums = [zero; 4];
+        let mut sums = [zero; 5];
         let lanes = Vector::<T, S>::LEN;
         for vector in 0..scores.len() / lanes {
             let at = vector * lanes;
@@ -127,6 +130,7 @@ impl<T: Real> Rows<'_, T> {
             sums[1] += slope;
             sums[2] += curvature;
             sums[3] += margin.simd_gt(zero).select(zero, weight);
+            sums[4] += slope.simd_eq(zero).select(zero, slope * (slope / curvature));
             let result = if self.wanted == Derivative::Slope { slope } else { curvature };
             store::<T, S>(result, scores, at);
         }
@@ -135,6 +139,7 @@ impl<T: Real> Rows<'_, T> {
             slope: sums[1].reduce_sum().wide(),
             curvature: sums[2].reduce_sum().wide(),
             mistakes: sums[3].reduce_sum().wide(),
+            squared_slopes: sums[4].reduce_sum().wide(),
         }
     }
 }
@@ -231,7 +236,7 @@ impl<T: Real> Softmax<'_, T> {
     fn apply_in<S: Simd>(self, simd: S, scores: &mut [T], stride: usize, tallies: &mut [Tally]) {
         let (zero, gain) = (splat::<T, S>(simd, 0.0), T::of(self.gain));
         let mut class_sums = vec![[zero; 2]; tallies.len()];
-        let (mut loss, mut mistakes) = (zero, zero);
+        let (mut loss, mut mistakes, mut squared_slopes) = (zero, zero, zero);
         for at in (0..stride).step_by(Vector::<T, S>::LEN) {
             let (class, weight) = (load(simd, self.classes, at), load(simd, self.weights, at));
             let (mut own, mut rival) = (zero, splat::<T, S>(simd, f64::NEG_INFINITY));
@@ -256,6 +261,7 @@ impl<T: Real> Softmax<'_, T> {
             let counts = weight.simd_gt(zero);
             loss += counts.select(weight * value, zero);
             mistakes += own.simd_gt(rival).select(zero, weight);
+            squared_slopes += counts.select(weight * other_odds / own_odds, zero);
             let inverse_total = (own_odds + other_odds).recip();
             let pull = weight * power * gain;
             for (k, sums) in class_sums.iter_mut().enumerate() {
@@ -272,6 +278,7 @@ impl<T: Real> Softmax<'_, T> {
             }
         }
         tallies[0].loss += loss.reduce_sum().wide();
+        tallies[0].squared_slopes += squared_slopes.reduce_sum().wide();
         tallies[0].mistakes += mistakes.reduce_sum().wide();
         for (tally, sums) in tallies.iter_mut().zip(&class_sums) {
             tally.slope += sums[0].reduce_sum().wide();

@@ -13,7 +13,7 @@ pub(crate) mod vector;
 
 use fearless_simd::SimdFloatElement;
 pub(crate) use panel::{Lines, Panel, padded};
-pub(crate) use prefetch::Ahead;
+pub(crate) use prefetch::{Ahead, prefetch};
 
 use super::features::Stored;
 

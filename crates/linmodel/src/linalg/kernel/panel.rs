@@ -3,7 +3,7 @@
 use super::Real;
 use crate::linalg::simd::vectorized;
 
-const CACHE_LINE: usize = 64;
+pub(super) const CACHE_LINE: usize = 64;
 
 /// `len` rounded up to whole vectors of the widest kind.
 #[inline(always)]
@@ -22,6 +22,11 @@ pub(crate) struct Lines<'a, T> {
 }
 
 impl<'a, T> Lines<'a, T> {
+    /// The first `count` lines.
+    pub(crate) fn first(self, count: usize) -> Self {
+        Self { count, ..self }
+    }
+
     /// The first `len` values of a line.
     #[inline(always)]
     pub(crate) fn line(&self, index: usize, len: usize) -> &'a [T] {

@@ -78,16 +78,33 @@ pub(crate) fn update(
     b: &[f64],
     rule: impl Fn(f64, f64, f64) -> f64 + Copy + Send + Sync,
 ) {
-    if let Some(middle) = middle(to.len().min(a.len()).min(b.len())) {
-        let (to, a, b) = (to.split_at_mut(middle), a.split_at(middle), b.split_at(middle));
-        join(|| update(to.0, a.0, b.0, rule), || update(to.1, a.1, b.1, rule));
+    update_over(to, [a, b], move |to, [a, b]| rule(to, a, b));
+}
+
+/// [`update`] from any number of vectors.
+pub(crate) fn update_over<const N: usize>(
+    to: &mut [f64],
+    vectors: [&[f64]; N],
+    rule: impl Fn(f64, [f64; N]) -> f64 + Copy + Send + Sync,
+) {
+    let len = vectors.iter().fold(to.len(), |len, vector| len.min(vector.len()));
+    if let Some(middle) = middle(len) {
+        let (left, right) = (vectors.map(|all| &all[..middle]), vectors.map(|all| &all[middle..]));
+        let to = to.split_at_mut(middle);
+        join(|| update_over(to.0, left, rule), || update_over(to.1, right, rule));
         return;
     }
     vectorized(
         #[inline(always)]
-        || {
-            for ((to, &a), &b) in to.iter_mut().zip(a).zip(b) {
-                *to = rule(*to, a, b);
+        move || {
+            let (to, mut vectors) = (&mut to[..len], vectors);
+            vectors.iter_mut().for_each(|vector| *vector = &vector[..len]);
+            for at in 0..len {
+                let mut values = [0.0; N];
+                for (value, vector) in values.iter_mut().zip(&vectors) {
+                    *value = vector[at];
+                }
+                to[at] = rule(to[at], values);
             }
         },
     );
@@ -95,7 +112,7 @@ pub(crate) fn update(
 
 /// `to += by · from`.
 pub(crate) fn add_scaled(to: &mut [f64], by: f64, from: &[f64]) {
-    update(to, from, from, move |to, from, _| to + by * from);
+    update_over(to, [from], move |to, [from]| to + by * from);
 }
 
 /// `to[i] += by · a[i] · b[i]`.
@@ -105,15 +122,7 @@ pub(crate) fn add_product(to: &mut [f64], by: f64, a: &[f64], b: &[f64]) {
 
 /// `values[i] = rule(values[i])`.
 pub(crate) fn map(values: &mut [f64], rule: impl Fn(f64) -> f64 + Copy + Send + Sync) {
-    if let Some(middle) = middle(values.len()) {
-        let (left, right) = values.split_at_mut(middle);
-        join(|| map(left, rule), || map(right, rule));
-        return;
-    }
-    vectorized(
-        #[inline(always)]
-        || values.iter_mut().for_each(|value| *value = rule(*value)),
-    );
+    update_over(values, [], move |value, []| rule(value));
 }
 
 /// `values *= by`.

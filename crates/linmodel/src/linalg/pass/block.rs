@@ -111,7 +111,7 @@ impl<'a, T: Real> Block<'a, T> {
             Self::Columns(columns) => {
                 dense::dots(level(), *columns, factors.lines(), Ahead::NOTHING, panel)
             }
-            Self::Sparse(csr, rows) => sparse::scatter(csr, rows.clone(), factors, panel),
+            Self::Sparse(csr, rows) => sparse::scatter(csr, rows.clone(), factors.lines(), panel),
         }
     }
 }
@@ -171,7 +171,7 @@ fn convert<T: Real>(from: &[impl Stored], to: &mut [T]) {
 
 /// One number for each model and column, weights or sums, laid out for the kernels of one matrix.
 pub(crate) struct Coefficients<T> {
-    panel: Panel<T>,
+    pub(super) panel: Panel<T>,
     models: usize,
     /// How many models share a line of the panel.
     interleaving: usize,

@@ -3,6 +3,7 @@
 mod block;
 pub(crate) mod gram;
 mod moments;
+mod powers;
 mod scores;
 
 use std::marker::PhantomData;
@@ -11,7 +12,8 @@ use std::ops::Range;
 use ndarray::{Array2, ArrayView2};
 
 pub(crate) use block::{Block, Coefficients};
-pub(crate) use moments::{MomentSums, Moments};
+pub(crate) use moments::{Moments, Powers};
+pub(crate) use powers::PowerSums;
 
 use super::features::{Features, Storage};
 use super::kernel::{Panel, Real, padded};
@@ -49,7 +51,7 @@ impl Features<'_> {
     fn block_rows<T>(&self, models: usize) -> usize {
         let row_bytes = (self.columns() + models).max(1) * size_of::<T>();
         let rows = match &self.0 {
-            Storage::Sparse(_) => 64,
+            Storage::Sparse(_) => (8192 * self.rows() / self.stored().max(1)).clamp(32, 256),
             Storage::Dense(dense) if dense.is_column_major() => {
                 ((384 << 10) / row_bytes).clamp(512, 2048)
             }

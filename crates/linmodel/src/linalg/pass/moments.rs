@@ -6,8 +6,12 @@ use super::block::{Block, with_lines};
 use crate::error::{Error, Result, expect_count};
 use crate::linalg::features::{ColumnIndex, Features, Stored, with_entries};
 use crate::linalg::kernel::moments::{MOMENTS, of_columns, of_rows};
-use crate::linalg::kernel::{Panel, Real};
+use crate::linalg::kernel::vector::update;
+use crate::linalg::kernel::{Panel, Real, prefetch};
 use crate::linalg::simd::level;
+
+/// The values that the sums keep for one column of a sparse matrix.
+const SLOT: usize = 1 + MOMENTS;
 
 /// Weighted statistics of every column over some rows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,7 +25,28 @@ pub(crate) struct Moments {
     pub occupied: Vec<f64>,
 }
 
+/// Sums over the rows of a weight `h` times powers of `z = x - centres`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Powers {
+    /// `Σ h`.
+    pub total: f64,
+    /// `Σ h z`.
+    pub firsts: Vec<f64>,
+    /// `Σ h z²`.
+    pub seconds: Vec<f64>,
+}
+
 impl Moments {
+    pub(crate) fn about(&self, centres: &[f64]) -> Powers {
+        let total = self.weight;
+        let (mut firsts, mut seconds) = (vec![0.0; centres.len()], vec![0.0; centres.len()]);
+        update(&mut firsts, &self.means, centres, move |_, mean, centre| total * (mean - centre));
+        update(&mut seconds, &self.scatters, &firsts, move |_, scatter, first| {
+            scatter + if total > 0.0 { first * (first / total) } else { 0.0 }
+        });
+        Powers { total, firsts, seconds }
+    }
+
     pub(crate) fn variance(&self, column: usize) -> f64 {
         self.scatters[column] / self.weight
     }
@@ -36,64 +61,52 @@ impl Moments {
 pub(crate) struct MomentSums<'a, T> {
     shifts: &'a Panel<T>,
     weight: f64,
-    sums: Sums<T>,
+    /// Dense: a line for each moment. Sparse: one line, with each column's shift and then the moments
+    /// of its stored values, so that a value costs one cache line.
+    sums: Panel<T>,
+    is_sparse: bool,
     /// Zeros, in which a sparse row that may repeat a column is added up.
     row: Vec<f64>,
 }
 
-enum Sums<T> {
-    /// One line for each moment.
-    Dense(Panel<T>),
-    /// For each column its shift, then the moments of its stored values: one cache line a value.
-    Sparse(Vec<[f64; 1 + MOMENTS]>),
-}
-
 impl<'a, T: Real> MomentSums<'a, T> {
     pub(crate) fn new(x: &Features<'_>, shifts: &'a Panel<T>) -> Self {
-        let sums = if x.is_sparse() {
-            let start = |shift: &T| [shift.wide(), 0.0, 0.0, 0.0];
-            Sums::Sparse(shifts.line(0)[..x.columns()].iter().map(start).collect())
-        } else {
-            Sums::Dense(Panel::zeros(MOMENTS, x.columns()))
-        };
-        Self { shifts, weight: 0.0, sums, row: Vec::new() }
+        let (columns, is_sparse) = (x.columns(), x.is_sparse());
+        let (count, len) = if is_sparse { (1, SLOT * columns) } else { (MOMENTS, columns) };
+        let mut sums = Panel::zeros(count, len);
+        if is_sparse {
+            let slots = sums.line_mut(0).iter_mut().step_by(SLOT);
+            slots.zip(shifts.line(0)).for_each(|(slot, &shift)| *slot = shift);
+        }
+        Self { shifts, weight: 0.0, sums, is_sparse, row: Vec::new() }
     }
 
     /// Adds a block of the matrix given to [`Self::new`]. The padding of `weights` must be zero.
     pub(crate) fn add(&mut self, block: &Block<'_, T>, weights: &[T]) {
         // One by one, as a full sparse column adds them, so that it is left with exactly no zeros.
         self.weight = weights.iter().fold(self.weight, |total, weight| total + weight.wide());
-        let shifts = self.shifts.line(0);
-        match (block, &mut self.sums) {
-            (Block::Rows(rows, ahead), Sums::Dense(sums)) => {
+        let (shifts, sums) = (self.shifts.line(0), &mut self.sums);
+        match block {
+            Block::Rows(rows, ahead) => {
                 with_lines!(*rows, lines => of_rows(level(), lines, weights, shifts, *ahead, sums))
             }
-            (Block::Columns(columns), Sums::Dense(sums)) => {
-                of_columns(level(), *columns, weights, shifts, sums);
-            }
-            (Block::Sparse(csr, rows), Sums::Sparse(sums)) => {
-                for (row, weight) in rows.clone().zip(weights) {
+            Block::Columns(columns) => of_columns(level(), *columns, weights, shifts, sums),
+            Block::Sparse(csr, rows) => with_entries!(csr, indices, values => {
+                let (ahead, sums) = (csr.span(rows.clone()).len(), sums.line_mut(0).as_chunks_mut().0);
+                for (row, &weight) in rows.clone().zip(weights) {
                     let span = csr.span(row..row + 1);
-                    with_entries!(csr, indices, values => {
-                        add_entries(&indices[span.clone()], &values[span], weight.wide(), sums, &mut self.row)
-                    });
+                    prefetch(indices.as_ptr().wrapping_add(span.start + ahead), span.len());
+                    prefetch(values.as_ptr().wrapping_add(span.start + ahead), span.len());
+                    add_entries(&indices[span.clone()], &values[span], weight, sums, &mut self.row);
                 }
-            }
-            _ => unreachable!("the sums were laid out for this matrix"),
+            }),
         }
     }
 
+    /// The shifts among sparse sums are spoiled, so nothing more can be added.
     pub(crate) fn merged(mut self, other: Self) -> Self {
         self.weight += other.weight;
-        match (&mut self.sums, &other.sums) {
-            (Sums::Dense(sums), Sums::Dense(terms)) => sums.add(terms),
-            (Sums::Sparse(sums), Sums::Sparse(terms)) => {
-                for (sums, terms) in sums.iter_mut().zip(terms) {
-                    (1..=MOMENTS).for_each(|moment| sums[moment] += terms[moment]);
-                }
-            }
-            _ => unreachable!("the sums were laid out for one matrix"),
-        }
+        self.sums.add(&other.sums);
         self
     }
 
@@ -107,13 +120,13 @@ impl<'a, T: Real> MomentSums<'a, T> {
         };
         for column in 0..columns {
             let shift = self.shifts.line(0)[column].wide();
-            let [first, second, occupied] = match &self.sums {
-                Sums::Dense(sums) => std::array::from_fn(|moment| sums.line(moment)[column].wide()),
-                Sums::Sparse(sums) => {
-                    let [_, first, second, occupied] = sums[column];
-                    let zeros = (weight - occupied).max(0.0);
-                    [first - zeros * shift, second + zeros * shift * shift, occupied]
-                }
+            let [first, second, occupied] = if self.is_sparse {
+                let [first, second, occupied] =
+                    [1, 2, 3].map(|moment| self.sums.line(0)[SLOT * column + moment].wide());
+                let zeros = (weight - occupied).max(0.0);
+                [first - zeros * shift, second + zeros * shift * shift, occupied]
+            } else {
+                [0, 1, 2].map(|moment| self.sums.line(moment)[column].wide())
             };
             let offset = if weight > 0.0 { first / weight } else { 0.0 };
             let scatter = second - first * offset;
@@ -126,21 +139,21 @@ impl<'a, T: Real> MomentSums<'a, T> {
     }
 }
 
-fn add_entries(
+fn add_entries<T: Real>(
     indices: &[impl ColumnIndex],
     values: &[impl Stored],
-    weight: f64,
-    sums: &mut [[f64; 1 + MOMENTS]],
+    weight: T,
+    sums: &mut [[T; SLOT]],
     row: &mut Vec<f64>,
 ) {
     let columns = sums.len();
     let mut add = |column: usize, value: f64| {
         if value != 0.0 {
-            let sums = &mut sums[column];
-            let deviation = value - sums[0];
-            sums[1] += weight * deviation;
-            sums[2] += weight * deviation * deviation;
-            sums[3] += weight;
+            let [shift, first, second, occupied] = sums[column];
+            let deviation = T::of(value) - shift;
+            let weighted = weight * deviation;
+            sums[column] =
+                [shift, first + weighted, second + weighted * deviation, occupied + weight];
         }
     };
     let entries = indices.iter().zip(values).map(|(index, value)| (index.get(), value.wide()));
@@ -168,7 +181,9 @@ impl Features<'_> {
             self.read_row(row, &mut shifts.line_mut(0)[..self.columns()]);
         }
         let new_sums = || (MomentSums::new(self, &shifts), Panel::default());
-        let pass = self.pass::<f64>(1, 1).with_overhead(self.moments_overhead());
+        let pass = self
+            .pass::<f64>(1, 1)
+            .with_overhead(((if self.is_sparse() { 2 * SLOT } else { 1 }) * self.columns()) as f64);
         let (sums, _) = pass.fold(
             new_sums,
             |(sums, panel), rows, block| {
@@ -183,11 +198,6 @@ impl Features<'_> {
             |left, right| (left.0.merged(right.0), left.1),
         );
         sums.finish()
-    }
-
-    /// The cycles that one more set of [`MomentSums`] costs.
-    pub(crate) fn moments_overhead(&self) -> f64 {
-        self.columns() as f64 * if self.is_sparse() { 8.0 } else { 1.0 }
     }
 
     /// [`Self::moments`], which also finds any value that is not finite.

@@ -9,8 +9,8 @@ use alpha_loss::{Exponential, Hinge, Logistic, MarginLoss, Squared, SquaredHinge
 use linmodel::rank::{Queries, Ranker};
 use linmodel::remote::{Partition, Remote, Request, Response};
 use linmodel::{
-    AutoTrainer, Features, Labels, LinearModel, Loss, Problem, Scaling, Settings, Setup, Stop,
-    Summary, Target, Values,
+    AutoTrainer, CrossFit, Features, Labels, LinearModel, Loss, Problem, Scaling, Settings, Setup,
+    Stop, Summary, Target, Values,
 };
 use ndarray::{Array1, Array2, Axis, concatenate, s};
 use ndarray_rand::rand::seq::IndexedRandom;
@@ -18,7 +18,7 @@ use ndarray_rand::rand::{Rng, SeedableRng};
 use ndarray_rand::rand_distr::{Gumbel, StandardNormal};
 use rand_chacha::ChaCha8Rng;
 
-use super::generate::Sparse;
+use super::generate::{Recipe, Sparse};
 use super::newton::{Kind, Objective};
 
 const QUERY_ROWS: usize = 6;
@@ -303,4 +303,49 @@ fn awkward_fits_converge_and_never_say_so_falsely() {
     );
     assert_eq!(false_claims, 0);
     assert!(20 * unfinished <= seeds().count(), "{unfinished} fits did not converge");
+}
+
+/// Tall fits are proven on a sample of the rows, whose bound has to hold for all of them.
+#[test]
+fn the_duality_gap_of_a_tall_fit_covers_its_excess() {
+    for (classes, l1_ratio) in [(2, 0.0), (2, 1.0), (3, 0.0), (3, 0.5)] {
+        let data = Recipe::plain(40_000, 6, classes).generate(5);
+        let (problem, settings) = (data.problem(), Settings { l1_ratio, ..Settings::default() });
+        let rough = problem.fit(&settings, None).unwrap().summary;
+        let least = problem.fit(&super::tight(settings), None).unwrap().summary.objective;
+        let gap = rough.duality_gap.unwrap();
+        assert!(
+            rough.objective - least <= gap + 1e-7 && gap <= 1e-4 * rough.objective,
+            "{rough:?}"
+        );
+    }
+}
+
+/// Folds stop on an estimate, which has to be good enough to rank settings by.
+#[test]
+fn folds_of_awkward_tables_end_near_their_optima() {
+    let mut misses = Vec::new();
+    for seed in seeds().step_by(4) {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let (x, scores) = table(rng, 4000, 2);
+        let ids: Vec<_> = scores.rows().into_iter().map(|row| u32::from(row[1] > row[0])).collect();
+        let folds: Vec<_> = (0..ids.len()).map(|row| (row % 2) as u8).collect();
+        let x = x.mapv(|value| value as f32);
+        let problem =
+            |weights| Problem::new(&x, Labels::new(&ids, 2, weights).unwrap(), &Setup::default());
+        let (whole, settings) = (
+            problem(None).unwrap(),
+            Settings { l1_ratio: pick(rng, &[0.0, 1.0]), ..Settings::default() },
+        );
+        let rough = CrossFit::new(&whole, &folds).unwrap().solve(&settings).unwrap().remove(0);
+
+        let weights: Vec<_> = folds.iter().copied().map(f64::from).collect();
+        let scaling = Scaling::Given(whole.scales().iter().copied().map(Some).collect());
+        let labels = Labels::new(&ids, 2, Some(&weights)).unwrap();
+        let fold = Problem::new(&x, labels, &Setup { scaling, ..Setup::default() }).unwrap();
+        let excess =
+            rough.summary.objective / fold.fit(&settings, None).unwrap().summary.objective - 1.0;
+        misses.extend((excess > 10.0 * settings.tol).then_some((seed, settings.l1_ratio, excess)));
+    }
+    assert_eq!(misses, []);
 }
