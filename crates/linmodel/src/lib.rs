@@ -32,6 +32,7 @@
 //! | Fit the same rows many times, or cross-validate | [`Problem`], [`CrossFit`], [`cross_validate`] |
 //! | Run the paper's gradient descent, many models at once | [`descend`] |
 //! | Regress, boost or rank | [`least_squares`], [`boost`], [`rank`] |
+//! | Join several annotators' votes, or find wrong numbers | [`Consensus`], [`ValueIssues`] |
 //! | Measure a model | [`metrics`] |
 
 pub mod boost;
@@ -62,8 +63,9 @@ pub use linalg::{CsrIndices, CsrValues, CsrView, Features, LinearModel, instruct
 pub use linear::{AutoFit, AutoTrainer, Fit, Trainer};
 pub use metrics::Estimate;
 pub use noise::{
-    Audit, AuditSummary, Calibration, Checks, ClassAudit, Identifiability, LabelIssues, Link,
-    LinkForm, Mistake, NextRow, ProbabilityOptions, Review, Reviewed, scores_of_probabilities,
+    Annotator, Audit, AuditSummary, Calibration, Checks, ClassAudit, Consensus, Identifiability,
+    LabelIssues, Link, LinkForm, Mistake, NextRow, ProbabilityOptions, Review, Reviewed,
+    UsualMistake, ValueIssues, Votes, scores_of_probabilities,
 };
 pub use objective::Setup;
 pub use selection::{Comparison, Loss, Trial, Validation};

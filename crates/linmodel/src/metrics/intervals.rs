@@ -39,10 +39,7 @@ impl SampleMean {
         let Self { value, variance, rows } = self;
         let spread = value * (1.0 - value);
         let rows = if variance > 0.0 && spread > 0.0 { spread / variance } else { rows };
-        let pull = Z_95 * Z_95 / rows;
-        let centre = (value + pull / 2.0) / (1.0 + pull);
-        let half = (pull * spread.max(0.0) + pull * pull / 4.0).sqrt() / (1.0 + pull);
-        Estimate { value, low: (centre - half).max(0.0), high: (centre + half).min(1.0) }
+        Estimate::wilson(value, rows)
     }
 
     /// Student's interval. `None` for fewer than two rows.

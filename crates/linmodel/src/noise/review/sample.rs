@@ -9,7 +9,7 @@ use ndarray_rand::rand::SeedableRng;
 use ndarray_rand::rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use crate::metrics::{Estimate, Z_95};
+use crate::metrics::Estimate;
 
 /// With fewer random rows an interval spans most of the range.
 const FEWEST_RANDOM: usize = 20;
@@ -106,7 +106,7 @@ impl<'a> Sample<'a> {
         let (rows, answered) = (self.checked.len() as f64, points.len() as f64);
         let (share, unexplained) = regress(&points);
         let variance_factor = unexplained * (1.0 - answered / rows) / answered;
-        let (low, high) = wilson(share, variance_factor);
+        let Estimate { low, high, .. } = Estimate::wilson(share, variance_factor.recip());
         let skipped = 1.0 - answered / self.rows.len() as f64;
         Some(Estimate {
             value: share,
@@ -153,12 +153,4 @@ fn regress(points: &[(f64, f64)]) -> (f64, f64) {
     let unexplained =
         (1.0 - slope * covariance / variance).max(0.0) * (count - 1.0) / (count - 2.0);
     ((mean_y + slope * (0.5 - mean_x)).clamp(0.0, 1.0), unexplained)
-}
-
-/// Wilson's 95% interval for a share whose estimate has the variance `factor · p (1 - p)`.
-fn wilson(share: f64, factor: f64) -> (f64, f64) {
-    let spread = Z_95 * Z_95 * factor;
-    let margin = (spread * share * (1.0 - share) + spread * spread / 4.0).sqrt();
-    let end = |margin: f64| (share + spread / 2.0 + margin) / (1.0 + spread);
-    (end(-margin).clamp(0.0, share), end(margin).clamp(share, 1.0))
 }
