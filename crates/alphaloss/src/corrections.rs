@@ -31,7 +31,7 @@ pub struct Corrections {
     /// The rows whose `checked` is empty and whose `suggested` is not their label.
     suggestions: Vec<(usize, u32)>,
     uses_checked: bool,
-    columns: Vec<String>,
+    pub(crate) columns: Vec<String>,
     pub(crate) fingerprint: Option<String>,
 }
 

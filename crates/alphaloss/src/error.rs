@@ -81,6 +81,50 @@ pub enum Error {
     #[error("{text:?} is not one of the classes: {}", first_classes(.classes))]
     UnknownClass { text: String, classes: Vec<String> },
 
+    #[error("there are too few rows of each class to audit")]
+    TooFewRowsToAudit,
+
+    #[error("probabilities need a column p_<class> for each class")]
+    UnreadableProbabilities(#[source] datasets::Error),
+
+    #[error("it has probabilities for {found} rows, but the data has {expected}")]
+    ProbabilityRows { found: usize, expected: usize },
+
+    #[error("its column row does not list row {0} of the data; rows count from 1")]
+    NoProbabilities(u64),
+
+    #[error(
+        "each class needs a probability from 0 to 1, and not a score, a percentage or an empty cell"
+    )]
+    NotAProbability,
+
+    #[error(
+        "the probabilities sum to {0:.3}, not 1; they must cover the data's classes and no others"
+    )]
+    ProbabilitySum(f64),
+
+    #[error("another review is using this file; answer in its page, or stop it first")]
+    ReviewIsRunning,
+
+    #[error(
+        "the data's rows have changed since these answers were given; restore the data or start a new file. If every row has kept its number, delete the column data_fingerprint to go on"
+    )]
+    DataHasChanged,
+
+    #[error(
+        "another program has changed this file; start the review again to take in those changes"
+    )]
+    AnswersWereEdited,
+
+    #[error("row {0} has got another answer in another tab")]
+    AnsweredElsewhere(u64),
+
+    #[error("{0}")]
+    BadRequest(String),
+
+    #[error("cannot serve the page on port {port}: {source}")]
+    CannotServe { port: u16, source: io::Error },
+
     #[error("{}: {source}", .path.display())]
     Io { path: PathBuf, source: io::Error },
 

@@ -38,8 +38,12 @@ mod model;
 mod onnx;
 mod options;
 mod output;
+mod probabilities;
 mod remedy;
+#[cfg(feature = "review")]
+pub mod review;
 mod scored;
+mod spreadsheet;
 mod train;
 mod warning;
 
@@ -62,5 +66,6 @@ pub use options::{Boost, Loss, ModelKind, Options, Task};
 pub use output::{AtomicFile, StagedFile, back_up};
 pub use remedy::{Remedy, Setting};
 pub use scored::Scored;
+pub use spreadsheet::spreadsheet_safe;
 pub use train::{Evidence, Fit, Summary, Tuning, train, train_remote};
 pub use warning::Warning;

@@ -65,6 +65,12 @@ impl Model {
         })
     }
 
+    pub(crate) fn set_link_to_true_labels(&mut self, link: Link) {
+        self.0.link = Some(link);
+        // The rates were those of the inferred labels.
+        (self.0.training.denoise, self.0.training.flip_rates) = (true, Vec::new());
+    }
+
     /// What the model is for.
     pub fn task(&self) -> Task {
         self.0.task

@@ -2,7 +2,7 @@
 
 use linmodel::boost::Contest;
 use linmodel::metrics::OperatingPoint;
-use linmodel::{AuditSummary, Comparison, LabelIssues, OutOfFold, Trial};
+use linmodel::{AuditSummary, Checks, Comparison, LabelIssues, OutOfFold, Trial};
 
 use serde::Serialize;
 
@@ -41,6 +41,8 @@ pub struct Summary {
     pub comparison: Option<Comparison>,
     /// How many labels look wrong.
     pub audit: Option<AuditSummary>,
+    /// What the checked rows show, if there are any. Its accuracy is this model's.
+    pub checks: Option<Checks>,
     /// What the chosen threshold achieved out of fold.
     pub threshold: Option<OperatingPoint>,
     /// The settings that were tried.

@@ -10,6 +10,7 @@ mod regress;
 mod remote;
 mod threshold;
 mod trees;
+mod true_labels;
 mod warnings;
 
 use std::sync::Arc;
@@ -35,7 +36,8 @@ const WORD_UNIT: f64 = 0.5;
 
 /// Trains a model on `examples`, whose features `encoding` describes.
 ///
-/// With every setting fixed and a loss that has an inverse link, this is one fit and nothing more.
+/// If the labels have [checked rows](linmodel::Labels::with_checked), the model is of the true labels.
+/// Otherwise, with every setting fixed and a loss that has an inverse link, this is one fit and nothing more.
 /// `progress` hears of every pass over the data and can cancel. The work runs on the current rayon pool.
 ///
 /// ```
@@ -59,7 +61,14 @@ pub fn train(
 ) -> Result<Fit> {
     let cross_validate = options.cross_validate || options.goal.is_some();
     let options = &Options { cross_validate, ..options.clone() };
-    let mut fit = fit_as_given(encoding, examples, options, progress)?;
+    let checks = match examples.target {
+        Target::Classes(labels) => labels.checked().map(|checked| (labels, checked)),
+        Target::Values(_) => None,
+    };
+    let mut fit = match checks.filter(|(_, checked)| checked.iter().any(Option::is_some)) {
+        Some(checks) => true_labels::fit(encoding, examples, checks, options, progress)?,
+        None => fit_as_given(encoding, examples, options, progress)?,
+    };
     prepare_for_use(&mut fit, examples, options)?;
     if let (Target::Classes(labels), Some(_)) = (examples.target, &fit.out_of_fold) {
         let leaks = leakage::find(fit.model.encoding(), examples.features, &labels);
@@ -72,7 +81,11 @@ pub fn train(
 fn prepare_for_use(fit: &mut Fit, examples: &Examples, options: &Options) -> Result<()> {
     let (x, weights) = (examples.features, examples.target.weights());
     let is_converged = fit.summary.solver.is_some_and(|solver| solver.converged());
-    if is_converged && examples.groups.is_none() && !options.balanced {
+    if is_converged
+        && fit.summary.checks.is_none()
+        && examples.groups.is_none()
+        && !options.balanced
+    {
         fit.model.measure_standard_errors(x, weights)?;
     }
     match (options.goal, examples.target) {

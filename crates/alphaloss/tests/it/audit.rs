@@ -8,7 +8,7 @@ fn the_audit_finds_planted_flips() {
     let printed = case.run("audit train.csv --label label");
     printed.says(&["look wrong", "may prove right", "follow a pattern", "95% interval"]);
     let audit = printed.table();
-    assert_eq!(audit.header, ["row", "label", "suggested", "p_wrong", "flagged"]);
+    assert_eq!(audit.header, ["row", "label", "suggested", "p_wrong", "flagged", "checked"]);
     assert!(audit.numbers("p_wrong").is_sorted_by(|a, b| a >= b));
 
     let (truth, given) = (case.table("truth.csv"), case.table("train.csv").texts("label"));
@@ -30,11 +30,11 @@ fn the_audit_finds_planted_flips() {
 fn rows_without_a_label_keep_their_numbers_and_come_last() {
     let case = Sandbox::case("missing-values");
     let audit = case.run("audit train.csv --keep plan,label").table();
-    assert_eq!(audit.header[5..], ["plan", "input_label"]);
+    assert_eq!(audit.header[6..], ["plan", "input_label"]);
     assert_eq!(audit.texts("row")[197..], ["17", "78", "151"]);
     let plans = case.table("train.csv").texts("plan");
     for line in &audit.rows {
-        assert_eq!(line[5], plans[line[0].parse::<usize>().unwrap() - 1]);
+        assert_eq!(line[6], plans[line[0].parse::<usize>().unwrap() - 1]);
     }
 }
 
@@ -90,7 +90,7 @@ fn corrections_give_the_model_of_the_corrected_file() {
     // As a spreadsheet saves it after the unflagged rows are deleted.
     let flagged: Vec<_> = doubts.rows.iter().filter(|line| &line[4] == "true").collect();
     let lines =
-        flagged.iter().map(|line| format!("{};{};{};0,9;WAHR\r\n", &line[0], &line[1], &line[2]));
+        flagged.iter().map(|line| format!("{};{};{};0,9;WAHR;\r\n", &line[0], &line[1], &line[2]));
     case.write(
         "saved.csv",
         format!("\u{feff}{}\r\n{}", doubts.header.join(";"), String::from_iter(lines)),

@@ -2,10 +2,12 @@
 
 mod audit;
 mod cases;
+mod checked_rows;
 mod faults;
 mod manual;
 mod methods;
 mod model_file;
+mod review;
 mod safety;
 mod sandbox;
 mod usage;

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::ops::Range;
 
+use alphaloss::spreadsheet_safe;
 use anyhow::Result;
 use datasets::{Decimal, KeptColumn, Layout};
 use rayon::prelude::*;
@@ -71,39 +73,78 @@ impl CsvOutput {
 
     /// Writes `count` rows in order, whose cells `fill` gives.
     pub fn rows(&mut self, count: usize, fill: impl Fn(usize, &mut Cells) + Sync) -> Result<()> {
-        if let Some(header) = self.header.take() {
-            if self.dialect.byte_order_mark {
-                self.output.write("\u{feff}")?;
-            }
-            self.write(1, &|_, cells| header.iter().for_each(|name| cells.text(name)))?;
+        self.write_header()?;
+        let step = PIECES_AT_ONCE * self.piece_rows();
+        for start in (0..count).step_by(step) {
+            let pieces = self.format(start..count.min(start + step), &fill);
+            pieces.into_iter().try_for_each(|piece| self.output.write(piece.bytes))?;
         }
-        self.write(count, &fill)
+        Ok(())
+    }
+
+    /// Writes each row once, in this `order`. They are filled in their own order, as jumping about
+    /// in many columns would miss the cache at every cell.
+    pub fn reordered_rows(
+        &mut self,
+        order: &[usize],
+        fill: impl Fn(usize, &mut Cells) + Sync,
+    ) -> Result<()> {
+        self.write_header()?;
+        let (pieces, size) = (self.format(0..order.len(), &fill), self.piece_rows());
+        for rows in order.chunks(size) {
+            let lines: Vec<_> =
+                rows.iter().map(|row| pieces[row / size].line(row % size)).collect();
+            self.output.write(lines.concat())?;
+        }
+        Ok(())
     }
 
     pub fn into_output(self) -> Output {
         self.output
     }
 
-    fn write(&mut self, count: usize, fill: &(dyn Fn(usize, &mut Cells) + Sync)) -> Result<()> {
-        let piece_rows = CELLS_IN_A_PIECE.div_ceil(self.width);
+    fn write_header(&mut self) -> Result<()> {
+        let Some(header) = self.header.take() else { return Ok(()) };
+        if self.dialect.byte_order_mark {
+            self.output.write("\u{feff}")?;
+        }
+        let piece = self.format(0..1, &|_, cells| header.iter().for_each(|name| cells.text(name)));
+        self.output.write(&piece[0].bytes)
+    }
+
+    fn piece_rows(&self) -> usize {
+        CELLS_IN_A_PIECE.div_ceil(self.width)
+    }
+
+    fn format(&self, rows: Range<usize>, fill: &(dyn Fn(usize, &mut Cells) + Sync)) -> Vec<Piece> {
         let (dialect, on_terminal) = (self.dialect, self.output.is_terminal());
+        let (size, width) = (self.piece_rows(), self.width);
         let quoting = csv_core::WriterBuilder::new().delimiter(dialect.separator).build();
-        let format = |&start: &usize| {
-            let rows = start..count.min(start + piece_rows);
-            let bytes = Vec::with_capacity(rows.len() * self.width * USUAL_CELL_BYTES);
+        let piece = |&start: &usize| {
+            let rows = start..rows.end.min(start + size);
+            let bytes = Vec::with_capacity(rows.len() * width * USUAL_CELL_BYTES);
             let mut cells = Cells { bytes, dialect, quoting: &quoting, on_terminal };
+            let mut starts = vec![0];
             for row in rows {
                 fill(row, &mut cells);
                 cells.end_row();
+                starts.push(cells.bytes.len());
             }
-            cells.bytes
+            Piece { bytes: cells.bytes, starts }
         };
-        let starts: Vec<usize> = (0..count).step_by(piece_rows).collect();
-        for starts in starts.chunks(PIECES_AT_ONCE) {
-            let pieces: Vec<_> = starts.par_iter().map(format).collect();
-            pieces.into_iter().try_for_each(|piece| self.output.write(piece))?;
-        }
-        Ok(())
+        Vec::from_iter(rows.clone().step_by(size)).par_iter().map(piece).collect()
+    }
+}
+
+/// Formatted rows, with where each starts and where the last ends.
+struct Piece {
+    bytes: Vec<u8>,
+    starts: Vec<usize>,
+}
+
+impl Piece {
+    fn line(&self, row: usize) -> &[u8] {
+        &self.bytes[self.starts[row]..self.starts[row + 1]]
     }
 }
 
@@ -127,8 +168,7 @@ impl Cells<'_> {
 
     pub fn text(&mut self, text: &str) {
         let text = if self.on_terminal { visible(text) } else { Cow::Borrowed(text) };
-        let text = if is_formula(&text) { format!("'{text}").into() } else { text };
-        self.push(text.as_bytes());
+        self.push(spreadsheet_safe(&text).as_bytes());
     }
 
     pub fn kept(&mut self, columns: &[KeptColumn], row: usize) {
@@ -152,20 +192,5 @@ impl Cells<'_> {
     fn end_row(&mut self) {
         self.bytes.pop();
         self.bytes.push(b'\n');
-    }
-}
-
-/// Whether a spreadsheet would run the cell. A signed number, or a sign alone, is only read.
-fn is_formula(text: &str) -> bool {
-    let text = text.trim_start();
-    match text.strip_prefix(['+', '-']) {
-        Some(rest) => {
-            let digits = rest
-                .trim_end_matches('%')
-                .bytes()
-                .all(|byte| byte.is_ascii_digit() || b".,".contains(&byte));
-            !digits && !text.parse().is_ok_and(f64::is_finite)
-        }
-        None => text.starts_with(['=', '@']),
     }
 }

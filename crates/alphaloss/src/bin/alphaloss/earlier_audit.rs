@@ -1,13 +1,14 @@
 //! Keeps the work that someone has put into the file that an audit is about to replace.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use alphaloss::{Corrections, back_up};
 use anyhow::{Context, Result, ensure};
 use datasets::{Dataset, Input};
 
 use crate::summaries::count;
+use crate::terminal::tell;
 
 /// What the file at an audit's output holds, beyond the corrections that the audit was given.
 pub struct EarlierAudit<'a> {
@@ -40,18 +41,22 @@ impl<'a> EarlierAudit<'a> {
         Ok(())
     }
 
-    /// Runs `replace`, and returns the name of a copy of the file if it may have held edits.
-    pub fn keep(&self, replace: impl FnOnce() -> Result<()>) -> Result<Option<PathBuf>> {
+    /// Runs `replace`, and keeps a copy of the file if that may lose an edit.
+    pub fn keep(&self, replace: impl FnOnce() -> Result<()>) -> Result<()> {
         if self.unused_checks == 0 && !self.may_hold_edits {
-            return replace().map(|()| None);
+            return replace();
         }
         let failure = || format!("cannot keep a copy of {}", self.path.display());
         let copy = back_up(self.path).with_context(failure)?;
         let replaced = replace();
         if fs::read(self.path).ok() == Some(fs::read(&copy)?) {
             fs::remove_file(copy)?;
-            return replaced.map(|()| None);
+        } else {
+            tell(
+                "note",
+                format!("kept the earlier file as {}, in case it was edited", copy.display()),
+            );
         }
-        replaced.map(|()| Some(copy))
+        replaced
     }
 }

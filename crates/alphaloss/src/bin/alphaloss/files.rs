@@ -18,6 +18,10 @@ impl Outputs {
         Self { inputs: inputs.into_iter().cloned().collect(), claimed: Vec::new() }
     }
 
+    pub fn spare<'a>(&mut self, inputs: impl IntoIterator<Item = &'a PathBuf>) {
+        self.inputs.extend(inputs.into_iter().cloned());
+    }
+
     pub fn file(&mut self, path: &Path) -> Result<Output> {
         let name = path.display().to_string();
         ensure!(

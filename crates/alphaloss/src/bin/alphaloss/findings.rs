@@ -1,74 +1,132 @@
 //! What an audit found, row by row.
 
-use anyhow::Result;
-use datasets::{Dataset, Target};
-use linmodel::{AuditSummary, LabelIssues};
-use serde_json::json;
+use alphaloss::{AUDIT_COLUMNS, Corrections, Evidence, Examples, Options};
+use anyhow::{Context, Result};
+use datasets::{Dataset, Input};
+use linmodel::{LabelIssues, NextRow, Reviewed};
+use serde_json::{Value, json};
 
-use crate::args::Listing;
-use crate::csv_output::{CsvOutput, Dialect};
+use crate::args::{Judging, Listing};
+use crate::csv_output::{Cells, CsvOutput, Dialect};
 use crate::files::Output;
-use crate::training_run::TrainingRun;
+use crate::json_summary;
+use crate::summaries::{self, Section};
+use crate::terminal::{Activity, tell};
 
-const COLUMNS: [&str; 5] = ["row", "label", "suggested", "p_wrong", "flagged"];
+/// Gathers what the labels are judged by, and prints its warnings.
+pub fn evidence<'a>(args: &Judging, data: &'a Dataset, options: &Options) -> Result<Evidence<'a>> {
+    if let Some(path) = &args.probabilities {
+        return Ok(Evidence::from_probability_file(Input::path(path), data, options.seed)?);
+    }
+    let (activity, progress) = Activity::training(options.tol);
+    let evidence = Evidence::from_models(&data.encoding, &Examples::of(data)?, options, progress);
+    drop(activity);
+    let evidence = evidence
+        .with_context(|| format!("cannot audit {}", args.learning.source.input().name()))?;
+    summaries::warnings::of(evidence.fit()).iter().for_each(|warning| tell("warning", warning));
+    Ok(evidence)
+}
 
-/// An audit's rows, most doubtful first.
+/// An audit of a file.
 pub struct Findings<'a> {
+    pub file: String,
     pub data: &'a Dataset,
-    pub summary: &'a AuditSummary,
-    pub doubts: &'a LabelIssues,
+    pub evidence: Evidence<'a>,
+    pub reviewed: Reviewed,
+    pub checked: Vec<Option<u32>>,
+    /// The rows, most doubtful first.
     pub order: Vec<usize>,
-    ids: &'a [u32],
+    options: &'a Options,
 }
 
 impl<'a> Findings<'a> {
-    pub fn of(run: &'a TrainingRun) -> Option<Self> {
-        let Target::Classes(ids) = &run.data.rows.target else {
-            return None;
-        };
-        let doubts = run.fit.issues.as_ref()?;
-        Some(Self {
-            data: &run.data,
-            summary: run.fit.summary.audit.as_ref()?,
-            doubts,
-            order: doubts.ranking(),
-            ids,
-        })
+    pub fn new(
+        args: &Judging,
+        data: &'a Dataset,
+        corrections: Option<&Corrections>,
+        options: &'a Options,
+    ) -> Result<Self> {
+        let evidence = evidence(args, data, options)?;
+        let unchecked = || vec![None; data.rows.matrix.dim().0];
+        let checked = corrections.map_or_else(unchecked, |found| found.checked().to_vec());
+        let reviewed = evidence.audit(&checked)?;
+        let (file, order) = (args.learning.source.input().name(), reviewed.audit.rows.ranking());
+        Ok(Self { file, data, evidence, reviewed, checked, order, options })
+    }
+
+    /// What the labels were judged by.
+    pub fn method(&self) -> Section {
+        match self.evidence.fit() {
+            Some(fit) => summaries::model::method(&fit.model, Some(self.options)),
+            None => Section::new("Model", ["another model, whose probabilities were given".into()]),
+        }
+    }
+
+    pub fn issues(&self) -> &LabelIssues {
+        &self.reviewed.audit.rows
     }
 
     /// The given label of a row, and the suggested one.
     pub fn labels(&self, row: usize) -> [&'a str; 2] {
-        [self.ids[row], self.doubts.suggested[row]]
-            .map(|id| &*self.data.encoding.classes()[id as usize])
+        [self.evidence.labels().ids()[row], self.issues().suggested[row]].map(|id| self.class(id))
     }
 
-    pub fn write(&self, output: Output, listing: &Listing) -> Result<Output> {
-        let rows = &self.data.rows;
+    /// Writes every row, or only the `listed` ones.
+    pub fn write(
+        &self,
+        output: Output,
+        listing: &Listing,
+        listed: Option<&[usize]>,
+    ) -> Result<Output> {
+        let (rows, unlabelled) = (&self.data.rows, &self.data.unlabelled);
         let kept = rows.kept.iter().map(|column| column.name.as_str());
         let dialect = Dialect::of(listing, &self.data.layout);
-        let mut csv = CsvOutput::new(output, dialect, COLUMNS.map(String::from).into(), kept);
-        csv.rows(self.order.len(), |place, cells| {
-            let row = self.order[place];
+        let mut csv = CsvOutput::new(output, dialect, AUDIT_COLUMNS.map(String::from).into(), kept);
+        let fill = |row: usize, cells: &mut Cells| {
             cells.text(&rows.origins.data_row(row).to_string());
             self.labels(row).into_iter().for_each(|label| cells.text(label));
-            cells.number(self.doubts.p_wrong[row]);
-            cells.text(if self.doubts.flagged[row] { "true" } else { "false" });
+            cells.number(self.issues().p_wrong[row]);
+            cells.text(if self.issues().flagged[row] { "true" } else { "false" });
+            cells.text(self.checked[row].map_or("", |id| self.class(id)));
             cells.kept(&rows.kept, row);
-        })?;
-        let unlabelled = &self.data.unlabelled;
+        };
+        if let Some(listed) = listed {
+            csv.rows(listed.len(), |place, cells| fill(listed[place], cells))?;
+            return Ok(csv.into_output());
+        }
+        csv.reordered_rows(&self.order, fill)?;
         csv.rows(unlabelled.data_rows.len(), |row, cells| {
-            let own = [&unlabelled.data_rows[row].to_string(), "", "", "0", "false"];
+            let own = [&unlabelled.data_rows[row].to_string(), "", "", "0", "false", ""];
             own.into_iter().for_each(|cell| cells.text(cell));
             cells.kept(&unlabelled.kept, row);
         })?;
         Ok(csv.into_output())
     }
 
-    pub fn flagged_json(&self) -> serde_json::Value {
-        let flagged = self.order.iter().filter(|&&row| self.doubts.flagged[row]).map(|&row| {
+    pub fn json(&self, next: Option<&[NextRow]>) -> Value {
+        let mut fields = json_summary::of(&self.file, self.data, self.evidence.fit());
+        let describe = |row: usize| {
             let [label, suggested] = self.labels(row);
-            json!({ "row": self.data.rows.origins.data_row(row), "label": label, "suggested": suggested, "p_wrong": self.doubts.p_wrong[row] })
-        });
-        flagged.collect()
+            let (number, p_wrong) =
+                (self.data.rows.origins.data_row(row), self.issues().p_wrong[row]);
+            json!({ "row": number, "label": label, "suggested": suggested, "p_wrong": p_wrong })
+        };
+        let flagged = self.order.iter().filter(|&&row| self.issues().flagged[row]);
+        fields["audit"] = json!(self.reviewed.audit.summary);
+        fields["checks"] = json!(self.reviewed.checks);
+        fields["flagged_rows"] = flagged.map(|&row| describe(row)).collect();
+        if let Some(next) = next {
+            let with_reason = |next: &NextRow| {
+                let mut row = describe(next.row);
+                row["random"] = next.random.into();
+                row
+            };
+            fields["next_rows"] = next.iter().map(with_reason).collect();
+        }
+        fields
+    }
+
+    fn class(&self, id: u32) -> &'a str {
+        &self.data.encoding.classes()[id as usize]
     }
 }

@@ -6,11 +6,14 @@ mod csv_output;
 mod earlier_audit;
 mod files;
 mod findings;
+mod json_summary;
+mod loading;
 mod memory;
 mod reading_advice;
 mod reasons;
 mod remedies;
 mod reports;
+mod rerun;
 mod summaries;
 mod terminal;
 mod training_run;
@@ -48,6 +51,10 @@ fn run(cli: Cli) -> Result<()> {
         Command::Predict(args) => commands::predict::run(&args),
         Command::Evaluate(args) => commands::evaluate::run(&args),
         Command::Audit(args) => commands::audit::run(&args),
+        #[cfg(feature = "review")]
+        Command::Review(args) => commands::review::run(&args),
+        #[cfg(not(feature = "review"))]
+        Command::Review(_) => Err(anyhow!("this build lacks the cargo feature review")),
         Command::Inspect(args) => commands::inspect::run(&args),
         Command::Export(args) => commands::export::run(&args),
         Command::Completions { shell } => commands::completions(shell),

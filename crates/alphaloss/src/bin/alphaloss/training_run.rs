@@ -1,84 +1,72 @@
-//! What `train` and `audit` share: read a file, fit it, and say what happened.
+//! A file, and the model that `train` fitted to it.
 
-use std::path::Path;
-
-use alphaloss::{Corrections, Evaluation, Evidence, Examples, Fit, Options, Task};
+use alphaloss::{Corrections, Evaluation, Examples, Fit, Options};
 use anyhow::{Context, Result};
-use datasets::Dataset;
+use datasets::{Dataset, Input};
+use linmodel::Target;
 use serde_json::{Value, json};
 
-use crate::args::Learning;
-use crate::summaries::{self, Section};
+use crate::args::Train;
+use crate::summaries::{self, Section, count};
 use crate::terminal::{Activity, tell};
+use crate::{json_summary, loading};
 
-/// How many labels a file changed.
+/// How many labels a file's suggestions changed.
 pub struct Corrected {
     pub file: String,
     pub labels: usize,
 }
 
-/// A file, and the model fitted to it.
 pub struct TrainingRun {
     pub file: String,
     pub data: Dataset,
     pub corrected: Option<Corrected>,
     pub options: Options,
     pub fit: Fit,
-    pub warnings: Vec<String>,
 }
 
 impl TrainingRun {
-    pub fn new(
-        args: &Learning,
-        reading: &datasets::Options,
-        corrections: Option<&Path>,
-        options: Options,
-        audits: bool,
-    ) -> Result<Self> {
-        let file = args.source.input().name();
-        let activity = Activity::start("Reading");
-        let mut data = Dataset::read(args.source.input(), reading)?;
-        crate::memory::release_freed();
-        drop(activity);
-        let correct = |path| {
-            let input = datasets::Input::path(path);
-            let labels = Corrections::read(input, &data)?.take_suggestions(&mut data)?;
-            anyhow::Ok(Corrected { file: input.name(), labels })
-        };
-        let corrected = corrections.map(correct).transpose()?;
-
-        let aside = |note: &&_| args.reporting.json || !summaries::data::is_omission(note);
-        summaries::data::notes(data.diagnostics.iter().filter(aside))
-            .iter()
-            .for_each(|note| tell("note", note));
-        match (options.task, &data.rows.queries) {
-            (Task::Rank, None) => {
-                tell("note", "all rows are ranked as one query; --query names a column of queries")
+    pub fn new(args: &Train, options: Options) -> Result<Self> {
+        let (source, file) = (&args.learning.source, args.learning.source.input().name());
+        let mut data = loading::read(source, &args.reading(), options.task, args.reporting.json)?;
+        let (mut corrected, mut checks) = (None, None);
+        if let Some(input) = args.corrections.as_ref().map(Input::path) {
+            let corrections = Corrections::read(input, &data)?;
+            if corrections.uses_checked() {
+                tell_of_suggestions(corrections.unchecked_suggestions());
+                checks = Some(corrections);
+            } else {
+                let labels = corrections.take_suggestions(&mut data)?;
+                corrected = Some(Corrected { file: input.name(), labels });
             }
-            (Task::Classify | Task::Regress, Some(_)) => tell(
-                "note",
-                "the rows have queries; train --rank learns to order each query's rows",
-            ),
-            _ => {}
         }
 
+        let mut examples = Examples::of(&data)?;
+        if let (Target::Classes(labels), Some(checks)) = (&mut examples.target, &checks) {
+            *labels = labels.with_checked(checks.checked())?;
+        }
         let (activity, progress) = Activity::training(options.tol);
-        let examples = Examples::of(&data)?;
-        let fit = match audits {
-            true => Evidence::from_models(&data.encoding, &examples, &options, progress)
-                .map(Evidence::into_fit),
-            false => alphaloss::train(data.encoding.clone(), &examples, &options, progress),
-        };
+        let fit = alphaloss::train(data.encoding.clone(), &examples, &options, progress);
         drop(activity);
         let fit = fit.with_context(|| format!("cannot learn from {file}"))?;
-        let warnings: Vec<_> = fit.warnings.iter().map(summaries::warnings::advised).collect();
-        warnings.iter().for_each(|warning| tell("warning", warning));
-        Ok(Self { file, data, corrected, options, fit, warnings })
+        summaries::warnings::of(Some(&fit)).iter().for_each(|warning| tell("warning", warning));
+        Ok(Self { file, data, corrected, options, fit })
     }
 
     pub fn method_section(&self) -> Section {
         let tuned = self.fit.summary.cross_validation.is_some();
         summaries::model::method(&self.fit.model, tuned.then_some(&self.options))
+    }
+
+    /// What the checked rows show of the labels, or else what the audit makes of them.
+    pub fn label_sections(&self) -> Vec<Section> {
+        match (&self.fit.summary.audit, &self.fit.summary.checks) {
+            (Some(audit), Some(checks)) => {
+                summaries::labels::findings(audit, checks, self.fit.model.classes())
+            }
+            (Some(audit), None) => vec![summaries::labels::in_brief(audit, self.options.denoise)],
+            (None, _) => Vec::new(),
+        }
     }
 
     /// How the out-of-fold measures came about.
@@ -89,18 +77,30 @@ impl TrainingRun {
             {
                 "cross-validated, with each fold's part of a query as a query of its own"
             }
-            _ if self.options.denoise => "cross-validated, predicting the labels as given",
+            _ if self.fit.model.training().denoise => {
+                "cross-validated against the labels as given, wrong ones included"
+            }
             _ => "cross-validated",
         }
     }
 
     pub fn json(&self) -> Value {
-        let mut fields = json!(self.fit.summary);
-        fields["data"] = summaries::data::json(&self.file, &self.data);
-        fields["data"]["corrected"] = json!(self.corrected.as_ref().map(|found| found.labels));
-        fields["model"] = summaries::model::json(&self.fit.model);
-        fields["notes"] = summaries::data::notes_json(&self.data.diagnostics);
-        fields["warnings"] = json!(self.warnings);
+        let mut fields = json_summary::of(&self.file, &self.data, Some(&self.fit));
+        let checked = self.fit.summary.checks.as_ref().map(|checks| checks.found_wrong);
+        fields["data"]["corrected"] =
+            json!(self.corrected.as_ref().map(|found| found.labels).or(checked));
         fields
+    }
+}
+
+fn tell_of_suggestions(unchecked: usize) {
+    if unchecked > 0 {
+        let suggestions = count(unchecked, "unchecked suggestion");
+        tell(
+            "note",
+            format!(
+                "{suggestions} gave way to what the checked rows teach; to insist on a class, write it in `checked`"
+            ),
+        );
     }
 }

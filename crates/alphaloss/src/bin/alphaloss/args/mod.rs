@@ -1,5 +1,6 @@
 //! The arguments, and their translation into the libraries' options.
 
+mod audit;
 mod goal;
 mod method;
 mod reading;
@@ -10,6 +11,7 @@ use alphaloss::{Boost, Options, Task};
 use clap::{Args, Parser, Subcommand};
 use linmodel::metrics::Costs;
 
+pub use audit::{Audit, Judging, Review};
 use goal::Goals;
 use method::Method;
 pub use reading::Source;
@@ -24,6 +26,7 @@ Examples:
   alphaloss train customers.csv --label churned -o model.json
   alphaloss predict model.json new.csv --keep customer_id -o predictions.csv
   alphaloss audit customers.csv --label churned -o doubts.csv
+  alphaloss review customers.csv --label churned --corrections checks.csv
 
 DATA is CSV, TSV, svmlight, IDX, npy or Parquet, plain or gzipped, or - for standard input.
 A column is a name, or a position from 1. Commas separate several."
@@ -63,8 +66,14 @@ Examples:
     #[command(after_help = "\
 Examples:
   alphaloss audit customers.csv --label churned --keep customer_id -o doubts.csv
+  alphaloss audit customers.csv --label churned --corrections checks.csv --next 50 -o checks.csv
   alphaloss audit images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz -o doubts.csv --report doubts.html")]
     Audit(Audit),
+    /// Check labels in the browser, while the audit learns from your answers
+    #[command(after_help = "\
+Example:
+  alphaloss review customers.csv --label churned --corrections checks.csv")]
+    Review(Review),
     /// Show what a model expects and what it has learnt
     #[command(after_help = "\
 Examples:
@@ -103,9 +112,11 @@ pub struct Train {
     /// Measure quality out of fold even if every setting is fixed; --report implies it
     #[arg(long)]
     cross_validate: bool,
-    /// Replace labels with the suggested ones in this output of audit, which you may edit first
+    /// Learn the true labels from the checked rows of this file, or else take its suggested ones
     #[arg(long, value_name = "FILE")]
     pub corrections: Option<PathBuf>,
+    #[command(flatten)]
+    pub reporting: Reporting,
     #[command(flatten)]
     pub learning: Learning,
     /// A column whose equal values mark the rows of one query; svmlight's qid needs no mention
@@ -125,7 +136,7 @@ impl Train {
             (_, true) => Task::Regress,
             _ => Task::Classify,
         };
-        let cross_validate = self.cross_validate || self.learning.reporting.report.is_some();
+        let cross_validate = self.cross_validate || self.reporting.report.is_some();
         let Self { denoise, boost, .. } = *self;
         Options {
             goal: self.goals.goal(),
@@ -141,23 +152,6 @@ impl Train {
         let numbers = self.rank || self.regress;
         let task = if numbers { datasets::Task::Numbers } else { datasets::Task::Classes };
         datasets::Options { task, query: self.query.clone(), ..self.learning.reading() }
-    }
-}
-
-#[derive(Args)]
-pub struct Audit {
-    #[command(flatten)]
-    pub listing: Listing,
-    /// Accepted so that train's arguments can be reused; an audit always looks for the true labels
-    #[arg(long, hide = true)]
-    denoise: bool,
-    #[command(flatten)]
-    pub learning: Learning,
-}
-
-impl Audit {
-    pub fn options(&self) -> Options {
-        Options { cross_validate: true, denoise: self.denoise, ..self.learning.options() }
     }
 }
 
@@ -220,14 +214,12 @@ pub struct Export {
     pub onnx: PathBuf,
 }
 
-/// What `train` and `audit` share.
+/// What `train`, `audit` and `review` share.
 #[derive(Args)]
 pub struct Learning {
     /// Take the label's values as classes although they look like a quantity
     #[arg(long)]
     classify: bool,
-    #[command(flatten)]
-    pub reporting: Reporting,
     #[command(flatten)]
     labelling: Labelling,
     #[command(flatten)]

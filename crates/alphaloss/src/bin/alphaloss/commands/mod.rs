@@ -5,6 +5,8 @@ pub mod evaluate;
 pub mod export;
 pub mod inspect;
 pub mod predict;
+#[cfg(feature = "review")]
+pub mod review;
 pub mod train;
 
 use alphaloss::Model;

@@ -21,38 +21,34 @@ pub fn run(args: &Train) -> Result<()> {
     options.check()?;
     let mut outputs = Outputs::sparing(learning.inputs().chain(&args.corrections));
     let mut model_file = outputs.file(&args.output)?;
-    let mut report_file = outputs.optional(learning.reporting.report.as_ref())?;
+    let mut report_file = outputs.optional(args.reporting.report.as_ref())?;
 
-    let run =
-        TrainingRun::new(learning, &args.reading(), args.corrections.as_deref(), options, false)?;
+    let run = TrainingRun::new(args, options)?;
     model_file.write_with(|writer| run.fit.model.write_json(writer))?;
     if let Some(file) = &mut report_file {
         file.write(reports::training(&run)?.to_html())?;
     }
     files::finish([model_file].into_iter().chain(report_file))?;
 
-    if learning.reporting.json {
+    if args.reporting.json {
         return terminal::print_json(&run.json());
     }
     let mut sections = summary(&run);
-    sections.push(summaries::saved([&args.output].into_iter().chain(&learning.reporting.report)));
+    sections.push(summaries::saved([&args.output].into_iter().chain(&args.reporting.report)));
     terminal::print(&sections)
 }
 
 fn summary(run: &TrainingRun) -> Vec<Section> {
     let summary = &run.fit.summary;
-    let mut sections = summaries::data::sections(&run.file, &run.data);
-    sections.extend(
-        run.corrected.iter().map(|found| summaries::labels::corrected(found.labels, &found.file)),
-    );
-    sections.extend([pairs(run), run.method_section(), summaries::model::choice(&run.fit)]);
+    let mut sections =
+        Vec::from_iter(summary.checks.as_ref().map(summaries::labels::true_accuracy));
     sections.push(match &summary.cross_validation {
         Some(evaluation) => summaries::measures::quality(
             format!("{}:", run.validation()),
             evaluation,
             &Default::default(),
         ),
-        None if run.options.cross_validate || !run.warnings.is_empty() => {
+        None if run.options.cross_validate || !run.fit.warnings.is_empty() => {
             Section::new("Quality", ["not measured".into()])
         }
         None => Section::new(
@@ -63,17 +59,17 @@ fn summary(run: &TrainingRun) -> Vec<Section> {
     if let Some(Evaluation::Ranker(measures)) = &summary.cross_validation {
         sections.push(Section::new("Rules", summaries::measures::rules(measures)));
     }
-    sections.extend(
-        summary
-            .comparison
-            .iter()
-            .map(|found| summaries::measures::did_it_help(found, run.options.balanced)),
-    );
-    sections.extend(
-        summary.audit.as_ref().map(|audit| summaries::labels::in_brief(audit, run.options.denoise)),
-    );
     sections.push(summaries::decision::threshold(&run.fit.model, summary.threshold.as_ref()));
+    sections.extend(
+        run.corrected.iter().map(|found| summaries::labels::corrected(found.labels, &found.file)),
+    );
+    sections.extend(run.label_sections());
+    sections.extend([run.method_section(), summaries::model::choice(&run.fit)]);
+    let helped = |found| summaries::measures::did_it_help(found, run.options.balanced);
+    sections.extend(summary.comparison.iter().map(helped));
     sections.push(summaries::model::strongest(&run.fit.model, STRONGEST_SHOWN));
+    sections.extend(summaries::data::sections(&run.file, &run.data));
+    sections.push(pairs(run));
     sections
 }
 

@@ -6,9 +6,9 @@ mod model;
 mod quality;
 mod values;
 
-use alphaloss::{Assessment, Model};
+use alphaloss::{Assessment, Fit, Model};
 use anyhow::Result;
-use datasets::Diagnostic;
+use datasets::{Dataset, Diagnostic};
 use report::Document;
 
 pub use quality::Outcomes;
@@ -20,7 +20,7 @@ use crate::training_run::{Corrected, TrainingRun};
 
 pub fn training(run: &TrainingRun) -> Result<Document> {
     let (model, summary) = (&run.fit.model, &run.fit.summary);
-    let mut page = opening("Training on", run);
+    let mut page = opening("Training on", &run.file, run.method_section(), Some(&run.fit));
     if let (Some(evaluation), Some(held_out)) = (&summary.cross_validation, &run.fit.out_of_fold) {
         let outcomes = Outcomes {
             target: &run.data.rows.target,
@@ -29,6 +29,10 @@ pub fn training(run: &TrainingRun) -> Result<Document> {
             costs: summaries::decision::costs(model),
             threshold: model.threshold(),
         };
+        summary
+            .checks
+            .iter()
+            .for_each(|checks| highlight(&mut page, summaries::labels::true_accuracy(checks)));
         page.heading("Quality").paragraph(format!(
             "These figures are {}: each row was scored by a model that never saw it.",
             run.validation()
@@ -41,14 +45,12 @@ pub fn training(run: &TrainingRun) -> Result<Document> {
         summary.comparison.iter().for_each(|comparison| {
             highlight(&mut page, summaries::measures::did_it_help(comparison, run.options.balanced))
         });
-        summary.audit.iter().for_each(|audit| {
-            highlight(&mut page, summaries::labels::in_brief(audit, run.options.denoise))
-        });
+        run.label_sections().into_iter().for_each(|section| highlight(&mut page, section));
         quality::describe(&mut page, model, evaluation, &outcomes)?;
     }
     model::weights(&mut page, model);
     summary.tuning.iter().for_each(|tuning| model::tuning(&mut page, model, tuning));
-    data(&mut page, run);
+    data(&mut page, &run.file, &run.data);
     Ok(page)
 }
 
@@ -74,11 +76,12 @@ pub fn evaluation(
     Ok(page)
 }
 
-pub fn audit(run: &TrainingRun, findings: &Findings, source: &Source) -> Result<Document> {
-    let mut page = opening("Audit of", run);
-    doubts::summary(&mut page, findings);
+pub fn audit(findings: &Findings, source: &Source) -> Result<Document> {
+    let (method, fit) = (findings.method(), findings.evidence.fit());
+    let mut page = opening("Audit of", &findings.file, method, fit);
+    doubts::summary(&mut page, findings)?;
     doubts::rows(&mut page, findings, source)?;
-    data(&mut page, run);
+    data(&mut page, &findings.file, findings.data);
     Ok(page)
 }
 
@@ -87,21 +90,21 @@ fn without_folders(file: &str) -> &str {
     file.rsplit(std::path::is_separator).next().unwrap_or(file)
 }
 
-fn opening(action: &str, run: &TrainingRun) -> Document {
-    let mut page = Document::new(format!("{action} {}", without_folders(&run.file)));
-    page.paragraph(sentence(run.method_section()));
-    for warning in &run.warnings {
-        highlight(&mut page, Section::new("Warning", [warning.clone()]));
+fn opening(action: &str, file: &str, method: Section, fit: Option<&Fit>) -> Document {
+    let mut page = Document::new(format!("{action} {}", without_folders(file)));
+    page.paragraph(sentence(method));
+    for warning in summaries::warnings::of(fit) {
+        highlight(&mut page, Section::new("Warning", [warning]));
     }
     page
 }
 
-fn data(page: &mut Document, run: &TrainingRun) {
-    let sections = summaries::data::sections(without_folders(&run.file), &run.data);
+fn data(page: &mut Document, file: &str, data: &Dataset) {
+    let sections = summaries::data::sections(without_folders(file), data);
     let lines = sections
         .iter()
         .flat_map(|section| section.lines.iter().map(|line| format!("{}: {line}", section.title)));
-    let notes = run.data.diagnostics.iter().filter(|note| !summaries::data::is_omission(note));
+    let notes = data.diagnostics.iter().filter(|note| !summaries::data::is_omission(note));
     let notes = summaries::data::notes(notes).into_iter().map(|note| format!("Note: {note}"));
     page.heading("What was read").list(lines.chain(notes));
 }

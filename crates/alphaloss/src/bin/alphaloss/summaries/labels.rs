@@ -1,6 +1,6 @@
-//! What the audit says about the labels.
+//! What the audit and the checked rows say about the labels.
 
-use linmodel::{AuditSummary, ClassAudit, Identifiability};
+use linmodel::{AuditSummary, Checks, ClassAudit, Estimate, Identifiability};
 use report::{percent, thousands};
 
 use super::{Section, brief, count, first_few};
@@ -9,15 +9,14 @@ use super::{Section, brief, count, first_few};
 pub const BLIND_SPOT: &str = "mistakes that follow a pattern look right to a model; only checking rows can find or count those";
 pub const FLIP_RATES: &str =
     "the share of each class that seems to have got another label at random";
+const MISTAKES_SHOWN: usize = 3;
 
-/// The training summary's line or two.
+/// The training summary's line or two, while no row is checked.
 pub fn in_brief(audit: &AuditSummary, denoised: bool) -> Section {
-    let looks = if audit.flagged == 1 { "looks" } else { "look" };
     let finding = match audit.flagged {
         0 => "none stands out, but mistakes that follow a pattern would not; `alphaloss review` finds those".to_owned(),
-        flagged => {
-            format!("{} {looks} wrong, which `alphaloss audit` lists", count(flagged, "label"))
-        }
+        1 => "1 label looks wrong, which `alphaloss audit` lists".to_owned(),
+        flagged => format!("{} labels look wrong, which `alphaloss audit` lists", thousands(flagged)),
     };
     let advice = match (denoised, audit.suggests_denoising()) {
         (false, true) => Some("train with --denoise to predict the true classes in spite of them"),
@@ -32,9 +31,57 @@ pub fn in_brief(audit: &AuditSummary, denoised: bool) -> Section {
     Section::new("Wrong labels", [finding].into_iter().chain(advice.map(String::from)))
 }
 
-pub fn flags(audit: &AuditSummary, rows: usize) -> Section {
-    let labels = count(rows, "label");
-    let mut finding = match audit.flagged {
+/// What an audit found, the surest finding first.
+pub fn findings(audit: &AuditSummary, checks: &Checks, classes: &[String]) -> Vec<Section> {
+    match checks.checked {
+        0 => vec![flags(audit, checks), caution(audit, classes)],
+        _ => vec![wrong_labels(audit, checks), checked(checks, classes), flags(audit, checks)],
+    }
+}
+
+fn rows(audit: &AuditSummary) -> usize {
+    audit.classes.iter().map(|class| class.rows).sum()
+}
+
+fn wrong_labels(audit: &AuditSummary, checks: &Checks) -> Section {
+    let line = match checks.wrong {
+        Some(Estimate { value, low, high }) => format!(
+            "about {} of the {} given (95% interval {} to {}), by the {} checked at random",
+            about(value),
+            thousands(rows(audit)),
+            about(low),
+            about(high),
+            count(checks.random, "row")
+        ),
+        None => format!(
+            "to count them, check {} more drawn at random; every second row of `audit --next` or `review` is one",
+            count(checks.random_needed, "row")
+        ),
+    };
+    Section::new("Wrong labels", [line])
+}
+
+fn checked(checks: &Checks, classes: &[String]) -> Section {
+    let name = |class: u32| brief(&classes[class as usize]);
+    let mut found: Vec<_> = checks.mistakes.iter().filter(|mistake| mistake.checked > 0).collect();
+    found.sort_by_key(|mistake| std::cmp::Reverse(mistake.checked));
+    let mistakes = found.into_iter().take(MISTAKES_SHOWN).map(|mistake| {
+        let (label, truth) = (name(mistake.given), name(mistake.truth));
+        format!("labelled \"{label}\", really \"{truth}\": {}", thousands(mistake.checked))
+    });
+    let total = format!(
+        "{}, of which {} had a wrong label",
+        count(checks.checked, "row"),
+        thousands(checks.found_wrong)
+    );
+    Section::new("Checked", [total].into_iter().chain(mistakes))
+}
+
+fn flags(audit: &AuditSummary, checks: &Checks) -> Section {
+    let unchecked = rows(audit).saturating_sub(checks.checked);
+    let labels = count(unchecked, if checks.checked == 0 { "label" } else { "unchecked label" });
+    let mut finding = match audit.flagged.saturating_sub(checks.found_wrong) {
+        0 if unchecked == 0 => return Section::new("Flagged", []),
         0 => format!("none of {labels} stands out, which does not show that they are right"),
         1 => format!("1 of {labels} looks wrong"),
         flagged => format!("{} of {labels} look wrong", thousands(flagged)),
@@ -43,31 +90,11 @@ pub fn flags(audit: &AuditSummary, rows: usize) -> Section {
         finding +=
             &format!("; about {} of them may prove right", about(audit.expected_false_flags));
     }
-    Section::new("Flagged", [finding, BLIND_SPOT.into()])
+    let blind_spot = (checks.checked == 0).then(|| BLIND_SPOT.into());
+    Section::new("Flagged", [finding].into_iter().chain(blind_spot))
 }
 
-pub fn flip_rates(audit: &AuditSummary, classes: &[String]) -> Section {
-    let lines = audit
-        .classes
-        .iter()
-        .zip(classes)
-        .map(|(class, name)| format!("{}: {}", brief(name), flip_rate(class)));
-    Section::new("Random flips", [format!("{FLIP_RATES}:")].into_iter().chain(first_few(lines)))
-}
-
-pub fn flip_rate(class: &ClassAudit) -> String {
-    match class.flip_rate {
-        Some(rate) => format!(
-            "{} (95% interval {} to {})",
-            percent(rate.value, 1),
-            percent(rate.low, 1),
-            percent(rate.high, 1)
-        ),
-        None => format!("too few rows to judge ({})", class.rows),
-    }
-}
-
-pub fn caution(audit: &AuditSummary, classes: &[String]) -> Section {
+fn caution(audit: &AuditSummary, classes: &[String]) -> Section {
     let overlapping = audit.classes.iter().zip(classes);
     let names: Vec<String> = overlapping
         .filter(|(class, _)| class.verdict == Identifiability::Overlaps)
@@ -82,13 +109,27 @@ pub fn caution(audit: &AuditSummary, classes: &[String]) -> Section {
     Section::new("Caution", line)
 }
 
-pub fn next_steps(doubts: &std::path::Path) -> Section {
-    let doubts = doubts.display();
-    let steps = [
-        format!("check the rows at the top of {doubts}, and edit `suggested` where you disagree"),
-        format!("then train with --corrections {doubts}; or, without checking, with --denoise"),
-    ];
-    Section::new("Next", steps)
+pub fn true_accuracy(checks: &Checks) -> Section {
+    let line =
+        |found| format!("{} on the true labels, by the rows checked at random", share(found));
+    Section::new("Accuracy", checks.accuracy.map(line))
+}
+
+pub fn flip_rates(audit: &AuditSummary, classes: &[String]) -> Section {
+    let lines = audit
+        .classes
+        .iter()
+        .zip(classes)
+        .map(|(class, name)| format!("{}: {}", brief(name), flip_rate(class)));
+    Section::new("Random flips", [format!("{FLIP_RATES}:")].into_iter().chain(first_few(lines)))
+}
+
+pub fn flip_rate(class: &ClassAudit) -> String {
+    class.flip_rate.map_or_else(|| format!("too few rows to judge ({})", class.rows), share)
+}
+
+fn share(Estimate { value, low, high }: Estimate) -> String {
+    format!("{} (95% interval {} to {})", percent(value, 1), percent(low, 1), percent(high, 1))
 }
 
 pub fn corrected(labels: usize, file: &str) -> Section {
@@ -97,6 +138,6 @@ pub fn corrected(labels: usize, file: &str) -> Section {
     Section::new("Corrected", [changed].into_iter().chain((labels > 0).then(|| caveat.into())))
 }
 
-pub fn about(rows: f64) -> String {
+fn about(rows: f64) -> String {
     thousands(rows.round() as usize)
 }

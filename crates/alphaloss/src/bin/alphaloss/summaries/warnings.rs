@@ -1,6 +1,10 @@
 //! The library's warnings, with advice in the command's terms.
 
-use alphaloss::Warning;
+use alphaloss::{Fit, Warning};
+
+pub fn of(fit: Option<&Fit>) -> Vec<String> {
+    fit.iter().flat_map(|fit| &fit.warnings).map(advised).collect()
+}
 
 pub fn advised(warning: &Warning) -> String {
     let advice = match warning {
