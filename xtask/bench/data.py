@@ -27,6 +27,13 @@ TABLES: dict[str, tuple[str, str | int, dict[str, Any]]] = {
         {"header": None, "skipinitialspace": True, "na_values": "?"},
     ),
     "bank-marketing": ("bank-marketing/bank-additional-full.csv.gz", "y", {"sep": ";"}),
+    "credit-default": (
+        "credit-default/credit-default.csv.gz",
+        "default payment next month",
+        {"header": 1},
+    ),
+    "hr-attrition": ("hr-attrition/HR_comma_sep.csv", "left", {}),
+    "mammography": ("mammography/mammography.csv", 6, {"header": None}),
     "penguins": ("penguins/penguins.csv", "species", {}),
     "sms-spam": (
         "sms-spam/SMSSpamCollection",

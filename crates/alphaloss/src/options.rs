@@ -24,9 +24,9 @@ pub struct Options {
     pub task: Task,
     /// The labels are classes, even if they are many numbers and so look like a quantity.
     pub classify: bool,
-    /// The kind of model. The default is linear, unless another option is given that
+    /// The kind of model. The default is [`ModelKind::Auto`], unless another option is given that
     /// belongs to one kind: `loss`, `alpha`, `c`, `l1_ratio`, `tol` and `scale` mean a linear
-    /// model, and `rounds`, `leaves`, `learning_rate` and `column_share` mean trees.
+    /// model, and `rounds` and the four after it mean trees.
     pub model: Option<ModelKind>,
     /// The loss. The default is α-loss, or squared error for regression.
     pub loss: Option<Loss>,
@@ -55,6 +55,8 @@ pub struct Options {
     pub learning_rate: Option<f64>,
     /// The share of the columns that each tree may use.
     pub column_share: Option<f64>,
+    /// Shrinks a leaf as if it had this many more rows that need no step.
+    pub leaf_penalty: Option<f64>,
     /// Measures the model out of fold, and audits the labels, even if nothing is to be chosen.
     pub cross_validate: bool,
     /// Chooses the threshold between two classes out of fold, and saves it in the model.
@@ -84,6 +86,7 @@ impl Default for Options {
             leaves: None,
             learning_rate: None,
             column_share: None,
+            leaf_penalty: None,
             cross_validate: false,
             goal: None,
             folds: linmodel::Folds::default().count,
@@ -137,7 +140,7 @@ impl Options {
             Some(kind) => kind,
             None if names_loss || self.has_penalty_options() => ModelKind::Linear,
             None if self.rounds.is_some() || self.shapes_trees() => ModelKind::Trees,
-            None => ModelKind::Linear,
+            None => ModelKind::Auto,
         }
     }
 
@@ -147,7 +150,8 @@ impl Options {
     }
 
     fn shapes_trees(&self) -> bool {
-        self.leaves.is_some() || self.learning_rate.or(self.column_share).is_some()
+        self.leaves.is_some()
+            || self.learning_rate.or(self.column_share).or(self.leaf_penalty).is_some()
     }
 
     /// The loss, given or by default; `None` for stumps.

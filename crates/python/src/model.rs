@@ -149,6 +149,16 @@ impl Model {
         }
     }
 
+    /// For trees, each feature's share of the loss saved. A category's is at its first feature.
+    fn importances<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<f64>>> {
+        let Predictor::Trees(trees) = self.0.predictor() else { return None };
+        let mut shares = vec![0.0; trees.columns()];
+        for (variable, &share) in trees.variables().iter().zip(trees.importances()) {
+            shares[variable.column()] = share.into();
+        }
+        Some(shares.into_pyarray(py))
+    }
+
     fn intercepts<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
         self.0.predictor().intercepts().into_pyarray(py)
     }

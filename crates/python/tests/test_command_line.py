@@ -14,16 +14,16 @@ import alphaloss
 from alphaloss import AlphaBoostClassifier, AlphaClassifier, AlphaRanker, AlphaRegressor, RankBoost
 
 METHODS = [
-    (AlphaClassifier(), ""),
+    (AlphaClassifier(), "--model linear"),
     (
         AlphaClassifier(denoise=True, class_weight="balanced", random_state=3),
-        "--denoise --balanced --seed 3",
+        "--model linear --denoise --balanced --seed 3",
     ),
     (AlphaClassifier(loss="hinge", C=0.5), "--loss hinge -C 0.5"),
     (AlphaClassifier(l1_ratio=1, scale=False), "--l1-ratio 1 --no-scale"),
     (AlphaBoostClassifier(), "--boost alpha"),
     (AlphaBoostClassifier("logitboost", rounds=9), "--boost logitboost --rounds 9"),
-    (AlphaRegressor(), "--regress"),
+    (AlphaRegressor(), "--regress --model linear"),
     (AlphaRanker(), "--rank --query qid"),
     (RankBoost(), "--rank --query qid --boost rankboost"),
 ]

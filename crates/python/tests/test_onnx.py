@@ -44,7 +44,10 @@ def check_export(command, folder, file, data):
 @pytest.mark.parametrize(
     "flags",
     [
-        "--label species",
+        "--label species --model linear",
+        "--label species --model trees",
+        "--label sex --model trees --denoise",
+        "--label bill_depth_mm --regress --model trees",
         "--label species --boost alpha",
         "--label species --loss hinge",
         "--label sex",
@@ -52,7 +55,7 @@ def check_export(command, folder, file, data):
         "--label sex --alpha 2 -C 1",
         "--label sex --loss squared -C 1",
         "--label sex --boost logitboost",
-        "--label body_mass_g --regress",
+        "--label body_mass_g --regress --model linear",
         "--label year --rank",
         "--label year --rank --boost rankboost",
     ],

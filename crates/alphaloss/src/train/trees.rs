@@ -33,10 +33,20 @@ impl<'data> Job<'data> {
     }
 
     fn tree_settings(&self) -> TreeSettings {
-        let Options { rounds, leaves, learning_rate, column_share, seed, .. } = *self.options;
+        let Options { rounds, leaves, learning_rate, column_share, leaf_penalty, seed, .. } =
+            *self.options;
         let (defaults, groups) = (TreeSettings::default(), groups(self.encoding));
         let leaves = leaves.unwrap_or(defaults.leaves);
-        TreeSettings { rounds, leaves, learning_rate, column_share, groups, seed, ..defaults }
+        TreeSettings {
+            rounds,
+            leaves,
+            learning_rate,
+            column_share,
+            leaf_penalty,
+            groups,
+            seed,
+            ..defaults
+        }
     }
 }
 

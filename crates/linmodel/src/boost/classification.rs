@@ -176,7 +176,7 @@ impl<L: Learner> Tuner for Search<'_, '_, L> {
 
     fn try_setting(&mut self, loss: &Loss, _: i32) -> Result<(Cost, Tuned)> {
         let (of, alpha) = (self.of, loss.alpha().map(Alpha::get));
-        of.course.tune(self.folds.start(loss)?, |rounds, runs, best| {
+        of.course.tune(self.folds.start(loss)?, of.learner.outputs(), |rounds, runs, best| {
             let (scores, levels) = self.folds.scores(runs);
             let calibrated = of.calibrated(loss, scores, best)?;
             self.trials.push(Trial { alpha, setting: rounds as f64, cost: calibrated.mean_cost() });

@@ -7,8 +7,10 @@ use crate::linalg::{Features, parallel};
 use crate::selection::Cost;
 use crate::solver::{Progress, Status};
 
-/// The most rounds that an automatic choice tries.
-const MOST_AUTOMATIC_ROUNDS: usize = 1024;
+/// The most rounds that an automatic choice tries, for few outputs and for many. Each output has its
+/// own tree or stump, and between the two they share this many.
+const MOST_ROUNDS: [usize; 2] = [1024, 256];
+const MOST_LEARNERS: usize = 4096;
 /// The search goes at least this far: the first rounds often do little by themselves.
 const FEWEST_TRIED: usize = 48;
 
@@ -111,15 +113,17 @@ impl<'a> Course<'a> {
     pub fn tune<R: Run, T>(
         &self,
         mut runs: Vec<R>,
+        outputs: usize,
         mut judge: impl FnMut(usize, &[R], Option<&T>) -> Result<(Cost, T)>,
     ) -> Result<(Cost, T)> {
         let Schedule { first, patience, .. } = self.pace.schedule;
         let mut rounds = self.pace.rounds.unwrap_or(first);
         runs.advance(self, rounds)?;
         let (mut best, mut best_rounds) = (judge(rounds, &runs, None)?, rounds);
+        let most = (MOST_LEARNERS / outputs).clamp(MOST_ROUNDS[1], MOST_ROUNDS[0]);
         let end = |best_rounds: usize| (patience * best_rounds as f64) as usize;
         while self.pace.rounds.is_none()
-            && rounds < end(best_rounds).clamp(FEWEST_TRIED, MOST_AUTOMATIC_ROUNDS)
+            && rounds < end(best_rounds).clamp(FEWEST_TRIED, most)
             && !runs.is_finished()
         {
             rounds += if rounds < 8 { rounds } else { 1 << (rounds.ilog2() - 1) };

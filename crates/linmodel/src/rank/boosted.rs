@@ -73,7 +73,7 @@ impl RankBoost<'_> {
         let folds = folds.transpose()?.flatten();
         if let Some(folds) = &folds {
             let runs = folds.pairs.iter().map(start).collect();
-            let (_, best) = course.tune(runs, |rounds, runs: &[StumpRun], _| {
+            let (_, best) = course.tune(runs, 1, |rounds, runs: &[StumpRun], _| {
                 let held_out = folds.of_row.iter().enumerate();
                 let scores = held_out.map(|(row, &fold)| runs[usize::from(fold)].scores[row]);
                 let (cost, judged) = folds.judge(scores.collect())?;

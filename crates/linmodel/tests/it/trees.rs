@@ -88,8 +88,12 @@ fn trees_agree_with_a_plain_implementation_dense_and_sparse() {
         let steps = plain_tree(&x, &derivatives, 7, 3.0 * curvature / (totals[0] + totals[1]));
         expected.iter_mut().zip(steps).for_each(|(score, step)| *score += 0.1 * step);
     }
-    let trainer =
-        log_loss(TreeSettings { leaves: 7, l2: Some(3.0), min_leaf_rows: 3.0, ..settings(4) });
+    let trainer = log_loss(TreeSettings {
+        leaves: 7,
+        leaf_penalty: Some(3.0),
+        min_leaf_rows: 3.0,
+        ..settings(4)
+    });
     let sparse = Untidy::new(&x);
     for features in [Features::from(x.view()), sparse.view().into()] {
         let fit = trainer.fit_labels(features, labels).unwrap();

@@ -10,13 +10,17 @@ from ._insight import Encoded, Explanation
 from ._loading import load
 from ._rankers import AlphaRanker, RankBoost
 from ._regressor import AlphaRegressor
+from ._trees import AlphaTreeClassifier, AlphaTreeRegressor, AutoClassifier
 
 __all__ = [
     "AlphaBoostClassifier",
     "AlphaClassifier",
     "AlphaRanker",
     "AlphaRegressor",
+    "AlphaTreeClassifier",
+    "AlphaTreeRegressor",
     "Audit",
+    "AutoClassifier",
     "Encoded",
     "Explanation",
     "RankBoost",

@@ -43,6 +43,8 @@ class Estimator(BaseEstimator):
     columns: Roles
     random_state: Seed
     n_jobs: int | None
+    # Whether NaN in an array is a missing value.
+    _takes_nan = False
 
     def _options(self) -> dict[str, Any]:
         """The estimator's parameters as fields of the Rust `Options`."""
@@ -65,6 +67,9 @@ class Estimator(BaseEstimator):
         else:
             data = x = _inputs.matrix(x)
             names, roles = None, {}
+            if self._takes_nan and isinstance(x, np.ndarray) and np.isnan(x.min()):
+                roles = {f"x{place}": "use" for place in range(x.shape[1])}
+                data = _frames.columns_of_array(x, [*roles])
         _inputs.check_rows(x, y)
         if len(y) == 1:
             raise ValueError("there is only 1 sample; fitting needs at least 2")
@@ -169,6 +174,7 @@ class Estimator(BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self._takes_nan
         tags.target_tags.required = True
         return tags
 
@@ -196,7 +202,7 @@ class Linear(Estimator):
 
 
 class Boosted(Estimator):
-    """An estimator that adds up decision stumps."""
+    """An estimator that adds up stumps or trees."""
 
     @property
     def rounds_(self) -> int:

@@ -58,8 +58,10 @@ class Fitted:
         return self._by_input(np.array(self.model.feature_names(), object), inputs)
 
     def importances(self) -> Floats:
-        """The summed size of the weights of each input column."""
-        sizes, counts = np.abs(self.weights()).sum(axis=0), self._counts()
+        """For each input column, the summed size of its weights or its importance to trees."""
+        sizes, counts = self.model.importances(), self._counts()
+        if sizes is None:
+            sizes = np.abs(self.weights()).sum(axis=0)
         if not len(counts):
             return np.asarray(sizes)
         owners = np.repeat(np.arange(len(counts)), counts)

@@ -12,14 +12,16 @@ from ._fitted import Fitted
 from ._rankers import AlphaRanker, RankBoost
 from ._regressor import AlphaRegressor
 from ._scoring import Scorer
+from ._trees import AlphaTreeClassifier, AlphaTreeRegressor
 
-# By task, and by whether the model is boosted.
 ESTIMATORS = {
-    ("classify", False): AlphaClassifier,
-    ("classify", True): AlphaBoostClassifier,
-    ("rank", False): AlphaRanker,
-    ("rank", True): RankBoost,
-    ("regress", False): AlphaRegressor,
+    ("classify", "linear"): AlphaClassifier,
+    ("classify", "stumps"): AlphaBoostClassifier,
+    ("classify", "trees"): AlphaTreeClassifier,
+    ("rank", "linear"): AlphaRanker,
+    ("rank", "stumps"): RankBoost,
+    ("regress", "linear"): AlphaRegressor,
+    ("regress", "trees"): AlphaTreeRegressor,
 }
 
 
@@ -31,7 +33,8 @@ def load(path: str | os.PathLike[str]) -> Any:
     """
     model = _core.Model.load(path)
     task, training = json.loads(model.training())
-    estimator = ESTIMATORS[task, model.weights() is None]()
+    boosted = "stumps" if model.importances() is None else "trees"
+    estimator = ESTIMATORS[task, boosted if model.weights() is None else "linear"]()
     goal = training.get("goal")
     training |= {
         "method": training.get("boost"),

@@ -6,39 +6,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from . import _dask, _inputs, _labels
-from ._base import DEFAULT_TOL, Choice, Linear, Roles, Rows, Seed
+from ._base import DEFAULT_TOL, Choice, Estimator, Linear, Roles, Rows, Seed
 from ._inputs import Floats
 
 
-class AlphaRegressor(RegressorMixin, Linear):
-    """Penalised least squares. Its parameters are those of `AlphaClassifier`.
-
-    With `scale=False` it is `Ridge(alpha=1 / (2 * C))`.
-
-    Examples
-    --------
-    >>> AlphaRegressor(C=float("inf")).fit([[0.0], [1.0], [2.0]], [1, 3, 5]).coef_.round(6)
-    array([2.])
-    """
+class Regressor(RegressorMixin, Estimator):
+    """What linear and boosted regressors share."""
 
     __metadata_request__fit = {"groups": True}
-
-    def __init__(
-        self,
-        C: Choice = "auto",
-        l1_ratio: float = 0.0,
-        scale: bool = True,
-        tol: float = DEFAULT_TOL,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        cv: Any = None,
-        columns: Roles = None,
-    ) -> None:
-        self.C, self.l1_ratio, self.scale, self.tol = C, l1_ratio, scale, tol
-        self.random_state, self.n_jobs, self.cv, self.columns = random_state, n_jobs, cv, columns
-
-    def _options(self) -> dict[str, Any]:
-        return super()._options() | {"model": "linear"}
 
     def fit(
         self,
@@ -64,6 +39,35 @@ class AlphaRegressor(RegressorMixin, Linear):
         """R², the share of the variance of `y` that the predictions explain."""
         _inputs.check_indexes(X, y=y, sample_weight=sample_weight)
         return float(super().score(X, y, sample_weight))
+
+
+class AlphaRegressor(Regressor, Linear):
+    """Penalised least squares. Its parameters are those of `AlphaClassifier`.
+
+    With `scale=False` it is `Ridge(alpha=1 / (2 * C))`.
+
+    Examples
+    --------
+    >>> AlphaRegressor(C=float("inf")).fit([[0.0], [1.0], [2.0]], [1, 3, 5]).coef_.round(6)
+    array([2.])
+    """
+
+    def __init__(
+        self,
+        C: Choice = "auto",
+        l1_ratio: float = 0.0,
+        scale: bool = True,
+        tol: float = DEFAULT_TOL,
+        random_state: Seed = 0,
+        n_jobs: int | None = None,
+        cv: Any = None,
+        columns: Roles = None,
+    ) -> None:
+        self.C, self.l1_ratio, self.scale, self.tol = C, l1_ratio, scale, tol
+        self.random_state, self.n_jobs, self.cv, self.columns = random_state, n_jobs, cv, columns
+
+    def _options(self) -> dict[str, Any]:
+        return super()._options() | {"model": "linear"}
 
     @property
     def coef_(self) -> Floats:

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use alpha_loss::{Deviance, Exponential, Hinge, Logistic, MarginLoss, Squared, SquaredHinge};
+use alpha_loss::{
+    Alpha, Deviance, Exponential, Hinge, Logistic, MarginLoss, Squared, SquaredHinge,
+};
 use anyhow::Result;
-use linmodel::boost::{Booster, Method};
+use linmodel::boost::{Booster, Method, TreeClassifier, TreeSettings};
 use linmodel::least_squares::Lda;
 use report::{Document, percent};
 use serde::Serialize;
@@ -19,12 +21,14 @@ use crate::study::Study;
 const FLIP_RATE: f64 = 0.2;
 const CS: [f64; 5] = [0.0001, 0.001, 0.01, 0.1, 1.0];
 const ROUNDS: usize = 300;
+const TREE_ROUNDS: usize = 60;
 
 #[derive(Serialize)]
 pub struct Classifiers {
     flip_rate: f64,
     linear: Contest,
     boosted: Contest,
+    trees: Contest,
 }
 
 enum Linear {
@@ -50,6 +54,7 @@ pub fn run(study: &Study, digits: &Digits) -> Result<Classifiers> {
         ("α-boosting, α = 2", Method::Alpha(Some(alphas::loss(2.0).alpha()))),
         ("α-boosting, α = 8", Method::Alpha(Some(alphas::loss(8.0).alpha()))),
     ];
+    let trees = [("log-loss", Alpha::ONE), ("α = 3", alphas::loss(3.0).alpha())];
     let split = |seed, flip_rate| -> Result<Split> {
         let mut split = digits.split(seed)?;
         split.training.flip(Flipped::BothClasses, flip_rate, seed)?;
@@ -63,6 +68,7 @@ pub fn run(study: &Study, digits: &Digits) -> Result<Classifiers> {
         boosted: Contest::hold(study, &boosters, FLIP_RATE, split, |&method, split| {
             boost(method, split)
         })?,
+        trees: Contest::hold(study, &trees, FLIP_RATE, split, |&alpha, split| grow(alpha, split))?,
     })
 }
 
@@ -89,6 +95,15 @@ fn boost(method: Method, Split { training, test, .. }: &Split) -> Result<f64> {
     accuracy(fit.model.scores(&test.pixels)?.column(0), &test.classes)
 }
 
+/// Both losses get the same trees, so that any difference is the loss's.
+fn grow(alpha: Alpha, Split { training, test, .. }: &Split) -> Result<f64> {
+    let (rounds, column_share, leaf_penalty) = (Some(TREE_ROUNDS), Some(0.35), Some(20.0));
+    let settings = TreeSettings { rounds, column_share, leaf_penalty, ..TreeSettings::default() };
+    let trainer = TreeClassifier { settings, ..Default::default() }.loss(alpha);
+    let fit = trainer.fit(&training.pixels, &training.classes)?;
+    accuracy(fit.model.scores(&test.pixels)?.column(0), &test.classes)
+}
+
 impl Classifiers {
     pub fn write(&self, page: &mut Document) {
         let flipped = format!("{} flipped", percent(FLIP_RATE, 0));
@@ -98,13 +113,14 @@ impl Classifiers {
                  class flipped. The linear models are trained as in (d), with C chosen from {} on \
                  rightly labelled validation images; LDA chooses its shrinkage by folds of the \
                  training set. The boosters take {ROUNDS} rounds of decision \
-                 stumps, with no early stopping. Figures are test accuracy in percent, as means of \
+                 stumps or {TREE_ROUNDS} of trees with 31 leaves, with no early stopping. Figures are test accuracy in percent, as means of \
                  {} seeds with 95% intervals; the highest mean of a column is bold.",
                 percent(FLIP_RATE, 0),
                 listed(&CS),
                 self.linear.seeds,
             ))
             .table(self.linear.table(["Method", "Clean", &flipped]).caption("Linear models"))
-            .table(self.boosted.table(["Booster", "Clean", &flipped]).caption("Boosted stumps"));
+            .table(self.boosted.table(["Booster", "Clean", &flipped]).caption("Boosted stumps"))
+            .table(self.trees.table(["Loss", "Clean", &flipped]).caption("Boosted trees"));
     }
 }

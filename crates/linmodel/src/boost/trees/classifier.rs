@@ -16,7 +16,8 @@ use crate::solver::Progress;
 
 /// Trains boosted trees with right probabilities, choosing whatever is left open by cross-validation.
 ///
-/// With α = 1, fixed rounds, no `denoise` and no `validate`, it makes one fit.
+/// With α = 1, fixed rounds, no `denoise` and no `validate`, it makes one fit. Any other fixed
+/// loss is calibrated on the first folds.
 ///
 /// ```
 /// use linmodel::boost::TreeClassifier;
@@ -41,8 +42,7 @@ pub struct TreeClassifier<'a> {
     pub balanced: bool,
     /// Makes the probabilities describe the true labels, rather than the labels as given.
     pub denoise: bool,
-    /// Cross-validates even with nothing to choose, and fails if the rows are too few. It never
-    /// changes the model.
+    /// Cross-validates even with nothing to choose, and fails if the rows are too few.
     pub validate: bool,
     /// How the rows are split for cross-validation.
     pub folds: Folds<'a>,
@@ -67,7 +67,11 @@ impl TreeClassifier<'_> {
 
     /// As [`Self::fit`], for classes that are already numbered. The weights are those of `labels`.
     pub fn fit_labels(&self, x: Features, labels: Labels) -> Result<BoostFit<u32, Trees>> {
-        self.prepared(x, labels, |prepared| prepared.fit())
+        self.prepared(x, labels, |prepared| {
+            let mut fit = prepared.fit()?;
+            fit.validation.take_if(|_| !prepared.all_folds);
+            Ok(fit)
+        })
     }
 
     /// A quick trial: the first fold's scores, and their link to the labels as given.
@@ -95,7 +99,10 @@ impl TreeClassifier<'_> {
             folds,
             calibrate: self.loss.alpha() != Some(Alpha::ONE),
             validate,
-            all_folds: true,
+            all_folds: validate
+                || denoise
+                || self.settings.rounds.is_none()
+                || matches!(self.loss, Loss::Auto),
         })
     }
 }

@@ -133,7 +133,7 @@ impl<'a> Regression<'a> {
     }
 
     fn tune(&self, folds: &BoostFolds<TreeLearner>, trials: &mut Vec<Trial>) -> Result<Tuned> {
-        let best = self.course.tune(folds.start(&UNUSED)?, |rounds, runs, _| {
+        let best = self.course.tune(folds.start(&UNUSED)?, 1, |rounds, runs, _| {
             let (found, levels) = folds.scores(runs);
             let cost = rmse(self.targets, &found.values(), found.weights.as_deref())?;
             trials.push(Trial { alpha: None, setting: rounds as f64, cost });

@@ -29,8 +29,8 @@ pub struct TreeSettings {
     pub column_share: Option<f64>,
     /// Shrinks a leaf's value as if it had this many more rows that need no step. The default is
     /// 20, and 100 above α = 1.
-    pub l2: Option<f64>,
-    /// The fewest rows in a leaf: 5 by default. Here and in `l2`, a row counts by its curvature
+    pub leaf_penalty: Option<f64>,
+    /// The fewest rows in a leaf: 5 by default. Here and in `leaf_penalty`, a row counts by its curvature
     /// against the mean, so one that the model is sure of counts for little.
     pub min_leaf_rows: f64,
     /// Which columns are categories, and which have missing values.
@@ -46,7 +46,7 @@ impl Default for TreeSettings {
             leaves: 31,
             learning_rate: None,
             column_share: None,
-            l2: None,
+            leaf_penalty: None,
             min_leaf_rows: 5.0,
             groups: Vec::new(),
             seed: 0,
@@ -69,7 +69,7 @@ impl TreeSettings {
         let Self { leaves, min_leaf_rows, seed, .. } = *self;
         let (column_share, l2) = if doubts_labels { (0.35, 100.0) } else { (0.8, 20.0) };
         let column_share = self.column_share.unwrap_or(column_share);
-        Shape { leaves, column_share, l2: self.l2.unwrap_or(l2), min_leaf_rows, seed }
+        Shape { leaves, column_share, l2: self.leaf_penalty.unwrap_or(l2), min_leaf_rows, seed }
     }
 
     /// Checks the settings and bins the data. `weights` are in observations.
@@ -86,7 +86,12 @@ impl TreeSettings {
         expect_setting(is_share, "the share of columns", column_share, "above 0 and at most 1")?;
         let is_size = min_leaf_rows > 0.0 && min_leaf_rows.is_finite();
         expect_setting(is_size, "the fewest rows of a leaf", min_leaf_rows, "finite and above 0")?;
-        expect_setting(l2 >= 0.0 && l2.is_finite(), "l2", l2, "finite and at least 0")?;
+        expect_setting(
+            l2 >= 0.0 && l2.is_finite(),
+            "the leaf penalty",
+            l2,
+            "finite and at least 0",
+        )?;
 
         let (base, rows) = (BASE_RATE.0, weights.iter().sum::<f64>() / BASE_RATE.1);
         let by_rows = (base * rows.sqrt().sqrt()).clamp(base, HIGHEST_AUTOMATIC_RATE);

@@ -41,6 +41,9 @@ pub struct Method {
     /// The share of the columns that each tree may use [default: 0.8, or 0.35 above α = 1]
     #[arg(long, value_name = "S", value_parser = share)]
     column_share: Option<f64>,
+    /// Shrink a leaf as if it had this many more rows [default: 20, or 100 above α = 1]
+    #[arg(long, value_name = "ROWS")]
+    leaf_penalty: Option<f64>,
     /// Give each class the same total weight
     #[arg(long)]
     balanced: bool,
@@ -71,6 +74,7 @@ impl Method {
             leaves,
             learning_rate,
             column_share,
+            leaf_penalty: self.leaf_penalty,
             balanced,
             folds,
             seed,

@@ -1,0 +1,1 @@
+"""Boosted trees and the automatic choice of model, beside LightGBM and XGBoost."""
