@@ -60,7 +60,10 @@ impl Corrections {
 
         let (mut lines, mut order) = (HashMap::<usize, Line>::new(), Vec::new());
         for batch in batches {
-            let batch = batch.map_err(unreadable)?;
+            let batch = match batch {
+                Err(error) if matches!(error.kind(), datasets::Error::NoRows) => break,
+                batch => batch.map_err(unreadable)?,
+            };
             let column = |name| found.columns.iter().position(|column| column == name);
             let [label, suggested, p_wrong, flagged, checked, fingerprint] =
                 ["label", "suggested", "p_wrong", "flagged", "checked", FINGERPRINT]

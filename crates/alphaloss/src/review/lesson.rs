@@ -31,7 +31,7 @@ pub(super) struct Doubt {
     pub p_wrong: f64,
     /// The likeliest class but the label.
     suggested: usize,
-    /// The columns, and words as `column:word`, that speak most for that class.
+    /// The columns, and words as `column:word`, that speak most against the label.
     #[serde(skip)]
     pub reasons: Vec<String>,
     /// The chance that the class in which the audit believes is not the true one.
@@ -56,7 +56,7 @@ impl Lesson {
                 Some(explainer) => {
                     let values = data.rows.matrix.select(&[row]);
                     let explained = explainer.explain(features(&values)?, REASONS_WEIGHED)?;
-                    let names = reasons(&explained[0], suggested, chances.len());
+                    let names = reasons(&explained[0], label, chances.len());
                     names.map(|name| explainer.names()[name].clone()).collect()
                 }
                 None => Vec::new(),
@@ -76,15 +76,11 @@ impl Lesson {
 }
 
 /// Two classes share one score. Of more, only the predicted one is explained.
-fn reasons(
-    explained: &Explanation,
-    suggested: usize,
-    classes: usize,
-) -> impl Iterator<Item = usize> {
+fn reasons(explained: &Explanation, label: usize, classes: usize) -> impl Iterator<Item = usize> {
     let sign = match classes {
-        2 if suggested == 0 => -1.0,
+        2 if label == 1 => -1.0,
         2 => 1.0,
-        _ => f64::from(explained.output == suggested),
+        _ => f64::from(explained.output != label),
     };
     let supporting = explained.contributions.iter().filter(move |part| sign * part.value > 0.0);
     let least = supporting.clone().next().map_or(0.0, |first| WEAKEST_REASON * first.value.abs());

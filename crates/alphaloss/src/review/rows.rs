@@ -129,7 +129,9 @@ impl WrittenRows {
         let mut fields = self.table_fields(row, &[]);
         fields.sort_by_key(|field| !field.is_text);
         let cells = fields.iter().flat_map(|field| ", ".chars().chain(field.value.chars()));
-        cells.skip(2).take(EXCERPT).collect()
+        let mut rest = cells.skip(2);
+        let start: String = rest.by_ref().take(EXCERPT).collect();
+        start + rest.next().map_or("", |_| "…")
     }
 
     fn table_fields<'a>(&'a self, row: usize, reasons: &'a [String]) -> Vec<Field<'a>> {

@@ -1,6 +1,6 @@
 //! What an audit judges the labels by.
 
-use datasets::{Dataset, Encoding, Input, Matrix};
+use datasets::{Dataset, Encoding, Input};
 use linmodel::{Features, Labels, Progress, Review, Reviewed, Target, scores_of_probabilities};
 use ndarray::{Array2, ArrayView2};
 
@@ -37,9 +37,8 @@ pub struct Evidence<'a> {
     views: Vec<Array2<f64>>,
     /// The rows' weights, with 0 for any that was never held out.
     weights: Option<Vec<f64>>,
+    /// With any column that gives the label away, since checked rows may show that its rule errs.
     features: Option<Features<'a>>,
-    /// Takes the place of the features if a column gives the label away.
-    without_leaks: Option<Matrix>,
     fit: Option<Fit>,
     seed: u64,
 }
@@ -56,7 +55,7 @@ impl<'a> Evidence<'a> {
         let options = Options { cross_validate: true, ..options.clone() };
         super::check(encoding, examples, &options)?;
         let mut leaks = leakage::find(encoding, examples.features, &labels);
-        let (mut fit, without_leaks) = loop {
+        let mut fit = loop {
             let without_leaks =
                 (!leaks.is_empty()).then(|| leakage::without(examples.features, &leaks));
             let features = without_leaks.as_ref().map_or(Ok(examples.features), features)?;
@@ -65,7 +64,7 @@ impl<'a> Evidence<'a> {
             let suspects = leaks.len();
             leaks.retain(|leak| is_confirmed(leak, &labels, &fit));
             if leaks.len() == suspects {
-                break (fit, without_leaks);
+                break fit;
             }
         };
         fit.warnings.extend(leaks.iter().map(|leak| leak.warning(true)));
@@ -79,7 +78,7 @@ impl<'a> Evidence<'a> {
             return Err(Error::TooFewRowsToAudit);
         }
         let (features, seed) = (Some(examples.features), options.seed);
-        Ok(Self { labels, views, weights, features, without_leaks, fit: Some(fit), seed })
+        Ok(Self { labels, views, weights, features, fit: Some(fit), seed })
     }
 
     /// Takes any model's out-of-fold `probabilities`, as rows × classes.
@@ -94,7 +93,7 @@ impl<'a> Evidence<'a> {
     ) -> Result<Self> {
         let views = vec![scores_of_probabilities(&labels, probabilities)?];
         let features = features.filter(|features| features.columns() > 0);
-        Ok(Self { labels, views, weights: None, features, without_leaks: None, fit: None, seed })
+        Ok(Self { labels, views, weights: None, features, fit: None, seed })
     }
 
     /// As [`from_probabilities`](Self::from_probabilities), from the columns `p_<class>` of a file.
@@ -134,10 +133,9 @@ impl<'a> Evidence<'a> {
     /// Does once the work that all [audits](Self::audit) of this evidence share.
     pub fn review(&self) -> Result<Review<'_>> {
         let views: Vec<_> = self.views.iter().map(|scores| scores.view()).collect();
-        let x = self.without_leaks.as_ref().map(features).transpose()?.or(self.features);
         let weights = self.weights.as_deref().or(self.labels.weights());
         let labels = Labels::new(self.labels.ids(), self.labels.classes(), weights)?;
-        Ok(Review::new(&labels, &views, x, self.seed)?)
+        Ok(Review::new(&labels, &views, self.features, self.seed)?)
     }
 }
 

@@ -45,7 +45,8 @@ fn a_column_that_knows_the_true_class_stays() {
     for flips in [42, 5] {
         let sandbox = table(flips, |_, truth, _| u8::from(truth).to_string());
         assert!(!sandbox.run("audit data.csv -o doubts.csv").all().contains("label away"));
-        assert_eq!(flips_found(&sandbox), flips);
+        let most_doubtful = &sandbox.table("doubts.csv").numbers("row")[..flips];
+        assert!(most_doubtful.iter().all(|&row| row as usize % 14 == 1));
     }
 }
 

@@ -74,8 +74,8 @@ function opinion({ answer, doubt, random, content }) {
   if (random) return "The model's opinion is hidden, so that your answer can measure the mistakes fairly.";
   if (!doubt) return "";
   const chance = Math.min(99, Math.max(1, Math.round(100 * doubt.p_wrong)));
-  const why = content.fields.some((field) => field.drove_doubt) ? ", for what is highlighted" : "";
-  return `The model gives this label a ${chance}% chance of being wrong. It would choose “${setup.classes[doubt.suggested]}” instead${why}.`;
+  const why = content.fields.some((field) => field.drove_doubt) ? " What speaks against it is highlighted." : "";
+  return `The model gives this label a ${chance}% chance of being wrong; the likeliest other class is “${setup.classes[doubt.suggested]}”.${why}`;
 }
 
 function fields(all) {
@@ -315,7 +315,7 @@ function pageKey(event) {
 
 try {
   setup = await ask("setup");
-  document.title = `Review of ${setup.file}`;
+  document.title = `Review of ${setup.file.split(/[\\/]/).at(-1)}`;
   setText("title", document.title);
   setText("command", setup.train_command);
   byId("search").hidden = setup.classes.length <= KEYED_CLASSES;

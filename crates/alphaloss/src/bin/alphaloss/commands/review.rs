@@ -16,7 +16,8 @@ pub fn run(args: &Review) -> Result<()> {
     let (judging, options) = (&args.judging, args.judging.options());
     let (source, reading) = (&judging.learning.source, judging.learning.reading());
     options.check()?;
-    let is_pipe = source.data.as_os_str() == "-" || source.data.exists() && !source.data.is_file();
+    let is_pipe = source.data.as_os_str() == "-"
+        || source.data.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
     ensure!(!is_pipe, "review reads the data more than once, so it needs a file and not a pipe");
     Outputs::sparing(judging.inputs()).file(&args.corrections)?;
 

@@ -15,7 +15,8 @@ const MOST_CHARACTERS: usize = 400;
 type Values = (Vec<String>, Vec<Vec<Cell>>);
 
 pub fn of(data: &Dataset, shown: &[usize], source: &Source) -> Result<Values> {
-    let is_table = matches!(data.layout.format, Some(Format::Csv | Format::Parquet));
+    let is_table =
+        !matches!(data.layout.format, Some(Format::Svmlight | Format::Idx | Format::Npy));
     match data.encoding.image_shape() {
         Some(shape) => pictures(data, shown, shape),
         None if is_table && source.data.is_file() => as_written(data, shown, source),
