@@ -79,7 +79,7 @@ pub struct Options {
     pub missing: Vec<String>,
     /// Accept a table that has only labels and other roles, and give it a matrix without columns.
     pub allow_no_features: bool,
-    /// The sheet of a workbook, by name or by position from 1. The default is the first that is shown and not empty.
+    /// The sheet of a workbook, by name or by position from 1. The default is the first shown one that holds a table.
     pub sheet: Option<String>,
     /// The format of the file.
     pub format: Option<Format>,

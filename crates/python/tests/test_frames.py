@@ -105,10 +105,9 @@ def test_unnamed_columns_and_unusable_ones():
     from_frame = AlphaClassifier(**PLAIN).fit(pd.DataFrame(x), y)
     from_array = AlphaClassifier(**PLAIN).fit(x, y)
     assert_allclose(from_frame.predict_proba(x), from_array.predict_proba(pd.DataFrame(x)))
-    with pytest.raises(TypeError, match="'tags' holds List"):
-        AlphaClassifier().fit(pl.DataFrame({"tags": [[1], [2]]}), [0, 1])
-    with pytest.raises(TypeError, match="'tags' holds lists"):
-        AlphaClassifier().fit(pd.DataFrame({"tags": [[1], [2]]}), [0, 1])
+    for kind in (pd.DataFrame, pl.DataFrame):
+        model = AlphaClassifier(**PLAIN).fit(kind({"a": x[:, 0], "tags": [[1], [2, 3]] * 25}), y)
+        assert 'unequal length: "tags"' in str(model.notes_)
     with pytest.raises(TypeError, match="collect"):
         from_array.predict(pl.LazyFrame(x))
     with pytest.raises(ValueError, match=f'^X, row {y.argmax()}, column "b".*finite'):
@@ -167,7 +166,7 @@ def test_remedies_are_never_options_of_the_command():
     for cells in (
         ["01/02/2024", "03/04/2024"] * 20,
         ["1,25", "2.5"] * 20,
-        [*map(str, noise[1:]), "many"],
+        [*map(str, noise[1:]), "inf"],
         [1.0] * 40,
     ):
         with pytest.raises(ValueError, match='"a"') as caught:

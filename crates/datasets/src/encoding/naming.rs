@@ -10,6 +10,10 @@ const SERIALS: [&str; 8] = ["key", "no", "nr", "number", "index", "idx", "row", 
 const THINGS: [&str; 9] =
     ["account", "client", "customer", "order", "passenger", "patient", "record", "row", "user"];
 
+/// What the name of a measurement starts with, as in `CountLineCode` or `avg_code`.
+const MEASURES: [&str; 11] =
+    ["avg", "count", "lines", "max", "mean", "min", "num", "percent", "ratio", "sum", "total"];
+
 /// From the weakest evidence that they are no measurements to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Naming {
@@ -24,13 +28,8 @@ pub enum Naming {
 
 impl Naming {
     pub fn of(name: &str) -> Self {
-        let name = normalise(name);
-        let camel_case = ["Id", "ID", "Code"].iter().any(|suffix| {
-            name.strip_suffix(suffix).is_some_and(|rest| rest.ends_with(char::is_lowercase))
-        });
-        let lower = name.to_lowercase();
-        let words: Vec<_> =
-            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let words = words(name);
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
         let is_code = |word: &str| {
             CODES.contains(&word)
                 || word.strip_suffix("id").is_some_and(|thing| THINGS.contains(&thing))
@@ -39,12 +38,22 @@ impl Naming {
             ["unnamed", "0", ..] | ["index", "level", _] => Self::RowLabels,
             // `lines of code` and `orders per zip` count things.
             [.., "of" | "per" | "by" | "in", _] => Self::Plain,
-            [.., last] if camel_case || is_code(last) => Self::Code,
+            [first, _, ..] if MEASURES.contains(&first) => Self::Plain,
+            [.., last] if is_code(last) => Self::Code,
             ["id" | "unnamed", ..] => Self::Serial,
             [.., last] if SERIALS.contains(&last) => Self::Serial,
             _ => Self::Plain,
         }
     }
+}
+
+/// The words of `store id`, `store_id` or `storeID`, in lower case.
+fn words(name: &str) -> Vec<String> {
+    let characters: Vec<_> = normalise(name).chars().collect();
+    let humps = characters.chunk_by(|a, b| !(a.is_lowercase() && b.is_uppercase()));
+    let words =
+        humps.flat_map(|hump| hump.split(|c| !c.is_alphanumeric())).filter(|word| !word.is_empty());
+    words.map(|word| word.iter().collect::<String>().to_lowercase()).collect()
 }
 
 /// Whether the column is called as one of people's names would be: `Name`, `full name`, `customer_name`.

@@ -42,11 +42,13 @@ pub fn binary_format(start: &[u8]) -> Result<Option<Format>> {
 /// From the first whole lines of a text.
 pub fn text_format(head: &str, hints: &Hints<'_>) -> Result<Format> {
     let filled = || lines(head).map(str::trim).filter(|line| !line.is_empty());
-    let opening: String = head.chars().filter(|c| !c.is_whitespace()).take(2).collect();
+    let json = || filled().filter(|line| !is_comment(line));
+    let opening: String =
+        json().flat_map(str::chars).filter(|c| !c.is_whitespace()).take(2).collect();
     let declaration = filled()
         .find(|line| !line.starts_with('%'))
         .and_then(|line| line.split_whitespace().next());
-    let first = filled().next().unwrap_or("");
+    let first = json().next().unwrap_or("");
     if opening == "{\"" && first.ends_with('}') {
         Ok(Format::JsonLines)
     } else if opening == "{\"" || opening == "[{" || first == "[" {
@@ -62,6 +64,11 @@ pub fn text_format(head: &str, hints: &Hints<'_>) -> Result<Format> {
     } else {
         Ok(Format::Csv)
     }
+}
+
+/// JSON has no comments, but people put these around it.
+pub fn is_comment(line: &str) -> bool {
+    ["#", "//", "```"].iter().any(|mark| line.starts_with(mark))
 }
 
 /// `label [weight] ['tag]|namespace name:value ...`. In a table, a bar has spaces on both sides or on neither.

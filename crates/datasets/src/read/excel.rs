@@ -14,6 +14,8 @@ use crate::value::{clock, number};
 use crate::{Decimal, Diagnostic, Error, Format, Options, Quotes, Result, limits};
 
 const NAME: &str = "as an Excel workbook";
+/// A sheet with no more rows than this is passed over if a later one has more.
+const COVER_ROWS: usize = 10;
 
 pub fn open(stream: Stream<'_>, options: &Options, hints: &Hints<'_>) -> Result<Opened<'static>> {
     let mut workbook = Workbook::new(stream)?;
@@ -29,26 +31,60 @@ pub fn open(stream: Stream<'_>, options: &Options, hints: &Hints<'_>) -> Result<
             vec![named.or_else(numbered).ok_or_else(unknown)?]
         }
     };
-    for (at, Sheet { name, .. }) in candidates.iter().enumerate() {
-        let text = workbook.grid(name)?.into_csv()?;
-        if text.is_empty() {
+    let mut chosen = None;
+    for Sheet { name, .. } in &candidates {
+        let grid = workbook.grid(name)?;
+        let rows = grid.rows.len();
+        if rows == 0 {
             continue;
         }
-        let size = Some(text.len() as u64);
-        let blocks = Blocks::new(Stream::new(io::Cursor::new(text), size)?, None)?;
-        let (separator, quotes, decimal) =
-            (Some(b','), Some(Quotes::Standard), options.decimal.or(Some(Decimal::Point)));
-        let mut opened =
-            csv::open(blocks, &Options { separator, quotes, decimal, ..options.clone() }, hints)?;
-        let (format, sheet) = (Some(Format::Excel), Some(name.clone()));
-        opened.layout = Layout { format, sheet, separator: None, quotes: None, ..opened.layout };
-        let others: Vec<_> = candidates[at + 1..].iter().map(|sheet| sheet.name.clone()).collect();
-        if !others.is_empty() {
-            opened.diagnostics.push(Diagnostic::SheetChosen { sheet: name.clone(), others });
+        let opened = open_sheet(name, grid, options, hints);
+        let is_table = opened.as_ref().is_ok_and(|opened| holds_table(opened, rows, hints));
+        if is_table || chosen.is_none() {
+            chosen = Some((name, opened));
         }
-        return Ok(opened);
+        if is_table {
+            break;
+        }
     }
-    Err(Error::NoRows)
+    let (sheet, opened) = chosen.ok_or(Error::NoRows)?;
+    let mut opened = opened?;
+    let others: Vec<_> =
+        candidates.iter().map(|other| other.name.clone()).filter(|other| other != sheet).collect();
+    if !others.is_empty() {
+        opened.diagnostics.push(Diagnostic::SheetChosen { sheet: sheet.clone(), others });
+    }
+    Ok(opened)
+}
+
+fn open_sheet(
+    name: &str,
+    grid: Grid,
+    options: &Options,
+    hints: &Hints<'_>,
+) -> Result<Opened<'static>> {
+    let text = grid.into_csv()?;
+    let size = Some(text.len() as u64);
+    let blocks = Blocks::new(Stream::new(io::Cursor::new(text), size)?, None)?;
+    let (separator, quotes, decimal) =
+        (Some(b','), Some(Quotes::Standard), options.decimal.or(Some(Decimal::Point)));
+    let opened =
+        csv::open(blocks, &Options { separator, quotes, decimal, ..options.clone() }, hints)?;
+    let (format, sheet) = (Some(Format::Excel), Some(name.to_owned()));
+    Ok(Opened {
+        layout: Layout { format, sheet, separator: None, quotes: None, ..opened.layout },
+        ..opened
+    })
+}
+
+/// Whether a sheet has a column that is asked for or, if none is, whether it is more than a cover.
+fn holds_table(opened: &Opened<'_>, rows: usize, hints: &Hints<'_>) -> bool {
+    let mut asked =
+        hints.names.iter().filter(|name| hints.header || name.parse::<usize>().is_err()).peekable();
+    match asked.peek() {
+        Some(_) => asked.any(|name| matches!(opened.names.find(name), Ok(Some(_)))),
+        None => opened.names.all.len() > 1 && rows > COVER_ROWS,
+    }
 }
 
 enum Workbook {

@@ -25,7 +25,12 @@ pub fn looks_like(head: &str, expected: bool) -> bool {
 }
 
 pub fn open(blocks: Blocks<'_>) -> Opened<'_> {
-    let parse = |line: &str| {
+    // Among bare lines, an empty one is an empty text.
+    let has_labels = looks_like(&String::from_utf8_lossy(blocks.head_bytes()), false);
+    let parse = move |line: &str| {
+        if has_labels && line.trim().is_empty() {
+            return Ok(None);
+        }
         let (labels, words): (Vec<_>, Vec<_>) =
             line.split_whitespace().partition(|word| word.starts_with(PREFIX));
         let mut labels: Vec<_> = labels.iter().map(|label| &label[PREFIX.len()..]).collect();

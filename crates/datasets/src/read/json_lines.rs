@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::blocks::{self, Block, Blocks};
 use super::lines::Lines;
-use super::{Layout, Opened};
+use super::{Layout, Opened, detect};
 use crate::error::Fault;
 use crate::names::Names;
 use crate::table::Interner;
@@ -67,13 +67,14 @@ fn find_keys(mut blocks: Blocks<'_>) -> Result<Interner> {
 
 type Visit<'a> = dyn FnMut(&str, &str) -> Result<()> + 'a;
 
-/// Visits each key and the JSON of its value, and tells whether the line was more than blank.
+/// Visits each key and the JSON of its value, and tells whether the line was a row.
 fn for_each_value(line: &str, visit: &mut Visit<'_>) -> Result<bool> {
     let line = line.trim_start_matches('\u{feff}').trim();
-    if !line.is_empty() {
+    let is_row = !line.is_empty() && !detect::is_comment(line);
+    if is_row {
         flatten(&with_nulls_for_nan(line), "", 0, visit)?;
     }
-    Ok(!line.is_empty())
+    Ok(is_row)
 }
 
 fn flatten(object: &str, prefix: &str, depth: usize, visit: &mut Visit<'_>) -> Result<()> {

@@ -141,7 +141,8 @@ impl Column {
         self.update(|run, _| run.clear(&codes, decimal.unwrap_or_default())).into_iter().sum()
     }
 
-    /// The number of the rows of one run after another.
+    /// The rows in each run.
+    #[cfg(feature = "parquet")]
     pub fn run_lengths(&self) -> impl Iterator<Item = usize> {
         self.runs.iter().map(Cells::len)
     }

@@ -94,9 +94,11 @@ fn iso_duration(text: &str) -> Option<f64> {
     time.is_empty().then_some(sign * seconds)
 }
 
+#[cfg(any(feature = "arrow", feature = "excel"))]
 const NANOSECONDS_IN_SECOND: i128 = 1_000_000_000;
 
 /// A time of day as Python writes it: `09:30:00` or `09:30:00.250000`.
+#[cfg(any(feature = "arrow", feature = "excel"))]
 pub fn spell_time(nanoseconds: i128) -> String {
     let (seconds, fraction) =
         (nanoseconds / NANOSECONDS_IN_SECOND, nanoseconds % NANOSECONDS_IN_SECOND);
@@ -109,6 +111,7 @@ pub fn spell_time(nanoseconds: i128) -> String {
 }
 
 /// A duration as pandas writes it: `2 days 06:00:00`. The time counts forwards even from negative days.
+#[cfg(any(feature = "arrow", feature = "excel"))]
 pub fn spell_duration(nanoseconds: i128) -> String {
     let day = 86_400 * NANOSECONDS_IN_SECOND;
     let sign = if nanoseconds < 0 { "+" } else { "" };

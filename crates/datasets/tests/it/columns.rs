@@ -216,7 +216,7 @@ fn whole_numbers_named_like_codes_are_levels() {
     for name in ["zip", "Postal Code", "store_id", "areaCode"] {
         assert_eq!(named(name).encoding.features(), 3, "{name}");
     }
-    for name in ["lines of code", "paid", "zip_density", "row number"] {
+    for name in ["lines of code", "paid", "zip_density", "CountLineCode", "row number"] {
         assert_eq!(named(name).encoding.features(), 1, "{name}");
     }
     let data = named("zip");

@@ -46,6 +46,9 @@ fn a_sheet_is_chosen_by_name_or_position() {
             array![[1.5, 0.], [2., 1.], [2.5, 0.]]
         );
     }
+    let by_column =
+        file("typed.xlsx", &Options { use_anyway: strings(&["x"]), ..Options::default() });
+    assert_eq!(by_column.unwrap().layout.sheet.unwrap(), "Other");
     assert_refused(sheet("Sales"), &["no sheet \"Sales\"", "\"Data\", \"Other\""]);
 }
 
@@ -90,6 +93,7 @@ fn json_lines_read_as_their_csv_does() {
     assert_eq!((data.rows.matrix, data.rows.origins.line(1)), (csv.rows.matrix, Some(3)));
     assert_noted(&data.diagnostics, &["records", "spans"]);
     assert_refused(read(format!("{json}\n{{\"size\": 1,")), &["line 5", "not valid JSON Lines"]);
+    assert_eq!(read(format!("// Exported\n```\n{json}\n```")).unwrap().encoding, data.encoding);
     assert_refused(read(format!("{json}\n[1]")), &["line 5", "one object on each line"]);
 }
 

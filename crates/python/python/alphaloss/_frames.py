@@ -1,6 +1,12 @@
-"""pandas, polars and Arrow tables as typed columns for the Rust encoder, or as matrices."""
+"""pandas, polars and Arrow tables as typed columns for the Rust encoder, or as matrices.
 
-from collections.abc import Iterator, Mapping
+Rust converts Arrow's columns as it does Parquet's. pandas need not have Arrow, so its other
+columns go as plain numbers and timestamps, or as the text that their CSV file would hold.
+"""
+
+import datetime
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,31 +18,43 @@ from sklearn.utils import check_array
 from . import _inputs, _labels
 from ._inputs import Array, contiguous, floats
 
-# Has the fields of one variant of `Cells` in `table.rs`.
+# Has the fields of one variant of `Cells` in `table.rs`, and any `role` that its type declares.
 Cells = SimpleNamespace
 Columns = list[tuple[str, Cells]]
 
 # Rust checks each borrowed array against every other view of the same memory, so the columns of a
 # table that is wider than this are copied.
 MOST_VIEWS = 200
+# How pandas, polars and Arrow start the names of these types.
+CATEGORIES = ("category", "Categorical", "Enum", "dictionary")
+RECORDS = ("Struct", "struct")
+# Rust leaves out a column of these.
+NESTED = "[…]"
+LISTS = (list, tuple, np.ndarray)
 
 
 def is_frame(data: object) -> bool:
-    if type(data) in _inputs.BORROWED:
+    """Whether `data` is a table, or a lone column of texts or lists."""
+    if type(data) in _inputs.BORROWED and getattr(data, "ndim", 2) == 2:
         return False
     if dependencies.is_polars_lazyframe(data):
         raise TypeError("X is a lazy frame; pass X.collect()")
-    return dependencies.is_into_dataframe(data)
+    return dependencies.is_into_dataframe(_unbatched(data)) or _is_lone_column(data)
 
 
 def columns_of_frame(data: Any, wanted: set[str] | None = None) -> Columns:
     """Every column, or just the `wanted` ones if the frame has them all."""
-    table = nw.from_native(data, eager_only=True)
-    names = [str(label) for label in table.columns]
-    if not (wanted and wanted.issubset(names)):
-        wanted = set(names)
-    pairs = zip(names, _series(table), strict=True)
-    return _borrowable([(name, _cells(name, series)) for name, series in pairs if name in wanted])
+    if _is_lone_column(data):
+        # A model of one column takes it under any name.
+        name = next(iter(wanted)) if wanted and len(wanted) == 1 else getattr(data, "name", None)
+        cells = _cells(data)
+        if isinstance(_first_value(data), str):
+            vars(cells).setdefault("role", "text")
+        return [(str(name or "text"), cells)]
+    columns = list(_flattened(_named_columns(_unbatched(data))))
+    if wanted and wanted.issubset(name for name, _ in columns):
+        columns = [(name, column) for name, column in columns if name in wanted]
+    return _borrowable([(name, _cells(column)) for name, column in columns])
 
 
 def columns_of_array(array: Array, names: list[str]) -> Columns:
@@ -44,7 +62,7 @@ def columns_of_array(array: Array, names: list[str]) -> Columns:
     is_numeric = array.dtype.kind in "biuf"
     pairs = zip(names, array.T, strict=True)
     return _borrowable(
-        [(n, Cells(numbers=floats(c)) if is_numeric else _texts(n, c.tolist())) for n, c in pairs]
+        [(n, Cells(numbers=floats(c)) if is_numeric else _objects(c.tolist())) for n, c in pairs]
     )
 
 
@@ -57,16 +75,18 @@ def as_array(data: Any) -> Array:
 
 
 def roles(columns: Columns, given: Mapping[Any, str]) -> dict[str, str]:
-    """The given roles, over the categories that the frame itself declares."""
+    """The given roles, over those that the frame itself declares."""
     named = {str(name): role for name, role in given.items()}
     if unknown := named.keys() - dict(columns):
         raise ValueError(f"columns names {min(unknown)!r}, but X has no column of that name")
-    return {name: "categorical" for name, cells in columns if hasattr(cells, "declared")} | named
+    return {name: cells.role for name, cells in columns if hasattr(cells, "role")} | named
 
 
 def matrix_of_frame(data: Any, names: list[str]) -> Any:
     """The named columns as a matrix, or `None` unless all are there and hold numbers."""
-    table = nw.from_native(data, eager_only=True)
+    if _is_lone_column(data):
+        return None
+    table = nw.from_native(_unbatched(data), eager_only=True)
     place_of = {str(label): place for place, label in enumerate(table.columns)}
     if list(place_of) != names:
         if not place_of.keys() >= set(names):
@@ -86,72 +106,136 @@ def matrix_of_pandas(frame: Any) -> Any:
     return _inputs.matrix(frame.to_numpy(dtype))
 
 
-def _series(table: nw.DataFrame[Any]) -> Iterator[Any]:
-    if dependencies.is_pandas_dataframe(native := table.to_native()):
-        return (series for _, series in native.items())
-    return table.iter_columns()
+def _unbatched(data: Any) -> Any:
+    arrow = dependencies.get_pyarrow()
+    is_batch = arrow is not None and isinstance(data, arrow.RecordBatch)
+    return arrow.Table.from_batches([data]) if is_batch else data
 
 
-def _cells(name: str, series: Any) -> Cells:
-    if not isinstance(series, nw.Series):
-        # Most of pandas' columns are NumPy's, and narwhals takes ten times as long to say so.
-        if isinstance(series.dtype, np.dtype) and series.dtype.kind == "f":
-            return Cells(numbers=floats(series.to_numpy()))
-        if isinstance(series.dtype, np.dtype) and series.dtype.kind in "ib":
-            field = "integers" if series.dtype.kind == "i" else "booleans"
-            return Cells(**{field: contiguous(series.to_numpy(), np.int64)}, gaps=None)
-        series = nw.from_native(series, series_only=True)
+def _is_lone_column(data: Any) -> bool:
+    """A list of lists is a matrix, and one column of numbers is a mistake, as in scikit-learn."""
+    if isinstance(data, LISTS):
+        return getattr(data, "ndim", 1) == 1 and isinstance(_first_value(data), str)
+    return dependencies.is_into_series(data) and isinstance(_first_value(data), (str, *LISTS))
 
-    dtype = series.dtype
-    if dtype.is_float() or dtype == nw.Decimal:
-        series = series.cast(nw.Float64) if dtype == nw.Decimal else series
-        series = series.fill_null(np.nan) if series.null_count() else series
-        return Cells(numbers=floats(series.to_numpy()))
-    if dtype.is_integer() and dtype not in (nw.UInt64, nw.Int128, nw.UInt128):
-        return _whole("integers", series, 0)
-    if dtype == nw.Boolean:
-        return _whole("booleans", series, False)
-    if dtype in (nw.Datetime, nw.Date):
-        return _whole("microseconds", series.dt.timestamp("us"), 0)
-    if dtype == nw.Duration:
-        return Cells(numbers=floats(series.to_numpy() / np.timedelta64(1, "D")))
-    if dtype.is_nested() or dtype == nw.Binary:
-        raise _unusable(name, dtype)
-    native = series.to_native()
-    if dependencies.is_polars_series(native) and dtype in (nw.String, nw.Categorical, nw.Enum):
-        cells = _polars_texts(native)
+
+def _first_value(column: Any) -> Any:
+    values = map(_plain, column)
+    return next((cell for cell in values if not _is_gap(cell)), None)
+
+
+def _plain(cell: Any) -> Any:
+    """Arrow wraps each cell, and polars gives a list as a series."""
+    if hasattr(cell, "as_py"):
+        return cell.as_py()
+    return cell.to_list() if dependencies.is_polars_series(cell) else cell
+
+
+def _is_gap(cell: Any) -> bool:
+    return not isinstance(cell, LISTS) and _labels.is_missing(cell)
+
+
+def _type_name(column: Any) -> str:
+    is_arrow = dependencies.is_pyarrow_chunked_array(column)
+    dtype = column.type if is_arrow else getattr(column, "dtype", "object")
+    # NumPy is slow to name its types, and only one of them matters.
+    return ("object" if dtype.kind == "O" else "") if isinstance(dtype, np.dtype) else str(dtype)
+
+
+def _named_columns(data: Any) -> Iterable[tuple[Any, Any]]:
+    if dependencies.is_polars_dataframe(data):
+        return zip(data.columns, data.get_columns(), strict=True)
+    if dependencies.is_pyarrow_table(data):
+        return zip(data.column_names, data.columns, strict=True)
+    if not dependencies.is_pandas_dataframe(data):
+        data = nw.from_native(data, eager_only=True).to_pandas()
+    return list(data.items())
+
+
+def _flattened(columns: Iterable[tuple[Any, Any]]) -> Iterator[tuple[str, Any]]:
+    """A column of records gives one for each field, such as `user.age`, as it does in a file."""
+    for name, column in columns:
+        kind = _type_name(column)
+        if kind.startswith(RECORDS) or kind == "object" and isinstance(_first_value(column), dict):
+            records = [cell if isinstance(cell, dict) else {} for cell in map(_plain, column)]
+            keys = dict.fromkeys(key for record in records for key in record)
+            fields = ((f"{name}.{key}", [record.get(key) for record in records]) for key in keys)
+            yield from _flattened(fields)
+        else:
+            yield str(name), column
+
+
+def _cells(column: Any) -> Cells:
+    if dependencies.is_pandas_series(column):
+        cells = _pandas_cells(column)
+    elif isinstance(column, LISTS) or _type_name(column) in ("Object", "Int128", "UInt128"):
+        # Arrow has no type for these of polars.
+        cells = _objects(list(column))
     else:
-        cells = _texts(name, native if hasattr(native, "factorize") else series.to_list())
-    if dtype in (nw.Categorical, nw.Enum):
-        cells.declared = True
+        cells = Cells(arrow=column.__arrow_c_stream__())
+    if _type_name(column).startswith(CATEGORIES):
+        cells.role = "categorical"
     return cells
 
 
-def _whole(field: str, series: nw.Series[Any], filler: int) -> Cells:
-    gaps = None
-    if series.null_count():
-        series, gaps = series.fill_null(filler), contiguous(series.is_null().to_numpy(), np.bool_)
-    return Cells(**{field: contiguous(series.to_numpy(), np.int64)}, gaps=gaps)
+def _pandas_cells(series: Any) -> Cells:
+    if isinstance(series.array, dependencies.get_pandas().arrays.ArrowExtensionArray):
+        return Cells(arrow=series.array.__arrow_array__().__arrow_c_stream__())
+    kind, is_numpy = series.dtype.kind, isinstance(series.dtype, np.dtype)
+    if kind == "f":
+        values = series.to_numpy() if is_numpy else series.to_numpy(float, na_value=np.nan)
+        if values.dtype == np.float32:
+            return Cells(singles=contiguous(values, np.float32))
+        return Cells(numbers=floats(values))
+    if kind == "M":
+        moments = series.to_numpy("datetime64[us]")
+        gaps = contiguous(np.isnat(moments), np.bool_)
+        return Cells(microseconds=contiguous(moments.view(np.int64), np.int64), gaps=gaps)
+    if kind in "ib" or kind == "u" and not (series > np.iinfo(np.int64).max).any():
+        values = series.to_numpy() if is_numpy else series.to_numpy(np.int64, na_value=0)
+        field = "booleans" if kind == "b" else "integers"
+        absent = None if is_numpy else contiguous(series.isna().to_numpy(), np.bool_)
+        return Cells(**{field: contiguous(values, np.int64)}, gaps=absent)
+    with suppress(TypeError):
+        codes, distinct = series.factorize()
+        return _coded(codes, distinct.tolist())
+    return _objects(series.tolist())
 
 
-def _texts(name: str, cells: Any) -> Cells:
-    try:
+def _objects(cells: list[Any]) -> Cells:
+    if isinstance(first := _first_value(cells), LISTS):
+        with suppress(TypeError, ValueError):
+            gap = np.full(len(first), np.nan)
+            rows = np.array([gap if _is_gap(cell) else cell for cell in cells])
+            if rows.ndim == 2 and rows.size and rows.dtype.kind in "iuf":
+                return Cells(vectors=floats(rows))
+    with suppress(TypeError):
         distinct, codes = _labels.factorise(cells)
-    except TypeError as error:
-        raise _unusable(name, "lists or other containers") from error
-    return Cells(codes=contiguous(codes, np.int64), texts=list(map(str, distinct)))
+        return _coded(codes, distinct)
+    return _objects([None if _is_gap(cell) else _spelt(cell) for cell in cells])
 
 
-def _polars_texts(series: Any) -> Cells:
-    """Lets polars number the cells, which is several times quicker than listing them."""
-    polars, texts = dependencies.get_polars(), series.cast(str)
-    distinct = texts.drop_nulls().unique().to_list()
-    codes = texts.cast(polars.Enum(distinct)).to_physical().cast(int).fill_null(-1)
-    return Cells(codes=contiguous(codes.to_numpy(), np.int64), texts=distinct)
+def _coded(codes: Array, distinct: Iterable[Any]) -> Cells:
+    return Cells(codes=contiguous(codes, np.int64), texts=list(map(_spelt, distinct)))
 
 
-def _unusable(name: str, content: object) -> TypeError:
-    return TypeError(f"column {name!r} holds {content}; turn it into numbers or text, or drop it")
+def _spelt(cell: Any) -> str:
+    """As Rust spells the same value from Arrow."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, LISTS):
+        items = cell.tolist() if isinstance(cell, np.ndarray) else cell
+        if any(isinstance(item, (dict, *LISTS)) for item in items):
+            return NESTED
+        joined = ", ".join(map(str, items))
+        return joined if not items or any(isinstance(i, str) for i in items) else f"[{joined}]"
+    if type(cell) is datetime.timedelta:
+        return f"{cell.days} days +{cell - datetime.timedelta(cell.days)}"
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return NESTED if isinstance(cell, dict) else str(cell)
 
 
 def _borrowable(columns: Columns) -> Columns:

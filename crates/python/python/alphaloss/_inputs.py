@@ -93,5 +93,6 @@ def reordered(name: str) -> str:
 
 
 def check_rows(x: Any, y: Any) -> None:
-    if x.shape[0] != len(y):
-        raise ValueError(f"X has {x.shape[0]} rows, but y has {len(y)}")
+    rows = x.shape[0] if hasattr(x, "shape") else len(x)
+    if rows != len(y):
+        raise ValueError(f"X has {rows} rows, but y has {len(y)}")

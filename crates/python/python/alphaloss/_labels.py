@@ -73,7 +73,7 @@ def factorise(cells: Any) -> tuple[Array, NDArray[np.intp]]:
         codes, distinct = cells.factorize()
         return np.asarray(distinct), codes
     code_of = dict.fromkeys(cells, -1)
-    present = [cell for cell in code_of if not _is_missing(cell)]
+    present = [cell for cell in code_of if not is_missing(cell)]
     code_of.update(zip(present, range(len(present)), strict=True))
     return np.fromiter(present, object), np.fromiter(map(code_of.__getitem__, cells), np.intp)
 
@@ -130,6 +130,6 @@ def _refuse_gaps(gaps: NDArray[np.bool_], name: str) -> None:
         raise ValueError(f"{name} has no value in row {gaps.argmax()}; fill it or drop the row")
 
 
-def _is_missing(cell: object) -> bool:
+def is_missing(cell: object) -> bool:
     # NaN and NaT differ from themselves, and pandas' NA is neither equal nor unequal.
     return cell is None or not isinstance(same := cell == cell, bool | np.bool_) or not same

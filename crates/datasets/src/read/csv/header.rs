@@ -129,6 +129,10 @@ fn continues_header(records: &[Record<'_>]) -> bool {
             above_levels += 1;
         }
     }
+    // A row of units has a dash where there is none.
+    if above_values > 0 && fitting == 0 {
+        above_values += top.filled().filter(|cell| cell.chars().all(|c| "-–—".contains(c))).count();
+    }
     // A rare level is no surprise, so it is half the evidence that a word among numbers is.
     is_rule(top) || (2 * above_values + above_levels >= 4 && above_values + above_levels > fitting)
 }
@@ -230,12 +234,21 @@ fn numbers_columns(top: &Record<'_>, body: &[Record<'_>]) -> bool {
     // The index has an empty name.
     let has_index =
         top.cells[0].is_empty() && body.iter().all(|record| !record.cells[0].is_empty());
-    let names = &top.cells[usize::from(has_index)..];
     let is_new = |(column, cell): (usize, &Cow<'_, str>)| !recurs(column, cell, body);
+    // The label is often added under a name.
+    let last = top.cells.len() - 1;
+    let has_label = last > 0
+        && !is_value(&top.cells[last])
+        && !is_missing_among_numbers(&top.cells[last])
+        && is_new((last, &top.cells[last]));
+    let names = &top.cells[usize::from(has_index)..top.cells.len() - usize::from(has_label)];
     // Few small whole numbers can count up by chance.
-    let is_no_chance = body.len() >= TELLING_ROWS
-        && (names.len() > 3 || (names.len() > 1 && top.cells.iter().enumerate().any(is_new)));
+    let is_no_chance = names.len() > 3
+        || (names.len() > 1
+            && body.len() >= TELLING_ROWS
+            && top.cells.iter().enumerate().any(is_new));
     names.iter().zip(0..).all(|(name, index): (_, usize)| *name == index.to_string())
         && !body.iter().any(|record| record.cells == top.cells)
+        && !body.is_empty()
         && (has_index || is_no_chance)
 }
