@@ -8,7 +8,7 @@ use syn::visit::{self, Visit};
 use syn::{Item, UseTree};
 
 const LAYERS: &str = "error linalg data metrics solver objective fit noise selection estimator \
-                      linear least_squares boost rank auto remote";
+                      linear least_squares boost rank remote";
 
 /// A path from the root of a crate.
 type Route = Vec<String>;
