@@ -8,6 +8,7 @@ mod means;
 mod rank;
 mod regress;
 mod remote;
+mod terms;
 mod threshold;
 mod trees;
 mod true_labels;
@@ -140,6 +141,20 @@ fn fit_as_given(
     Ok(fit)
 }
 
+/// Words keep their units, since scaling each by its spread would undo their TF-IDF weights.
+fn scaling_of(encoding: &Encoding) -> Scaling {
+    let is_text = |column: &Column| matches!(column.rule, Rule::Words(_));
+    match encoding.inputs() {
+        Inputs::Table { columns, .. } if columns.iter().any(is_text) => {
+            let kinds = encoding.feature_kinds().into_iter();
+            Scaling::Given(
+                kinds.map(|kind| (kind == FeatureKind::Word).then_some(WORD_UNIT)).collect(),
+            )
+        }
+        _ => Scaling::Auto,
+    }
+}
+
 /// One call of [`train`], in the terms that the trainers share.
 struct Job<'a, E = Examples<'a>> {
     encoding: &'a Encoding,
@@ -231,19 +246,8 @@ impl<E> Job<'_, E> {
         }))
     }
 
-    /// Words keep their units, since scaling each by its spread would undo their TF-IDF weights.
     fn scaling(&self) -> Scaling {
-        let is_text = |column: &Column| matches!(column.rule, Rule::Words(_));
-        match self.encoding.inputs() {
-            _ if !self.options.scale => Scaling::None,
-            Inputs::Table { columns, .. } if columns.iter().any(is_text) => {
-                let kinds = self.encoding.feature_kinds().into_iter();
-                Scaling::Given(
-                    kinds.map(|kind| (kind == FeatureKind::Word).then_some(WORD_UNIT)).collect(),
-                )
-            }
-            _ => Scaling::Auto,
-        }
+        if self.options.scale { scaling_of(self.encoding) } else { Scaling::None }
     }
 
     /// The trainer of a linear classifier, without the rows' weights and folds.
