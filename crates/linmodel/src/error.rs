@@ -26,7 +26,7 @@ pub enum Error {
     #[error("row {row}: the target {value} is not a finite number; fill it or drop the row")]
     NonFiniteTarget { row: usize, value: f64 },
 
-    #[error("row {row}: the weight {value} is not a finite number of at least 0")]
+    #[error("row {row}: the weight {} is not a number from 0 to 1e100", short(*.value))]
     BadWeight { row: usize, value: f64 },
 
     #[error("every row has weight zero; at least one weight must be positive")]
@@ -47,7 +47,7 @@ pub enum Error {
     #[error("row {row}: sparse column index {column} is outside the {columns} columns")]
     BadColumnIndex { row: usize, column: i128, columns: usize },
 
-    #[error("{name} is {value}, but must be {allowed}")]
+    #[error("{name} is {}, but must be {allowed}", short(*.value))]
     Setting { name: &'static str, value: f64, allowed: &'static str },
 
     #[error("there are {found} {what}, and the limit is {limit}; {remedy}")]
@@ -95,6 +95,11 @@ pub enum Error {
 
     #[error("the fit was cancelled")]
     Cancelled,
+}
+
+/// A number with an exponent if it is very large or small, and without a fraction if it is whole.
+fn short(value: f64) -> String {
+    format!("{value:?}").trim_end_matches(".0").to_owned()
 }
 
 /// Fails unless a count of `what` is the expected one.

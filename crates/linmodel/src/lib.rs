@@ -53,7 +53,7 @@ mod solver;
 
 pub use {alpha_loss, ndarray};
 
-pub use data::{Classes, Folds, Labels, OutOfFold, Scaling, Target, Values};
+pub use data::{Classes, Folds, Labels, OutOfFold, Scaling, Target, Values, WildCell};
 pub use error::{Error, Result};
 pub use estimator::{Classifier, NumericModel, Scorer};
 pub use fit::{

@@ -4,13 +4,16 @@ use ndarray::ArrayView2;
 
 use crate::error::{Error, Result, expect_count};
 
-/// Fails unless there is one finite weight of at least 0 for each row.
+/// Larger weights would overflow when they are summed, squared or multiplied by squared values.
+const LARGEST_WEIGHT: f64 = 1e100;
+
+/// Fails unless there is one weight in range for each row.
 pub(crate) fn check_weights(rows: usize, weights: Option<&[f64]>) -> Result<()> {
     let Some(weights) = weights else {
         return Ok(());
     };
     expect_count("row weights", rows, weights.len())?;
-    match weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight)) {
+    match weights.iter().position(|weight| !(0.0..=LARGEST_WEIGHT).contains(weight)) {
         Some(row) => Err(Error::BadWeight { row, value: weights[row] }),
         None => Ok(()),
     }

@@ -13,6 +13,7 @@ mod outliers;
 mod queries;
 mod scaling;
 mod target;
+mod wild_cells;
 
 pub(crate) use additive::{Additive, additive};
 pub(crate) use checks::{check_ids, check_numbers, check_weights, expect_finite};
@@ -27,3 +28,4 @@ pub(crate) use outliers::{Bounds, Cells, Columns, cells_within};
 pub use queries::Queries;
 pub use scaling::Scaling;
 pub use target::{Target, Values};
+pub use wild_cells::WildCell;

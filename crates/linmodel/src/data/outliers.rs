@@ -49,6 +49,12 @@ pub(crate) struct Bounds {
     high: f64,
 }
 
+impl Bounds {
+    pub(super) fn contain(&self, value: f64) -> bool {
+        (self.low..=self.high).contains(&value)
+    }
+}
+
 /// The weight, mean and `Σ v (x - mean)²` of some cells.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Cells {
@@ -158,7 +164,7 @@ impl Columns {
             let found = measure(&bounds)?.into_iter().zip(bounds);
             let narrow = |(candidate, (non_zeros, bounds)): (Candidate, (Cells, Bounds))| {
                 let zeros = total - moments.occupied[bounds.column];
-                let keeps_zeros = candidate.is_sparse || (bounds.low..=bounds.high).contains(&0.0);
+                let keeps_zeros = candidate.is_sparse || bounds.contain(0.0);
                 let weight = if keeps_zeros && zeros > ROUNDING * total { zeros } else { 0.0 };
                 let kept = non_zeros.merged(Cells { weight, ..Cells::default() });
                 // If the rest are all alike, the far cells are all that the column has to say.
@@ -229,7 +235,7 @@ pub(crate) fn cells_within(
         for row in rows {
             let weight = weights.map_or(1.0, |weights| weights[row]);
             picker.for_each_non_zero(row, |slot, value| {
-                if weight > 0.0 && (bounds[slot].low..=bounds[slot].high).contains(&value) {
+                if weight > 0.0 && bounds[slot].contain(value) {
                     let [total, origin, first, second] = &mut sums[slot];
                     *origin = if *total == 0.0 { value } else { *origin };
                     *total += weight;

@@ -54,8 +54,9 @@ pub(crate) fn narrow(
             }
         }
     };
-    // A stage of no steps measures the exact objective.
-    let exact = stage(&Settings { max_iterations: 0, ..settings.clone() }, Aim::Estimate)?;
+    // A stage of no steps measures the exact objective, in double precision.
+    let exact =
+        stage(&Settings { max_iterations: 0, tol: LEAST_TOL, ..settings.clone() }, Aim::Estimate)?;
     for (model, (summary, exact)) in summaries.iter_mut().zip(exact).enumerate() {
         let proven = summary.duality_gap.and(floors.get(model));
         summary.duality_gap = proven.map(|floor| (exact.objective - floor).max(0.0));

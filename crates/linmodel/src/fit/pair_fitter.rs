@@ -21,6 +21,7 @@ pub(crate) struct PairFitter<'a> {
     pairs: &'a [Pairs],
     /// The weight of all the pairs, against which C counts in every fold.
     weight: f64,
+    has_wild_cells: bool,
     solver: Solver,
     origin: Origin,
 }
@@ -30,7 +31,14 @@ impl<'a> PairFitter<'a> {
         let zeros =
             LinearModel { weights: Array2::zeros((1, x.columns())), intercepts: Array1::zeros(1) };
         let solver = Solver::new(space.clone(), &zeros, pairs.len());
-        Self { x, pairs, weight, solver, origin: Origin::Cold }
+        Self {
+            x,
+            pairs,
+            weight,
+            has_wild_cells: space.has_wild_cells,
+            solver,
+            origin: Origin::Cold,
+        }
     }
 
     pub fn models(&self) -> Vec<LinearModel> {
@@ -47,7 +55,8 @@ impl<'a> PairFitter<'a> {
         if std::mem::replace(&mut self.origin, fitted) != fitted {
             self.solver.forget_steps();
         }
-        let data_fit = PairwiseFit { x: self.x, pairs: self.pairs, loss };
+        let data_fit =
+            PairwiseFit { x: self.x, pairs: self.pairs, loss, has_wild_cells: self.has_wild_cells };
         let control = Control {
             tol: settings.tol,
             certify: self.pairs.len() == 1 && aim == Aim::Optimum,

@@ -27,6 +27,8 @@ pub(crate) struct PairwiseFit<'a> {
     pub x: Features<'a>,
     pub pairs: &'a [Pairs],
     pub loss: &'a dyn MarginLoss,
+    /// No pair can then stand in for another.
+    pub has_wild_cells: bool,
 }
 
 impl PairwiseFit<'_> {
@@ -138,7 +140,7 @@ impl DataFit for PairwiseFit<'_> {
         let pairs = &self.pairs[point.model];
         let mut curvatures = self.scores(std::slice::from_ref(point)).into_raw_vec_and_offset().0;
         match self.loss.form() {
-            Form::RoundedHinge { width } => {
+            Form::RoundedHinge { width } if !self.has_wild_cells => {
                 pairs.curvatures_in_place(
                     &RoundedHinge { width: width.max(LEAST_CURVED_WIDTH) },
                     &mut curvatures,

@@ -44,6 +44,8 @@ pub(super) struct Measurement {
     /// How much of a typical row's curvature is added to the Gram matrices' diagonals.
     pub damping: f64,
     pub precision: Precision,
+    /// See [`Plan::exact`].
+    pub exact: bool,
 }
 
 impl Measurement {
@@ -63,6 +65,7 @@ impl Measurement {
             shares,
             columns: Vec::new(),
             inactive: Vec::new(),
+            exact: false,
             damping: 0.0,
             precision,
         }
@@ -117,7 +120,16 @@ impl Measurement {
         };
         let damped = plan.hessian.filter(|_| !plan.exact);
         let damping = damped.map_or(0.0, |hessian| damping(hessian, position, context));
-        Ok(Self { diagonals, grams, shares, columns, inactive, damping, precision })
+        Ok(Self {
+            diagonals,
+            grams,
+            shares,
+            columns,
+            inactive,
+            damping,
+            precision,
+            exact: plan.exact,
+        })
     }
 }
 

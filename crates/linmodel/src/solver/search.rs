@@ -28,7 +28,7 @@ const STEPS_PER_PAIR: usize = 5;
 const EARNED_PAIRS: usize = 10;
 
 /// Progress is slow if it takes more than this many steps to halve the decrease. A search has
-/// stalled after as many slow steps whose effect was lost in rounding, and one more for every
+/// stalled after as many slow steps that together gain no more than rounding, and one more for every
 /// [`STEPS_PER_SLOW_STEP`] that it has taken.
 const SLOW_STEPS: usize = 10;
 const STEPS_PER_SLOW_STEP: usize = 5;
@@ -98,6 +98,8 @@ pub(super) struct Search<'a> {
     /// The derivative along the direction.
     slope: f64,
     first_length: f64,
+    /// The objective when it last fell by more than rounding, and the slow steps since.
+    milestone: f64,
     slow_steps: usize,
     intercept_history: Lbfgs,
 }
@@ -126,6 +128,7 @@ impl<'a> Search<'a> {
             promised: 0.0,
             slope: 0.0,
             first_length: 1.0,
+            milestone: f64::INFINITY,
             slow_steps: 0,
             intercept_history: Lbfgs::default(),
             state,
@@ -166,6 +169,10 @@ impl<'a> Search<'a> {
     pub(super) fn forget_steps(&mut self) {
         self.state.history.clear();
         self.intercept_history.clear();
+        if self.phase == Phase::Stalled {
+            // Progress that has ended says nothing about what is left.
+            self.convergence = Convergence::default();
+        }
         (self.slow_steps, self.first_length) = (0, 1.0);
     }
 
@@ -228,7 +235,10 @@ impl<'a> Search<'a> {
             Move::InterceptsOnly => self.remember_intercepts(&found, context.space),
             _ => self.remember(&found, -change, context),
         };
-        self.slow_steps = if lost_in_rounding { self.slow_steps + usize::from(slow) } else { 0 };
+        self.slow_steps += usize::from(slow);
+        if objective < self.milestone - precision.resolution() * objective.abs() {
+            (self.milestone, self.slow_steps) = (objective, 0);
+        }
         self.steps += 1;
         self.arrive(found, objective, context);
     }
@@ -361,7 +371,15 @@ impl<'a> Search<'a> {
             context,
             &mut self.direction,
         );
-        let slope = dot(self.subgradient(), &self.direction);
+        let slope = match is_lasso {
+            true => {
+                let terms = [&self.direction[..], values, slopes, &context.strengths.l1];
+                sum_over(terms, |[step, old, slope, l1]| {
+                    slope * step + l1 * ((old + step).abs() - old.abs())
+                })
+            }
+            false => dot(slopes, &self.direction),
+        };
         self.slope = slope;
         self.line = LineSearch::new(self.first_length);
         if self.objective > 0.0 && !preconditioner.is_complete {
@@ -369,7 +387,6 @@ impl<'a> Search<'a> {
             self.line.length = self.first_length.min(2.0 * self.objective / slope.abs());
         }
         self.place_trial(context);
-        let slope = if is_lasso { self.promised / self.line.length } else { slope };
         self.estimate = self.convergence.estimate(Forecast {
             predicted: 0.5 * slope.abs(),
             bound,
@@ -379,7 +396,9 @@ impl<'a> Search<'a> {
         if context.traits.kinked {
             self.estimate = (KINK_MARGIN * self.estimate).min(bound);
         }
-        if context.space.has_wild_cells {
+        // With one output, the check that follows an exact measurement sees through wild cells.
+        let is_checked = preconditioner.measured.exact && context.space.outputs == 1;
+        if context.space.has_wild_cells && !is_checked {
             self.estimate = self.estimate.max(self.ordinary_gain(context).min(bound));
         }
     }
