@@ -31,6 +31,8 @@ pub struct Corrections {
     /// The rows whose `checked` is empty and whose `suggested` is not their label.
     suggestions: Vec<(usize, u32)>,
     uses_checked: bool,
+    /// Whether a flag was changed, or lines may have been deleted to reject their suggestions.
+    looks_edited: bool,
     pub(crate) columns: Vec<String>,
     pub(crate) fingerprint: Option<String>,
 }
@@ -78,11 +80,12 @@ impl Corrections {
                     check_label(data, row, cell(label))?;
                     let suggested = class(&data.encoding, cell(suggested))?;
                     let differs = suggested.is_some_and(|class| class != labels[row]);
+                    let flags = flags(cell(flagged), cell(p_wrong));
+                    found.looks_edited |= flags[0] != flags[1];
                     let line = Line {
                         checked: class(&data.encoding, cell(checked))?,
                         suggested,
-                        edited: suggested.is_some()
-                            && differs != is_flagged(cell(flagged), cell(p_wrong)),
+                        edited: suggested.is_some() && !flags.contains(&differs),
                     };
                     let earlier = *lines.entry(row).or_insert_with(|| {
                         order.push(row);
@@ -109,6 +112,7 @@ impl Corrections {
             let open = suggested.filter(|&class| checked.is_none() && class != labels[row]);
             found.suggestions.extend(open.map(|class| (row, class)));
         }
+        found.looks_edited |= !found.uses_checked && lines.len() < labels.len();
         Ok(found)
     }
 
@@ -138,11 +142,13 @@ impl Corrections {
         }
     }
 
-    /// Whether the file may hold someone's work that [`checked`](Self::checked) lacks: a column of
-    /// remarks or, among more than two `classes`, one suggestion changed to another.
+    /// Whether the file may hold someone's work that [`checked`](Self::checked) lacks: deleted lines, a
+    /// column of remarks or, among more than two `classes`, one suggestion changed to another.
     pub fn may_hold_other_edits(&self, classes: usize) -> bool {
         let is_ours = |name: &String| AUDIT_COLUMNS.contains(&&**name) || name == FINGERPRINT;
-        !self.columns.iter().all(is_ours) || (classes > 2 && self.unchecked_suggestions() > 0)
+        self.looks_edited
+            || !self.columns.iter().all(is_ours)
+            || (classes > 2 && self.unchecked_suggestions() > 0)
     }
 }
 
@@ -180,10 +186,11 @@ fn cell(column: Option<&KeptColumn>, row: usize) -> &str {
     column.map_or("", |column| column.get(row))
 }
 
-/// A spreadsheet may have translated `true` and `false`.
-fn is_flagged(flagged: &str, p_wrong: &str) -> bool {
-    let by_chance = || p_wrong.replace(',', ".").parse().is_ok_and(|chance: f64| chance > 0.5);
-    flagged.to_lowercase().parse().unwrap_or_else(|_| by_chance())
+/// Whether the row was flagged, by each of two cells. A spreadsheet may have translated the one and rounded the other.
+fn flags(flagged: &str, p_wrong: &str) -> [bool; 2] {
+    let by_word = flagged.to_lowercase().parse().ok();
+    let by_chance = p_wrong.replace(',', ".").parse().ok().map(|chance: f64| chance > 0.5);
+    [by_word.or(by_chance), by_chance.or(by_word)].map(Option::unwrap_or_default)
 }
 
 fn check_label(data: &Dataset, row: usize, listed: &str) -> Result<()> {

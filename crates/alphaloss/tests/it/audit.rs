@@ -140,10 +140,15 @@ fn a_second_audit_loses_no_edit() {
     case.refuses(audit, &["1 row that someone has edited", "--corrections doubts.csv"]);
     assert_eq!(case.read("doubts.csv"), edited);
 
+    let shorter = untouched.replacen(&format!("{}\n", untouched.lines().nth(1).unwrap()), "", 1);
+    let unflagged = untouched.replacen(",false,", ",true,", 1);
     let remarks = untouched.replace('\n', ",ask again\n").into_bytes();
-    for (content, copy) in
-        [(&remarks[..], "doubts.previous.csv"), (b"\xe9t\xe9", "doubts.previous-2.csv")]
-    {
+    for (content, copy) in [
+        (&remarks[..], "doubts.previous.csv"),
+        (b"\xe9t\xe9", "doubts.previous-2.csv"),
+        (shorter.as_bytes(), "doubts.previous-3.csv"),
+        (unflagged.as_bytes(), "doubts.previous-4.csv"),
+    ] {
         case.write("doubts.csv", content);
         case.run(audit).says(&[copy]);
         assert_eq!(std::fs::read(case.path(copy)).unwrap(), content);

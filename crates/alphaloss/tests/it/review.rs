@@ -7,7 +7,7 @@ use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, repository};
 
 const REVIEW: &str = "review train.csv --corrections checks.csv --no-open --alpha 1 -C 1";
 
@@ -19,7 +19,11 @@ struct Running {
 
 impl Running {
     fn start(sandbox: &Sandbox, more: &str) -> Self {
-        let mut command = sandbox.command(&format!("{REVIEW} {more}"));
+        Self::of(sandbox, &format!("{REVIEW} {more}"))
+    }
+
+    fn of(sandbox: &Sandbox, arguments: &str) -> Self {
+        let mut command = sandbox.command(arguments);
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let line = BufReader::new(process.stdout.as_mut().unwrap()).lines().next();
         let line = line.expect("the review did not start").unwrap();
@@ -145,4 +149,20 @@ fn a_review_resumes_from_an_audit_and_keeps_its_file() {
     assert_eq!(Running::start(&case, "").status()["checked"], 3);
     assert_eq!(case.table("checks.csv").texts("checked"), ["0"; 3]);
     assert_eq!(case.read("checks.previous.csv"), audit);
+}
+
+#[test]
+fn the_commands_of_the_guide_run() {
+    let sandbox = Sandbox::empty();
+    sandbox.copy("datasets", "datasets");
+    let guide = std::fs::read_to_string(repository().join("docs/find-wrong-labels.md")).unwrap();
+    for arguments in guide.lines().filter_map(|line| line.strip_prefix("alphaloss ")) {
+        if arguments.starts_with("review") {
+            let review = Running::of(&sandbox, &format!("{arguments} --no-open"));
+            assert_eq!(review.answer(1, 0).0, 200);
+        } else {
+            sandbox.run(&arguments.replace('\'', ""));
+        }
+    }
+    assert!(sandbox.files().contains(&"model.json".into()));
 }

@@ -35,6 +35,9 @@ pub fn run(args: &Train) -> Result<()> {
     }
     let mut sections = summary(&run);
     sections.push(summaries::saved([&args.output].into_iter().chain(&args.reporting.report)));
+    let model = args.output.to_string_lossy();
+    let predict = shlex::try_join(["alphaloss", "predict", &model, "DATA"])?;
+    sections.push(Section::new("Next", [format!("score new rows: {predict}")]));
     terminal::print(&sections)
 }
 

@@ -6,7 +6,7 @@ use report::{percent, thousands};
 use super::{Section, brief, count, first_few};
 
 /// No model can see such mistakes, so no finding may read as a count of all of them.
-pub const BLIND_SPOT: &str = "mistakes that follow a pattern look right to a model; only checking rows can find or count those";
+const BLIND_SPOT: &str = "mistakes that follow a pattern look right to a model, so only checking rows can find or count those";
 pub const FLIP_RATES: &str =
     "the share of each class that seems to have got another label at random";
 const MISTAKES_SHOWN: usize = 3;
@@ -34,7 +34,11 @@ pub fn in_brief(audit: &AuditSummary, denoised: bool) -> Section {
 /// What an audit found, the surest finding first.
 pub fn findings(audit: &AuditSummary, checks: &Checks, classes: &[String]) -> Vec<Section> {
     match checks.checked {
-        0 => vec![flags(audit, checks), caution(audit, classes)],
+        0 => vec![
+            flags(audit, checks),
+            caution(audit, classes),
+            Section::new("Blind spot", [BLIND_SPOT.into()]),
+        ],
         _ => vec![wrong_labels(audit, checks), checked(checks, classes), flags(audit, checks)],
     }
 }
@@ -90,8 +94,7 @@ fn flags(audit: &AuditSummary, checks: &Checks) -> Section {
         finding +=
             &format!("; about {} of them may prove right", about(audit.expected_false_flags));
     }
-    let blind_spot = (checks.checked == 0).then(|| BLIND_SPOT.into());
-    Section::new("Flagged", [finding].into_iter().chain(blind_spot))
+    Section::new("Flagged", [finding])
 }
 
 fn caution(audit: &AuditSummary, classes: &[String]) -> Section {
@@ -101,9 +104,12 @@ fn caution(audit: &AuditSummary, classes: &[String]) -> Section {
         .map(|(_, name)| format!("\"{}\"", brief(name)))
         .collect();
     let line = (!names.is_empty() && audit.flagged > 0).then(|| {
+        let which = match names.len() == classes.len() {
+            true => "every class".to_owned(),
+            false => first_few(names.into_iter()).join(", "),
+        };
         format!(
-            "the model is unsure about {}, so check these rows before you change them",
-            first_few(names.into_iter()).join(", ")
+            "the model is unsure about {which}, so check the flagged rows before you change them"
         )
     });
     Section::new("Caution", line)
