@@ -32,10 +32,7 @@ pub fn learn(
         [class] => {
             return Err(Error::OneClass { class: class.clone(), rows });
         }
-        all if all.len() > limits::CLASSES
-            || (all.len() > 5 && all.len() == rows)
-            || (all.len() > 20 && 2 * all.len() > rows) =>
-        {
+        all if are_too_many(all.len(), rows) => {
             return Err(match several {
                 Some((example, lists)) if 10 * lists > rows => {
                     Error::SeveralLabels(example.clone())
@@ -91,6 +88,13 @@ pub fn learn(
     Ok(classes)
 }
 
+/// Whether so many `distinct` values among so many rows cannot be classes.
+pub fn are_too_many(distinct: usize, rows: usize) -> bool {
+    distinct > limits::CLASSES
+        || (distinct > 5 && distinct == rows)
+        || (distinct > 20 && 2 * distinct > rows)
+}
+
 /// The rarest of three or more classes and its rows, if it is spelled as a label's column may be named.
 fn header_word<'a>(name: &str, classes: &'a Levels, rows: &[usize]) -> Option<(&'a String, usize)> {
     let names = [name, "label", "labels", "target", "class"].map(name_key);
@@ -132,7 +136,7 @@ fn several_labels<'a>(
 }
 
 /// Two classes such as `yes` and `Y`, if all classes are ways to write true and false.
-fn synonyms(classes: &[String]) -> Option<(&String, &String)> {
+pub fn synonyms(classes: &[String]) -> Option<(&String, &String)> {
     // Single letters may be classes of their own.
     if classes.iter().any(|class| truth(class).is_none())
         || classes.iter().all(|class| class.len() == 1)

@@ -107,7 +107,7 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
     let opened = read::open(input, options, &roles::hints(options))?;
     let mut diagnostics = Vec::new();
     let roles = roles::choose_roles(&opened, options, &mut diagnostics)?;
-    let mut features = roles::choose_features(&opened, &roles, options)?;
+    let mut features = roles::choose_features(&opened, &roles, options, &mut diagnostics)?;
     let request = Request {
         columns: features
             .iter()

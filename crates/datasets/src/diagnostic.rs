@@ -17,6 +17,8 @@ pub enum LeftOut {
     Constant,
     /// It holds records, or lists of numbers that differ in length.
     Nested,
+    /// A consensus made it together with the label.
+    Consensus,
 }
 
 /// One decision or finding. It displays as a sentence that is safe to print on a terminal.
@@ -63,6 +65,8 @@ pub enum Diagnostic {
     Spellings { column: String, value: String, others: Vec<(String, usize)> },
     /// A class has too few rows to learn or to validate.
     RareClass { class: String, rows: usize },
+    /// Votes that are spelled as `mark` were taken as abstentions.
+    Abstentions { mark: String, votes: usize },
     /// Columns that are not features.
     LeftOut { reason: LeftOut, columns: Vec<String> },
     /// A column is used although it is sorted and never repeats, as identifiers are.
@@ -91,7 +95,7 @@ impl Diagnostic {
         match self {
             Self::LabelChosen { .. } => &[Remedy::Label],
             Self::Unlabelled { marks, .. } if !marks.is_empty() => &[Remedy::ExactSpelling],
-            Self::Spellings { .. } => &[Remedy::ExactSpelling],
+            Self::Spellings { .. } | Self::Abstentions { .. } => &[Remedy::ExactSpelling],
             Self::LeftOut { reason: LeftOut::Identifier, .. } | Self::ReadAsCodes { .. } => {
                 &[Remedy::Use]
             }
@@ -184,6 +188,12 @@ impl fmt::Display for Diagnostic {
             ),
             Self::LeftOut { reason: LeftOut::Nested, columns } => {
                 format!("left out as records or lists of unequal length: {}", list(columns))
+            }
+            Self::LeftOut { reason: LeftOut::Consensus, columns } => {
+                format!("left out as made by a consensus: {}", list(columns))
+            }
+            Self::Abstentions { mark, votes } => {
+                format!("read {} as an abstention in {}", quote(mark), count(*votes, "cell"))
             }
             Self::RareClass { class, rows } => {
                 format!(

@@ -100,6 +100,14 @@ pub enum Error {
         "{} in {} are too many to be classes", count(*.distinct, "different value"), count(*.rows, "row")
     )]
     TooManyClasses { distinct: usize, rows: usize },
+    #[error("{0}")]
+    NotVotes(&'static str),
+    #[error("most values here, such as {}, are in no other annotator's column", quote(.0))]
+    StrayVotes(String),
+    #[error("-1 may be a class or an abstention")]
+    UnclearAbstention,
+    #[error("item {} has another value here than in its first row", quote(.0))]
+    ItemDiffers(String),
     #[error("{} is not one of the classes, which are {}", quote(.value), list(.classes))]
     UnknownClass { value: String, classes: Vec<String> },
     #[error("no column is left to learn from{}", left_out(.0))]
@@ -175,7 +183,10 @@ impl Error {
             Self::DecimalMark(_) => &[Remedy::Decimal, Remedy::Categorical],
             Self::AmbiguousDate(_) | Self::OtherDateOrder(_) => &[Remedy::DateOrder],
             Self::NoLabels => &[Remedy::LabelsFile, Remedy::Label],
-            Self::StrayLabel(_) => &[Remedy::Missing, Remedy::ExactSpelling],
+            Self::StrayLabel(_) | Self::UnclearAbstention => {
+                &[Remedy::Missing, Remedy::ExactSpelling]
+            }
+            Self::StrayVotes(_) | Self::ItemDiffers(_) => &[Remedy::Ignore],
             Self::SameClass(..) => &[Remedy::ExactSpelling],
             Self::TooManyClasses { .. } => &[Remedy::Label, Remedy::Regress],
             Self::NoFeatures(columns) if !columns.is_empty() => &[Remedy::Use, Remedy::Text],

@@ -23,6 +23,8 @@
 //! # Ok::<(), datasets::Error>(())
 //! ```
 //!
+//! [`VoteTable`] reads the votes of several annotators.
+//!
 //! For experiments there are [`Images`], seeded splits ([`balanced_split`], [`stratified_split`])
 //! and label flips ([`flip_labels`], [`flip_class`]).
 //!
@@ -54,6 +56,7 @@ mod rows;
 mod split;
 mod table;
 mod value;
+mod votes;
 mod wording;
 
 pub use ndarray;
@@ -70,8 +73,10 @@ pub use noise::{flip_class, flip_labels};
 pub use options::{Format, Input, Options, Quotes, Task};
 pub use read::Layout;
 pub use remedy::Remedy;
+pub use roles::CONSENSUS_COLUMNS;
 pub use rows::{KeptColumn, Rows, Target, Unlabelled};
 pub use split::{balanced_split, stratified_split};
 pub use table::Origins;
 pub use value::date::DateOrder;
 pub use value::number::Decimal;
+pub use votes::{ItemFeatures, VoteColumns, VoteTable, abstaining_class, named_like_votes};

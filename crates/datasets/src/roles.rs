@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use crate::encoding::ColumnHint;
 use crate::names::Names;
 use crate::read::{Hints, Opened};
-use crate::{Diagnostic, Error, Format, Options, Result, Task};
+use crate::{Diagnostic, Error, Format, LeftOut, Options, Result, Task};
+
+/// What a consensus writes after its label, ahead of a `p_` column for each class.
+pub const CONSENSUS_COLUMNS: [&str; 2] = ["confidence", "votes"];
 
 /// Where the labels are.
 #[derive(Clone, PartialEq)]
@@ -124,6 +127,7 @@ pub fn choose_features(
     opened: &Opened<'_>,
     roles: &Roles,
     options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Vec<(usize, ColumnHint)>> {
     let names = &opened.names;
     let lists = [
@@ -151,6 +155,8 @@ pub fn choose_features(
     for (indices, hint) in declared {
         indices.iter().for_each(|&index| hints[index] = hints[index].and(Some(hint)));
     }
+    let derived: Vec<_> =
+        made_by_consensus(names).filter(|&at| hints[at].take().is_some()).collect();
     for (list, hint) in lists {
         for index in names.select_all(list)? {
             if roles.label() == Some(index) {
@@ -160,5 +166,22 @@ pub fn choose_features(
             hints[index] = hint;
         }
     }
+    let unused = derived.into_iter().filter(|&index| hints[index].is_none());
+    let columns: Vec<_> = unused.map(|index| names.all[index].clone()).collect();
+    if !columns.is_empty() {
+        diagnostics.push(Diagnostic::LeftOut { reason: LeftOut::Consensus, columns });
+    }
     Ok(hints.into_iter().enumerate().filter_map(|(index, hint)| Some((index, hint?))).collect())
+}
+
+/// The columns that a consensus made from its label, which would give that label away.
+fn made_by_consensus(names: &Names) -> std::ops::Range<usize> {
+    let own = CONSENSUS_COLUMNS.len();
+    let Some(first) = names.all.windows(own).position(|run| run == CONSENSUS_COLUMNS) else {
+        return 0..0;
+    };
+    match names.all[first + own..].iter().take_while(|name| name.starts_with("p_")).count() {
+        ..2 => 0..0,
+        classes => first..first + own + classes,
+    }
 }
