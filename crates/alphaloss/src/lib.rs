@@ -29,6 +29,7 @@
 
 mod assessment;
 mod choice;
+mod consensus;
 mod corrections;
 mod error;
 mod evaluation;
@@ -45,6 +46,7 @@ pub mod review;
 mod scored;
 mod spreadsheet;
 mod train;
+mod value_audit;
 mod warning;
 
 // Their types appear in this crate's own, so one dependency is enough.
@@ -52,6 +54,7 @@ pub use {datasets, linmodel};
 
 pub use assessment::Assessment;
 pub use choice::Choice;
+pub use consensus::consensus_with_features;
 pub use corrections::{AUDIT_COLUMNS, Corrections};
 pub use error::{Error, Result};
 pub use evaluation::{
@@ -68,4 +71,5 @@ pub use remedy::{Remedy, Setting};
 pub use scored::Scored;
 pub use spreadsheet::spreadsheet_safe;
 pub use train::{Evidence, Fit, Summary, Tuning, train, train_remote};
+pub use value_audit::audit_values;
 pub use warning::Warning;

@@ -3,10 +3,12 @@
 mod audit;
 mod cases;
 mod checked_rows;
+mod consensus;
 mod faults;
 mod manual;
 mod methods;
 mod model_file;
+mod numeric_labels;
 mod review;
 mod safety;
 mod sandbox;

@@ -22,8 +22,10 @@ fn the_examples_run() {
     let pages = [
         "README.md",
         "docs/command-line.md",
+        "docs/consensus.md",
         "docs/methods.md",
         "docs/model-format.md",
+        "docs/numeric-labels.md",
         "docs/shipping.md",
     ];
     for page in pages.map(read) {

@@ -9,7 +9,6 @@ use anyhow::Result;
 use datasets::{Decimal, KeptColumn, Layout};
 use rayon::prelude::*;
 
-use crate::args::Listing;
 use crate::files::Output;
 use crate::terminal::visible;
 
@@ -32,8 +31,8 @@ impl Dialect {
         Self { separator: b',', decimal_comma: false, byte_order_mark: false };
 
     /// The `input` shows what the user's spreadsheet expects.
-    pub fn of(listing: &Listing, input: &Layout) -> Self {
-        if !listing.spreadsheet {
+    pub fn of(for_spreadsheet: bool, input: &Layout) -> Self {
+        if !for_spreadsheet {
             return Self::STANDARD;
         }
         let separator = input.separator.filter(|found| [';', '\t'].contains(found));

@@ -80,7 +80,7 @@ impl<'a> Findings<'a> {
     ) -> Result<Output> {
         let (rows, unlabelled) = (&self.data.rows, &self.data.unlabelled);
         let kept = rows.kept.iter().map(|column| column.name.as_str());
-        let dialect = Dialect::of(listing, &self.data.layout);
+        let dialect = Dialect::of(listing.spreadsheet, &self.data.layout);
         let mut csv = CsvOutput::new(output, dialect, AUDIT_COLUMNS.map(String::from).into(), kept);
         let fill = |row: usize, cells: &mut Cells| {
             cells.text(&rows.origins.data_row(row).to_string());

@@ -17,6 +17,7 @@ mod rerun;
 mod summaries;
 mod terminal;
 mod training_run;
+mod votes_advice;
 
 use std::io;
 use std::process::ExitCode;
@@ -50,11 +51,13 @@ fn run(cli: Cli) -> Result<()> {
         Command::Train(args) => commands::train::run(&args),
         Command::Predict(args) => commands::predict::run(&args),
         Command::Evaluate(args) => commands::evaluate::run(&args),
+        Command::Audit(args) if args.regress => commands::audit_values::run(&args),
         Command::Audit(args) => commands::audit::run(&args),
         #[cfg(feature = "review")]
         Command::Review(args) => commands::review::run(&args),
         #[cfg(not(feature = "review"))]
         Command::Review(_) => Err(anyhow!("this build lacks the cargo feature review")),
+        Command::Consensus(args) => commands::consensus::run(&args),
         Command::Inspect(args) => commands::inspect::run(&args),
         Command::Export(args) => commands::export::run(&args),
         Command::Completions { shell } => commands::completions(shell),

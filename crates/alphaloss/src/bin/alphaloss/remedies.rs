@@ -25,7 +25,7 @@ pub fn with_remedies(message: String, remedies: &[Remedy]) -> String {
             Remedy::Omit(setting) => format!("leave out {}", option(setting)),
             Remedy::Give(setting) => format!("choose with {}", option(setting)),
             Remedy::Rank => "train with --rank".into(),
-            Remedy::Regress => "train with --regress to predict the label as a number".into(),
+            Remedy::Regress => "train or audit with --regress to take the label as a number".into(),
             Remedy::Classify => "pass --classify if they are classes".into(),
             Remedy::PlainLogistic => "train with --loss logistic -C inf".into(),
             Remedy::Corrections => "train on the audited file with --corrections".into(),

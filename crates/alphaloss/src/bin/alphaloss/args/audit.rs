@@ -17,6 +17,9 @@ pub struct Audit {
     /// List only the N rows to check next, doubtful and random ones in turn
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub next: Option<u32>,
+    /// The label is a number: list the rows that are farthest from their prediction
+    #[arg(long, conflicts_with_all = ["classify", "positive", "corrections", "next", "probabilities", "report"])]
+    pub regress: bool,
     #[command(flatten)]
     pub reporting: Reporting,
     #[command(flatten)]

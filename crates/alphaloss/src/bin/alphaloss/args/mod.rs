@@ -1,6 +1,7 @@
 //! The arguments, and their translation into the libraries' options.
 
 mod audit;
+mod consensus;
 mod goal;
 mod method;
 mod reading;
@@ -12,6 +13,7 @@ use clap::{Args, Parser, Subcommand};
 use linmodel::metrics::Costs;
 
 pub use audit::{Audit, Judging, Review};
+pub use consensus::Consensus;
 use goal::Goals;
 use method::Method;
 pub use reading::Source;
@@ -67,13 +69,20 @@ Examples:
 Examples:
   alphaloss audit customers.csv --label churned --keep customer_id -o doubts.csv
   alphaloss audit customers.csv --label churned --corrections checks.csv --next 50 -o checks.csv
-  alphaloss audit images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz -o doubts.csv --report doubts.html")]
+  alphaloss audit images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz -o doubts.csv --report doubts.html
+  alphaloss audit houses.csv --label price --regress -o doubts.csv")]
     Audit(Audit),
     /// Check labels in the browser, while the audit learns from your answers
     #[command(after_help = "\
 Example:
   alphaloss review customers.csv --label churned --corrections checks.csv")]
     Review(Review),
+    /// Give each item one label from the votes of several people or rules, as CSV
+    #[command(after_help = "\
+Examples:
+  alphaloss consensus votes.csv --item task --annotator worker --label answer -o agreed.csv
+  alphaloss consensus sheet.xlsx --item id --annotator Ann,Bo,Cy --data items.csv -o agreed.csv")]
+    Consensus(Consensus),
     /// Show what a model expects and what it has learnt
     #[command(after_help = "\
 Examples:

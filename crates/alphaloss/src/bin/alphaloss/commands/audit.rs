@@ -9,7 +9,7 @@ use crate::earlier_audit::EarlierAudit;
 use crate::files::{self, Outputs};
 use crate::findings::Findings;
 use crate::summaries::{self, Section};
-use crate::{loading, reports, rerun, terminal};
+use crate::{loading, reports, rerun, terminal, votes_advice};
 
 pub fn run(args: &Audit) -> Result<()> {
     let (Audit { judging, listing, reporting, .. }, options) = (args, args.judging.options());
@@ -24,6 +24,9 @@ pub fn run(args: &Audit) -> Result<()> {
     let source = &judging.learning.source;
     let reading = datasets::Options { keep: listing.keep.clone(), ..judging.reading() };
     let data = loading::read(source, &reading, options.task, reporting.json)?;
+    if judging.probabilities.is_none() {
+        votes_advice::check(&source.input().name(), &data)?;
+    }
     let corrections =
         args.corrections.as_ref().map(|path| Corrections::read(Input::path(path), &data));
     let corrections = corrections.transpose()?;

@@ -1,6 +1,8 @@
 //! One module for each subcommand.
 
 pub mod audit;
+pub mod audit_values;
+pub mod consensus;
 pub mod evaluate;
 pub mod export;
 pub mod inspect;

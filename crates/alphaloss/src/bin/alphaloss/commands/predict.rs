@@ -24,7 +24,7 @@ pub fn run(args: &Predict) -> Result<()> {
 
     let reading = datasets::Options { keep: args.listing.keep.clone(), ..args.source.reading() };
     let mut batches = model.encoding().batches(args.source.input(), &reading)?;
-    let dialect = Dialect::of(&args.listing, batches.layout());
+    let dialect = Dialect::of(args.listing.spreadsheet, batches.layout());
     let reasons = args.explain.map(|wanted| Reasons::new(&model, wanted));
     let mut header = columns(&model);
     header.extend(reasons.iter().flat_map(Reasons::header));

@@ -6,6 +6,7 @@ pub mod labels;
 pub mod measures;
 pub mod model;
 pub mod odds;
+pub mod votes;
 pub mod warnings;
 
 use std::path::PathBuf;
