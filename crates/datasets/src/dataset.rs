@@ -97,9 +97,10 @@ impl Dataset {
         Ok(TextView { encoding, matrix })
     }
 
-    /// Takes the features and the encoding of a view of all rows.
+    /// Takes the features and the encoding of a view of all rows, and adds a diagnostic that says so.
     pub fn adopt(&mut self, view: TextView) {
         (self.encoding, self.rows.matrix) = (view.encoding, view.matrix);
+        self.diagnostics.extend(cut_into_characters(&self.encoding));
     }
 }
 
@@ -182,7 +183,13 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
                 true => Matrix::U8(Array2::zeros((rows.origins.len(), 0))),
                 false => encoding::assemble(&columns, cells, true)?,
             };
-            Inputs::Table { header: names.given, width: names.all.len(), columns }
+            // A frame's index is stored after its columns, and is not one of them.
+            let is_index = |&index: &usize| {
+                reader.opened.row_labels.contains(&index)
+                    && features.contains(&(index, ColumnHint::Identifier))
+            };
+            let width = names.all.len() - (0..names.all.len()).rev().take_while(is_index).count();
+            Inputs::Table { header: names.given, width, columns }
         }
         Matrix::U8(array) => array_inputs(names, array),
         Matrix::F32(array) => array_inputs(names, array),
@@ -206,8 +213,16 @@ fn read(input: Input<'_>, options: &Options) -> Result<Dataset> {
     if encoding.features() == 0 && !options.allow_no_features {
         return Err(Error::NoFeatures(Vec::new()));
     }
+    diagnostics.extend(cut_into_characters(&encoding).filter(|_| options.terms.is_none()));
     tracing::debug!(rows = rows.matrix.dim().0, features = encoding.features(), bytes = rows.matrix.bytes(), %layout, "read");
     Ok(Dataset { rows, unlabelled, encoding, layout, diagnostics, cells: kept_cells })
+}
+
+fn cut_into_characters(encoding: &Encoding) -> Option<Diagnostic> {
+    let Inputs::Table { columns, .. } = encoding.inputs() else { return None };
+    let is_cut = |column: &&encoding::Column| matches!(&column.rule, Rule::Words(terms) if terms.kind() == Terms::Characters);
+    let columns: Vec<_> = columns.iter().filter(is_cut).map(|column| column.name.clone()).collect();
+    (!columns.is_empty()).then_some(Diagnostic::CutIntoCharacters { columns })
 }
 
 fn read_all(

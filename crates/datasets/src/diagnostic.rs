@@ -71,8 +71,10 @@ pub enum Diagnostic {
     LeftOut { reason: LeftOut, columns: Vec<String> },
     /// A column is used although it is sorted and never repeats, as identifiers are.
     Sorted { column: String },
-    /// A column holds sentences, so its words are the features.
+    /// A column holds sentences, so its terms are the features.
     ReadAsText { column: String },
+    /// Text is cut into runs of characters, since those suit it better than words.
+    CutIntoCharacters { columns: Vec<String> },
     /// A column mixes numbers with other values, such as `example`, so each value is a level.
     ReadAsCategory { column: String, example: String },
     /// A column of numbers is named as codes are, or has codes such as `example`, so each value is a level.
@@ -90,6 +92,17 @@ pub enum Diagnostic {
 }
 
 impl Diagnostic {
+    /// Whether cells lost their value on a guess, which deserves more than a note in passing.
+    pub fn loses_values(&self) -> bool {
+        matches!(
+            self,
+            Self::Unreadable { .. }
+                | Self::MissingCodes { .. }
+                | Self::PartlyDates { .. }
+                | Self::LeftOut { reason: LeftOut::Nested, .. }
+        )
+    }
+
     /// The settings that would change the decision, as alternatives.
     pub fn remedies(&self) -> &'static [Remedy] {
         match self {
@@ -212,8 +225,12 @@ impl fmt::Display for Diagnostic {
                 format!("{} is sorted and never repeats, as an identifier would be", quote(column))
             }
             Self::ReadAsText { column } => {
-                format!("read {} as text: its words are the features", quote(column))
+                format!("read {} as text", quote(column))
             }
+            Self::CutIntoCharacters { columns } => format!(
+                "cut {} into runs of characters, which suit it better than words",
+                list(columns)
+            ),
             Self::ReadAsCategory { column, example } => {
                 format!(
                     "read {} as a category, since it has {} among its numbers",

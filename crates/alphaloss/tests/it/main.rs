@@ -9,6 +9,7 @@ mod manual;
 mod methods;
 mod model_file;
 mod numeric_labels;
+mod reading;
 mod review;
 mod safety;
 mod sandbox;

@@ -1,6 +1,6 @@
 //! Reads the data to learn from, and tells the user what they should know of it.
 
-use alphaloss::Task;
+use alphaloss::{Examples, Options, Task};
 use anyhow::Result;
 use datasets::Dataset;
 
@@ -33,4 +33,19 @@ pub fn read(
         _ => {}
     }
     Ok(data)
+}
+
+/// Cuts the text into runs of characters if those do clearly better than words, and says so.
+pub fn choose_terms(data: &mut Dataset, options: &Options) -> Result<()> {
+    let activity = Activity::start("Reading");
+    let view = Examples::of(data)?.better_text_view(data, options)?;
+    drop(activity);
+    if let Some(view) = view {
+        let known = data.diagnostics.len();
+        data.adopt(view);
+        summaries::data::notes(&data.diagnostics[known..])
+            .iter()
+            .for_each(|note| tell("note", note));
+    }
+    Ok(())
 }

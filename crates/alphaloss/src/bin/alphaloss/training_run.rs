@@ -41,6 +41,9 @@ impl TrainingRun {
             }
         }
 
+        if args.reading().terms.is_none() {
+            loading::choose_terms(&mut data, &options)?;
+        }
         let mut examples = Examples::of(&data)?;
         if let (Target::Classes(labels), Some(checks)) = (&mut examples.target, &checks) {
             *labels = labels.with_checked(checks.checked())?;
