@@ -23,7 +23,7 @@ pub(super) fn fit(
         fit_as_given(encoding.clone(), &Examples { target, ..*examples }, options, progress.clone())
     };
     let evidence = match Evidence::from_models(&encoding, examples, options, progress.clone()) {
-        Err(Error::TooFewRowsToAudit) => {
+        Err(Error::TooFewRowsToAudit | Error::Fit(linmodel::Error::TooFewToCrossValidate)) => {
             let known = given.ids().iter().zip(checked).map(|(&id, truth)| truth.unwrap_or(id));
             return refit(&Vec::from_iter(known), &vec![1.0; checked.len()], options);
         }

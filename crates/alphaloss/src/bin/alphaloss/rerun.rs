@@ -7,6 +7,7 @@ use crate::args::Cli;
 /// The options that name this run's own files, or that mean something else to another command.
 const NOT_CARRIED: [&str; 4] = ["output", "report", "json", "corrections"];
 
+#[cfg(feature = "review")]
 pub fn as_train(corrections: &str) -> String {
     rewritten("train", &["--corrections", corrections, "-o", "model.json"])
 }

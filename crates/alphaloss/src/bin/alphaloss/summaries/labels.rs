@@ -49,6 +49,9 @@ fn rows(audit: &AuditSummary) -> usize {
 
 fn wrong_labels(audit: &AuditSummary, checks: &Checks) -> Section {
     let line = match checks.wrong {
+        Some(Estimate { value, low, high }) if low == high => {
+            format!("{} of the {} given", about(value), thousands(rows(audit)))
+        }
         Some(Estimate { value, low, high }) => format!(
             "about {} of the {} given (95% interval {} to {}), by the {} checked at random",
             about(value),
