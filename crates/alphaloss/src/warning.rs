@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use linmodel::Stop;
+use linmodel::{Stop, WildCell};
 
 /// A result stands, but may not be what its user wants.
 ///
@@ -13,6 +13,7 @@ pub enum Warning {
     NotConverged(Stop),
     Separable { feature: Option<String> },
     TooFewRowsToTune,
+    WildCell { feature: String, cell: WildCell },
     LabelMayBeQuantity { classes: usize },
     LeakingColumn { column: String, exceptions: usize, left_out: bool },
     ThresholdOutOfReach { threshold: f64, class: String, lowest: f64, highest: f64 },
@@ -35,6 +36,14 @@ impl fmt::Display for Warning {
             Self::TooFewRowsToTune => f.write_str(
                 "there are too few rows or groups to cross-validate, so nothing was tuned or calibrated",
             ),
+            Self::WildCell { feature, cell: WildCell { value, outliers, others, .. } } => {
+                let [value, least, most] = [*value, others.0, others.1].map(as_written);
+                write!(f, "{feature:?} has a cell of {value}")?;
+                if *outliers > 1 {
+                    write!(f, " and {} more far out", outliers - 1)?;
+                }
+                write!(f, ", while its others lie from {least} to {most}")
+            }
             Self::LabelMayBeQuantity { classes } => {
                 write!(f, "the label's {classes} numbers were taken as classes, but may be a quantity")
             }
@@ -59,4 +68,12 @@ impl fmt::Display for Warning {
             ),
         }
     }
+}
+
+/// A cell's value without the digits that widening it from single precision adds.
+fn as_written(value: f64) -> String {
+    let single = value as f32;
+    let text =
+        if f64::from(single) == value { format!("{single:?}") } else { format!("{value:?}") };
+    text.trim_end_matches(".0").to_owned()
 }

@@ -75,6 +75,10 @@ pub fn train(
         let leaks = leakage::find(fit.model.encoding(), examples.features, &labels);
         fit.warnings.extend(leaks.iter().map(|leak| leak.warning(false)));
     }
+    // Beside one fit the search would be dear, and rankers compress heavy tails.
+    if fit.out_of_fold.is_some() && options.task != Task::Rank {
+        fit.warnings.extend(warnings::of_cells(fit.model.encoding(), examples)?);
+    }
     Ok(fit)
 }
 
@@ -97,6 +101,10 @@ fn prepare_for_use(fit: &mut Fit, examples: &Examples, options: &Options) -> Res
 
 fn check(encoding: &Encoding, examples: &Examples, options: &Options) -> Result<Option<Warning>> {
     options.check()?;
+    if let Some(c) = options.c.fixed() {
+        // Folds would refuse it too, but under their own, larger C.
+        linmodel::Settings { c, ..Default::default() }.check()?;
+    }
     if examples.features.columns() != encoding.features() {
         return Err(Error::Mismatch("it has another number of features"));
     }

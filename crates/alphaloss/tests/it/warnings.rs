@@ -1,4 +1,4 @@
-//! Results that would mislead unless the user is told: leaking columns and thresholds out of reach.
+//! Results that would mislead unless the user is told: leaking columns, wild cells and thresholds out of reach.
 
 use crate::sandbox::Sandbox;
 
@@ -20,6 +20,39 @@ fn flips_found(sandbox: &Sandbox) -> usize {
     let doubts = sandbox.table("doubts.csv");
     let flagged = doubts.numbers("row").into_iter().zip(doubts.texts("flagged"));
     flagged.filter(|(row, flag)| flag == "true" && *row as usize % 14 == 1).count()
+}
+
+#[test]
+fn a_wild_cell_is_named_and_does_not_silence_its_column() {
+    // Only `extra` tells the classes apart. A negative cell contradicts its label, and a convex loss
+    // then has no good line, so the choice of model is left open.
+    for (wild, model) in
+        [("9999", "linear"), ("99999999", "linear"), ("-9999", "auto"), ("-99999999", "auto")]
+    {
+        let rows = |wild: &str| {
+            let row = |row: usize| {
+                let extra = (row * 37 % 101) as f64 / 25.0 - 2.0;
+                let label = ["no", "yes"][usize::from(extra + (row % 7) as f64 / 7.0 > 0.4)];
+                let extra = if row == 2 { wild.to_owned() } else { format!("{extra:.2}") };
+                format!("{}.5,{extra},{label}\n", row * 13 % 59)
+            };
+            format!("a,extra,label\n{}", String::from_iter((0..600).map(row)))
+        };
+        let sandbox = Sandbox::empty();
+        sandbox.write("data.csv", rows(wild));
+        sandbox.write("clean.csv", rows("0.96"));
+        let printed = sandbox.run(&format!("train data.csv --model {model} -o model.json"));
+        printed.says(&["\"extra\" has a cell of", "from -2 to 2"]);
+        let measures = sandbox.run("evaluate model.json clean.csv --json").json();
+        assert!(measures["accuracy"].as_f64().unwrap() > 0.9, "{wild}: {measures}");
+    }
+}
+
+#[test]
+fn extreme_weights_and_settings_are_named() {
+    let sandbox = table(0, |_, _, _| "1e307".to_owned());
+    sandbox.refuses("train data.csv --weight extra -o model.json", &["extra", "1e307", "weight"]);
+    sandbox.refuses("train data.csv --ignore extra -C 1e-300 -o model.json", &["C is 1e-300"]);
 }
 
 #[test]

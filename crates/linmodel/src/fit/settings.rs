@@ -54,7 +54,8 @@ impl Settings {
         Self { loss: Arc::new(loss), tol, ..self.clone() }
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Fails if a setting is out of range, as a fit would.
+    pub fn check(&self) -> Result<()> {
         check_c(self.c)?;
         expect_setting(
             (0.0..=1.0).contains(&self.l1_ratio),

@@ -10,6 +10,9 @@ pub fn advised(warning: &Warning) -> String {
     let advice = match warning {
         Warning::NotConverged(_) => "a smaller -C makes the fit easier",
         Warning::Separable { .. } => "a finite -C cures this",
+        Warning::WildCell { .. } => {
+            "mend it if it is a slip, or name it in --missing if it is a code for a gap"
+        }
         Warning::LabelMayBeQuantity { .. } => {
             "train with --regress to predict it, or pass --classify if they are classes"
         }
