@@ -13,6 +13,11 @@ use crate::selection::{Calibrated, Cost, Grid, Loss, Trial, Tuner, Validation, u
 
 /// Fewer nats than this are no evidence for more rounds, or for a larger α.
 const LEAST_GAIN: f64 = 1.5;
+/// Nor is this share of what has been learnt. Separable classes would otherwise go on for ever, ever
+/// surer of the same predictions.
+const LEAST_SHARE: f64 = 1e-3;
+/// A larger α costs another search, and has nothing to gain on a lower mean rate of flips.
+const HARMLESS_FLIPS: f64 = 0.02;
 
 /// A boosted classifier, and how it came about.
 #[derive(Clone, Debug)]
@@ -184,12 +189,18 @@ impl<L: Learner> Tuner for Search<'_, '_, L> {
             // Flips put a floor under the cost, so a gain is also weighed against what has been learnt.
             let learnt = (calibration.class_counts.entropy() - calibration.cost()).max(0.0);
             let cost = of.course.cost(calibration.cost(), calibration.cost().min(learnt));
-            let cost = Cost { negligible: cost.negligible.max(LEAST_GAIN), ..cost };
+            let cost = Cost {
+                negligible: cost.negligible.max(LEAST_GAIN).max(LEAST_SHARE * learnt),
+                ..cost
+            };
             Ok((cost, Tuned { rounds, calibrated, levels }))
         })
     }
 
     fn suspects_flips(&self, logistic: &Tuned) -> bool {
-        logistic.calibrated.calibration.best_for_truth().is_some()
+        let calibration = &logistic.calibrated.calibration;
+        let rates = calibration.flip_rates();
+        let mean = rates.iter().map(|rate| rate.value).sum::<f64>() / rates.len() as f64;
+        calibration.best_for_truth().is_some() && mean > HARMLESS_FLIPS
     }
 }

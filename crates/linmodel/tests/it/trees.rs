@@ -12,7 +12,8 @@ use ndarray::{Array2, Axis, array, s};
 use crate::peers::{Untidy, assert_close, normal, on_threads};
 
 fn settings(rounds: usize) -> TreeSettings {
-    TreeSettings { rounds: Some(rounds), column_share: Some(1.0), ..TreeSettings::default() }
+    let (learning_rate, column_share) = (Some(0.1), Some(1.0));
+    TreeSettings { rounds: Some(rounds), learning_rate, column_share, ..TreeSettings::default() }
 }
 
 fn log_loss(settings: TreeSettings) -> TreeClassifier<'static> {
@@ -73,6 +74,9 @@ fn plain_tree(x: &Array2<f64>, derivatives: &[[f64; 2]], leaves: usize, least: f
 #[test]
 fn trees_agree_with_a_plain_implementation_dense_and_sparse() {
     let (x, ids) = quadrants(150, 4, 2, 1);
+    // Enough columns of many zeros to be stored sparsely.
+    let rare = normal(150, 16, 16).mapv(|value| if value.abs() < 1.8 { 0.0 } else { value });
+    let x = ndarray::concatenate![Axis(1), x, rare];
     // Uneven weights leave no two splits tied.
     let weights = normal(150, 1, 2).mapv(|value| 1.5 + value.tanh()).column(0).to_vec();
     let labels = Labels::new(&ids, 2, Some(&weights)).unwrap();
@@ -186,6 +190,8 @@ fn many_rows_give_the_same_bits_on_any_threads() {
     let one = on_threads(1, || fit(&trainer, &x, &ids));
     assert_eq!(one.model.scorer(), on_threads(3, || fit(&trainer, &x, &ids)).model.scorer());
     assert!(accuracy(&one, &x, &ids) > 0.99);
+    let (model, few) = (one.model.scorer(), x.slice(s![..700, ..]).to_owned());
+    assert_eq!(model.scores(&few).unwrap(), model.scores(Untidy::new(&few).view()).unwrap());
 }
 
 #[test]

@@ -38,7 +38,7 @@ class AlphaTreeClassifier(Classifier, Trees):
     rounds : the trees for each class, or None to choose them on held-out rows
     leaves : the most leaves of a tree, from 2 to 256
     learning_rate : the share of each step that is taken
-        None is 0.1 if `rounds` is given, and otherwise grows with the rows, from 0.1 to 0.4.
+        None grows with the rows, from 0.1 to 0.4.
     column_share : the share of the columns that each tree may use
         None is 0.8, and 0.35 above α = 1.
     leaf_penalty : shrinks a leaf as if it had this many more rows that need no step

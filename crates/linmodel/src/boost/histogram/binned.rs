@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
-use super::block::{BLOCK, Block, LANES, Reader, in_range};
+use super::block::{BLOCK, Block, LANES, in_range};
 use super::part::Part;
+use super::reader::Reader;
 use super::split::Split;
 use super::tasks::in_round;
 use super::variable::{ColumnGroup, Variable, Variables};

@@ -1,13 +1,8 @@
 //! A few thousand rows as bin numbers, one variable after another.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use fearless_simd::{mask8x64, prelude::*, u8x64};
-
-use super::Variable;
-use crate::error::Result;
-use crate::linalg::Features;
 
 /// The rows of a full block. Their gradients and a few variables fit in the second cache.
 pub(in crate::boost) const BLOCK: usize = 8192;
@@ -36,102 +31,17 @@ pub(in crate::boost) fn in_range<S: Simd>(
     (u8x64::from_slice(simd, &bins[..LANES]) - first).simd_le(last - first)
 }
 
-/// What a value that is not zero does to its variable.
-#[derive(Clone, Copy)]
-enum Role<'a> {
-    Unused,
-    Sets { variable: u32, bin: u8 },
-    Dense { variable: u32, thresholds: &'a [f64] },
-    Sparse { variable: u32, thresholds: &'a [f64], zero_bin: u8 },
-}
-
-/// Turns rows of a matrix into blocks.
-pub(in crate::boost) struct Reader<'a> {
-    /// Of each column, up to the last that is used.
-    roles: Vec<Role<'a>>,
-    /// Of each dense variable.
-    zero_bins: Vec<u8>,
-    /// Where each sparse variable starts in the histogram that they share.
-    sparse_starts: &'a [usize],
-}
-
-impl<'a> Reader<'a> {
-    /// The last variables are stored sparsely, one for each of `sparse_starts`.
-    pub fn new(variables: &'a [Variable], sparse_starts: &'a [usize]) -> Self {
-        let dense = variables.len() - sparse_starts.len();
-        let last_column = variables.iter().flat_map(Variable::columns).max();
-        let mut roles = vec![Role::Unused; last_column.map_or(0, |last| last + 1)];
-        for (index, of) in variables.iter().enumerate() {
-            let variable = index as u32;
-            match *of {
-                Variable::Category { column, levels } => {
-                    for level in 0..levels {
-                        roles[column + level] = Role::Sets { variable, bin: level as u8 + 1 };
-                    }
-                }
-                Variable::Number { column, ref thresholds, indicator } => {
-                    roles[column] = match index.checked_sub(dense).map(|index| index as u32) {
-                        Some(variable) => {
-                            Role::Sparse { variable, thresholds, zero_bin: of.zero_bin() }
-                        }
-                        None => Role::Dense { variable, thresholds },
-                    };
-                    if let Some(indicator) = indicator {
-                        roles[indicator] = Role::Sets { variable, bin: (of.bins() - 1) as u8 };
-                    }
-                }
-            }
-        }
-        let zero_bins = variables[..dense].iter().map(Variable::zero_bin).collect();
-        Self { roles, zero_bins, sparse_starts }
-    }
-
-    /// Reads at most [`BLOCK`] rows, and fails if they hold a value that is not finite.
-    pub fn read(&self, x: &Features, rows: Range<usize>) -> Result<Block> {
-        let length = rows.len().next_multiple_of(LANES);
-        // An odd number of cache lines, so that one row's variables do not compete for one set.
-        let stride = length | LANES;
-        let mut dense = Vec::with_capacity(self.zero_bins.len() * stride);
-        self.zero_bins.iter().for_each(|&bin| dense.resize(dense.len() + stride, bin));
-        let (mut entries, mut finite) = (Vec::new(), true);
-        for (at, row) in rows.enumerate() {
-            x.for_each_non_zero(row, |column, value| {
-                finite &= value.is_finite();
-                let bin_among = |cuts: &[f64]| cuts.partition_point(|&cut| cut < value) as u8;
-                match *self.roles.get(column).unwrap_or(&Role::Unused) {
-                    Role::Unused => {}
-                    Role::Sets { variable, bin } => dense[variable as usize * stride + at] = bin,
-                    Role::Dense { variable, thresholds } => {
-                        dense[variable as usize * stride + at] = bin_among(thresholds);
-                    }
-                    Role::Sparse { variable, thresholds, zero_bin } => {
-                        let bin = bin_among(thresholds);
-                        if bin != zero_bin {
-                            entries.push(Entry { variable, row: at as u16, bin });
-                        }
-                    }
-                }
-            });
-        }
-        if !finite {
-            x.check_finite()?;
-        }
-        let sparse = (!self.sparse_starts.is_empty())
-            .then(|| SparseBins::new(&entries, length, self.sparse_starts));
-        Ok(Block { length, stride, dense, sparse: sparse.unwrap_or_default() })
-    }
-}
-
-struct Entry {
-    variable: u32,
-    row: u16,
-    bin: u8,
+/// A value of a sparse variable.
+pub(super) struct Entry {
+    pub variable: u32,
+    pub row: u16,
+    pub bin: u8,
 }
 
 /// The values of the sparse variables that lie outside the bin of zero: by row for histograms, and
 /// by variable for splits.
 #[derive(Default)]
-struct SparseBins {
+pub(super) struct SparseBins {
     row_starts: Vec<usize>,
     /// Places in the histogram.
     cells: Vec<u32>,
@@ -142,7 +52,7 @@ struct SparseBins {
 
 impl SparseBins {
     /// `entries` are in the order of their rows.
-    fn new(entries: &[Entry], length: usize, starts: &[usize]) -> Self {
+    pub fn new(entries: &[Entry], length: usize, starts: &[usize]) -> Self {
         let starts_by = |count: usize, key: fn(&Entry) -> usize| {
             let mut starts = vec![0; count + 1];
             entries.iter().for_each(|entry| starts[key(entry)] += 1);
@@ -171,9 +81,9 @@ impl SparseBins {
 pub(in crate::boost) struct Block {
     /// The rows, with their padding.
     pub length: usize,
-    stride: usize,
-    dense: Vec<u8>,
-    sparse: SparseBins,
+    pub(super) stride: usize,
+    pub(super) dense: Vec<u8>,
+    pub(super) sparse: SparseBins,
 }
 
 impl Block {

@@ -8,6 +8,7 @@ mod binned;
 mod block;
 mod gradients;
 mod part;
+mod reader;
 mod search;
 mod split;
 mod summing;
@@ -18,8 +19,9 @@ mod variable;
 pub use variable::{ColumnGroup, Variable};
 
 pub(super) use binned::Binned;
-pub(super) use block::{BLOCK, Block, LANES, Reader, in_range, padded};
+pub(super) use block::{BLOCK, Block, LANES, in_range, padded};
 pub(super) use gradients::{CHUNK, Gradients, Sampling, Sums};
+pub(super) use reader::Reader;
 pub(super) use search::{Criterion, Search};
 pub(super) use split::Split;
 pub(super) use summing::{Histogram, Rows};

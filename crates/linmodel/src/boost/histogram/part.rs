@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use super::variable::Variable;
 
+/// Clearing, accumulating, subtracting and searching twice.
+const CYCLES_PER_CELL: f64 = 6.0;
+
 /// Consecutive variables that share a histogram: a few dense ones, or all the sparse ones.
 pub(in crate::boost) struct Part {
     pub(super) variables: Range<usize>,
@@ -54,6 +57,6 @@ impl Part {
 
     /// About how many cycles it takes to make a histogram of so many rows, and to search it.
     pub fn cycles(&self, rows: usize) -> f64 {
-        self.additions(rows) + 2.0 * self.length() as f64
+        self.additions(rows) + CYCLES_PER_CELL * self.length() as f64
     }
 }

@@ -4,9 +4,9 @@ use crate::linalg::ColumnSample;
 
 /// A large data set puts at least this many rows in a bin, which spares rare words a bin for each
 /// of their values.
-const FEWEST_ROWS: usize = 4;
+const FEWEST_ROWS: usize = 8;
 /// A small one asks for no more than one row in this many.
-const FINEST_SHARE: usize = 1024;
+const FINEST_SHARE: usize = 512;
 
 /// Halfway between all the column's values, or at quantiles if they would need more than `most`
 /// bins. Zero has a bin of its own.

@@ -16,6 +16,8 @@ const SAMPLE: usize = 1 << 15;
 /// A sparse value takes seven bytes and a dense one takes one, so below this share of non-zeros
 /// the sparse form is the smaller.
 const SPARSE_DENSITY: f64 = 1.0 / 7.0;
+/// Finding a row's sparse values takes as long as summing this many dense ones.
+const FEWEST_SPARSE: usize = 16;
 
 /// Columns that encode one column of a table. Trees treat them as that one column again.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -147,8 +149,11 @@ impl Variables {
             let is_dense = indicator.is_some() || sample.density >= SPARSE_DENSITY;
             (variable.bins() > 1).then_some((variable, is_dense))
         });
-        let (dense, sparse): (Vec<_>, Vec<_>) =
+        let (mut dense, mut sparse): (Vec<_>, Vec<_>) =
             numbers.into_iter().flatten().partition(|(_, is_dense)| *is_dense);
+        if sparse.len() < FEWEST_SPARSE {
+            dense.append(&mut sparse);
+        }
         let mut all: Vec<Variable> = dense.into_iter().map(|(variable, _)| variable).collect();
         all.extend(categories);
         let dense = all.len();

@@ -68,7 +68,7 @@ pub(super) fn grow(
         let node = grower.node_of_leaf[leaf];
         if grower.nodes[node].children.is_none() {
             // Looking ahead changes no split; the leaves near the front are nearly sure to be split.
-            queue.truncate(if binned.size() > CACHED_BYTES { to_come.div_ceil(3) } else { 1 });
+            queue.truncate(if binned.size() > CACHED_BYTES { to_come.div_ceil(2) } else { 1 });
             queue.retain(|&leaf| grower.nodes[grower.node_of_leaf[leaf]].children.is_none());
             grower.add_children(&queue, leaves, to_come > 1);
         }

@@ -7,7 +7,7 @@ use crate::error::{Result, expect_setting};
 use crate::linalg::Features;
 use crate::solver::Progress;
 
-/// The usual learning rate, and the rows up to which it is also the automatic one.
+/// The usual learning rate, and the rows up to which it is the default.
 const BASE_RATE: (f64, f64) = (0.1, 5000.0);
 /// Beyond this, one step can undo the last.
 const HIGHEST_AUTOMATIC_RATE: f64 = 0.4;
@@ -21,8 +21,8 @@ pub struct TreeSettings {
     pub rounds: Option<usize>,
     /// The most leaves of a tree: from 2 to 256, and 31 by default.
     pub leaves: usize,
-    /// The share of each step that is taken: above 0 and at most 1. The default is 0.1 if the
-    /// rounds are given, and otherwise grows with the rows, whose steps are surer.
+    /// The share of each step that is taken: above 0 and at most 1. The default grows from 0.1 to
+    /// 0.4 with the rows, whose steps are surer.
     pub learning_rate: Option<f64>,
     /// The share of the variables that each tree may use: above 0 and at most 1. The default is
     /// 0.8, and 0.35 above α = 1.
@@ -95,7 +95,7 @@ impl TreeSettings {
 
         let (base, rows) = (BASE_RATE.0, weights.iter().sum::<f64>() / BASE_RATE.1);
         let by_rows = (base * rows.sqrt().sqrt()).clamp(base, HIGHEST_AUTOMATIC_RATE);
-        let learning_rate = self.learning_rate.unwrap_or(self.rounds.map_or(by_rows, |_| base));
+        let learning_rate = self.learning_rate.unwrap_or(by_rows);
         let pace = Pace { rounds: self.rounds, learning_rate, schedule: Schedule::TREES };
         Course::new(x, weights, &self.groups, pace, progress)
     }
