@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use crate::sandbox::{Sandbox, assert_close, repository};
 
 const VERSION_1: &str = "crates/alphaloss/tests/version-1";
+const VERSION_2: &str = "crates/alphaloss/tests/version-2";
 
 /// The name of each saved model, and of the file that it scores.
-fn version_1_models(sandbox: &Sandbox) -> Vec<(String, &'static str)> {
+fn saved_models(sandbox: &Sandbox) -> Vec<(String, &'static str)> {
     let names =
         sandbox.files().into_iter().filter_map(|file| Some(file.strip_suffix(".json")?.to_owned()));
     let data = |name: &str| match name.split('-').next() {
@@ -19,15 +20,23 @@ fn version_1_models(sandbox: &Sandbox) -> Vec<(String, &'static str)> {
         Some("headerless") => "rows.txt",
         _ => "rows.csv",
     };
-    let models: Vec<_> = names.map(|name| (name.clone(), data(&name))).collect();
-    assert!(models.len() >= 10);
-    models
+    names.map(|name| (name.clone(), data(&name))).collect()
 }
 
 #[test]
 fn version_1_models_keep_their_predictions() {
-    let sandbox = Sandbox::with(VERSION_1);
-    for (name, data) in version_1_models(&sandbox) {
+    keep_their_predictions(VERSION_1, 15);
+}
+
+#[test]
+fn version_2_models_keep_their_predictions() {
+    keep_their_predictions(VERSION_2, 7);
+}
+
+fn keep_their_predictions(folder: &str, count: usize) {
+    let sandbox = Sandbox::with(folder);
+    assert_eq!(saved_models(&sandbox).len(), count);
+    for (name, data) in saved_models(&sandbox) {
         let (found, expected) = (
             sandbox.run(&format!("predict {name}.json {data}")).table(),
             sandbox.table(&format!("{name}.expected.csv")),
@@ -53,6 +62,7 @@ fn a_model_reloads_to_the_same_bits() {
         json!({ "alpha": "inf", "C": 0.1 }),
         json!({ "alpha": 1, "C": "inf" }),
         json!({ "boost": "logitboost" }),
+        json!({ "model": "trees" }),
     ] {
         let options: Options = serde_json::from_value(options).unwrap();
         let model =
@@ -164,11 +174,11 @@ fn exercise(json: &[u8], data: &[u8]) -> bool {
 /// `FUZZ_ROUNDS=1000000` makes it a long run.
 #[test]
 fn damaged_models_never_panic() {
-    let sandbox = Sandbox::with(VERSION_1);
-    let models = version_1_models(&sandbox).into_iter();
-    let models: Vec<_> = models
-        .map(|(name, data)| (sandbox.read(&format!("{name}.json")), sandbox.read(data)))
-        .collect();
+    let mut models = Vec::new();
+    for sandbox in [VERSION_1, VERSION_2].map(Sandbox::with) {
+        let read = |(name, data)| (sandbox.read(&format!("{name}.json")), sandbox.read(data));
+        models.extend(saved_models(&sandbox).into_iter().map(read));
+    }
     let rounds = std::env::var("FUZZ_ROUNDS").map_or(2000, |rounds| rounds.parse().unwrap());
     let (mut random, mut loaded) = (Rng::with_seed(1), 0);
     for (json, data) in models.iter().cycle().take(rounds) {
