@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lightgbm import LGBMClassifier
+from sklearn.base import clone
 from sklearn.metrics import log_loss
 from xgboost import XGBClassifier
 
@@ -67,6 +68,8 @@ def measure(model: Any, data: Split) -> Run:
     """In a process of its own, so that no idle thread of one library disturbs another."""
 
     def run() -> Run:
+        # Loads the code, then gives back memory that the fit could reuse.
+        clone(model).fit(data.x[:2000], data.y[:2000])
         ctypes.CDLL(None).malloc_trim(0)
         Path("/proc/self/clear_refs").write_text("5")
         before = resident("VmRSS")

@@ -1,7 +1,7 @@
 //! Fitting both kinds of model, for classes or for numbers, and keeping the better.
 
 use super::contest::Contest;
-use super::screen;
+use super::screen::{self, Sample};
 use crate::boost::classification::BoostFit;
 use crate::boost::histogram::ColumnGroup;
 use crate::boost::trees::{TreeClassifier, TreeRegressionFit, TreeRegressor, Trees};
@@ -106,9 +106,9 @@ fn choose<R: Rivals>(
 ) -> Result<Chosen<R::Linear, R::Boosted>> {
     let (linear, trees) = match screen::sample(&data.x, &data.labels, groups) {
         None => parallel::join(|| rivals.linear(data), || rivals.trees(data)),
-        Some(rows) => {
+        Some(sample) => {
             let linear = rivals.linear(data)?;
-            let contest = match trial(rivals, data, &linear, &rows) {
+            let contest = match trial(rivals, data, &linear, &sample) {
                 // A sample can miss classes that the whole has.
                 Err(Error::TooFewToCrossValidate | Error::OneClass) => None,
                 contest => Some(contest?).filter(Contest::trees_lose),
@@ -124,8 +124,14 @@ fn choose<R: Rivals>(
     Ok(Chosen { linear, trees: Some(trees), contest: Some(contest) })
 }
 
-/// One fold of trees on some `rows`, against a linear model of the same rows.
-fn trial<R: Rivals>(rivals: &R, all: &Data, linear: &R::Linear, rows: &[usize]) -> Result<Contest> {
+/// One fold of trees on a sample, against a linear model of the same rows.
+fn trial<R: Rivals>(
+    rivals: &R,
+    all: &Data,
+    linear: &R::Linear,
+    sample: &Sample,
+) -> Result<Contest> {
+    let Sample { rows, ids, classes } = sample;
     let against = |data: &Data, linear: &R::Linear| {
         let (scores, link) = rivals.first_fold_of_trees(data)?;
         compare(rivals, data, R::linear_scores(linear), Some((&scores, link.as_ref())))
@@ -136,13 +142,13 @@ fn trial<R: Rivals>(rivals: &R, all: &Data, linear: &R::Linear, rows: &[usize]) 
     fn select<T: Copy>(all: &[T], rows: &[usize]) -> Vec<T> {
         rows.iter().filter_map(|&row| all.get(row).copied()).collect()
     }
-    let (x, ids) = (Selection::new(&all.x, rows), select(all.labels.ids(), rows));
+    let x = Selection::new(&all.x, rows);
     let weights = all.labels.weights().map(|weights| select(weights, rows));
     let given = all.folds.given.map(|given| select(given, rows));
     let groups = all.folds.groups.map(|groups| select(groups, rows));
     let sample = Data {
         x: x.features()?,
-        labels: Labels::new(&ids, all.labels.classes(), weights.as_deref())?,
+        labels: Labels::new(ids, *classes, weights.as_deref())?,
         values: &select(all.values, rows),
         folds: Folds { given: given.as_deref(), groups: groups.as_deref(), ..all.folds },
     };
