@@ -1,6 +1,7 @@
 //! `alphaloss._core`: translates between Python objects and the Rust crates.
 
 mod advice;
+mod audit;
 mod error;
 mod insight;
 mod labels;
@@ -9,6 +10,7 @@ mod matrix;
 mod model;
 mod objectives;
 mod partitions;
+mod rows;
 mod solver;
 mod table;
 mod threads;
@@ -30,6 +32,8 @@ fn default_tol() -> f64 {
 
 #[pymodule(gil_used = true)]
 mod _core {
+    #[pymodule_export]
+    use super::audit::{Audited, audit};
     #[pymodule_export]
     use super::insight::{encode, evaluate, explain, odds_ratios};
     #[pymodule_export]

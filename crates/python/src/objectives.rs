@@ -7,8 +7,8 @@ use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::error::Result;
+use crate::rows::slice;
 use crate::threads;
-use crate::train::slice;
 
 type Table<'py, T> = Bound<'py, PyArray2<T>>;
 

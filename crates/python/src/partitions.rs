@@ -14,8 +14,9 @@ use rayon::ThreadPoolBuilder;
 
 use crate::error::Result;
 use crate::matrix::Matrix;
+use crate::rows::slice;
 use crate::threads;
-use crate::train::{DoubtArrays, Trained, doubt_arrays, parse_options, slice};
+use crate::train::{DoubtArrays, Trained, doubt_arrays, parse_options};
 
 /// A partition's class numbers, the number of classes, its weights and its folds.
 #[derive(FromPyObject)]

@@ -2,35 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use alphaloss::{Choice, Examples, Fit, Options, Task, Warning};
-use datasets::{Dataset, Diagnostic, Encoding, Input, LeftOut};
-use linmodel::{LabelIssues, Target};
-use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
+use alphaloss::{Choice, Fit, Options, Task, Warning};
+use datasets::{Diagnostic, LeftOut};
+use linmodel::LabelIssues;
+use numpy::{Element, IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::advice::{told, warned};
-use crate::error::{Result, invalid};
+use crate::error::Result;
 use crate::model::Model;
-use crate::table::{Data, Source};
+use crate::rows::Rows;
+use crate::table::Data;
 use crate::threads::{self, Interrupt};
 
-/// Everything that belongs to the rows but their features: `alphaloss._base.Rows`.
-#[derive(FromPyObject)]
-pub struct Rows<'py>(
-    Labels<'py>,
-    Option<PyReadonlyArray1<'py, f64>>,
-    Option<PyReadonlyArray1<'py, u32>>,
-    Option<PyReadonlyArray1<'py, u32>>,
-    Option<PyReadonlyArray1<'py, u8>>,
-);
-
-#[derive(FromPyObject)]
-enum Labels<'py> {
-    Classes(PyReadonlyArray1<'py, u32>, Vec<String>),
-    Values(PyReadonlyArray1<'py, f64>),
-}
-
-type Vector<T> = Py<PyArray1<T>>;
+pub type Vector<T> = Py<PyArray1<T>>;
 pub type DoubtArrays = (Vector<f64>, Vector<u32>, Vector<bool>);
 
 /// A model, and what training found.
@@ -48,28 +33,29 @@ pub struct Trained {
 
 impl Trained {
     pub fn new(py: Python<'_>, fit: Fit, notes: &[Diagnostic]) -> Result<Self> {
-        let is_on_identifiers = |note: &&Diagnostic| {
-            matches!(note, Diagnostic::LeftOut { reason: LeftOut::Identifier, .. })
-        };
-        let doubts = fit.issues;
-        let identifiers = notes
-            .iter()
-            .filter(is_on_identifiers)
-            .map(|note| (format!(r#"{}, and "ignore" ends this warning"#, told(note)), false));
-        let warnings = fit.warnings.iter().map(|warning| {
-            (
-                warned(warning),
-                matches!(warning, Warning::NotConverged(_) | Warning::Separable { .. }),
-            )
-        });
         Ok(Self {
             model: Py::new(py, Model(fit.model))?,
             summary: serde_json::to_string(&fit.summary)?,
-            warnings: identifiers.chain(warnings).collect(),
+            warnings: warnings(&fit.warnings, notes),
             notes: notes.iter().map(told).collect(),
-            doubts: doubts.map(|doubts| doubt_arrays(py, doubts)),
+            doubts: fit.issues.map(|doubts| doubt_arrays(py, doubts)),
         })
     }
+}
+
+/// What to raise in Python, each with whether it is about convergence.
+pub fn warnings(found: &[Warning], notes: &[Diagnostic]) -> Vec<(String, bool)> {
+    let is_on_identifiers = |note: &&Diagnostic| {
+        matches!(note, Diagnostic::LeftOut { reason: LeftOut::Identifier, .. })
+    };
+    let identifiers = notes
+        .iter()
+        .filter(is_on_identifiers)
+        .map(|note| (format!(r#"{}, and "ignore" ends this warning"#, told(note)), false));
+    let warnings = found.iter().map(|warning| {
+        (warned(warning), matches!(warning, Warning::NotConverged(_) | Warning::Separable { .. }))
+    });
+    identifiers.chain(warnings).collect()
 }
 
 /// `options` is the JSON of [`Options`], and `roles` says what some columns of a table are.
@@ -83,39 +69,11 @@ pub fn train(
     threads: Option<usize>,
 ) -> Result<Trained> {
     let options = parse_options(options)?;
-    let source = data.borrow()?;
-    let Rows(labels, weights, groups, queries, folds) = &rows;
-    let (weights, folds) = (slice(weights)?, slice(folds)?);
-    let (target, classes) = match labels {
-        Labels::Classes(ids, names) => {
-            let labels = linmodel::Labels::new(ids.as_slice()?, names.len(), weights)?;
-            (Target::Classes(labels), Some(names.clone()))
-        }
-        Labels::Values(values) => {
-            (linmodel::Values::new(values.as_slice()?, weights)?.into(), None)
-        }
-    };
-
-    let (groups, queries) = (slice(groups)?, slice(queries)?);
-
+    let (source, rows) = (data.borrow()?, rows.borrow()?);
     let job = |interrupt: Interrupt| {
-        let table;
-        let (features, mut encoding, notes) = match &source {
-            Source::Matrix(matrix) => {
-                let features = matrix.features()?;
-                (features, Encoding::plain(features.columns()), Vec::new())
-            }
-            Source::Table(frame) => {
-                table = Dataset::read(Input::Frame(frame), &reading(roles)?)?;
-                let notes = table.diagnostics.clone();
-                (alphaloss::features(&table.rows.matrix)?, table.encoding.clone(), notes)
-            }
-        };
-        if let Some(classes) = classes {
-            encoding = encoding.with_classes(classes)?;
-        }
-        let examples = Examples { features, target, groups, queries, folds };
-        Ok((alphaloss::train(encoding, &examples, &options, interrupt.progress())?, notes))
+        rows.with_examples(&source, roles, |encoding, examples| {
+            Ok(alphaloss::train(encoding, examples, &options, interrupt.progress())?)
+        })
     };
     let one_solve = options.task != Task::Rank && options.c != Choice::Auto;
     let size = if one_solve { source.size() } else { usize::MAX };
@@ -131,30 +89,6 @@ pub fn doubt_arrays(py: Python<'_>, doubts: LabelIssues) -> DoubtArrays {
     (vector(py, doubts.p_wrong), vector(py, doubts.suggested), vector(py, doubts.flagged))
 }
 
-fn reading(roles: BTreeMap<String, String>) -> Result<datasets::Options> {
-    let mut options = datasets::Options { task: datasets::Task::Unlabelled, ..Default::default() };
-    for (column, role) in roles {
-        match role.as_str() {
-            "text" => options.text.push(column),
-            "categorical" => options.categorical.push(column),
-            "use" => options.use_anyway.push(column),
-            "ignore" => options.ignore.push(column),
-            _ => {
-                return Err(invalid(format!(
-                    "columns[{column:?}] is {role:?}, but must be text, categorical, use or ignore"
-                )));
-            }
-        }
-    }
-    Ok(options)
-}
-
-pub fn slice<'a, T: Element>(
-    array: &'a Option<PyReadonlyArray1<'_, T>>,
-) -> Result<Option<&'a [T]>> {
-    Ok(array.as_ref().map(|array| array.as_slice()).transpose()?)
-}
-
-fn vector<T: Element>(py: Python<'_>, values: Vec<T>) -> Vector<T> {
+pub fn vector<T: Element>(py: Python<'_>, values: Vec<T>) -> Vector<T> {
     values.into_pyarray(py).unbind()
 }

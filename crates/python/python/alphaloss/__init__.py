@@ -4,9 +4,11 @@ import importlib
 from types import ModuleType
 
 from . import losses, objectives
-from ._classifiers import AlphaBoostClassifier, AlphaClassifier, Audit, audit
+from ._audit import audit
+from ._classifiers import AlphaBoostClassifier, AlphaClassifier
 from ._core import VERSION as __version__
 from ._insight import Encoded, Explanation
+from ._issues import Audit
 from ._loading import load
 from ._rankers import AlphaRanker, RankBoost
 from ._regressor import AlphaRegressor

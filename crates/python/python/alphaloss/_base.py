@@ -34,6 +34,14 @@ class Rows(NamedTuple):
     groups: Ids | None = None
     queries: Ids | None = None
     folds: NDArray[np.uint8] | None = None
+    # The true class of each checked row, and -1 for the others.
+    checked: NDArray[np.int64] | None = None
+
+
+def warn(found: list[tuple[str, bool]]) -> None:
+    """Raises the library's warnings, each of which says whether it is about convergence."""
+    for message, on_convergence in found:
+        warnings.warn(message, ConvergenceWarning if on_convergence else UserWarning, stacklevel=5)
 
 
 class Estimator(BaseEstimator):
@@ -57,6 +65,14 @@ class Estimator(BaseEstimator):
 
         The caller stores the result last, so that a fit that fails leaves the estimator as it was.
         """
+        data, names, roles, rows = self._data(x, y, rows, groups)
+        threads = _settings.threads(self.n_jobs)
+        return self._accept(_core.train(data, rows, self._written(options), roles, threads), names)
+
+    def _data(
+        self, x: Any, y: Array, rows: Rows, groups: ArrayLike | None
+    ) -> tuple[Any, list[str] | None, dict[str, str], Rows]:
+        """`x` for Rust, a frame's column names, their roles, and `rows` with any given folds."""
         if not (self.columns is None or isinstance(self.columns, Mapping)):
             raise TypeError('columns must map names to roles, as {"zip": "categorical"} does')
         if _frames.is_frame(x):
@@ -76,9 +92,7 @@ class Estimator(BaseEstimator):
 
         if _settings.is_splitter(self.cv):
             rows = rows._replace(folds=_settings.folds(self.cv, x, y, groups))
-        threads = _settings.threads(self.n_jobs)
-        trained = _core.train(data, rows, self._written(options), roles, threads)
-        return self._accept(trained, names)
+        return data, names, roles, rows
 
     def _written(self, options: dict[str, Any]) -> str:
         """`options` and its own, for Rust."""
@@ -88,9 +102,7 @@ class Estimator(BaseEstimator):
         return _settings.written(options)
 
     def _accept(self, trained: _core.Trained, names: list[str] | None) -> Fitted:
-        for message, on_convergence in trained.warnings:
-            category = ConvergenceWarning if on_convergence else UserWarning
-            warnings.warn(message, category, stacklevel=4)
+        warn(trained.warnings)
         scorer = Scorer(trained.model, type(self).__name__)
         return Fitted(scorer, trained.summary, trained.notes, names, doubts=trained.doubts)
 

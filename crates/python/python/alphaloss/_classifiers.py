@@ -3,36 +3,23 @@
 import json
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 
-from . import _core, _dask, _inputs, _labels, _settings
+from . import _checked, _core, _dask, _inputs, _labels, _settings
 from ._base import DEFAULT_TOL, Boosted, Choice, Estimator, Linear, Roles, Rows, Seed
-from ._inputs import Array, Floats
+from ._inputs import Array, Floats, Ids
+from ._issues import Audit
 from ._scoring import Output, Scorer
 
 ClassWeight = Mapping[Any, float] | str | None
 Goal = Mapping[str, float] | None
-
-
-@dataclass(frozen=True, eq=False)
-class Audit:
-    """Doubts about each label, in the order of the rows, from models that never saw the row."""
-
-    p_wrong: Floats
-    """The chance that the label is wrong."""
-    suggested: Array
-    """The likeliest other class of a flagged row, and otherwise the given one."""
-    flagged: NDArray[np.bool_]
-    """Whether the label is more likely wrong than right."""
-    summary: dict[str, Any]
-    """Each class's flip rate with its interval, and how many flags are expected to be false."""
 
 
 class Classifier(ClassifierMixin, Estimator):
@@ -50,9 +37,14 @@ class Classifier(ClassifierMixin, Estimator):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        checked: ArrayLike | None = None,
     ) -> Self:
-        """Fits an array, a sparse matrix or a frame, Dask's too. Rows of a group share a fold."""
-        return self._fit(X, y, sample_weight, groups, audit=False)
+        """Fits an array, a sparse matrix or a frame, Dask's too. Rows of a group share a fold.
+
+        `checked` gives each row's true class, or None or NaN if nobody has looked. With any such
+        rows the model is of the true labels; `audit(X, y).next_rows` says which to check.
+        """
+        return self._fit(X, y, sample_weight, groups, checked, audit=False)
 
     def _fit(
         self,
@@ -60,25 +52,33 @@ class Classifier(ClassifierMixin, Estimator):
         y: ArrayLike,
         sample_weight: ArrayLike | None,
         groups: ArrayLike | None,
+        checked: ArrayLike | None,
         audit: bool,
     ) -> Self:
-        balanced = self.class_weight == "balanced"
-        options: dict[str, Any] = {
-            "denoise": self.denoise,
-            "balanced": balanced,
-            "cross_validate": audit,
-        }
-        options["goal"] = _settings.goal(self.goal)
+        options = self._shared_options() | {"cross_validate": audit}
         if _inputs.is_dask(x):
+            if checked is not None:
+                raise ValueError("checked cannot be used on Dask; use X.compute() instead")
             return self._fit_partitions(x, y, sample_weight, groups, options)
-        _inputs.check_indexes(x, y=y, sample_weight=sample_weight, groups=groups)
+        classes, ids, rows = self._rows(x, y, sample_weight, groups, checked)
+        options["classify"] = _labels.are_names(classes)
+        self._fitted = replace(self._train(x, ids, rows, groups, options), classes=classes)
+        return self
+
+    def _shared_options(self) -> dict[str, Any]:
+        balanced, goal = self.class_weight == "balanced", _settings.goal(self.goal)
+        return {"denoise": self.denoise, "balanced": balanced, "goal": goal}
+
+    def _rows(
+        self, x: Any, y: ArrayLike, sample_weight: Any, groups: Any, checked: Any
+    ) -> tuple[Array, Ids, Rows]:
+        """The classes, each label's place among them, and all that belongs to the rows."""
+        _inputs.check_indexes(x, y=y, sample_weight=sample_weight, groups=groups, checked=checked)
         classes, ids = _labels.classes(y)
         weights = _inputs.weights(sample_weight, len(ids))
         weights = _inputs.weighed(weights, self._class_factors(classes), ids)
-        options["classify"] = _labels.are_names(classes)
         rows = Rows((ids, _labels.spelt(classes)), weights, _labels.groups(groups, "groups"))
-        self._fitted = replace(self._train(x, ids, rows, groups, options), classes=classes)
-        return self
+        return classes, ids, rows._replace(checked=_checked.ids(checked, classes, len(ids)))
 
     def _fit_partitions(
         self, x: Any, y: Any, sample_weight: Any, groups: Any, options: dict[str, Any]
@@ -177,11 +177,12 @@ class Classifier(ClassifierMixin, Estimator):
     def audit_(self) -> Audit | None:
         """The audit of the training labels, if the fit cross-validated."""
         fitted = self._fitted
-        summary = json.loads(fitted.summary).get("audit")
-        if summary is None or fitted.doubts is None:
+        found = json.loads(fitted.summary)
+        if found.get("audit") is None or fitted.doubts is None:
             return None
         p_wrong, suggested, flagged = fitted.doubts
-        return Audit(p_wrong, _dask.take(fitted.classes, suggested), flagged, summary)
+        suggested = _dask.take(fitted.classes, suggested)
+        return Audit(p_wrong, suggested, flagged, found["audit"], found.get("checks"))
 
 
 class AlphaClassifier(Classifier, Linear):
@@ -299,20 +300,6 @@ class AlphaBoostClassifier(Classifier, Boosted):
 
     def _options(self) -> dict[str, Any]:
         return {"boost": str(self.method), "alpha": self.alpha, "rounds": self.rounds}
-
-
-def audit(
-    X: Any,
-    y: ArrayLike,
-    *,
-    sample_weight: ArrayLike | None = None,
-    groups: ArrayLike | None = None,
-    **parameters: Any,
-) -> Audit:
-    """Finds the labels that are probably wrong. `parameters` are those of `AlphaClassifier`."""
-    found = AlphaClassifier(**parameters)._fit(X, y, sample_weight, groups, audit=True).audit_
-    assert found is not None, "a fit that cannot cross-validate fails"
-    return found
 
 
 def _hits(

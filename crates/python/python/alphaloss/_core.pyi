@@ -50,6 +50,14 @@ def default_tol() -> float: ...
 def train(
     data: _Data, rows: tuple[Any, ...], options: str, roles: dict[str, str], threads: int | None
 ) -> Trained: ...
+def audit(
+    data: _Data | None,
+    rows: tuple[Any, ...],
+    options: str,
+    roles: dict[str, str],
+    threads: int | None,
+    probabilities: _Floats | None,
+) -> Audited: ...
 def check_partitioned(options: str) -> None: ...
 def train_partitions(
     ask: Callable[[bytes], Sequence[bytes]],
@@ -86,6 +94,19 @@ def ndcg(
     weights: _Floats | None,
     threads: int | None,
 ) -> float | None: ...
+
+@final
+class Audited:
+    @property
+    def doubts(self) -> tuple[_Floats, _Ids, NDArray[np.bool_]]: ...
+    @property
+    def summary(self) -> str: ...
+    @property
+    def checks(self) -> str: ...
+    @property
+    def queue(self) -> tuple[NDArray[np.int64], NDArray[np.bool_]]: ...
+    @property
+    def warnings(self) -> list[tuple[str, bool]]: ...
 
 @final
 class Trained:
