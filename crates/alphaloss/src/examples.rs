@@ -18,6 +18,8 @@ pub struct Examples<'a> {
     pub queries: Option<&'a [u32]>,
     /// The fold of each row, from 0, in place of seeded folds.
     pub folds: Option<&'a [u8]>,
+    /// The data that the matrix encodes, from which an audit takes a second view of any text.
+    pub source: Option<&'a Dataset>,
 }
 
 impl<'a> Examples<'a> {
@@ -30,6 +32,7 @@ impl<'a> Examples<'a> {
             groups: None,
             queries: None,
             folds: None,
+            source: None,
         }
     }
 
@@ -46,6 +49,7 @@ impl<'a> Examples<'a> {
         Ok(Self {
             groups: rows.groups.as_deref(),
             queries: rows.queries.as_deref(),
+            source: Some(data),
             ..Self::new(features(&rows.matrix)?, target)
         })
     }

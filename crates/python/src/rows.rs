@@ -80,23 +80,23 @@ impl BorrowedRows<'_> {
         job: impl FnOnce(Encoding, &Examples<'_>) -> Result<R>,
     ) -> Result<(R, Vec<Diagnostic>)> {
         let table;
-        let (features, mut encoding, notes) = match source {
+        let (features, mut encoding, source) = match source {
             Source::Matrix(matrix) => {
                 let features = matrix.features()?;
-                (features, Encoding::plain(features.columns()), Vec::new())
+                (features, Encoding::plain(features.columns()), None)
             }
             Source::Table(frame) => {
                 table = Dataset::read(Input::Frame(frame), &reading(roles)?)?;
-                let notes = table.diagnostics.clone();
-                (alphaloss::features(&table.rows.matrix)?, table.encoding.clone(), notes)
+                (alphaloss::features(&table.rows.matrix)?, table.encoding.clone(), Some(&table))
             }
         };
+        let notes = source.map(|table| table.diagnostics.clone()).unwrap_or_default();
         if let Some(classes) = self.classes {
             encoding = encoding.with_classes(classes.to_vec())?;
         }
         let Self { groups, queries, folds, .. } = *self;
         let examples =
-            Examples { groups, queries, folds, ..Examples::new(features, self.target()?) };
+            Examples { groups, queries, folds, source, ..Examples::new(features, self.target()?) };
         Ok((job(encoding, &examples)?, notes))
     }
 }

@@ -1,5 +1,7 @@
 //! What an audit judges the labels by.
 
+mod second_view;
+
 use datasets::{Dataset, Encoding, Input};
 use linmodel::{Features, Labels, Progress, Review, Reviewed, Target, scores_of_probabilities};
 use ndarray::{Array2, ArrayView2};
@@ -73,9 +75,12 @@ impl<'a> Evidence<'a> {
             views.clone().filter_map(|view| view.weights.clone()).reduce(|first, second| {
                 first.into_iter().zip(second).map(|(first, second)| first.min(second)).collect()
             });
-        let views: Vec<_> = views.map(|view| view.scores.clone()).collect();
+        let mut views: Vec<_> = views.map(|view| view.scores.clone()).collect();
         if views.is_empty() {
             return Err(Error::TooFewRowsToAudit);
+        }
+        if leaks.is_empty() {
+            views.extend(second_view::of_text(&fit, examples, &options, progress)?);
         }
         let (features, seed) = (Some(examples.features), options.seed);
         Ok(Self { labels, views, weights, features, fit: Some(fit), seed })
