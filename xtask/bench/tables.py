@@ -38,9 +38,11 @@ class Published(NamedTuple):
         return [row[self.header.index(name)] for row in self.rows]
 
 
-def published(name: str) -> Published:
-    """Reads back the table called `name`."""
+def published(name: str) -> Published | None:
+    """Reads back the table called `name`, unless it has yet to be measured."""
     before, text, _ = _split(name, RESULTS)
+    if not text:
+        return None
     header, _rule, *rows = (line.split(" | ") for line in re.findall(r"(?m)^\| (.*) \|$", text))
     heading = re.findall(r"(?m)^#+ (.*)", before)[-1]
     anchor = re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
