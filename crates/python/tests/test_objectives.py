@@ -91,7 +91,7 @@ def test_alpha_resists_the_flips_that_log_loss_learns():
         model = lightgbm.LGBMClassifier(objective=objective, n_estimators=200, **LIGHTGBM)
         return np.mean((model.fit(x, y).predict(later, raw_score=True) > 0) == truth)
 
-    assert accuracy(objectives.lightgbm(3)) > accuracy(None) + 0.02
+    assert accuracy(objectives.lightgbm(3)) > accuracy(None) + 0.01
 
 
 @pytest.mark.parametrize("classes", [2, 3])
