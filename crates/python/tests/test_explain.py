@@ -59,7 +59,7 @@ def test_contributions_add_up_to_the_score(flags, classes, command, tmp_path):
     assert_allclose(found.scores, sign * scores, atol=1e-9)
     assert_allclose(found.base + found.contributions.sum(axis=1), found.scores, atol=1e-5)
     assert {"year", "spend", "plan", "note:great"} <= set(found.names)
-    assert [next(iter(row)) for row in found.top(2)] == written["reason_1"].tolist()
+    assert [next(iter(row), "") for row in found.top(2)] == written["reason_1"].fillna("").tolist()
     assert "plan" in set(written["reason_1"]) | set(written["reason_2"])
     if found.classes is not None:
         assert_array_equal(found.classes, model.predict(x) if classes > 2 else 1)

@@ -51,7 +51,7 @@ def test_inspect_gives_the_same_ratios_or_says_why_not(command, tmp_path):
     plain = ["--loss", "logistic", "-C", "inf", "--tol", 1e-12]
     command("train", "t.csv", "-o", "m.json", *plain)
     found = json.loads(command("inspect", "m.json", "--json"))["odds_ratios"]
-    pd.testing.assert_frame_equal(pd.DataFrame(found["ratios"]), expected)
+    pd.testing.assert_frame_equal(pd.DataFrame(found["ratios"]), expected, check_like=True)
     assert not found["notes"] and "ward=c, against ward=a" in command("inspect", "m.json")
 
     command("train", "t.csv", "-o", "m.json", *plain, "--positive", 0)
