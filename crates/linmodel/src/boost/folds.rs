@@ -103,7 +103,8 @@ impl<'a, L: Learner> BoostFolds<'a, L> {
                 scores.row_mut(row).assign(&aview1(values));
             }
         }
-        Ok(OutOfFold::new(scores, self.labels.weights()))
+        let weights = Folds::held_out_weights(&self.hold_out.fold_of_row, self.labels.weights());
+        Ok(OutOfFold::new(scores, weights.as_deref()))
     }
 
     /// What brings a run's scores to `levels`.

@@ -1,5 +1,7 @@
 //! Seeded folds for cross-validation.
 
+mod time;
+
 use ndarray_rand::rand::SeedableRng;
 use ndarray_rand::rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -27,7 +29,8 @@ pub struct Folds<'a> {
     pub groups: Option<&'a [u32]>,
     /// The same seed gives the same folds.
     pub seed: u64,
-    /// The fold of each row, from 0, which overrules the other fields.
+    /// The fold of each row, from 0, which overrules the other fields. See also
+    /// [`Self::in_time`].
     pub given: Option<&'a [u8]>,
 }
 

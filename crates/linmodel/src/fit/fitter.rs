@@ -7,6 +7,7 @@ use alpha_loss::{Form, Squared};
 use super::continuation::{self, Origin};
 use super::settings::{Aim, Settings};
 use super::solution::Solution;
+use crate::data::Folds;
 use crate::error::{Error, Result, expect_at_most};
 use crate::linalg::LinearModel;
 use crate::linalg::kernel::vector::dot;
@@ -72,10 +73,17 @@ impl<'a> Fitter<'a> {
     ) -> Result<Self> {
         let balanced = |weights: &Vec<f64>| dot(weights, &statistics.class_factors);
         let held_out: Vec<_> = fold_weights.iter().map(balanced).collect();
-        let others = |fold| held_out.iter().enumerate().filter(move |(other, _)| *other != fold);
+        let follows_time = rows.follows_time();
+        let count = held_out.len() - usize::from(follows_time);
+        let others = |fold| {
+            held_out
+                .iter()
+                .enumerate()
+                .filter(move |&(other, _)| Folds::trains(follows_time, fold, other))
+        };
         let totals: Vec<f64> =
-            (0..held_out.len()).map(|fold| others(fold).map(|(_, weight)| weight).sum()).collect();
-        if totals.contains(&0.0) {
+            (0..count).map(|fold| others(fold).map(|(_, weight)| weight).sum()).collect();
+        if count < 2 || totals.contains(&0.0) {
             return Err(Error::Unsupported(
                 "cross-validation needs rows of positive weight in two folds or more",
             ));
@@ -88,6 +96,11 @@ impl<'a> Fitter<'a> {
             start: None,
             solver: None,
         })
+    }
+
+    /// All the rows, over those of the average fold's model.
+    pub(crate) fn shortfall(&self) -> f64 {
+        Folds::shortfall(self.rows.follows_time(), self.models())
     }
 
     pub(crate) fn models(&self) -> usize {

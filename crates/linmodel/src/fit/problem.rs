@@ -8,6 +8,7 @@ use super::fitter;
 use super::settings::Settings;
 use super::solution::Solution;
 use super::svm;
+use crate::data::Folds;
 use crate::data::{Columns, Target};
 use crate::error::Result;
 use crate::linalg::{Features, LinearModel, Precision};
@@ -53,7 +54,8 @@ impl<'a> Problem<'a> {
     }
 
     pub(crate) fn rows(&self, folds: Option<Arc<[u8]>>) -> Arc<dyn DataSource + 'a> {
-        Arc::new(LocalRows { matrix: self.matrix, folds })
+        let follows_time = folds.as_deref().is_some_and(Folds::follow_time);
+        Arc::new(LocalRows { matrix: LabelledMatrix { follows_time, ..self.matrix }, folds })
     }
 
     /// The matrix.

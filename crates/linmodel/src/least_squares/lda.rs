@@ -111,8 +111,10 @@ impl Lda<'_> {
     }
 
     fn tune(&self, problem: &Problem, labels: Labels) -> Result<(f64, Calibrated, Vec<Trial>)> {
-        let (folds, counts) =
-            (self.folds.assign_rows(&problem.features(), &labels)?, ClassCounts::of(&labels));
+        let folds = self.folds.assign_rows(&problem.features(), &labels)?;
+        let (follows_time, weights) =
+            (Folds::follow_time(&folds), Folds::held_out_weights(&folds, labels.weights()));
+        let counts = ClassCounts::of(&labels);
         counts.check()?;
         let evidence = Evidence::new(counts.observations(), counts.weight());
         let grid =
@@ -121,11 +123,12 @@ impl Lda<'_> {
         let (c, best) = grid.search(|c| {
             let mut solutions = models.solve(&self.settings(c))?;
             for (fold, solution) in solutions.iter_mut().enumerate() {
-                solution.model =
-                    discriminant(problem, &solution.model, |row| usize::from(folds[row]) != fold)?;
+                solution.model = discriminant(problem, &solution.model, |row| {
+                    Folds::trains(follows_time, fold, folds[row].into())
+                })?;
             }
             let out_of_fold =
-                OutOfFold::new(models.out_of_fold_scores(&solutions)?, labels.weights());
+                OutOfFold::new(models.out_of_fold_scores(&solutions)?, weights.as_deref());
             let own = (!self.setup.balanced).then(|| Link::logistic(labels.classes()));
             let found = Calibrated::new(&labels, out_of_fold, own, None)?;
             trials.push(Trial { alpha: None, setting: c, cost: found.mean_cost() });

@@ -103,7 +103,9 @@ impl Regressor<'_> {
         if self.c.is_none() || self.validate {
             let one_class = vec![0; targets.len()];
             let rows = Labels::new(&one_class, 1, weights)?;
-            let mut models = CrossFit::new(&problem, &self.folds.assign_rows(&x, &rows)?)?;
+            let folds = self.folds.assign_rows(&x, &rows)?;
+            let (mut models, held_out) =
+                (CrossFit::new(&problem, &folds)?, Folds::held_out_weights(&folds, weights));
             let column = Features::from(ndarray::aview1(targets).insert_axis(ndarray::Axis(1)));
             let (space, spread) =
                 (&problem.statistics.space, column.moments(weights).variance(0).sqrt());
@@ -114,8 +116,9 @@ impl Regressor<'_> {
                 self.c.map_or_else(|| Grid::new(space, evidence, self.l1_ratio), Grid::fixed);
             (c, (start, out_of_fold)) = grid.search(|c| {
                 let mut solutions = models.solve(&self.settings(c))?;
-                let found = OutOfFold::new(models.out_of_fold_scores(&solutions)?, weights);
-                let cost = rmse(targets, &found.values(), weights)?;
+                let found =
+                    OutOfFold::new(models.out_of_fold_scores(&solutions)?, held_out.as_deref());
+                let cost = rmse(targets, &found.values(), held_out.as_deref())?;
                 trials.push(Trial { alpha: None, setting: c, cost });
                 Ok((
                     Cost::new(cost, NEGLIGIBLE * cost),

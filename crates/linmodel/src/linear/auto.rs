@@ -8,7 +8,7 @@ use ndarray::Array1;
 
 use super::settings::AutoTrainer;
 use super::tuner::{Choice, FoldModels, choose};
-use crate::data::{Classes, Labels, OutOfFold};
+use crate::data::{Classes, Folds, Labels, OutOfFold};
 use crate::error::Result;
 use crate::estimator::Classifier;
 use crate::fit::{Problem, Settings, Solution};
@@ -86,6 +86,8 @@ impl AutoTrainer<'_> {
     pub(crate) fn select(&self, problem: &Problem, labels: &Labels) -> Result<Plan> {
         self.plan(labels.classes(), |plan| {
             let folds = Arc::<[u8]>::from(self.folds.assign_rows(&problem.features(), labels)?);
+            let weights = Folds::held_out_weights(&folds, labels.weights());
+            let labels = &labels.weighted(weights.as_deref())?;
             let rows = RefCell::new(HeldOutRows::new(problem.features(), *labels, &folds));
             let ask = |request| rows.borrow_mut().answer(request);
             let Choice { chosen, auditing, trials, comparison } =

@@ -113,13 +113,13 @@ impl Tuner for LinearTuner<'_> {
     }
 
     fn try_setting(&mut self, loss: &Loss, step: i32) -> Result<(Cost, Self::Found)> {
-        let (c, folds) = (self.grid.c(step), self.fitter.models() as f64);
+        let c = self.grid.c(step);
         // Each fold's penalty weighs the same per row as the final model's. Their scores then have the same
         // scale, and the link carries over.
         let settings = Settings {
             tol: (FOLD_SLACK * self.trainer.tol).min(LOOSEST_FOLD_TOL),
             max_iterations: FOLD_ITERATIONS,
-            ..self.trainer.settings(loss, c * (folds / (folds - 1.0)))
+            ..self.trainer.settings(loss, c * self.fitter.shortfall())
         };
         let solutions = self.fitter.solve(&settings)?;
         let mean = mean_model(&solutions);

@@ -6,7 +6,7 @@ use alpha_loss::Form;
 
 use super::job::Job;
 use super::matrix::LabelledMatrix;
-use crate::data::Target;
+use crate::data::{Folds, Target};
 use crate::linalg::kernel::loss::{Derivative, Softmax, Tally, margins, residuals};
 use crate::linalg::kernel::{Panel, Real};
 use crate::linalg::{level, vectorized};
@@ -62,7 +62,12 @@ impl<'a, T: Real> BlockLabels<'a, T> {
         }
         for (index, (job, tallies)) in jobs.iter().zip(tallies.chunks_mut(outputs)).enumerate() {
             let weights = match job.held_out {
-                Some(fold) => without_fold(&self.lines, fold, self.job_weights.line_mut(0)),
+                Some(fold) => without_fold(
+                    &self.lines,
+                    self.matrix.follows_time,
+                    fold,
+                    self.job_weights.line_mut(0),
+                ),
                 None => self.lines.line(WEIGHT),
             };
             let first = index * outputs;
@@ -134,13 +139,19 @@ fn write_signs<T: Real>(classes: &[T], positive: usize, signs: &mut [T]) {
     fill(signs, classes, |class| if class == positive { 1.0 } else { -1.0 });
 }
 
-fn without_fold<'a, T: Real>(lines: &Panel<T>, fold: u8, out: &'a mut [T]) -> &'a [T] {
+fn without_fold<'a, T: Real>(
+    lines: &Panel<T>,
+    follows_time: bool,
+    fold: u8,
+    out: &'a mut [T],
+) -> &'a [T] {
     let (fold, rows) = (T::from(fold), lines.line(WEIGHT).iter().zip(lines.line(FOLD)));
     vectorized(
         #[inline(always)]
         || {
             for (out, (&weight, &row_fold)) in out.iter_mut().zip(rows) {
-                *out = if row_fold == fold { T::default() } else { weight };
+                *out =
+                    if Folds::trains(follows_time, fold, row_fold) { weight } else { T::default() };
             }
         },
     );

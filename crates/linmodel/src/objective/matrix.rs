@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::data::Target;
+use crate::data::{Folds, Target};
 use crate::error::{Result, expect_count};
 use crate::linalg::Features;
 use crate::linalg::kernel::vector::add_scaled;
@@ -16,6 +16,7 @@ pub(crate) struct LabelledMatrix<'a> {
     pub weights: Option<&'a [f64]>,
     /// The fold of each row, if some models leave one out.
     pub folds: Option<&'a [u8]>,
+    pub follows_time: bool,
     /// Sums are taken over one in this many rows.
     pub one_in: usize,
 }
@@ -23,7 +24,14 @@ pub(crate) struct LabelledMatrix<'a> {
 impl<'a> LabelledMatrix<'a> {
     pub(crate) fn new(x: Features<'a>, target: Target<'a>) -> Result<Self> {
         expect_count("labels", x.rows(), target.rows())?;
-        Ok(Self { x, target, weights: target.weights(), folds: None, one_in: 1 })
+        Ok(Self {
+            x,
+            target,
+            weights: target.weights(),
+            folds: None,
+            follows_time: false,
+            one_in: 1,
+        })
     }
 
     #[inline]
@@ -32,15 +40,19 @@ impl<'a> LabelledMatrix<'a> {
     }
 
     /// The weight of each class in each fold, as folds × classes; one fold if there are none.
+    /// Where folds follow time, the earliest rows come last.
     pub(crate) fn class_weights(&self) -> Vec<Vec<f64>> {
-        let last_fold = self.folds.and_then(|folds| folds.iter().max().copied());
+        let last_fold = match self.follows_time {
+            true => self.folds.map_or(0, Folds::models),
+            false => self.folds.and_then(|folds| folds.iter().max().copied()).unwrap_or(0),
+        };
         let (classes, rows) = (self.target.classes().max(1), self.x.rows());
-        let cells = (usize::from(last_fold.unwrap_or(0)) + 1) * classes;
+        let cells = (usize::from(last_fold) + 1) * classes;
         let tabulate = |rows: Range<usize>| {
             // Neighbouring rows add to different sums, so that none waits for the last.
             let mut sums = vec![[0.0; 4]; cells];
             for row in rows {
-                let fold = self.folds.map_or(0, |folds| usize::from(folds[row]));
+                let fold = self.folds.map_or(0, |folds| usize::from(folds[row].min(last_fold)));
                 sums[fold * classes + self.target.class_of(row)][row % 4] += self.weight_of(row);
             }
             sums.iter().map(|sums| sums.iter().sum()).collect::<Vec<f64>>()

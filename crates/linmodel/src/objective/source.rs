@@ -16,6 +16,10 @@ pub(crate) trait DataSource: Send + Sync {
     /// The weight of each class in each fold, as folds × classes.
     fn fold_weights(&self) -> Result<Vec<Vec<f64>>>;
 
+    fn follows_time(&self) -> bool {
+        false
+    }
+
     fn evaluate(&self, jobs: &[Job<'_>], weighting: Weighting<'_>) -> Result<Vec<Evaluation>>;
 
     fn curvature(
@@ -50,6 +54,10 @@ impl DataSource for LocalRows<'_> {
 
     fn fold_weights(&self) -> Result<Vec<Vec<f64>>> {
         Ok(self.folded().class_weights())
+    }
+
+    fn follows_time(&self) -> bool {
+        self.matrix.follows_time
     }
 
     fn evaluate(&self, jobs: &[Job<'_>], weighting: Weighting<'_>) -> Result<Vec<Evaluation>> {

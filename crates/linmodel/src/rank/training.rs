@@ -3,7 +3,7 @@
 use alpha_loss::Alpha;
 
 use crate::data::{ClassCounts, Folds, Labels, OutOfFold, Queries};
-use crate::error::{Result, expect_count};
+use crate::error::{Error, Result, expect_count};
 use crate::estimator::NumericModel;
 use crate::linalg::Features;
 use crate::metrics::{Metric, PerQuery};
@@ -96,6 +96,9 @@ impl<'a> Training<'a> {
     /// Holds out whole queries; or rows, if there are fewer queries than folds. `None` if some
     /// model would have no pair to learn from, or none could be judged.
     pub fn folds(&self, folds: &Folds) -> Result<Option<RankFolds<'a>>> {
+        if folds.given.is_some_and(Folds::follow_time) {
+            return Err(Error::Unsupported("a ranker's folds cannot follow time"));
+        }
         let rows = self.grades.len();
         let (mut query_of, mut above_lowest) = (vec![0; rows], vec![0; rows]);
         for (query, members) in (0..).zip(self.queries.iter()) {

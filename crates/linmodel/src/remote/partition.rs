@@ -32,6 +32,7 @@ impl<'a> Partition<'a> {
     /// These rows' part of the answer to a request of a fit that they belong to.
     pub fn answer(&self, request: &Request) -> Result<Response> {
         let matrix = LabelledMatrix {
+            follows_time: false,
             x: self.x,
             target: Target::Classes(self.labels),
             weights: self.labels.weights(),

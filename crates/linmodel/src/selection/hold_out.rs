@@ -21,6 +21,7 @@ pub(crate) struct HoldOut {
     pub fold_of_row: Vec<u8>,
     pub fitted: u8,
     all: u8,
+    follows_time: bool,
     /// The weight of each row that a fitted fold holds out, and otherwise 0.
     pub weights: Vec<f64>,
 }
@@ -28,7 +29,7 @@ pub(crate) struct HoldOut {
 impl HoldOut {
     pub fn new(x: &Features, labels: &Labels, folds: &Folds) -> Result<Self> {
         let fold_of_row = folds.assign_rows(x, labels)?;
-        let all = fold_of_row.iter().max().map_or(0, |last| last.saturating_add(1));
+        let (all, follows_time) = (Folds::models(&fold_of_row), Folds::follow_time(&fold_of_row));
         let enough = |&fitted: &u8| {
             let mut counts = vec![0; labels.classes()];
             for (_, class, _) in
@@ -48,6 +49,7 @@ impl HoldOut {
             fold_of_row,
             fitted,
             all,
+            follows_time,
         })
     }
 
@@ -71,7 +73,12 @@ impl HoldOut {
     /// The weights that the model of `fold` trains with.
     pub fn without(&self, fold: u8, weight: impl Fn(usize) -> f64) -> Vec<f64> {
         let rows = self.fold_of_row.iter().enumerate();
-        rows.map(|(row, &of_row)| if of_row == fold { 0.0 } else { weight(row) }).collect()
+        rows.map(
+            |(row, &of_row)| {
+                if Folds::trains(self.follows_time, fold, of_row) { weight(row) } else { 0.0 }
+            },
+        )
+        .collect()
     }
 
     /// Rows × outputs, from `score(fold, row, output)`; 0 where a row is not held out.
@@ -97,7 +104,7 @@ impl HoldOut {
         settings: &Settings,
     ) -> Result<Link> {
         // The penalty weighs the same for each row as in the fit to all of them.
-        let c = settings.c * f64::from(self.all) / f64::from(self.all.max(2) - 1);
+        let c = settings.c * Folds::shortfall(self.follows_time, self.all.into());
         let settings = Settings { c, tol: settings.tol.max(TOL), ..settings.clone() };
         let fit = |fold| {
             let weights = self.without(fold, |row| labels.weight(row));

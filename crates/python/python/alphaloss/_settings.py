@@ -5,6 +5,7 @@ import math
 import multiprocessing
 import os
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from ._inputs import Array
 # `numbers.Integral` takes a microsecond to test.
 WHOLE = (int, np.integer)
 MOST_FOLDS = 255
+# Rust's fold for the rows that are never held out, which makes the folds follow time.
+EARLIEST_FOLD = 255
 
 
 def written(options: dict[str, Any]) -> str:
@@ -45,20 +48,30 @@ def is_splitter(cv: Any) -> bool:
 
 def folds(cv: Any, x: Any, y: Array, groups: ArrayLike | None) -> NDArray[np.uint8]:
     """The fold of each row under a scikit-learn splitter or a list of splits."""
-    fold_of_row, times_held_out = np.zeros((2, len(y)), np.int64)
-    for fold, (train, test) in enumerate(check_cv(cv).split(x, y, groups)):
-        fold_count(fold + 1)
-        if len(train) + len(test) != len(y):
-            raise ValueError("cv must train on all the rows that it does not hold out")
+    splits = list(islice(check_cv(cv).split(x, y, groups), MOST_FOLDS + 1))
+    fold_count(len(splits))
+    times_held_out = np.bincount(np.concatenate([test for _, test in splits]), minlength=len(y))
+    follows_time = not times_held_out.all()
+    if follows_time:
+        # Rust numbers these from the latest, and each trains on the higher ones.
+        splits.sort(key=lambda split: -len(split[0]))
+    fold_of_row = np.full(len(y), EARLIEST_FOLD, np.uint8)
+    for fold, (_, test) in enumerate(splits):
         fold_of_row[test] = fold
-        times_held_out[test] += 1
-    if (times_held_out != 1).any():
-        raise ValueError("cv must hold out every row exactly once, as KFold does")
-    return fold_of_row.astype(np.uint8)
+    trains = np.greater if follows_time else np.not_equal
+    if times_held_out.max() > 1 or not all(
+        np.array_equal(np.sort(train), np.flatnonzero(trains(fold_of_row, fold)))
+        for fold, (train, _) in enumerate(splits)
+    ):
+        raise ValueError(
+            "cv must hold out every row exactly once and train on the rest, as KFold does, or train "
+            "on all earlier rows, as TimeSeriesSplit does without gap or max_train_size"
+        )
+    return fold_of_row
 
 
 def fold_count(count: int) -> int:
-    if not 0 <= count <= MOST_FOLDS:
+    if not 0 < count <= MOST_FOLDS:
         raise ValueError(f"cv must have from 2 to {MOST_FOLDS} folds")
     return count
 

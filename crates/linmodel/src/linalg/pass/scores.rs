@@ -53,6 +53,7 @@ impl Features<'_> {
     }
 
     /// Each row's scores, as rows × outputs, under the model that `choices` names or else the first.
+    /// A choice past the last model is the last.
     pub(crate) fn chosen_scores(
         &self,
         models: &[&LinearModel],
@@ -95,7 +96,8 @@ impl Features<'_> {
                     &mut scores,
                 );
                 for ((index, row), out) in rows.enumerate().zip(&mut out) {
-                    let line = choices.map_or(0, |choices| usize::from(choices[row])) * outputs;
+                    let choice = choices.map_or(0, |choices| usize::from(choices[row]));
+                    let line = choice.min(models.len() - 1) * outputs;
                     let chosen = scores.values()[line * scores.stride() + index..]
                         .iter()
                         .step_by(scores.stride());
