@@ -64,8 +64,8 @@ def folds(cv: Any, x: Any, y: Array, groups: ArrayLike | None) -> NDArray[np.uin
         for fold, (train, _) in enumerate(splits)
     ):
         raise ValueError(
-            "cv must hold out every row exactly once and train on the rest, as KFold does, or train "
-            "on all earlier rows, as TimeSeriesSplit does without gap or max_train_size"
+            "cv must hold out every row exactly once and train on the rest, as KFold does, or "
+            "train on all earlier rows, as TimeSeriesSplit does without gap or max_train_size"
         )
     return fold_of_row
 
