@@ -16,6 +16,8 @@ pub struct Examples<'a> {
     pub groups: Option<&'a [u32]>,
     /// A ranker compares rows that share an id. Without ids it compares all rows.
     pub queries: Option<&'a [u32]>,
+    /// Makes the folds follow time, so that each model is judged on later rows than it learnt from.
+    pub times: Option<&'a [f64]>,
     /// The fold of each row, from 0, in place of seeded folds.
     pub folds: Option<&'a [u8]>,
     /// The data that the matrix encodes, from which an audit takes a second view of any text.
@@ -31,6 +33,7 @@ impl<'a> Examples<'a> {
 
             groups: None,
             queries: None,
+            times: None,
             folds: None,
             source: None,
         }
@@ -49,6 +52,7 @@ impl<'a> Examples<'a> {
         Ok(Self {
             groups: rows.groups.as_deref(),
             queries: rows.queries.as_deref(),
+            times: rows.times.as_deref(),
             source: Some(data),
             ..Self::new(features(&rows.matrix)?, target)
         })

@@ -13,6 +13,7 @@ pub enum Warning {
     NotConverged(Stop),
     Separable { feature: Option<String> },
     TooFewRowsToTune,
+    EarliestRowsNotJudged,
     WildCell { feature: String, cell: WildCell },
     LabelMayBeQuantity { classes: usize },
     LeakingColumn { column: String, exceptions: usize, left_out: bool },
@@ -33,6 +34,9 @@ impl fmt::Display for Warning {
             Self::Separable { feature: Some(feature) } => {
                 write!(f, "some rows are separable by {feature:?} alone, {NO_BEST_FIT}")
             }
+            Self::EarliestRowsNotJudged => f.write_str(
+                "the folds follow time, so the labels of the earliest period were not judged",
+            ),
             Self::TooFewRowsToTune => f.write_str(
                 "there are too few rows or groups to cross-validate, so nothing was tuned or calibrated",
             ),

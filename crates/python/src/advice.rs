@@ -31,6 +31,7 @@ pub fn warned(warning: &Warning) -> String {
             "choose one in that range, or fit with denoise=True for probabilities of the true class"
         }
         Warning::TooFewRowsToTune
+        | Warning::EarliestRowsNotJudged
         | Warning::LeakingColumn { left_out: true, .. }
         | Warning::NoRowReachesThreshold { .. } => return warning.to_string(),
     };

@@ -1,6 +1,9 @@
 """Folds that follow time train on earlier rows only, and judge on later ones."""
 
+import json
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -64,6 +67,18 @@ def test_no_model_sees_the_future(model):
     assert model.fit(*changing()).summary_["cross_validation"]["accuracy"] > 0.85
     found = model.set_params(cv=SPLITS).fit(*changing()).summary_["cross_validation"]
     assert found["accuracy"] == pytest.approx(0.65, abs=0.05)
+
+
+def test_the_command_follows_a_column_of_dates(command, tmp_path):
+    x, y = changing()
+    days = pd.date_range("2020-01-01", periods=ROWS).strftime("%d.%m.%Y")
+    table = pd.DataFrame(x).add_prefix("x").assign(day=days, y=y)
+    table.sample(frac=1, random_state=0).to_csv(tmp_path / "t.csv", index=False)
+    flags = ["--label", "y", "--time", "day", "--folds", 4, "--json"]
+    found = json.loads(command("train", "t.csv", "-o", "m.json", *flags))
+    assert found["cross_validation"]["accuracy"] == pytest.approx(0.65, abs=0.05)
+    assert np.sum(found["cross_validation"]["confusion"]) == ROWS - 300
+    assert found["model"]["features"] == 6
 
 
 @pytest.mark.parametrize("model", [AlphaClassifier, AlphaBoostClassifier])

@@ -3,12 +3,14 @@
 mod second_view;
 
 use datasets::{Dataset, Encoding, Input};
-use linmodel::{Features, Labels, Progress, Review, Reviewed, Target, scores_of_probabilities};
+use linmodel::{
+    Features, Folds, Labels, Progress, Review, Reviewed, Target, scores_of_probabilities,
+};
 use ndarray::{Array2, ArrayView2};
 
 use super::{Fit, fit_as_given};
 use crate::leakage::{self, Leak};
-use crate::{Error, Examples, Options, Result, features, probabilities};
+use crate::{Error, Examples, Options, Result, Warning, features, probabilities};
 
 /// The nats by which other columns must side with the labels on the rows that a leak misses.
 const CLEAR_SUPPORT: f64 = 1.0;
@@ -70,6 +72,11 @@ impl<'a> Evidence<'a> {
             }
         };
         fit.warnings.extend(leaks.iter().map(|leak| leak.warning(true)));
+        if examples.times.is_some()
+            || examples.folds.is_some_and(|folds| folds.contains(&Folds::EARLIEST))
+        {
+            fit.warnings.push(Warning::EarliestRowsNotJudged);
+        }
         let views = [&fit.out_of_fold, &fit.runner_up].into_iter().flatten();
         let weights =
             views.clone().filter_map(|view| view.weights.clone()).reduce(|first, second| {

@@ -20,7 +20,7 @@ use alpha_loss::{Alpha, Exponential, Hinge, Logistic, Squared, SquaredHinge};
 use datasets::encoding::{Column, Inputs, Rule};
 use datasets::{Encoding, FeatureKind};
 use linmodel::{
-    AutoTrainer, Folds, LabelIssues, Link, OutOfFold, Progress, Scaling, Setup, Target,
+    AutoTrainer, Folds, LabelIssues, Link, OutOfFold, Progress, Scaling, Setup, Stop, Target,
 };
 
 pub use evidence::Evidence;
@@ -85,7 +85,9 @@ pub fn train(
 /// Adds what odds ratios and decisions need.
 fn prepare_for_use(fit: &mut Fit, examples: &Examples, options: &Options) -> Result<()> {
     let (x, weights) = (examples.features, examples.target.weights());
-    let is_converged = fit.summary.solver.is_some_and(|solver| solver.converged());
+    // One separating column, such as a rare level, leaves the other weights at their optimum.
+    let stop = fit.summary.solver.map(|solver| solver.stop);
+    let is_converged = matches!(stop, Some(Stop::Converged | Stop::Separable { column: Some(_) }));
     if is_converged
         && fit.summary.checks.is_none()
         && examples.groups.is_none()
@@ -108,6 +110,10 @@ fn check(encoding: &Encoding, examples: &Examples, options: &Options) -> Result<
     if examples.features.columns() != encoding.features() {
         return Err(Error::Mismatch("it has another number of features"));
     }
+    if examples.times.is_some() && examples.groups.is_some() {
+        let reason = "folds can follow time or keep groups together, but not both";
+        return Err(Error::Conflict { reason, remedies: &[] });
+    }
     if options.goal.is_some() && encoding.classes().len() != 2 {
         return Err(Error::ThresholdNeedsTwoClasses(encoding.classes().len()));
     }
@@ -121,6 +127,8 @@ fn fit_as_given(
     progress: Option<Progress>,
 ) -> Result<Fit> {
     let doubt = check(&encoding, examples, options)?;
+    let in_time = examples.times.map(|times| Folds::in_time(times, options.folds)).transpose()?;
+    let examples = &Examples { folds: examples.folds.or(in_time.as_deref()), ..*examples };
     let job = Job { encoding: &encoding, examples, options, progress };
     let outcome = match (options.task, examples.target, encoding.classes().len()) {
         (Task::Classify, Target::Classes(labels), classes) if labels.classes() == classes => {

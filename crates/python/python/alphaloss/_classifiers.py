@@ -253,7 +253,9 @@ class AlphaClassifier(Classifier, Linear):
         if fitted.order is not None:
             ends = {"odds_ratio": "odds_ratio", "low": "high", "high": "low"}
             for ratio in ratios:
-                ratio |= {end: ratio[other] and 1 / ratio[other] for end, other in ends.items()}
+                ratio |= {
+                    end: 1 / ratio[other] if ratio[other] else None for end, other in ends.items()
+                }
         return ratios
 
     @property

@@ -80,6 +80,9 @@ impl TrainingRun {
             {
                 "cross-validated, with each fold's part of a query as a query of its own"
             }
+            _ if self.data.rows.times.is_some() => {
+                "cross-validated forward in time, against the labels as given"
+            }
             _ if self.fit.model.training().denoise => {
                 "cross-validated against the labels as given, wrong ones included"
             }

@@ -40,6 +40,9 @@ pub struct Roles {
     /// A column whose equal values mark related rows, which then stay in one fold
     #[arg(long, value_name = "COL")]
     group: Option<String>,
+    /// A column of dates or numbers that the folds follow, so that each model is judged on later rows
+    #[arg(long, value_name = "COL", conflicts_with = "group")]
+    time: Option<String>,
     /// Leave these columns out
     #[arg(long, value_name = "COLS", value_delimiter = ',')]
     ignore: Vec<String>,
@@ -65,6 +68,7 @@ impl Roles {
         datasets::Options {
             positive: self.positive.clone(),
             group: self.group.clone(),
+            time: self.time.clone(),
             ignore: self.ignore.clone(),
             use_anyway: self.use_anyway.clone(),
             text: self.text.clone(),

@@ -21,6 +21,7 @@ pub fn advised(warning: &Warning) -> String {
             "choose one in that range, or train with --denoise for probabilities of the true class"
         }
         Warning::TooFewRowsToTune
+        | Warning::EarliestRowsNotJudged
         | Warning::LeakingColumn { left_out: true, .. }
         | Warning::NoRowReachesThreshold { .. } => return warning.to_string(),
     };
