@@ -55,19 +55,24 @@ pub fn audit(
                 judge(Evidence::from_probabilities(labels, table, None, options.seed)?)?,
                 Vec::new(),
             ),
-            (Some(source), _) => rows.with_examples(source, roles, |encoding, examples| {
-                judge(match probabilities {
-                    Some(table) => Evidence::from_probabilities(
-                        labels,
-                        table,
-                        Some(examples.features),
-                        options.seed,
-                    )?,
-                    None => {
-                        Evidence::from_models(&encoding, examples, &options, interrupt.progress())?
-                    }
-                })
-            })?,
+            (Some(source), _) => {
+                rows.with_examples(source, roles, None, |encoding, examples| {
+                    judge(match probabilities {
+                        Some(table) => Evidence::from_probabilities(
+                            labels,
+                            table,
+                            Some(examples.features),
+                            options.seed,
+                        )?,
+                        None => Evidence::from_models(
+                            &encoding,
+                            examples,
+                            &options,
+                            interrupt.progress(),
+                        )?,
+                    })
+                })?
+            }
         };
         let queue = reviewed.next_rows(usize::MAX, &[]);
         Ok((reviewed, queue, warnings(&found, &notes)))

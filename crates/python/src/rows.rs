@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use alphaloss::Examples;
+use alphaloss::{Examples, Options};
 use datasets::{Dataset, Diagnostic, Encoding, Input};
 use linmodel::Target;
 use numpy::{Element, PyReadonlyArray1};
@@ -72,14 +72,15 @@ impl BorrowedRows<'_> {
     }
 
     /// Encodes `source`, where `roles` says what some columns of a table are, and runs `job` on the examples.
-    /// Also gives what the encoder did.
+    /// Also gives what the encoder did. Text is cut into the terms that suit any options for `training`.
     pub fn with_examples<R>(
         &self,
         source: &Source<'_>,
         roles: BTreeMap<String, String>,
+        training: Option<&Options>,
         job: impl FnOnce(Encoding, &Examples<'_>) -> Result<R>,
     ) -> Result<(R, Vec<Diagnostic>)> {
-        let table;
+        let mut table;
         let (features, mut encoding, source) = match source {
             Source::Matrix(matrix) => {
                 let features = matrix.features()?;
@@ -87,6 +88,14 @@ impl BorrowedRows<'_> {
             }
             Source::Table(frame) => {
                 table = Dataset::read(Input::Frame(frame), &reading(roles)?)?;
+                if let Some(options) = training {
+                    let given =
+                        Examples::new(alphaloss::features(&table.rows.matrix)?, self.target);
+                    let given = Examples { groups: self.groups, ..given };
+                    if let Some(view) = given.better_text_view(&table, options)? {
+                        table.adopt(view);
+                    }
+                }
                 (alphaloss::features(&table.rows.matrix)?, table.encoding.clone(), Some(&table))
             }
         };

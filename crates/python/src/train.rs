@@ -52,10 +52,11 @@ pub fn warnings(found: &[Warning], notes: &[Diagnostic]) -> Vec<(String, bool)> 
         .iter()
         .filter(is_on_identifiers)
         .map(|note| (format!(r#"{}, and "ignore" ends this warning"#, told(note)), false));
+    let losses = notes.iter().filter(|note| note.loses_values()).map(|note| (told(note), false));
     let warnings = found.iter().map(|warning| {
         (warned(warning), matches!(warning, Warning::NotConverged(_) | Warning::Separable { .. }))
     });
-    identifiers.chain(warnings).collect()
+    identifiers.chain(losses).chain(warnings).collect()
 }
 
 /// `options` is the JSON of [`Options`], and `roles` says what some columns of a table are.
@@ -71,7 +72,7 @@ pub fn train(
     let options = parse_options(options)?;
     let (source, rows) = (data.borrow()?, rows.borrow()?);
     let job = |interrupt: Interrupt| {
-        rows.with_examples(&source, roles, |encoding, examples| {
+        rows.with_examples(&source, roles, Some(&options), |encoding, examples| {
             Ok(alphaloss::train(encoding, examples, &options, interrupt.progress())?)
         })
     };

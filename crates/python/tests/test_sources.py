@@ -121,6 +121,24 @@ def test_a_lone_column_of_strings_is_text(kind):
     assert_array_equal(model.predict(pd.Series(["bad"], name="other")), [0])
 
 
+def test_characters_are_taken_only_where_they_do_better():
+    stems, labels = ["good", "bad"] * 100, [1, 0] * 100
+    inflected = [f"a {stem}x{row}" for row, stem in enumerate(stems)]
+    model = AlphaClassifier().fit(inflected, labels)
+    assert_array_equal(model.predict(["the goodest", "badly"]), [1, 0])
+    assert any("characters" in note for note in model.notes_)
+    spaced = [f"a {stem} x{row}" for row, stem in enumerate(stems)]
+    assert "text:good" in AlphaClassifier().fit(spaced, labels).encoded_names_
+
+
+def test_cells_that_lose_their_value_are_warned_of():
+    values = np.where(np.arange(60) % 10, STEP / 2, -999)
+    frame = pd.DataFrame({"a": values, "b": ["oops", *map(str, np.arange(59) / 4)]})
+    with pytest.warns(UserWarning) as caught:
+        AlphaClassifier(**FIXED).fit(frame, LABELS)
+    assert all(any(cell in str(each.message) for each in caught) for cell in ["-999", "oops"])
+
+
 def test_onnx_knows_vectors_and_codes_for_gaps(command, tmp_path):
     runtime = pytest.importorskip("onnxruntime")
     a = np.where(np.arange(60) % 10, STEP / 2, -999)

@@ -43,8 +43,8 @@ fn characters_are_taken_where_they_do_better_unless_words_are_asked_for() {
     let row = |row: usize| format!("a {}x{row},{}\n", ["good", "bad"][row % 2], row % 2);
     sandbox.write("train.csv", format!("review,label\n{}", (0..200).map(row).collect::<String>()));
     sandbox.write("score.csv", "review\nthe goodest\nbadly\n");
-    sandbox.run("train train.csv -o model.json").says(&["runs of characters"]);
+    sandbox.run("train train.csv -o model.json --model linear").says(&["runs of characters"]);
     assert_eq!(sandbox.run("predict model.json score.csv").table().texts("prediction"), ["0", "1"]);
-    sandbox.run("train train.csv -o model.json --terms words");
+    sandbox.run("train train.csv -o model.json --model linear --terms words");
     assert!(!sandbox.read("model.json").contains("characters"));
 }
