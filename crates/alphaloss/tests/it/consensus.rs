@@ -54,6 +54,15 @@ fn features(first_cells: impl Fn(usize) -> String) -> String {
     (0..=ITEMS).map(row).collect()
 }
 
+/// The items on which over half of the votes are right.
+fn won_outright() -> usize {
+    let margin = |item| {
+        let votes = ANNOTATORS.iter().filter_map(|annotator| vote(item, annotator));
+        votes.map(|class| if class == truth(item) { 1 } else { -1 }).sum::<i32>()
+    };
+    (0..ITEMS).filter(|&item| margin(item) > 0).count()
+}
+
 fn with_votes() -> Sandbox {
     let sandbox = Sandbox::empty();
     sandbox.write("votes.csv", long(|item| format!("t{item}")));
@@ -73,7 +82,7 @@ fn it_labels_items_and_measures_annotators() {
         .enumerate()
         .filter(|(item, label)| *label == CLASSES[truth(*item)])
         .count();
-    assert!(right >= ITEMS - 2, "{right}");
+    assert!(right > won_outright(), "{right}");
     assert!(
         sandbox
             .read("out.csv")
@@ -106,7 +115,7 @@ fn every_way_to_save_votes_gives_the_same_file() {
         (plain.replace("worker,answer", "who,said"), "--annotator who"),
         (wide(named("")), ""),
         (wide(named("NA")), "--annotator Ann,Bo,Cy,Di"),
-        (wide(named("")).replace('\n', ",x\n"), "--ignore x"),
+        (wide(named("")).replace('\n', ",x\n").replacen(",x", ",batch", 1), "--ignore batch"),
     ];
     for (at, (content, options)) in files.iter().enumerate() {
         sandbox.write("other.csv", content);
@@ -183,7 +192,7 @@ fn bad_votes_are_refused_with_their_cause() {
     let cases: [(String, &[&str]); 6] = [
         (plain.replace("t1,Bo", ",Bo"), &["line 6", "\"task\"", "empty"]),
         (plain.replace("task,worker,answer", "q,who,said"), &["column \"q\"", "--annotator"]),
-        (plain.replace("task,", "q,"), &["names the items", "--item"]),
+        (plain.replace("task,", "q,"), &["name the items", "--item"]),
         ("id,a,b\n1,yes,yes\n2,yes,\n".into(), &["two classes"]),
         ("id,a,b\n1,yes,Y\n2,no,N\n".into(), &["mean the same"]),
         ("task,worker,answer\n".into(), &["no rows"]),
