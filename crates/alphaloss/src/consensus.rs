@@ -26,7 +26,7 @@ pub fn consensus_with_features(
     let labels = Labels::new(&alone.labels, alone.probabilities.ncols(), Some(&weights))?;
     let options = Options { cross_validate: true, classify: true, ..options.clone() };
     let fit = match train(encoding, &Examples::new(features, labels), &options, progress) {
-        Err(Error::Fit(linmodel::Error::OneClass)) => None,
+        Err(Error::Fit(linmodel::Error::OneClass | linmodel::Error::TooFewToCrossValidate)) => None,
         fit => Some(fit?),
     };
     match fit.as_ref().map(prior).transpose()?.flatten().zip(fit) {

@@ -2,6 +2,7 @@
 
 mod advice;
 mod audit;
+mod consensus;
 mod error;
 mod insight;
 mod labels;
@@ -15,6 +16,7 @@ mod solver;
 mod table;
 mod threads;
 mod train;
+mod value_audit;
 
 use pyo3::prelude::*;
 
@@ -35,6 +37,8 @@ mod _core {
     #[pymodule_export]
     use super::audit::{Audited, audit};
     #[pymodule_export]
+    use super::consensus::{consensus, minus_one_abstains};
+    #[pymodule_export]
     use super::insight::{encode, evaluate, explain, odds_ratios};
     #[pymodule_export]
     use super::labels::tally;
@@ -52,6 +56,8 @@ mod _core {
     use super::solver::{descend, solve};
     #[pymodule_export]
     use super::train::{Trained, train};
+    #[pymodule_export]
+    use super::value_audit::audit_values;
     #[pymodule_export]
     use super::{default_tol, instruction_set};
 

@@ -6,6 +6,7 @@ from types import ModuleType
 from . import losses, objectives
 from ._audit import audit
 from ._classifiers import AlphaBoostClassifier, AlphaClassifier
+from ._consensus import Consensus, consensus
 from ._core import VERSION as __version__
 from ._insight import Encoded, Explanation
 from ._issues import Audit
@@ -13,6 +14,7 @@ from ._loading import load
 from ._rankers import AlphaRanker, RankBoost
 from ._regressor import AlphaRegressor
 from ._trees import AlphaTreeClassifier, AlphaTreeRegressor, AutoClassifier
+from ._value_audit import ValueAudit, audit_values
 
 __all__ = [
     "AlphaBoostClassifier",
@@ -23,11 +25,15 @@ __all__ = [
     "AlphaTreeRegressor",
     "Audit",
     "AutoClassifier",
+    "Consensus",
     "Encoded",
     "Explanation",
     "RankBoost",
+    "ValueAudit",
     "__version__",
     "audit",
+    "audit_values",
+    "consensus",
     "load",
     "losses",
     "objectives",

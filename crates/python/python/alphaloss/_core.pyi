@@ -47,6 +47,24 @@ def descend(
     x: _Matrix, ids: _Ids, runs: Sequence[tuple[float, float, int]], steps: int, threads: int
 ) -> tuple[list[_Weights], float]: ...
 def default_tol() -> float: ...
+def consensus(
+    ids: tuple[_Ids, _Ids, _Ids],
+    items: int,
+    classes: int,
+    features: tuple[Any, ...] | None,
+    threads: int | None,
+) -> tuple[
+    _Ids,
+    _Floats,
+    list[tuple[int, list[float] | None, list[tuple[int, int, float, float]]]],
+    list[tuple[str, bool]],
+]: ...
+def minus_one_abstains(
+    classes: list[str], annotator: _Ids, label: _Ids, is_matrix: bool
+) -> bool | None: ...
+def audit_values(
+    data: _Data, rows: tuple[Any, ...], options: str, roles: dict[str, str], threads: int | None
+) -> tuple[tuple[_Floats, _Floats, NDArray[np.bool_], bool], list[tuple[str, bool]]]: ...
 def train(
     data: _Data, rows: tuple[Any, ...], options: str, roles: dict[str, str], threads: int | None
 ) -> Trained: ...

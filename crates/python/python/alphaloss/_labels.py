@@ -17,7 +17,7 @@ NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]*)?([eE][+-]?[0-9]{1,3})?")
 
 def classes(y: Any) -> tuple[Array, Ids]:
     """The sorted distinct labels, and each row's position among them."""
-    labels, ids = _sorted(y, "y")
+    labels, ids = unique(y, "y")
     kind = labels.dtype.kind
     if kind == "S" or kind == "f" and not np.all(np.isfinite(labels) & (labels == labels.round())):
         raise ValueError(
@@ -36,7 +36,7 @@ def values(y: Any) -> Floats:
     """Grades, or the targets of a regression."""
     given = vector(y, "y")
     if given.dtype.kind not in "biuf":
-        distinct, ids = _sorted(given, "y")
+        distinct, ids = unique(given, "y")
         if distinct.dtype.kind in "mM":
             raise ValueError(f"y must hold numbers, not {distinct.dtype}")
         given = _inputs.floats(distinct)[ids]
@@ -47,7 +47,7 @@ def groups(given: ArrayLike | None, name: str) -> Ids | None:
     """Groups or queries, numbered in order of first appearance as the command line numbers them."""
     if given is None:
         return None
-    distinct, ids = _sorted(given, name)
+    distinct, ids = unique(given, name)
     first = np.full(len(distinct), len(ids))
     np.minimum.at(first, ids, np.arange(len(ids)))
     return first.argsort().argsort().astype(np.uint32)[ids]
@@ -95,7 +95,7 @@ def unspelt(names: list[str]) -> Array:
     return np.array(names)
 
 
-def _sorted(given: Any, name: str) -> tuple[Array, Ids]:
+def unique(given: Any, name: str) -> tuple[Array, Ids]:
     """`np.unique(given, return_inverse=True)`, without sorting the rows where that is slow."""
     is_coded = hasattr(given, "factorize") and given.dtype.kind == "O"
     cells = given if is_coded else vector(given, name)
