@@ -1,4 +1,4 @@
-//! Fast linear classifiers and rankers that stay accurate when labels are wrong.
+//! Fast linear models, boosted trees and rankers that stay accurate when labels are wrong.
 //!
 //! ```
 //! use linmodel::alpha_loss::{Alpha, AlphaLoss};
@@ -25,11 +25,16 @@
 //! opt-level = 3
 //! ```
 //!
+//! Every estimator is configured by methods such as `.c(10.0)` and `.weights(&weights)`, and its `fit` returns a
+//! `model` that predicts.
+//!
 //! | To | Use |
 //! |---|---|
 //! | Choose α and C, get calibrated probabilities, and find wrong labels | [`AutoTrainer`] |
+//! | Let trees compete with that linear model | [`boost::choose_classifier`] |
+//! | Audit any model's out-of-fold scores, and learn from checked rows | [`Validation::of`], [`Review`] |
 //! | Fit one loss at fixed settings, with labels of any type | [`Trainer`] |
-//! | Fit the same rows many times, or cross-validate | [`Problem`], [`CrossFit`], [`cross_validate`] |
+//! | Fit the same rows many times, or cross-validate | [`Problem`], [`CrossFit`] |
 //! | Run the paper's gradient descent, many models at once | [`descend`] |
 //! | Regress, boost or rank | [`least_squares`], [`boost`], [`rank`] |
 //! | Join several annotators' votes, or find wrong numbers | [`Consensus`], [`ValueIssues`] |
@@ -56,10 +61,10 @@ pub use {alpha_loss, ndarray};
 pub use data::{Classes, Folds, Labels, OutOfFold, Scaling, Target, Values, WildCell};
 pub use error::{Error, Result};
 pub use estimator::{Classifier, NumericModel, Scorer};
-pub use fit::{
-    Batch, CrossFit, GridPoint, Problem, Run, Schedule, Settings, Solution, cross_validate, descend,
-};
-pub use linalg::{CsrIndices, CsrValues, CsrView, Features, LinearModel, instruction_set};
+pub use fit::{Batch, CrossFit, Problem, Run, Schedule, Settings, Solution, descend};
+#[doc(hidden)]
+pub use linalg::instruction_set;
+pub use linalg::{CsrIndices, CsrValues, CsrView, Features, LinearModel};
 pub use linear::{AutoFit, AutoTrainer, Fit, Trainer};
 pub use metrics::Estimate;
 pub use noise::{

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use alpha_loss::{Alpha, AlphaLoss};
 use ndarray::Array2;
 
 use super::fitter::Fitter;
@@ -10,7 +9,6 @@ use super::problem::Problem;
 use super::settings::Settings;
 use super::solution::Solution;
 use crate::error::{Result, expect_count};
-use crate::solver::Summary;
 
 /// One model for each fold, fitted to the rows of the other folds.
 ///
@@ -49,62 +47,4 @@ impl<'a> CrossFit<'a> {
         let precision = problem.statistics.precision(1e-4, models.len());
         Ok(problem.features().chosen_scores(&models, Some(&self.folds), precision))
     }
-}
-
-/// The cross-validation of one α and C.
-#[derive(Clone, Debug)]
-pub struct GridPoint {
-    /// The loss parameter.
-    pub alpha: Alpha,
-    /// The inverse strength of the penalty.
-    pub c: f64,
-    /// The out-of-fold scores, as rows × outputs.
-    pub scores: Array2<f64>,
-    /// How each fold's fit ended.
-    pub summaries: Vec<Summary>,
-}
-
-/// Cross-validates α-loss at every pair of `alphas` and `cs`, which are fastest in ascending order.
-///
-/// The results go through `alphas` for each C in turn. `settings` gives all but the loss and C.
-///
-/// ```
-/// use alpha_loss::Alpha;
-/// use linmodel::{Labels, Problem, Settings, Setup, cross_validate};
-///
-/// let x = ndarray::Array2::from_shape_fn((40, 1), |(row, _)| row as f64);
-/// let ids: Vec<u32> = (0..40).map(|row| u32::from(row >= 20)).collect();
-/// let folds: Vec<u8> = (0..40).map(|row| row % 4).collect();
-/// let problem = Problem::new(&x, Labels::new(&ids, 2, None)?, &Setup::default())?;
-/// let alphas = [Alpha::ONE, Alpha::new(2.0)?];
-/// let grid = cross_validate(&problem, &folds, &alphas, &[0.1, 1.0], &Settings::default())?;
-/// assert!(grid.iter().all(|point| point.scores[[0, 0]] < 0.0 && point.scores[[39, 0]] > 0.0));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn cross_validate(
-    problem: &Problem<'_>,
-    folds: &[u8],
-    alphas: &[Alpha],
-    cs: &[f64],
-    settings: &Settings,
-) -> Result<Vec<GridPoint>> {
-    let mut path = CrossFit::new(problem, folds)?;
-    let mut grid = Vec::with_capacity(alphas.len() * cs.len());
-    for &c in cs {
-        // The first α follows the path in C, and the others branch off it.
-        let mut branch: Option<CrossFit<'_>> = None;
-        for (index, &alpha) in alphas.iter().enumerate() {
-            let fit =
-                if index == 0 { &mut path } else { branch.get_or_insert_with(|| path.clone()) };
-            let loss = Arc::new(AlphaLoss::new(alpha));
-            let solutions = fit.solve(&Settings { loss, c, ..settings.clone() })?;
-            grid.push(GridPoint {
-                alpha,
-                c,
-                scores: fit.out_of_fold_scores(&solutions)?,
-                summaries: solutions.iter().map(|solution| solution.summary).collect(),
-            });
-        }
-    }
-    Ok(grid)
 }

@@ -11,7 +11,7 @@ mod settings;
 mod solution;
 mod svm;
 
-pub use cross_fit::{CrossFit, GridPoint, cross_validate};
+pub use cross_fit::CrossFit;
 pub use descent::{Batch, Run, Schedule, descend};
 pub(crate) use fitter::Fitter;
 pub(crate) use pair_fitter::PairFitter;

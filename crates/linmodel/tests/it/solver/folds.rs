@@ -1,7 +1,6 @@
 //! Shared sweeps and warm starts against one fit at a time.
 
-use alpha_loss::Alpha;
-use linmodel::{Problem, Settings, cross_validate};
+use linmodel::{CrossFit, Problem, Settings};
 
 use super::generate::{Recipe, unscaled};
 use super::{alpha_loss, tight};
@@ -11,17 +10,17 @@ fn out_of_fold_scores_are_those_of_separate_fits() {
     for classes in [2, 3] {
         let data = Recipe::plain(600, 7, classes).generate(5);
         let folds: Vec<_> = (0..600).map(|row| (row % 3) as u8).collect();
-        let alphas = [1.0, 1.5].map(|alpha| Alpha::new(alpha).unwrap());
-        let grid = cross_validate(
-            &data.problem(),
-            &folds,
-            &alphas,
-            &[0.01, 1.0],
-            &tight(Settings::default()),
-        )
-        .unwrap();
-        assert_eq!(grid.len(), 4);
-        for (point, fold) in grid.iter().flat_map(|point| [0, 1, 2].map(|fold| (point, fold))) {
+        let all = data.problem();
+        let mut models = CrossFit::new(&all, &folds).unwrap();
+        let mut grid = Vec::new();
+        for (alpha, c) in [(1.0, 0.01), (1.5, 0.01), (1.0, 1.0), (1.5, 1.0)] {
+            let settings = Settings { c, ..tight(Settings::new(alpha_loss(alpha))) };
+            let solutions = models.solve(&settings).unwrap();
+            grid.push((settings, models.out_of_fold_scores(&solutions).unwrap(), solutions));
+        }
+        for ((settings, scores, solutions), fold) in
+            grid.iter().flat_map(|point| [0, 1, 2].map(|fold| (point, fold)))
+        {
             let weights: Vec<_> = folds.iter().map(|&own| f64::from(own != fold)).collect();
             let problem = Problem::new(
                 &data.x,
@@ -29,17 +28,12 @@ fn out_of_fold_scores_are_those_of_separate_fits() {
                 &unscaled(),
             )
             .unwrap();
-            let alone = problem
-                .fit(
-                    &Settings { c: point.c, ..tight(Settings::new(alpha_loss(point.alpha.get()))) },
-                    None,
-                )
-                .unwrap();
+            let alone = problem.fit(settings, None).unwrap();
             assert!(
-                (point.summaries[usize::from(fold)].objective - alone.summary.objective).abs()
+                (solutions[usize::from(fold)].summary.objective - alone.summary.objective).abs()
                     < 1e-10
             );
-            let errors = alone.model.scores(&data.x).unwrap() - &point.scores;
+            let errors = alone.model.scores(&data.x).unwrap() - scores;
             assert!(
                 errors
                     .indexed_iter()
