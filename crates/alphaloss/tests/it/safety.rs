@@ -35,7 +35,7 @@ fn a_failure_leaves_the_old_output_in_place() {
     let case = trained();
     case.write(
         "late-fault.csv",
-        format!("size,colour\n{}big,red\n", "1.5,red\n".repeat(1_500_000)),
+        format!("size,colour\n{}inf,red\n", "1.5,red\n".repeat(1_500_000)),
     );
     case.write("out.csv", "old");
     case.refuses("predict model.json late-fault.csv -o out.csv", &["line 1500002", "size"]);
