@@ -133,7 +133,7 @@ def run(session: Session) -> None:
         return speed(session, real(session, folder))
 
     cases = {name: partial(on_real, path) for name, path in REAL.items()}
-    cases["generated"] = lambda: speed(session, generated(*SIZES[0]))
+    cases["generated"] = partial(lambda size: speed(session, generated(*size)), SIZES[0])
     header = ["Data", "Votes", "Ours, ms", "Dawid-Skene, ms", "Ratio"]
     session.table("consensus-speed", header, session.each(cases), PEERS[:1])
 

@@ -57,7 +57,7 @@ def with_network(parts: Parts, robust: bool, seed: int) -> list[Array]:
     loss = AlphaLoss(ALPHA) if robust else torch.nn.CrossEntropyLoss()
     optimiser, epochs = torch.optim.Adam(net.parameters(), 2e-3), []
     for _ in range(EPOCHS):
-        for batch in torch.randperm(len(y)).split(128):
+        for batch in torch.split(torch.randperm(len(y)), 128):
             optimiser.zero_grad()
             loss(net(x[batch]), y[batch]).backward()
             optimiser.step()

@@ -35,6 +35,7 @@ macro_rules! sendable {
         }
 
         #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[allow(clippy::large_enum_variant, reason = "one is made for each pass over the rows")]
         pub(crate) enum ScoreSum {
             $($statistic(<$statistic as Statistic>::Sum)),+
         }

@@ -39,6 +39,7 @@ pub(crate) enum FoldRequest {
 
 /// The answer to a [`FoldRequest`] of the same name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "one is made for each pass over the rows")]
 pub(crate) enum FoldSum {
     /// Folds × classes.
     ClassCounts(Vec<Vec<ClassTotals>>),
