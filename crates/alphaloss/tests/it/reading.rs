@@ -48,3 +48,19 @@ fn characters_are_taken_where_they_do_better_unless_words_are_asked_for() {
     sandbox.run("train train.csv -o model.json --model linear --terms words");
     assert!(!sandbox.read("model.json").contains("characters"));
 }
+
+#[test]
+fn repeated_sentences_are_text_and_share_a_fold() {
+    let (sandbox, mut random) = (Sandbox::empty(), fastrand::Rng::with_seed(1));
+    let row = |_| {
+        let words: Vec<_> =
+            (0..9).map(|_| (0..2).map(|_| random.lowercase()).collect::<String>()).collect();
+        format!("{},{}\n", words.join(" "), ["heads", "tails"][random.usize(..2)])
+    };
+    sandbox.write(
+        "train.csv",
+        format!("text,label\n{}", (0..200).map(row).collect::<String>().repeat(3)),
+    );
+    let summary = sandbox.run("train train.csv -o model.json --json").json();
+    assert!(summary["cross_validation"]["accuracy"].as_f64().unwrap() < 0.65, "{summary}");
+}

@@ -22,6 +22,8 @@ pub const IDENTIFIER_ROWS: usize = 10;
 pub const SAMPLE_ROWS: usize = 100_000;
 /// Cells with this many words on average are sentences rather than names.
 const SENTENCE_WORDS: usize = 6;
+/// A form offers no more sentences than this to choose from, so more are text however often each is repeated.
+const MOST_ANSWERS: usize = 50;
 /// The distinct cells that the slower tests look at.
 const EXAMINED: usize = 5000;
 /// Slips of the hand are rarer than one cell in this many, so more cells that look like codes are codes.
@@ -189,12 +191,13 @@ fn kind_of_words(
     let (distinct, rows) = distinct_and_rows(&spellings);
     let texts = || spellings.iter().map(|(text, _)| &**text);
     let column = name.to_owned();
+    let words: usize = texts().map(word_count).sum();
+    let are_sentences = distinct > MOST_ANSWERS && words >= distinct * SENTENCE_WORDS;
     let is_text = || {
-        let words: usize = texts().map(word_count).sum();
         words >= distinct * if context.only_column { 2 } else { SENTENCE_WORDS }
             || (2 * words >= 3 * distinct && are_titles(name, texts().take(EXAMINED).collect()))
     };
-    if distinct > FEW_VALUES && distinct >= (rows / 2).min(1000) && is_text() {
+    if are_sentences || distinct > FEW_VALUES && distinct >= (rows / 2).min(1000) && is_text() {
         diagnostics.push(Diagnostic::ReadAsText { column });
         return Kind::Text;
     }
