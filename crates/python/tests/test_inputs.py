@@ -141,7 +141,7 @@ def test_labels_may_come_in_any_container(classes, hold):
         ({"scale": "no"}, "scale"),
         ({"n_jobs": 0}, "n_jobs"),
         ({"cv": 1}, "at least 2 folds.*cv"),
-        ({"cv": 1000}, "at least 2 folds.*cv"),
+        ({"cv": 1000}, "cv must"),
         ({"random_state": -1}, "random_state"),
         ({"class_weight": "even"}, "class_weight"),
         ({"columns": {"a": "text"}}, "data frame"),
