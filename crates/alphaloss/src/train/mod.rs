@@ -138,7 +138,7 @@ fn fit_as_given(
             Err(Error::Mismatch("a classifier needs labels among the encoding's classes"))
         }
         (Task::Rank, Target::Values(grades), 0) => rank::fit(&job, grades.get()),
-        (Task::Regress, Target::Values(targets), 0) => regress::fit(&job, targets.get()),
+        (Task::Regress, Target::Values(values), 0) => regress::fit(&job, values),
         _ => {
             Err(Error::Mismatch("ranking and regression need labels that are numbers, not classes"))
         }

@@ -7,9 +7,9 @@ use linmodel::{OutOfFold, Trial, Values};
 use super::{Chosen, Job, Outcome, Summary, Tuning, effects};
 use crate::{Evaluation, ModelKind, Predictor, Result};
 
-pub(super) fn fit(job: &Job, targets: &[f64]) -> Result<Outcome> {
+pub(super) fn fit(job: &Job, values: Values) -> Result<Outcome> {
     let (options, x) = (job.options, job.examples.features);
-    let values = Values::new(targets, job.examples.target.weights())?;
+    let targets = values.get();
     let linear = Regressor {
         c: options.c.fixed(),
         l1_ratio: options.l1_ratio,

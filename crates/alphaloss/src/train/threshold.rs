@@ -25,7 +25,7 @@ fn out_of_fold_points(fit: &Fit, labels: &Labels<'_>) -> Result<Vec<OperatingPoi
     let probabilities = fit.model.link()?.probabilities(held_out.scores.view())?;
     let (positive, weights) = (probabilities.column(1), held_out.weights.as_deref());
     let Some(doubts) = fit.issues.as_ref().filter(|_| fit.model.training().denoise) else {
-        return Ok(operating_points(&Labels::new(labels.ids(), 2, weights)?, positive)?);
+        return Ok(operating_points(&held_out.held_out(labels)?, positive)?);
     };
     // The decisions are about the true classes, so each row counts for both by their chances.
     let (given, p_wrong) = (labels.ids().iter(), doubts.p_wrong.iter());
