@@ -94,24 +94,20 @@ fn has_words(data: &Dataset) -> bool {
 
 /// Evenly spaced rows of the commonest classes, and the rank of each one's class.
 fn sample(labels: &Labels<'_>) -> (Vec<usize>, Vec<u32>) {
-    let counts = |&row: &usize| labels.weights().is_none_or(|weights| weights[row] > 0.0);
-    let rows =
-        || (0..labels.ids().len()).filter(counts).map(|row| (row, labels.ids()[row] as usize));
-    let mut sizes = vec![0; labels.classes()];
-    rows().for_each(|(_, class)| sizes[class] += 1);
+    let sizes = labels.class_rows();
     let mut common: Vec<_> = (0..sizes.len()).collect();
     common.sort_by_key(|&class| Reverse(sizes[class]));
     common.truncate(CLASSES);
     let total: usize = common.iter().map(|&class| sizes[class]).sum();
     // Spacing within each class keeps them all, even where the classes take turns.
     let mut credit = vec![0; common.len()];
-    let pick = |(row, class)| {
-        let rank = common.iter().position(|&known| known == class)?;
+    let pick = |row: usize| {
+        let rank = common.iter().position(|&class| class == labels.ids()[row] as usize)?;
         credit[rank] += total.min(*ROWS.end());
         credit[rank] = credit[rank].checked_sub(total)?;
         Some((row, rank as u32))
     };
-    rows().filter_map(pick).unzip()
+    (0..labels.ids().len()).filter(|&row| labels.weight(row) > 0.0).filter_map(pick).unzip()
 }
 
 /// Whether logistic regression gets each row right while its fold is held out.

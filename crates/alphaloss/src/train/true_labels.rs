@@ -17,8 +17,7 @@ pub(super) fn fit(
     progress: Option<Progress>,
 ) -> Result<Fit> {
     let refit = |ids: &[u32], trust: &[f64], options: &Options| {
-        let weights: Vec<f64> =
-            (0..ids.len()).map(|row| trust[row] * weight(&given, row)).collect();
+        let weights: Vec<f64> = (0..ids.len()).map(|row| trust[row] * given.weight(row)).collect();
         let target = Labels::new(ids, given.classes(), Some(&weights))?.into();
         fit_as_given(encoding.clone(), &Examples { target, ..*examples }, options, progress.clone())
     };
@@ -41,10 +40,6 @@ pub(super) fn fit(
         Result::<_>::Ok(model.link()?.predict(model.scores(examples.features)?.view())?)
     })?;
     describe_true_labels(fit, &given, reviewed, options.balanced)
-}
-
-fn weight(labels: &Labels<'_>, row: usize) -> f64 {
-    labels.weights().map_or(1.0, |weights| weights[row])
 }
 
 /// Options that fit `model` again with nothing left to choose.
@@ -80,7 +75,7 @@ fn describe_true_labels(
         let counts = |row: usize| out_of_fold.weights.as_ref().is_none_or(|all| all[row] > 0.0);
         let rows = 0..given.ids().len();
         let weights: Vec<f64> =
-            rows.map(|row| f64::from(counts(row)) * weight(given, row)).collect();
+            rows.map(|row| f64::from(counts(row)) * given.weight(row)).collect();
         let scores = out_of_fold.scores.view();
         link = reviewed.link(scores, Some(&weights), balanced)?;
         let labels = Labels::new(given.ids(), given.classes(), Some(&weights))?;

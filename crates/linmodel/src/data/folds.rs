@@ -52,7 +52,7 @@ impl Folds<'_> {
         if let Some(groups) = self.groups {
             return split_groups(labels, groups, self.count, self.seed);
         }
-        let totals = class_rows(labels);
+        let totals = labels.class_rows();
         check_splittable(totals.iter().sum(), self.count)?;
         Ok(self.deal(labels, &vec![0; totals.len()], &totals))
     }
@@ -84,7 +84,7 @@ impl Folds<'_> {
         expect_count("counts of earlier rows", labels.classes(), before.len())?;
         expect_count("counts of all rows", labels.classes(), totals.len())?;
         check_splittable(usize::MAX, self.count)?;
-        let mut counts = class_rows(labels).into_iter().zip(before).zip(totals);
+        let mut counts = labels.class_rows().into_iter().zip(before).zip(totals);
         if self.groups.is_some() || self.given.is_some() {
             Err(Error::Unsupported("groups and given folds need all the rows at once"))
         } else if counts.any(|((own, before), &total)| before.saturating_add(own) > total) {
@@ -122,13 +122,6 @@ impl Folds<'_> {
     }
 }
 
-/// The rows of positive weight in each class.
-fn class_rows(labels: &Labels) -> Vec<usize> {
-    let mut counts = vec![0; labels.classes()];
-    labels.weighted_rows().for_each(|(_, class, _)| counts[class] += 1);
-    counts
-}
-
 fn split_groups(labels: &Labels, groups: &[u32], count: u8, seed: u64) -> Result<Vec<u8>> {
     let mut rows: Vec<usize> = labels.weighted_rows().map(|(row, ..)| row).collect();
     let mut folds = vec![0; labels.ids().len()];
@@ -158,17 +151,12 @@ fn place_groups(labels: &Labels, members: &[&[usize]], count: u8, folds: &mut [u
     };
     let mut held = vec![(vec![0.0; labels.classes()], 0); count.into()];
     for rows in members {
-        let crowding = held.iter().map(|(shares, size)| {
-            (
-                rows.iter()
-                    .map(|&row| share(row))
-                    .map(|(class, share)| share * shares[class])
-                    .sum::<f64>(),
-                *size,
-            )
-        });
+        let crowding = |shares: &[f64]| -> f64 {
+            rows.iter().map(|&row| share(row)).map(|(class, share)| share * shares[class]).sum()
+        };
+        let costs = held.iter().map(|(shares, size)| (crowding(shares), *size));
         let least =
-            crowding.enumerate().min_by(|(_, a), (_, b)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            costs.enumerate().min_by(|(_, a), (_, b)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let fold = least.map_or(0, |(fold, _)| fold);
         held[fold].1 += rows.len();
         for &row in *rows {

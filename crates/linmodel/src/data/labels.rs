@@ -56,6 +56,13 @@ impl<'a> Labels<'a> {
         self.classes
     }
 
+    /// The number of rows of positive weight in each class.
+    pub fn class_rows(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.classes];
+        self.weighted_rows().for_each(|(_, class, _)| counts[class] += 1);
+        counts
+    }
+
     /// The summed weight of each class.
     pub fn class_weights(&self) -> Vec<f64> {
         let mut totals = vec![0.0; self.classes];
@@ -70,7 +77,12 @@ impl<'a> Labels<'a> {
         self.weights
     }
 
-    pub(crate) fn weight(&self, row: usize) -> f64 {
+    /// The weight of one row.
+    ///
+    /// # Panics
+    /// If there are weights, and the row is out of range.
+    #[inline]
+    pub fn weight(&self, row: usize) -> f64 {
         self.weights.map_or(1.0, |weights| weights[row])
     }
 

@@ -1,4 +1,4 @@
-//! Means that may have nothing to average.
+//! Means and quantiles of what may be empty.
 
 use crate::error::{Error, Result};
 
@@ -11,4 +11,10 @@ pub(crate) fn weighted_mean(pairs: impl Iterator<Item = (f64, f64)>) -> Result<f
 
 pub(crate) fn ratio(part: f64, whole: f64) -> Option<f64> {
     (whole > 0.0).then(|| part / whole)
+}
+
+/// The value nearest to that `share` of the way up, or the higher of two; 0 if there is none.
+pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
+    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
+    *values.select_nth_unstable_by((share * last as f64).round() as usize, f64::total_cmp).1
 }

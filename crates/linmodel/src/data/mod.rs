@@ -22,7 +22,7 @@ pub use classes::Classes;
 pub use folds::Folds;
 pub use labels::Labels;
 pub(crate) use labels::outputs_for;
-pub(crate) use mean::{ratio, weighted_mean};
+pub(crate) use mean::{quantile, ratio, weighted_mean};
 pub use out_of_fold::OutOfFold;
 pub(crate) use outliers::{Bounds, Cells, Columns, cells_within};
 pub use queries::Queries;

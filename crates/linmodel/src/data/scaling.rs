@@ -1,5 +1,6 @@
 //! The units of the columns in the penalty.
 
+use super::mean::quantile;
 use crate::error::{Result, expect_count, expect_setting};
 use crate::linalg::Moments;
 
@@ -62,8 +63,7 @@ fn automatic_scales(moments: &Moments) -> Vec<f64> {
     if used.iter().map(|&column| moments.density(column)).sum::<f64>()
         < VERY_SPARSE * used.len() as f64
     {
-        let mut sorted: Vec<f64> = used.iter().map(|&column| scales[column]).collect();
-        let common = *sorted.select_nth_unstable_by(used.len() / 2, f64::total_cmp).1;
+        let common = quantile(&mut Vec::from_iter(used.iter().map(|&column| scales[column])), 0.5);
         for column in used {
             if moments.density(column) < 0.5
                 && (common / SIMILAR..common * SIMILAR).contains(&scales[column])

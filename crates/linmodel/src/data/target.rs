@@ -32,6 +32,10 @@ impl<'a> Values<'a> {
     pub fn get(&self) -> &'a [f64] {
         self.values
     }
+
+    pub(crate) fn weights(&self) -> Option<&'a [f64]> {
+        self.weights
+    }
 }
 
 impl<'a> From<Labels<'a>> for Target<'a> {

@@ -35,7 +35,7 @@ impl SampleMean {
     }
 
     /// Wilson's interval for a mean between 0 and 1, with the number of rows that gives its variance.
-    pub fn of_share(self) -> Estimate {
+    fn of_share(self) -> Estimate {
         let Self { value, variance, rows } = self;
         let spread = value * (1.0 - value);
         let rows = if variance > 0.0 && spread > 0.0 { spread / variance } else { rows };
@@ -49,7 +49,7 @@ impl SampleMean {
     }
 
     /// The same on the scale of the logarithm, for a mean of losses, which lean to the right.
-    pub fn of_losses(self) -> Option<Estimate> {
+    fn of_losses(self) -> Option<Estimate> {
         let (value, factor) = (self.value, (self.half_width()? / self.value).exp());
         factor.is_finite().then(|| Estimate { value, low: value / factor, high: value * factor })
     }
@@ -151,9 +151,7 @@ pub fn auc_interval<'a>(
     }
     let variance = influences.iter().map(|influence| (influence / areas).powi(2)).sum();
     // Scores that make no mistake have no variance, and then the rarest class sets the width.
-    let mut rows = vec![0usize; labels.classes()];
-    labels.weighted_rows().for_each(|(_, class, _)| rows[class] += 1);
-    let rows = rows.into_iter().filter(|&rows| rows > 0).min().unwrap_or(1) as f64;
+    let rows = labels.class_rows().into_iter().filter(|&rows| rows > 0).min().unwrap_or(1) as f64;
     let variance = if auc > 0.0 && auc < 1.0 - f64::EPSILON.sqrt() { variance } else { 0.0 };
     Ok(SampleMean { value: auc, variance, rows }.of_share())
 }

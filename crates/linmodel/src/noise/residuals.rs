@@ -1,6 +1,6 @@
 //! Wrong numbers: rows far from what a model that never saw them expects.
 
-use crate::data::{OutOfFold, Target, Values};
+use crate::data::{OutOfFold, Values, quantile};
 use crate::error::{Error, expect_count};
 
 /// A row is flagged beyond this many standard deviations, which normal noise passes once in two million rows.
@@ -45,10 +45,9 @@ impl ValueIssues {
         labels: Values,
         mut cross_fit: impl FnMut(Values) -> Result<OutOfFold, E>,
     ) -> Result<Self, E> {
-        let weights = Target::from(labels).weights();
-        let weights = weights.map_or_else(|| vec![1.0; labels.get().len()], <[f64]>::to_vec);
-        let weighed = labels.get().iter().zip(&weights).filter(|(_, weight)| **weight > 0.0);
-        let [low, high] = range(weighed.map(|(label, _)| *label).collect()).ok_or(Error::NoRows)?;
+        let weights =
+            labels.weights().map_or_else(|| vec![1.0; labels.get().len()], <[f64]>::to_vec);
+        let [low, high] = range(labels.get(), &weights)?;
 
         let mut robust = |axis| Residuals::robust(axis, labels.get(), &weights, &mut cross_fit);
         let mut best = robust(Axis::Linear)?;
@@ -123,8 +122,7 @@ impl Residuals {
         cross_fit: &mut impl FnMut(Values) -> Result<OutOfFold, E>,
     ) -> Result<Self, E> {
         let values: Vec<f64> = labels.iter().map(|&label| axis.place(label)).collect();
-        let weighed = values.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
-        let [low, high] = range(weighed.map(|(value, _)| *value).collect()).ok_or(Error::NoRows)?;
+        let [low, high] = range(&values, weights)?;
         let width = high - low;
         let mut fit = |targets: &[f64], weights: &[f64]| {
             let found = cross_fit(Values::new(targets, Some(weights))?)?;
@@ -210,21 +208,17 @@ impl Residuals {
     }
 }
 
-/// The ends of the values without their tails or, if those coincide, of the distinct values.
-fn range(mut values: Vec<f64>) -> Option<[f64; 2]> {
-    values.first()?;
+/// The ends of the values that have weight, without their tails or, if those coincide, of the distinct values.
+fn range(values: &[f64], weights: &[f64]) -> Result<[f64; 2], Error> {
+    let rows = values.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
+    let mut values: Vec<f64> = rows.map(|(value, _)| *value).collect();
+    values.first().ok_or(Error::NoRows)?;
     let ends = |values: &mut [f64]| [TAIL, 1.0 - TAIL].map(|share| quantile(values, share));
     let [low, high] = ends(&mut values);
     if low < high {
-        return Some([low, high]);
+        return Ok([low, high]);
     }
     values.sort_by(f64::total_cmp);
     values.dedup();
-    Some(ends(&mut values))
-}
-
-/// The nearest value; 0 if there is none.
-fn quantile(values: &mut [f64], share: f64) -> f64 {
-    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
-    *values.select_nth_unstable_by((share * last as f64).round() as usize, f64::total_cmp).1
+    Ok(ends(&mut values))
 }

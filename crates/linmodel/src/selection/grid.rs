@@ -32,7 +32,7 @@ impl Grid {
             return Self::fixed(1.0);
         }
         // Capped, so that one column in huge units does not stifle the others.
-        let cap = 20.0 * median(&mut variances);
+        let cap = 20.0 * lower_median(&mut variances);
         let row_variance: f64 = variances.iter().map(|variance| variance.min(cap)).sum();
         let for_l2 = 0.5 / row_variance;
         // An L1 penalty of 1/C just silences a column whose gradient is noise.
@@ -44,7 +44,7 @@ impl Grid {
         let natural = Scaling::Auto.scales(moments).unwrap_or_else(|_| scales.to_vec());
         let mut units: Vec<f64> =
             varying().map(|column| natural[column] / scales[column]).collect();
-        let ratio = median(&mut units) / units.iter().copied().fold(f64::INFINITY, f64::min);
+        let ratio = lower_median(&mut units) / units.iter().copied().fold(f64::INFINITY, f64::min);
         let smallest_units = half_decades(ratio * ratio).min(40.0) as i32;
         Self { first, range: (-FARTHEST_STEP, smallest_units + FARTHEST_STEP), smallest_units }
     }
@@ -75,7 +75,8 @@ impl Evidence {
     }
 }
 
-fn median(values: &mut [f64]) -> f64 {
+/// Of two middle values the lower, so that one of two columns cannot set the scale by being huge.
+fn lower_median(values: &mut [f64]) -> f64 {
     *values.select_nth_unstable_by((values.len() - 1) / 2, f64::total_cmp).1
 }
 
