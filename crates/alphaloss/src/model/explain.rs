@@ -95,8 +95,11 @@ impl Explainer<'_> {
 
     /// Explains encoded rows, each by its `most` largest contributions.
     pub fn explain<'x>(&self, x: impl Into<Features<'x>>, most: usize) -> Result<Vec<Explanation>> {
-        let (x, predictor) = (x.into(), self.model.predictor());
-        let scores = self.model.scores(x)?;
+        self.explain_features(x.into(), most)
+    }
+
+    fn explain_features(&self, x: Features<'_>, most: usize) -> Result<Vec<Explanation>> {
+        let (predictor, scores) = (self.model.predictor(), self.model.scores(x)?);
         let outputs = match scores.ncols() {
             1 => vec![0; x.rows()],
             _ => self.model.link()?.predict(scores.view())?,

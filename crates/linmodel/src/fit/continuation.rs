@@ -34,7 +34,7 @@ pub(crate) fn follow(
     settings.check()?;
     let loss = &*settings.loss;
     if loss.form() == Form::Hinge {
-        return narrow(settings, stage);
+        return narrow(settings, &mut stage);
     }
     if !loss.is_differentiable() {
         return Err(Error::Unsupported(

@@ -24,7 +24,7 @@ const NEGLIGIBLE: f64 = 1e-12;
 /// with ever narrower corners.
 pub(crate) fn narrow(
     settings: &Settings,
-    mut stage: impl FnMut(&Settings, Aim) -> Result<Vec<Summary>>,
+    stage: &mut dyn FnMut(&Settings, Aim) -> Result<Vec<Summary>>,
 ) -> Result<Vec<Summary>> {
     let tol = settings.tol.max(LEAST_TOL);
     let last_tol = STAGE_SHARE * tol;

@@ -122,7 +122,7 @@ impl Metric {
         scores: &[f64],
         queries: &Queries,
     ) -> Result<PerQuery, Error> {
-        self.weigh(grades, scores, queries, |_| 1.0)
+        self.weigh(grades, scores, queries, None)
     }
 
     /// With row weights, which only the metrics of pairs heed.
@@ -131,7 +131,7 @@ impl Metric {
         grades: &[f64],
         scores: &[f64],
         queries: &Queries,
-        weight: impl Fn(usize) -> f64 + Sync,
+        weights: Option<&[f64]>,
     ) -> Result<PerQuery, Error> {
         expect_finite("grades", grades, queries.rows())?;
         expect_finite("scores", scores, queries.rows())?;
@@ -142,7 +142,7 @@ impl Metric {
                 .map(|&row| Row {
                     grade: grades[row] + 0.0,
                     score: scores[row] + 0.0,
-                    weight: weight(row),
+                    weight: weights.map_or(1.0, |weights| weights[row]),
                 })
                 .collect();
             ranked.sort_unstable_by(|a, b| {

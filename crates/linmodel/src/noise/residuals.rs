@@ -119,7 +119,7 @@ impl Residuals {
         axis: Axis,
         labels: &[f64],
         weights: &[f64],
-        cross_fit: &mut impl FnMut(Values) -> Result<OutOfFold, E>,
+        cross_fit: &mut dyn FnMut(Values) -> Result<OutOfFold, E>,
     ) -> Result<Self, E> {
         let values: Vec<f64> = labels.iter().map(|&label| axis.place(label)).collect();
         let [low, high] = range(&values, weights)?;

@@ -61,11 +61,19 @@ impl RankBoost<'_> {
         grades: &[f64],
         queries: &Queries,
     ) -> Result<RankFit<Stumps>> {
-        let x = x.into();
-        let training = Training::new(&x, grades, queries, self.weights)?;
+        self.fit_features(&x.into(), grades, queries)
+    }
+
+    fn fit_features(
+        &self,
+        x: &Features,
+        grades: &[f64],
+        queries: &Queries,
+    ) -> Result<RankFit<Stumps>> {
+        let training = Training::new(x, grades, queries, self.weights)?;
         let Self { rounds, learning_rate, .. } = *self;
         let pace = Pace { rounds, learning_rate, schedule: Schedule::STUMPS };
-        let course = Course::new(&x, &training.weights, &[], pace, self.progress.as_ref())?;
+        let course = Course::new(x, &training.weights, &[], pace, self.progress.as_ref())?;
         let ones: Arc<[f64]> = vec![1.0; x.rows()].into();
         let start = |pairs| StumpRun::new(Rule::Rank(pairs), ones.clone());
         let (mut rounds, mut out_of_fold, mut trials) = (course.untuned_rounds(), None, Vec::new());

@@ -23,8 +23,8 @@ const BLOCK: usize = 512;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Saved", try_from = "Saved")]
 pub struct LinearRanker {
-    pub(super) linear: LinearModel,
-    pub(super) knees: Option<Vec<f64>>,
+    linear: LinearModel,
+    knees: Option<Vec<f64>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,7 +81,13 @@ impl LinearRanker {
 
     /// The score of each row, as rows × 1. Higher scores rank first.
     pub fn scores<'a>(&self, x: impl Into<Features<'a>>) -> Result<Array2<f64>> {
-        let (x, weights) = (x.into(), self.weights());
+        self.score(x.into())
+    }
+}
+
+impl Scorer for LinearRanker {
+    fn score(&self, x: Features<'_>) -> Result<Array2<f64>> {
+        let weights = self.weights();
         let Some(knees) = &self.knees else {
             return self.linear.scores(x);
         };
@@ -146,11 +152,5 @@ pub(super) fn compressed(x: &Features<'_>, knees: &[f64]) -> Selection {
         Selection::F32(dense(x, knees))
     } else {
         Selection::F64(dense(x, knees))
-    }
-}
-
-impl Scorer for LinearRanker {
-    fn score(&self, x: Features<'_>) -> Result<Array2<f64>> {
-        self.scores(x)
     }
 }

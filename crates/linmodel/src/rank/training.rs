@@ -155,8 +155,7 @@ impl RankFolds<'_> {
 
     /// One less the mean of the metric.
     pub fn judge(&self, scores: Vec<f64>) -> Result<(f64, Judged)> {
-        let right =
-            self.metric.weigh(self.grades, &scores, &self.held_out, |row| self.weights[row])?;
+        let right = self.metric.weigh(self.grades, &scores, &self.held_out, Some(&self.weights))?;
         Ok(((1.0 - right.mean().unwrap_or(0.5)).max(0.0), Judged { scores, right }))
     }
 }

@@ -6,7 +6,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Error;
+use crate::error::{Error, expect_count};
 use crate::estimator::Scorer;
 use crate::linalg::Features;
 
@@ -160,8 +160,13 @@ impl Stumps {
     /// # Errors
     /// If `x` has other columns than the training data, or a value that is not finite.
     pub fn scores<'a>(&self, x: impl Into<Features<'a>>) -> Result<Array2<f64>, Error> {
-        let x = x.into();
-        crate::error::expect_count("columns", self.columns, x.columns())?;
+        self.score(x.into())
+    }
+}
+
+impl Scorer for Stumps {
+    fn score(&self, x: Features<'_>) -> Result<Array2<f64>, Error> {
+        expect_count("columns", self.columns, x.columns())?;
         let mut steps_of = vec![None; self.steps.last().map_or(0, |last| last.column + 1)];
         self.steps.iter().for_each(|steps| steps_of[steps.column] = Some(steps));
 
@@ -183,11 +188,5 @@ impl Stumps {
         }
         Ok(Array2::from_shape_vec((x.rows(), outputs), scores)
             .expect("one row of scores for each row"))
-    }
-}
-
-impl Scorer for Stumps {
-    fn score(&self, x: Features<'_>) -> Result<Array2<f64>, Error> {
-        self.scores(x)
     }
 }
