@@ -5,20 +5,19 @@
 //! format that keeps infinities. A partition holds no state, so a lost one is simply asked again.
 //!
 //! ```
-//! use linmodel::Labels;
-//! use linmodel::remote::{Response, Partition, Request, Remote};
-//! use linmodel::{AutoTrainer, Folds};
+//! use linmodel::remote::{Partition, Remote, Request, Response};
+//! use linmodel::{AutoTrainer, Folds, Labels};
 //! use ndarray::Array2;
 //!
 //! // Each partition holds one class.
 //! let x = [-60.0, 10.0].map(|least| Array2::from_shape_fn((50, 1), |(row, _)| least + row as f64));
-//! let truths = [Labels::new(&[0; 50], 2, None)?, Labels::new(&[1; 50], 2, None)?];
+//! let labels = [Labels::new(&[0; 50], 2, None)?, Labels::new(&[1; 50], 2, None)?];
 //! let folds = [
-//!     Folds::default().assign_part(&truths[0], &[0, 0], &[50, 50])?,
-//!     Folds::default().assign_part(&truths[1], &[50, 0], &[50, 50])?,
+//!     Folds::default().assign_part(&labels[0], &[0, 0], &[50, 50])?,
+//!     Folds::default().assign_part(&labels[1], &[50, 0], &[50, 50])?,
 //! ];
 //! let transport = |request: &Request| {
-//!     let answer = |part: usize| Partition::new(&x[part], truths[part], &folds[part])?.answer(request);
+//!     let answer = |part: usize| Partition::new(&x[part], labels[part], &folds[part])?.answer(request);
 //!     Response::sum([answer(0)?, answer(1)?])
 //! };
 //! let fit = AutoTrainer::default().fit_remote(&Remote::new(&transport)?)?;
@@ -58,6 +57,16 @@ const PARTITION_CYCLES: f64 = 3e6;
 /// [`Error::Cancelled`].
 pub type Transport<'a> = dyn Fn(&Request) -> Result<Response> + Sync + 'a;
 
+/// Puts a query to the partitions, and unwraps the kind of sums that answers it.
+macro_rules! ask {
+    ($remote:expr, $query:expr => $sums:path) => {
+        match ($remote.transport)(&Request($query))?.0 {
+            $sums(found) => Ok(found),
+            _ => Err(Error::WrongResponse),
+        }
+    };
+}
+
 /// Labelled rows behind a transport.
 #[derive(Clone)]
 pub struct Remote<'a> {
@@ -91,10 +100,8 @@ impl<'a> Remote<'a> {
     }
 
     pub(crate) fn statistics(&self, setup: &Setup) -> Result<DataStatistics> {
-        let measure = |bounds: &[Bounds]| match self.ask(Query::CellsWithin(bounds.to_vec()))? {
-            Sums::Cells(cells) => Ok(cells),
-            _ => Err(Error::WrongResponse),
-        };
+        let measure =
+            |bounds: &[Bounds]| ask!(self, Query::CellsWithin(bounds.to_vec()) => Sums::Cells);
         DataStatistics::new(self.totals.clone(), setup, |moments| {
             Columns::of_sums(moments, &measure)
         })
@@ -102,14 +109,7 @@ impl<'a> Remote<'a> {
 
     /// The answer to the last of `requests`; those before it compute the scores that it reads.
     pub(crate) fn held_out(&self, requests: Vec<FoldRequest>) -> Result<FoldSum> {
-        match self.ask(Query::HeldOut(requests))? {
-            Sums::HeldOut(sum) => Ok(sum),
-            _ => Err(Error::WrongResponse),
-        }
-    }
-
-    fn ask(&self, query: Query) -> Result<Sums> {
-        Ok((self.transport)(&Request(query))?.0)
+        ask!(self, Query::HeldOut(requests) => Sums::HeldOut)
     }
 }
 
@@ -121,10 +121,7 @@ impl DataSource for Remote<'_> {
     }
 
     fn fold_weights(&self) -> Result<Vec<Vec<f64>>> {
-        match self.ask(Query::FoldWeights)? {
-            Sums::FoldWeights(weights) => Ok(weights),
-            _ => Err(Error::WrongResponse),
-        }
+        ask!(self, Query::FoldWeights => Sums::FoldWeights)
     }
 
     fn evaluate(&self, jobs: &[Job<'_>], weighting: Weighting<'_>) -> Result<Vec<Evaluation>> {
@@ -133,10 +130,7 @@ impl DataSource for Remote<'_> {
             class_factors: weighting.class_factors.to_vec(),
             precision: weighting.precision,
         };
-        match self.ask(query)? {
-            Sums::Evaluations(found) => Ok(found),
-            _ => Err(Error::WrongResponse),
-        }
+        ask!(self, query => Sums::Evaluations)
     }
 
     fn curvature(
@@ -154,17 +148,11 @@ impl DataSource for Remote<'_> {
             sample_rows: request.sample_rows,
             totals: request.totals.to_vec(),
         };
-        match self.ask(query)? {
-            Sums::Curvatures(found) => Ok(found),
-            _ => Err(Error::WrongResponse),
-        }
+        ask!(self, query => Sums::Curvatures)
     }
 
     fn signs(&self, suspects: &Suspects) -> Result<Signs> {
-        match self.ask(Query::Signs(suspects.clone()))? {
-            Sums::Signs(signs) => Ok(signs),
-            _ => Err(Error::WrongResponse),
-        }
+        ask!(self, Query::Signs(suspects.clone()) => Sums::Signs)
     }
 
     /// A round on a sample costs about as much as a round on all the rows.

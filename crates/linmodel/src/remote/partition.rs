@@ -3,12 +3,12 @@
 use super::request::{Query, Request, SentJob};
 use super::response::{Response, Sums};
 use super::trainer::RemoteAuditor;
-use crate::data::{Labels, Target, cells_within};
+use crate::data::{Labels, cells_within};
 use crate::error::{Result, expect_count};
 use crate::linalg::Features;
 use crate::noise::LabelIssues;
 use crate::objective::{LabelledMatrix, Totals, Weighting};
-use crate::selection::{FoldSum, HeldOutRows};
+use crate::selection::{FoldRequest, FoldSum, HeldOutRows};
 use crate::solver::CurvatureRequest;
 
 /// Some of the rows, borrowed for one request. It may have no rows, or lack some classes.
@@ -31,14 +31,8 @@ impl<'a> Partition<'a> {
 
     /// These rows' part of the answer to a request of a fit that they belong to.
     pub fn answer(&self, request: &Request) -> Result<Response> {
-        let matrix = LabelledMatrix {
-            follows_time: false,
-            x: self.x,
-            target: Target::Classes(self.labels),
-            weights: self.labels.weights(),
-            folds: Some(self.folds),
-            one_in: 1,
-        };
+        let matrix = LabelledMatrix::new(self.x, self.labels.into())?;
+        let matrix = LabelledMatrix { folds: Some(self.folds), ..matrix };
         Ok(Response(match &request.0 {
             Query::Totals => Sums::Totals { partitions: 1, totals: Totals::of(&matrix)? },
             Query::CellsWithin(bounds) => {
@@ -72,11 +66,8 @@ impl<'a> Partition<'a> {
             Query::Signs(suspects) => Sums::Signs(suspects.signs_in(&matrix)),
             Query::HeldOut(requests) => {
                 let mut rows = self.held_out();
-                Sums::HeldOut(
-                    requests
-                        .iter()
-                        .try_fold(FoldSum::Score, |_, request| rows.answer(request.clone()))?,
-                )
+                let answer = |_, request: &FoldRequest| rows.answer(request.clone());
+                Sums::HeldOut(requests.iter().try_fold(FoldSum::Score, answer)?)
             }
         }))
     }

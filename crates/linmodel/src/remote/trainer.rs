@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::Remote;
 use crate::error::{Error, Result};
 use crate::fit::fitter;
-
 use crate::linear::{AutoFit, AutoTrainer, choose};
 use crate::noise::{AuditSummary, Auditor, LabelIssues};
 use crate::objective::DataSource;
@@ -104,12 +103,8 @@ impl AutoTrainer<'_> {
             plan.link =
                 unless_too_few(search().and_then(|choice| self.link(&choice.chosen, false)))?;
         }
-        let solution = fitter::fit(
-            &statistics,
-            rows.clone(),
-            &self.final_settings(&plan),
-            plan.start.as_ref(),
-        )?;
+        let settings = self.final_settings(&plan);
+        let solution = fitter::fit(&statistics, rows.clone(), &settings, plan.start.as_ref())?;
         Ok(self.assemble(&statistics, plan, solution).0)
     }
 }
