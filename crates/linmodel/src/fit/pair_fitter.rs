@@ -12,7 +12,8 @@ use crate::objective::{Pairs, PairwiseFit};
 use crate::solver::{Control, Penalty, Solver, Space, Summary};
 
 /// Up to these rows and values a fit goes on to the last digits, whatever the tolerance.
-const TINY: (usize, usize) = (300, 10_000);
+const TINY_ROWS: usize = 300;
+const TINY_VALUES: usize = 10_000;
 
 /// One model for each set of pairs. Each solve goes on from the last.
 #[derive(Clone)]
@@ -31,14 +32,8 @@ impl<'a> PairFitter<'a> {
         let zeros =
             LinearModel { weights: Array2::zeros((1, x.columns())), intercepts: Array1::zeros(1) };
         let solver = Solver::new(space.clone(), &zeros, pairs.len());
-        Self {
-            x,
-            pairs,
-            weight,
-            has_wild_cells: space.has_wild_cells,
-            solver,
-            origin: Origin::Cold,
-        }
+        let has_wild_cells = space.has_wild_cells;
+        Self { x, pairs, weight, has_wild_cells, solver, origin: Origin::Cold }
     }
 
     pub fn models(&self) -> Vec<LinearModel> {
@@ -60,15 +55,12 @@ impl<'a> PairFitter<'a> {
         let control = Control {
             tol: settings.tol,
             certify: self.pairs.len() == 1 && aim == Aim::Optimum,
-            polish: self.x.rows() <= TINY.0 && self.x.stored() <= TINY.1,
+            polish: self.x.rows() <= TINY_ROWS && self.x.stored() <= TINY_VALUES,
             max_iterations: settings.max_iterations,
             precision: Precision::Double,
             progress: settings.progress.as_ref(),
         };
-        self.solver.solve(
-            &data_fit,
-            Penalty::new(settings.c * self.weight, settings.l1_ratio),
-            &control,
-        )
+        let penalty = Penalty::new(settings.c * self.weight, settings.l1_ratio);
+        self.solver.solve(&data_fit, penalty, &control)
     }
 }

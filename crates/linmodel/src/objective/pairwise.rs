@@ -141,10 +141,8 @@ impl DataFit for PairwiseFit<'_> {
         let mut curvatures = self.scores(std::slice::from_ref(point)).into_raw_vec_and_offset().0;
         match self.loss.form() {
             Form::RoundedHinge { width } if !self.has_wild_cells => {
-                pairs.curvatures_in_place(
-                    &RoundedHinge { width: width.max(LEAST_CURVED_WIDTH) },
-                    &mut curvatures,
-                );
+                let wider = RoundedHinge { width: width.max(LEAST_CURVED_WIDTH) };
+                pairs.curvatures_in_place(&wider, &mut curvatures);
             }
             _ => pairs.curvatures_in_place(self.loss, &mut curvatures),
         }
@@ -156,12 +154,8 @@ impl DataFit for PairwiseFit<'_> {
         let trust = |column| {
             if gram.is_none() || moments.density(column) < RARE { 1.0 } else { WITHIN_QUERIES }
         };
-        let seconds = moments
-            .scatters
-            .iter()
-            .enumerate()
-            .map(|(column, scatter)| trust(column) * scatter)
-            .collect();
+        let scatters = moments.scatters.iter().enumerate();
+        let seconds = scatters.map(|(column, scatter)| trust(column) * scatter).collect();
         let powers = Powers { total: moments.weight, firsts: vec![0.0; self.x.columns()], seconds };
         Ok(vec![Curvature { powers, gram }])
     }

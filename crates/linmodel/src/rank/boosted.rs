@@ -84,9 +84,9 @@ impl RankBoost<'_> {
             let (_, best) = course.tune(runs, 1, |rounds, runs: &[StumpRun], _| {
                 let held_out = folds.of_row.iter().enumerate();
                 let scores = held_out.map(|(row, &fold)| runs[usize::from(fold)].scores[row]);
-                let (cost, judged) = folds.judge(scores.collect())?;
+                let (cost, found) = folds.measure(scores.collect())?;
                 trials.push(Trial { alpha: None, setting: rounds as f64, cost });
-                Ok((course.cost(cost, cost), (rounds, judged)))
+                Ok((course.cost(cost, cost), (rounds, found)))
             })?;
             (rounds, out_of_fold) = (best.0, Some(folds.out_of_fold(best.1)));
         }

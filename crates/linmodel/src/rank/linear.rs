@@ -5,13 +5,12 @@ use std::sync::Arc;
 use alpha_loss::{Alpha, MarginLoss};
 
 use super::model::{LinearRanker, compressed, find_knees};
-use super::training::{Judged, RankFit, RankFolds, Training};
+use super::training::{HeldOut, RankFit, RankFolds, Training};
 use crate::data::{Columns, Folds, Queries, Scaling};
 use crate::error::Result;
-use crate::estimator::NumericModel;
-use crate::estimator::setters;
+use crate::estimator::{NumericModel, setters};
 use crate::fit::{PairFitter, Settings};
-use crate::linalg::{Features, Precision};
+use crate::linalg::{Features, Moments, Precision};
 use crate::selection::{Candidate, Cost, Evidence, Grid, Loss, Trial, Tuner};
 use crate::solver::{Progress, Space};
 
@@ -99,10 +98,12 @@ struct RankTuner<'a> {
 impl<'a> View<'a> {
     fn new(
         x: Features<'a>,
-        mut columns: Columns,
+        weights: &[f64],
+        moments: Moments,
         knees: Option<&'a [f64]>,
         scaling: &Scaling,
     ) -> Result<Self> {
+        let mut columns = Columns::of(&x, Some(weights), moments)?;
         let mut scales = scaling.scales(&columns.moments)?;
         if let Some(knees) = knees {
             // A given unit is that of the raw column.
@@ -148,16 +149,11 @@ impl Ranker<'_> {
         let knees =
             if self.scaling == Scaling::None { None } else { find_knees(x, weights, &moments)? };
         let copy = knees.as_ref().map(|knees| compressed(x, knees));
-        let mut views =
-            vec![View::new(*x, Columns::of(x, Some(weights), moments)?, None, &self.scaling)?];
+        let mut views = vec![View::new(*x, weights, moments, None, &self.scaling)?];
         if let Some(copy) = &copy {
             let x = copy.features()?;
-            views.push(View::new(
-                x,
-                Columns::of(&x, Some(weights), x.checked_moments(Some(weights))?)?,
-                knees.as_deref(),
-                &self.scaling,
-            )?);
+            let moments = x.checked_moments(Some(weights))?;
+            views.push(View::new(x, weights, moments, knees.as_deref(), &self.scaling)?);
         }
 
         let chooses = matches!(self.loss, Loss::Auto) || self.c.is_none() || views.len() > 1;
@@ -170,19 +166,15 @@ impl Ranker<'_> {
         };
 
         let settings = self.settings(loss.function(), c, self.tol);
-        let mut fitter = PairFitter::new(
-            view.x,
-            &view.space,
-            std::slice::from_ref(&training.pairs),
-            pair_weight,
-        );
+        let pairs = std::slice::from_ref(&training.pairs);
+        let mut fitter = PairFitter::new(view.x, &view.space, pairs, pair_weight);
         let summary = fitter.solve(&settings)?[0];
         let weights = fitter.models()[0].weights.row(0).to_vec();
         let strength = |(column, weight): (usize, &f64)| {
             weight.abs() * view.space.moments.variance(column).sqrt()
         };
         let (alpha, knees) = (loss.alpha(), view.knees.map(<[f64]>::to_vec));
-        let (judged, trials) =
+        let (held_out, trials) =
             tuned.map(|(tuner, best)| (best.found, Trial::sorted(tuner.trials))).unzip();
         Ok(RankFit {
             strengths: weights.iter().enumerate().map(strength).collect(),
@@ -193,10 +185,7 @@ impl Ranker<'_> {
             pairs: training.pairs.count(),
             sampled: training.pairs.samples(&*settings.loss),
             summary: Some(summary),
-            out_of_fold: folds
-                .as_ref()
-                .zip(judged)
-                .map(|(folds, judged)| folds.out_of_fold(judged)),
+            out_of_fold: folds.zip(held_out).map(|(folds, found)| folds.out_of_fold(found)),
             trials: trials.unwrap_or_default(),
         })
     }
@@ -207,7 +196,7 @@ impl Ranker<'_> {
         views: &'a [View<'a>],
         folds: &'a RankFolds,
         pair_weight: f64,
-    ) -> Result<(RankTuner<'a>, Candidate<Judged>)> {
+    ) -> Result<(RankTuner<'a>, Candidate<HeldOut>)> {
         // Pairs share their rows, so it is the rows that count as observations.
         let evidence = Evidence::new(folds.observations, pair_weight);
         let first_loss = if matches!(self.loss, Loss::Auto) { &Loss::LOGISTIC } else { &self.loss };
@@ -245,13 +234,13 @@ impl Ranker<'_> {
 }
 
 impl Tuner for RankTuner<'_> {
-    type Found = Judged;
+    type Found = HeldOut;
 
     fn grid(&self) -> Grid {
         self.grid
     }
 
-    fn try_setting(&mut self, loss: &Loss, step: i32) -> Result<(Cost, Judged)> {
+    fn try_setting(&mut self, loss: &Loss, step: i32) -> Result<(Cost, HeldOut)> {
         let (ranker, c) = (self.ranker, self.grid.c(step));
         self.fitter.solve(&ranker.settings(loss.function(), c, ranker.tol.max(FOLD_TOL)))?;
         let models = self.fitter.models();
@@ -260,15 +249,15 @@ impl Tuner for RankTuner<'_> {
             Some(&self.folds.of_row),
             Precision::Double,
         );
-        let (cost, judged) = self.folds.judge(scores.column(0).to_vec())?;
+        let (cost, held_out) = self.folds.measure(scores.column(0).to_vec())?;
         self.trials.push(Trial { alpha: loss.alpha().map(Alpha::get), setting: c, cost });
-        Ok((Cost::new(cost, NEGLIGIBLE), judged))
+        Ok((Cost::new(cost, NEGLIGIBLE), held_out))
     }
 
     fn clearly_beats(
         &self,
-        candidate: &Candidate<Judged>,
-        other: &Candidate<Judged>,
+        candidate: &Candidate<HeldOut>,
+        other: &Candidate<HeldOut>,
     ) -> Result<bool> {
         Ok(candidate.found.clearly_beats(&other.found))
     }

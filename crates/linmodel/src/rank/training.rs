@@ -57,13 +57,13 @@ pub(super) struct RankFolds<'a> {
     pub pairs: Vec<Pairs>,
     held_out: Queries,
     /// NDCG@10 if queries are held out whole and it is defined; the few parts of a long query are judged by all their pairs.
-    pub metric: Metric,
+    metric: Metric,
 }
 
 /// Out-of-fold scores, and the metric of each held-out query.
-pub(super) struct Judged {
+pub(super) struct HeldOut {
     scores: Vec<f64>,
-    right: PerQuery,
+    per_query: PerQuery,
 }
 
 impl<'a> Training<'a> {
@@ -110,12 +110,9 @@ impl<'a> Training<'a> {
         let of_row = folds.assign(&Labels::new(&above_lowest, 2, Some(&self.weights))?)?;
 
         let without = |fold| {
-            let kept = self
-                .weights
-                .iter()
-                .zip(&of_row)
-                .map(|(&weight, &of_row)| if of_row == fold { 0.0 } else { weight });
-            Pairs::among(self.grades, self.queries, &kept.collect::<Vec<_>>()).roughly()
+            let weight = |row: usize| if of_row[row] == fold { 0.0 } else { self.weights[row] };
+            Pairs::among(self.grades, self.queries, &Vec::from_iter((0..rows).map(weight)))
+                .subsampled()
         };
         let pairs: Vec<Pairs> =
             (0..=of_row.iter().copied().max().unwrap_or(0)).map(without).collect();
@@ -126,10 +123,8 @@ impl<'a> Training<'a> {
             .for_each(|(row, ..)| fold_of_query[query_of[row] as usize] = of_row[row]);
         let part = |row: usize| {
             let query = query_of[row];
-            (
-                query,
-                if self.weights[row] > 0.0 { of_row[row] } else { fold_of_query[query as usize] },
-            )
+            let is_paired = self.weights[row] > 0.0;
+            (query, if is_paired { of_row[row] } else { fold_of_query[query as usize] })
         };
         let held_out = Queries::new(&(0..rows).map(part).collect::<Vec<_>>());
         let usable = pairs.iter().all(|pairs| pairs.count() > 0)
@@ -148,22 +143,23 @@ impl<'a> Training<'a> {
 }
 
 impl RankFolds<'_> {
-    pub fn out_of_fold(&self, judged: Judged) -> OutOfFold {
-        let scores = ndarray::Array1::from(judged.scores).insert_axis(ndarray::Axis(1));
+    pub fn out_of_fold(&self, found: HeldOut) -> OutOfFold {
+        let scores = ndarray::Array1::from(found.scores).insert_axis(ndarray::Axis(1));
         OutOfFold { scores, weights: None, queries: Some(self.held_out.clone()) }
     }
 
     /// One less the mean of the metric.
-    pub fn judge(&self, scores: Vec<f64>) -> Result<(f64, Judged)> {
-        let right = self.metric.weigh(self.grades, &scores, &self.held_out, Some(&self.weights))?;
-        Ok(((1.0 - right.mean().unwrap_or(0.5)).max(0.0), Judged { scores, right }))
+    pub fn measure(&self, scores: Vec<f64>) -> Result<(f64, HeldOut)> {
+        let per_query =
+            self.metric.weigh(self.grades, &scores, &self.held_out, Some(&self.weights))?;
+        Ok(((1.0 - per_query.mean().unwrap_or(0.5)).max(0.0), HeldOut { scores, per_query }))
     }
 }
 
-impl Judged {
+impl HeldOut {
     /// Whether the gain over `other`, query by query, exceeds its standard error.
     pub fn clearly_beats(&self, other: &Self) -> bool {
-        let both = self.right.0.iter().zip(&other.right.0);
+        let both = self.per_query.0.iter().zip(&other.per_query.0);
         let gains: ndarray::Array1<f64> =
             both.filter_map(|(&own, &other)| Some(own? - other?)).collect();
         let count = gains.len() as f64;

@@ -24,6 +24,9 @@ const SWEEP_PAIRS_PER_ROW: u64 = 32;
 const TASK_PAIRS: u64 = 1 << 14;
 /// Each part of a large query has its own gradient, so their number bounds the memory.
 const MAX_PARTS: u64 = 4;
+/// The processor cycles of a row in a sweep, and of a pair that is visited.
+const CYCLES_PER_ROW: f64 = 200.0;
+const CYCLES_PER_PAIR: f64 = 8.0;
 
 /// The pairs of rows in one query with unequal grades, in memory proportional to the rows.
 ///
@@ -85,7 +88,7 @@ struct Limit {
 }
 
 /// Enough to compare settings by, or to precondition with.
-const ROUGH: Limit = Limit { exact: 1 << 18, per_row: 16 };
+const SUBSAMPLE: Limit = Limit { exact: 1 << 18, per_row: 16 };
 
 /// What to sum over the pairs, and how.
 #[derive(Clone, Copy)]
@@ -160,8 +163,8 @@ impl Pairs {
     }
 
     /// Samples far sooner, for fits that only compare settings.
-    pub(crate) fn roughly(self) -> Self {
-        Self { limit: ROUGH, ..self }
+    pub(crate) fn subsampled(self) -> Self {
+        Self { limit: SUBSAMPLE, ..self }
     }
 
     /// The number of pairs.
@@ -213,15 +216,18 @@ impl Pairs {
 
     /// Replaces each score by an estimate of the second derivative in it, negative curvature left out.
     pub(crate) fn curvatures_in_place(&self, loss: &dyn MarginLoss, scores: &mut [f64]) {
-        self.sum(Job { loss, wanted: Derivative::Curvature, sweep: None, limit: ROUGH }, scores);
+        self.sum(
+            Job { loss, wanted: Derivative::Curvature, sweep: None, limit: SUBSAMPLE },
+            scores,
+        );
     }
 
     /// Roughly the processor cycles of [`Self::slopes_in_place`].
     pub(crate) fn cycles(&self, loss: &dyn MarginLoss) -> f64 {
         let job = self.slopes(loss);
         let cycles = |group: &Group| match Self::sweep(job, group) {
-            Some(_) => 200.0 * group.span.len() as f64,
-            None => 8.0 * group.pairs as f64 / self.stride(job, group) as f64,
+            Some(_) => CYCLES_PER_ROW * group.span.len() as f64,
+            None => CYCLES_PER_PAIR * group.pairs as f64 / self.stride(job, group) as f64,
         };
         self.groups.iter().map(cycles).sum()
     }
@@ -291,14 +297,9 @@ impl Pairs {
         let (span, groups) = (self.span(task), &self.groups[task.groups.clone()]);
         let mut listing = Listing::new(job.loss, job.wanted, query(&span));
         for group in groups.iter().filter(|group| Self::sweep(job, group).is_none()) {
-            let stride = self.stride(job, group);
+            let (first, stride) = (group.span.start - span.start, self.stride(job, group));
             for row in group.span.clone().skip(task.part).step_by(task.parts) {
-                listing.add_row(
-                    group.span.start - span.start,
-                    row - span.start,
-                    stride,
-                    row as u64,
-                );
+                listing.add_row(first, row - span.start, stride, row as u64);
             }
         }
         let (mut total, mut gradient) = listing.finish();
