@@ -83,12 +83,8 @@ impl ClassCounts {
     }
 
     fn learnable_sum(&self, values: &[f64]) -> f64 {
-        values
-            .iter()
-            .zip(&self.learnable)
-            .filter(|(_, learnable)| **learnable)
-            .map(|(value, _)| value)
-            .sum()
+        let classes = values.iter().zip(&self.learnable);
+        classes.filter_map(|(value, learnable)| learnable.then_some(value)).sum()
     }
 
     /// The weight of the rows that count in out-of-fold sums.

@@ -28,12 +28,8 @@ impl Scaling {
                 expect_count("column scales", columns, given.len())?;
                 let checked = |(automatic, scale): (f64, &Option<f64>)| {
                     let scale = scale.unwrap_or(automatic);
-                    expect_setting(
-                        scale.is_normal() && scale > 0.0,
-                        "a column's scale",
-                        scale,
-                        "positive and finite",
-                    )?;
+                    let valid = scale.is_normal() && scale > 0.0;
+                    expect_setting(valid, "a column's scale", scale, "positive and finite")?;
                     Ok(scale)
                 };
                 automatic_scales(moments).into_iter().zip(given).map(checked).collect()
@@ -47,13 +43,15 @@ fn automatic_scales(moments: &Moments) -> Vec<f64> {
     const VERY_SPARSE: f64 = 0.05;
     /// Columns within this factor of the common unit adopt it, which keeps a weighting such as tf-idf.
     const SIMILAR: f64 = 8.0;
+    /// An indicator's values that are not zero hold less than this share of its variance.
+    const INDICATOR_SCATTER: f64 = 1e-4;
     let own_scale = |column: usize| {
         let (density, variance) = (moments.density(column), moments.variance(column));
         // The mean and the variance of the values that are not zero.
         let level = moments.means[column] / density;
         let scatter = variance / density - (1.0 - density) * level * level;
         let filled = density.min(0.5);
-        match scatter < 1e-4 * variance / density {
+        match scatter < INDICATOR_SCATTER * variance / density {
             true => level.abs(),
             false => (variance / (4.0 * filled * (1.0 - filled))).sqrt(),
         }

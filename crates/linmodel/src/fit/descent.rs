@@ -12,9 +12,12 @@ use rand_chacha::ChaCha8Rng;
 use super::problem::Problem;
 use super::settings::check_c;
 use crate::data::{Labels, Target, Values};
-use crate::error::{Error, Result, expect_setting};
+use crate::error::{Result, expect_setting};
 use crate::linalg::{LinearModel, Selection};
 use crate::objective::LabelledMatrix;
+
+/// The accuracy asked of a gradient, which lets most matrices be read in single precision.
+const GRADIENT_TOL: f64 = 1e-4;
 
 /// One model of a descent.
 #[derive(Clone)]
@@ -85,17 +88,14 @@ fn descend_observed(
     observe: &mut dyn FnMut(usize, &[LinearModel]),
 ) -> Result<Vec<LinearModel>> {
     check_c(schedule.c)?;
+    let check_rate =
+        |run: &Run, valid, allowed| expect_setting(valid, "the learning rate", run.rate, allowed);
     for run in runs {
-        expect_setting(
-            run.rate.is_finite() && run.rate > 0.0,
-            "the learning rate",
-            run.rate,
-            "positive and finite",
-        )?;
+        check_rate(run, run.rate.is_finite() && run.rate > 0.0, "positive and finite")?;
     }
     let space = &problem.statistics.space;
     let decay = 1.0 / (schedule.c * space.moments.weight);
-    let precision = problem.statistics.precision(1e-4, runs.len());
+    let precision = problem.statistics.precision(GRADIENT_TOL, runs.len());
     let mut models: Vec<_> = runs.iter().map(|run| random_start(problem, run.seed)).collect();
     let losses: Vec<_> = runs.iter().map(|run| &*run.loss).collect();
     let mut batches = Batches::new(problem.features().rows(), schedule.batch)?;
@@ -117,13 +117,8 @@ fn descend_observed(
             if space.intercept {
                 model.intercepts.scaled_add(-run.rate, &gradient.intercepts);
             }
-            if problem.statistics.check_model(model).is_err() {
-                return Err(Error::Setting {
-                    name: "the learning rate",
-                    value: run.rate,
-                    allowed: "lower, as the descent diverged",
-                });
-            }
+            let is_finite = problem.statistics.check_model(model).is_ok();
+            check_rate(run, is_finite, "lower, as the descent diverged")?;
         }
         observe(step, &models);
     }

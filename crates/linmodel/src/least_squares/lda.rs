@@ -21,8 +21,9 @@ use crate::objective::Setup;
 use crate::selection::{Calibrated, Cost, Evidence, Grid, Trial, unless_too_few};
 use crate::solver::Progress;
 
-/// The conversion magnifies the solver's error, so the last fit is far more exact than usual.
+/// The conversion magnifies the solver's error, so the fits are far more exact than usual.
 const TOL: f64 = 1e-9;
+const FOLD_TOL: f64 = 1e-6;
 /// The least share of a score's variance taken to lie within the classes. It keeps the log-odds
 /// finite when the fit is perfect.
 const LEAST_WITHIN: f64 = 1e-9;
@@ -51,7 +52,6 @@ pub struct Lda<'a> {
     pub setup: Setup,
     /// A weight for each row.
     pub weights: Option<&'a [f64]>,
-
     /// Makes the probabilities describe the true labels, rather than the labels as given.
     pub denoise: bool,
     /// Cross-validates even if C is given, which does not change the model.
@@ -98,7 +98,7 @@ impl Lda<'_> {
             }
             (c, validation) = (best_c, Some(best.validation(&labels, balanced, trials)?));
         }
-        let solution = problem.fit(&Settings { tol: TOL, ..self.settings(c) }, None)?;
+        let solution = problem.fit(&self.settings(c, TOL), None)?;
         Ok(AutoFit {
             model: Classifier::new(discriminant(&problem, &solution.model, |_| true)?, link),
             alpha: None,
@@ -121,7 +121,7 @@ impl Lda<'_> {
             self.c.map_or_else(|| Grid::new(&problem.statistics.space, evidence, 0.0), Grid::fixed);
         let (mut models, mut trials) = (CrossFit::new(problem, &folds)?, Vec::new());
         let (c, best) = grid.search(|c| {
-            let mut solutions = models.solve(&self.settings(c))?;
+            let mut solutions = models.solve(&self.settings(c, FOLD_TOL))?;
             for (fold, solution) in solutions.iter_mut().enumerate() {
                 solution.model = discriminant(problem, &solution.model, |row| {
                     Folds::trains(follows_time, fold, folds[row].into())
@@ -137,8 +137,8 @@ impl Lda<'_> {
         Ok((c, best, trials))
     }
 
-    fn settings(&self, c: f64) -> Settings {
-        Settings { c, tol: 1e-6, progress: self.progress.clone(), ..Settings::new(Squared) }
+    fn settings(&self, c: f64, tol: f64) -> Settings {
+        Settings { c, tol, progress: self.progress.clone(), ..Settings::new(Squared) }
     }
 }
 

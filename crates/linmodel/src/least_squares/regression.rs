@@ -38,7 +38,6 @@ pub struct Regressor<'a> {
     pub setup: Setup,
     /// A weight for each row.
     pub weights: Option<&'a [f64]>,
-
     /// Cross-validates even if C is given.
     pub validate: bool,
     /// How the rows are split for cross-validation.
@@ -97,7 +96,7 @@ impl Regressor<'_> {
             return Err(Error::Unsupported("a regression has no classes to balance"));
         }
         let problem = Problem::new(x, values, &self.setup)?;
-        let (targets, weights) = (values.get(), problem.target().weights());
+        let (targets, weights) = (values.get(), values.weights());
         let (mut c, mut start, mut out_of_fold, mut trials) =
             (self.c.unwrap_or(1.0), None, None, Vec::new());
         if self.c.is_none() || self.validate {

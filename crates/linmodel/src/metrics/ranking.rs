@@ -6,6 +6,8 @@ use crate::data::{Queries, expect_finite, ratio};
 use crate::error::Error;
 use crate::linalg::Fenwick;
 
+const QUERIES_PER_TASK: usize = 64;
+
 /// What a row is worth to NDCG. A grade of 0 or less is worth nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Gain {
@@ -135,21 +137,22 @@ impl Metric {
     ) -> Result<PerQuery, Error> {
         expect_finite("grades", grades, queries.rows())?;
         expect_finite("scores", scores, queries.rows())?;
-        let values = (0..queries.count()).into_par_iter().with_min_len(64).map(|query| {
-            let rows = queries.rows_of(query).iter();
-            // Adding zero turns -0 into 0, which the sort would otherwise tell apart.
-            let mut ranked: Vec<Row> = rows
-                .map(|&row| Row {
-                    grade: grades[row] + 0.0,
-                    score: scores[row] + 0.0,
-                    weight: weights.map_or(1.0, |weights| weights[row]),
-                })
-                .collect();
-            ranked.sort_unstable_by(|a, b| {
-                b.score.total_cmp(&a.score).then(b.grade.total_cmp(&a.grade))
+        let values =
+            (0..queries.count()).into_par_iter().with_min_len(QUERIES_PER_TASK).map(|query| {
+                let rows = queries.rows_of(query).iter();
+                // Adding zero turns -0 into 0, which the sort would otherwise tell apart.
+                let mut ranked: Vec<Row> = rows
+                    .map(|&row| Row {
+                        grade: grades[row] + 0.0,
+                        score: scores[row] + 0.0,
+                        weight: weights.map_or(1.0, |weights| weights[row]),
+                    })
+                    .collect();
+                ranked.sort_unstable_by(|a, b| {
+                    b.score.total_cmp(&a.score).then(b.grade.total_cmp(&a.grade))
+                });
+                self.of_query(&ranked)
             });
-            self.of_query(&ranked)
-        });
         Ok(PerQuery(values.collect()))
     }
 

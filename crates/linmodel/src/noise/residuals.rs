@@ -23,6 +23,8 @@ const LEAST_NOISE: f64 = 1e-3;
 const TAIL: f64 = 0.1;
 /// Over a narrower ratio of labels, the logarithm is as good as straight.
 const LEAST_RATIO_FOR_LOGARITHMS: f64 = 2.0;
+/// A ratio is capped here, short of infinity.
+const LARGEST_RATIO: f64 = 1e300;
 
 /// How far each numeric label is from what the other rows predict.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,18 +51,19 @@ impl ValueIssues {
             labels.weights().map_or_else(|| vec![1.0; labels.get().len()], <[f64]>::to_vec);
         let [low, high] = range(labels.get(), &weights)?;
 
-        let mut robust = |axis| Residuals::robust(axis, labels.get(), &weights, &mut cross_fit);
-        let mut best = robust(Axis::Linear)?;
+        let mut robust =
+            |transform| Residuals::robust(transform, labels.get(), &weights, &mut cross_fit);
+        let mut best = robust(Transform::Linear)?;
         if low > 0.0 && high > LEAST_RATIO_FOR_LOGARITHMS * low {
-            let other = robust(Axis::Logarithmic { unit: TAIL * low })?;
+            let other = robust(Transform::Logarithmic { unit: TAIL * low })?;
             if other.is_likelier_than(&best, labels.get()) {
                 best = other;
             }
         }
         Ok(Self {
-            suggested: best.expected.iter().map(|&value| best.axis.label_at(value)).collect(),
+            suggested: best.expected.iter().map(|&value| best.transform.invert(value)).collect(),
             flagged: best.z.iter().map(|z| z.abs() > FLAGGED_BEYOND).collect(),
-            logarithmic: matches!(best.axis, Axis::Logarithmic { .. }),
+            logarithmic: matches!(best.transform, Transform::Logarithmic { .. }),
             z: best.z,
         })
     }
@@ -75,26 +78,28 @@ impl ValueIssues {
 
 /// The scale on which labels are fitted.
 #[derive(Clone, Copy)]
-enum Axis {
+enum Transform {
     Linear,
-    /// Straight below `unit`, so that a stray zero or negative label has a place too.
+    /// Straight below `unit`, so that a stray zero or negative label has a value too.
     Logarithmic {
         unit: f64,
     },
 }
 
-impl Axis {
-    fn place(self, label: f64) -> f64 {
+impl Transform {
+    fn apply(self, label: f64) -> f64 {
         match self {
             Self::Linear => label,
-            Self::Logarithmic { unit } => (label / unit).clamp(-1e300, 1e300).asinh(),
+            Self::Logarithmic { unit } => {
+                (label / unit).clamp(-LARGEST_RATIO, LARGEST_RATIO).asinh()
+            }
         }
     }
 
-    fn label_at(self, place: f64) -> f64 {
+    fn invert(self, value: f64) -> f64 {
         match self {
-            Self::Linear => place,
-            Self::Logarithmic { unit } => unit * place.sinh(),
+            Self::Linear => value,
+            Self::Logarithmic { unit } => unit * value.sinh(),
         }
     }
 
@@ -106,9 +111,9 @@ impl Axis {
     }
 }
 
-/// One fit's findings, on its axis.
+/// One fit's findings, on its scale.
 struct Residuals {
-    axis: Axis,
+    transform: Transform,
     expected: Vec<f64>,
     noise: Vec<f64>,
     z: Vec<f64>,
@@ -116,17 +121,17 @@ struct Residuals {
 
 impl Residuals {
     fn robust<E: From<Error>>(
-        axis: Axis,
+        transform: Transform,
         labels: &[f64],
         weights: &[f64],
         cross_fit: &mut dyn FnMut(Values) -> Result<OutOfFold, E>,
     ) -> Result<Self, E> {
-        let values: Vec<f64> = labels.iter().map(|&label| axis.place(label)).collect();
+        let values: Vec<f64> = labels.iter().map(|&label| transform.apply(label)).collect();
         let [low, high] = range(&values, weights)?;
         let width = high - low;
         let mut fit = |targets: &[f64], weights: &[f64]| {
             let found = cross_fit(Values::new(targets, Some(weights))?)?;
-            Ok::<_, E>(Self::measure(axis, &values, &found, LEAST_NOISE * width)?)
+            Ok::<_, E>(Self::measure(transform, &values, &found, LEAST_NOISE * width)?)
         };
 
         let mut targets: Vec<f64> =
@@ -152,7 +157,7 @@ impl Residuals {
 
     /// The bias and the size of the noise follow the prediction, by straight lines between its bands.
     fn measure(
-        axis: Axis,
+        transform: Transform,
         values: &[f64],
         found: &OutOfFold,
         least_noise: f64,
@@ -193,14 +198,14 @@ impl Residuals {
             (expected[row], noise[row]) = (predicted[row] + between(1), between(2));
             z[row] = ((values[row] - expected[row]) / noise[row]).clamp(f64::MIN, f64::MAX);
         }
-        Ok(Self { axis, expected, noise, z })
+        Ok(Self { transform, expected, noise, z })
     }
 
     /// Box and Cox's comparison, on the rows that neither flags.
     fn is_likelier_than(&self, other: &Self, labels: &[f64]) -> bool {
         let log_density = |of: &Self, row: usize| {
             let density =
-                (of.axis.slope(labels[row]) / of.noise[row]).ln() - of.z[row].powi(2) / 2.0;
+                (of.transform.slope(labels[row]) / of.noise[row]).ln() - of.z[row].powi(2) / 2.0;
             (of.z[row].abs() <= FLAGGED_BEYOND && density.is_finite()).then_some(density)
         };
         let gain = |row| Some(log_density(self, row)? - log_density(other, row)?);

@@ -14,8 +14,9 @@ const SAMPLE: usize = 1024;
 /// A tail is heavy if the root mean square of the non-zero values is this many times their median
 /// size. The ratio is 1.5 for a normal column and 2 for an exponential one.
 const HEAVY: f64 = 3.0;
-/// Rows that are compressed together for scoring.
-const BLOCK: usize = 512;
+/// The knee lies above one in so many of the non-zero sizes.
+const BELOW_KNEE_ONE_IN: usize = 10;
+const ROWS_PER_TASK: usize = 512;
 
 /// Scores `Σ weights[j] · g(x[j])`, where `g(x)` is `asinh(x / knees[j])`, or `x` if that knee is 0.
 ///
@@ -100,7 +101,7 @@ impl Scorer for LinearRanker {
             score
         };
         let scores: Vec<f64> =
-            (0..x.rows()).into_par_iter().with_min_len(BLOCK).map(score).collect();
+            (0..x.rows()).into_par_iter().with_min_len(ROWS_PER_TASK).map(score).collect();
         if let Some(row) = scores.iter().position(|score| !score.is_finite()) {
             x.check_finite()?;
             return Err(Error::ScoreOverflow { row });
@@ -113,7 +114,7 @@ fn compress(value: f64, knee: f64) -> f64 {
     if knee > 0.0 { (value / knee).asinh() } else { value }
 }
 
-/// A knee for each column with a heavy tail, at the lowest tenth of its non-zero sizes.
+/// A knee for each column with a heavy tail.
 pub(super) fn find_knees(
     x: &Features<'_>,
     weights: &[f64],
@@ -125,7 +126,9 @@ pub(super) fn find_knees(
         let mean_square =
             (moments.variance(column) + moments.means[column].powi(2)) / moments.density(column);
         match sizes.get(sizes.len() / 2) {
-            Some(median) if mean_square.sqrt() > HEAVY * median => sizes[sizes.len() / 10],
+            Some(median) if mean_square.sqrt() > HEAVY * median => {
+                sizes[sizes.len() / BELOW_KNEE_ONE_IN]
+            }
             _ => 0.0,
         }
     };
@@ -139,7 +142,7 @@ pub(super) fn compressed(x: &Features<'_>, knees: &[f64]) -> Selection {
     fn dense<T: Real>(x: &Features<'_>, knees: &[f64]) -> Array2<T> {
         let mut copy = Array2::default((x.rows(), x.columns()));
         let rows = copy.as_slice_mut().unwrap_or_default().par_chunks_mut(x.columns());
-        rows.enumerate().with_min_len(BLOCK).for_each(|(row, copy)| {
+        rows.enumerate().with_min_len(ROWS_PER_TASK).for_each(|(row, copy)| {
             x.for_each_non_zero(row, |column, value| {
                 copy[column] = T::of(compress(value, knees[column]))
             });

@@ -5,6 +5,12 @@ use crate::solver::Space;
 
 /// How far C may move from where it is expected, in half decades.
 const FARTHEST_STEP: i32 = 12;
+/// How much further it may rise to free columns in small units.
+const FARTHEST_FOR_UNITS: f64 = 40.0;
+/// The first guess lies within so many half decades of 1, which keeps every step finite.
+const FARTHEST_GUESS: f64 = 180.0;
+/// No column counts for more than so many median ones, or one in huge units would stifle the others.
+const LARGEST_VARIANCE: f64 = 20.0;
 
 /// Half decades of C, numbered from a first guess.
 #[derive(Clone, Copy, Debug)]
@@ -31,21 +37,20 @@ impl Grid {
         if variances.is_empty() {
             return Self::fixed(1.0);
         }
-        // Capped, so that one column in huge units does not stifle the others.
-        let cap = 20.0 * lower_median(&mut variances);
+        let cap = LARGEST_VARIANCE * lower_median(&mut variances);
         let row_variance: f64 = variances.iter().map(|variance| variance.min(cap)).sum();
         let for_l2 = 0.5 / row_variance;
         // An L1 penalty of 1/C just silences a column whose gradient is noise.
         let for_l1 = (variances.len() as f64 / (row_variance * evidence.observations)).sqrt()
             / evidence.slope;
         let c = evidence.per_weight * ((1.0 - l1_ratio) * for_l2 + l1_ratio * for_l1);
-        let first = 10f64.powf(half_decades(c).clamp(-180.0, 180.0) / 2.0);
+        let first = 10f64.powf(half_decades(c).clamp(-FARTHEST_GUESS, FARTHEST_GUESS) / 2.0);
 
         let natural = Scaling::Auto.scales(moments).unwrap_or_else(|_| scales.to_vec());
         let mut units: Vec<f64> =
             varying().map(|column| natural[column] / scales[column]).collect();
         let ratio = lower_median(&mut units) / units.iter().copied().fold(f64::INFINITY, f64::min);
-        let smallest_units = half_decades(ratio * ratio).min(40.0) as i32;
+        let smallest_units = half_decades(ratio * ratio).min(FARTHEST_FOR_UNITS) as i32;
         Self { first, range: (-FARTHEST_STEP, smallest_units + FARTHEST_STEP), smallest_units }
     }
 

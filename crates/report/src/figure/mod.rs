@@ -31,6 +31,7 @@ const KEY_WIDTH: usize = 28;
 const FILE_WIDTH: usize = 640;
 const FILE_PADDING: usize = 16;
 const FILE_LINE_HEIGHT: usize = 20;
+const FILE_LINE_CHARACTERS: usize = 76;
 
 /// A finished [`Plot`] or [`Bars`].
 #[derive(Clone, Debug)]
@@ -69,7 +70,7 @@ impl Figure {
         let (mut x, mut y) = (0, area_top + self.height + bottom + 4);
         let mut legend = Vec::new();
         for key in &self.legend {
-            let name = shortened(&key.name, 76);
+            let name = shortened(&key.name, FILE_LINE_CHARACTERS);
             let width = KEY_WIDTH + 20 + CHARACTER_WIDTH * name.chars().count();
             if x > 0 && x + width > inner_width {
                 (x, y) = (0, y + FILE_LINE_HEIGHT);
@@ -90,7 +91,7 @@ impl Figure {
                 title { (self.title) }
                 rect width="100%" height="100%" rx="6" fill="#fff" {}
                 text x=(FILE_PADDING) y=(FILE_PADDING + 10) font-size="14" font-weight="600" {
-                    (shortened(&self.title, 76))
+                    (shortened(&self.title, FILE_LINE_CHARACTERS))
                 }
                 svg x=(FILE_PADDING + left) y=(area_top) width=(inner_width - left - right)
                     height=(self.height) overflow="visible" { (self.drawing) }

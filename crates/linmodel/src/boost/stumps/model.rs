@@ -10,6 +10,8 @@ use crate::error::{Error, expect_count};
 use crate::estimator::Scorer;
 use crate::linalg::Features;
 
+const ROWS_PER_TASK: usize = 256;
+
 /// One round's addition to a score.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stump {
@@ -172,7 +174,7 @@ impl Scorer for Stumps {
 
         let outputs = self.intercepts.len();
         let mut scores = self.intercepts.repeat(x.rows());
-        let rows = scores.par_chunks_mut(outputs).enumerate().with_min_len(256);
+        let rows = scores.par_chunks_mut(outputs).enumerate().with_min_len(ROWS_PER_TASK);
         let all_finite = rows.all(|(row, scores)| {
             let mut finite = true;
             x.for_each_non_zero(row, |column, value| {

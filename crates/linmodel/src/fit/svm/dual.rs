@@ -24,6 +24,13 @@ const STAGE_PROGRESS: f64 = 0.1;
 const SHRINKING: f64 = 0.3;
 /// A stage visits at most this many times as many rows as there are.
 const STAGE_PASSES: usize = 10;
+/// The first stage makes a few passes over one row in so many. That shows where the margin lies, and
+/// spares most rows of an easy problem a visit.
+const FIRST_STAGE_ONE_IN: usize = 8;
+const FIRST_STAGE_PASSES: usize = 2;
+/// Rows that must be copied to be read in any order are taken one in so many, which bounds the memory.
+const COPIED_ONE_IN: usize = 2;
+const FEWEST_ROWS_IN_A_STAGE: usize = 512;
 const PREFETCH_ROWS: usize = 4;
 
 /// What the problems of all classes share.
@@ -154,43 +161,36 @@ impl<'a> Dual<'a> {
         chosen.retain(|&row| violation(row) > 0.0 || self.variables[row].gradient.abs() < goal);
         chosen.shuffle(&mut self.random);
         let first = self.visits == 0;
-        // A sample shows where the margin lies, and spares most rows of an easy problem a visit.
-        let most = if first {
-            x.rows() / 8
-        } else if Rows::new(x).is_none() {
-            x.rows() / 2
-        } else {
-            x.rows()
+        let one_in = match Rows::new(x) {
+            _ if first => FIRST_STAGE_ONE_IN,
+            None => COPIED_ONE_IN,
+            Some(_) => 1,
         };
-        chosen.truncate(most.max(512));
-        let cost_model = if first { 2 * chosen.len() } else { STAGE_PASSES * x.rows() };
+        chosen.truncate((x.rows() / one_in).max(FEWEST_ROWS_IN_A_STAGE));
+        let budget =
+            if first { FIRST_STAGE_PASSES * chosen.len() } else { STAGE_PASSES * x.rows() };
 
         if let Some(rows) = Rows::new(x) {
-            self.descend(
-                rows,
-                chosen.into_iter().map(|row| (row, row)).collect(),
-                worst,
-                cost_model,
-            );
+            self.descend(rows, chosen.into_iter().map(|row| (row, row)).collect(), worst, budget);
         } else {
             chosen.sort_unstable();
             let copy = Selection::new(&x, &chosen);
             if let Some(rows) = Rows::new(copy.features()?) {
-                self.descend(rows, chosen.into_iter().enumerate().collect(), worst, cost_model);
+                self.descend(rows, chosen.into_iter().enumerate().collect(), worst, budget);
             }
         }
         Ok(())
     }
 
-    /// `active` pairs a row of `rows` with the number of its variable.
+    /// `active` pairs a row of `rows` with the number of its variable. `budget` counts visits.
     fn descend(
         &mut self,
         rows: Rows,
         mut active: Vec<(usize, usize)>,
         mut worst: f64,
-        cost_model: usize,
+        budget: usize,
     ) {
-        let (goal, last_visit) = (STAGE_PROGRESS * worst, self.visits + cost_model);
+        let (goal, last_visit) = (STAGE_PROGRESS * worst, self.visits + budget);
         while worst > goal && !active.is_empty() && self.visits < last_visit {
             active.shuffle(&mut self.random);
             self.visits += active.len();
@@ -253,8 +253,8 @@ impl<'a> Dual<'a> {
         let mut totals = [0.0; 2];
         let side = |variable: &Variable| usize::from(variable.sign > 0.0);
         self.variables.iter().for_each(|variable| totals[side(variable)] += variable.multiplier);
-        let is_free = self.geometry.augmentation == 0.0;
-        let shares = totals.map(|total| match is_free || total == 0.0 {
+        let is_unconstrained = self.geometry.augmentation == 0.0;
+        let shares = totals.map(|total| match is_unconstrained || total == 0.0 {
             true => 1.0,
             false => totals[0].min(totals[1]) / total,
         });
