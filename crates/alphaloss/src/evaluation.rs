@@ -116,18 +116,17 @@ impl Evaluation {
         let counts: Vec<Vec<f64>> =
             confusion.counts().rows().into_iter().map(|row| row.to_vec()).collect();
         let total = confusion.counts().sum();
-        let per_class =
-            classes.iter().zip(&counts).enumerate().map(|(id, (class, row))| ClassMeasures {
+        let per_class = classes.iter().zip(&counts).enumerate().map(|(id, (class, row))| {
+            let (rows, precision) = (row.iter().sum::<f64>(), confusion.precision(id));
+            ClassMeasures {
                 class: class.clone(),
-                rows: row.iter().sum(),
-                precision: confusion.precision(id),
+                rows,
+                precision,
                 recall: confusion.recall(id),
                 f1: confusion.f1(id),
-                lift: confusion
-                    .precision(id)
-                    .map(|precision| precision * total / row.iter().sum::<f64>())
-                    .filter(|lift| lift.is_finite()),
-            });
+                lift: precision.map(|share| share * total / rows).filter(|lift| lift.is_finite()),
+            }
+        });
         Self::Classifier(ClassifierMeasures {
             accuracy: confusion.accuracy(),
             balanced_accuracy: confusion.balanced_accuracy(),

@@ -2,6 +2,7 @@
 
 mod explain;
 mod file;
+mod layout;
 mod odds;
 mod predict;
 mod predictor;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use explain::{Contribution, Explainer, Explanation};
 pub use file::FORMAT_VERSION;
+pub(crate) use layout::columns_of;
 pub use odds::{OddsCaveat, OddsRatio, OddsRatios};
 pub use predictor::Predictor;
 pub use training::{Effect, Training};
@@ -86,7 +88,7 @@ impl Model {
         &self.0.encoding
     }
 
-    /// The weights or stumps.
+    /// The weights, stumps or trees.
     pub fn predictor(&self) -> &Predictor {
         &self.0.predictor
     }

@@ -8,6 +8,7 @@ use linmodel::metrics::logistic_standard_errors;
 use linmodel::{Estimate, Features, LinkForm};
 use serde::Serialize;
 
+use super::layout::columns_of;
 use super::{Model, Predictor, Training};
 use crate::{Choice, Error, Loss, Result};
 
@@ -121,18 +122,19 @@ impl Model {
         };
         let Training { loss, alpha, .. } = self.training();
         let is_logistic = *loss == Some(Loss::Logistic) || *alpha == Some(Choice::Fixed(1.0));
-        let is_text = |column: &datasets::encoding::Column| matches!(column.rule, Rule::Words(_));
-        match (link.form(), self.encoding().inputs()) {
-            (LinkForm::Softmax { mixing: Some(_), .. }, _) => Err(
+        let has_text =
+            columns_of(self.encoding()).any(|(column, _)| matches!(column.rule, Rule::Words(_)));
+        match link.form() {
+            LinkForm::Softmax { mixing: Some(_), .. } => Err(
                 "the link allows for flipped labels, so a feature changes the odds by a different factor in each row",
             ),
             _ if !is_logistic => Err(
                 "the weights were not fitted by log-loss, so exp(weight) is not a change in the odds",
             ),
-            (form, _) if !matches!(form, LinkForm::Softmax { scale: 1.0, .. }) => Err(
+            form if !matches!(form, LinkForm::Softmax { scale: 1.0, .. }) => Err(
                 "calibration reshaped the scores, so exp(weight) misstates the change in the odds",
             ),
-            (_, Inputs::Table { columns, .. }) if columns.iter().any(is_text) => {
+            _ if has_text => {
                 Err("the words of a text are weighed against each other, so they have no unit")
             }
             _ if linear.weights.ncols() > MOST_RATIOS => Err("it has over a thousand features"),
@@ -149,19 +151,17 @@ impl Training {
 
 /// Each feature that has a ratio, with the level that it is set against if it is one of a category.
 fn contrasts(encoding: &Encoding) -> Vec<(usize, Option<usize>)> {
-    let Inputs::Table { columns, .. } = encoding.inputs() else {
+    if let Inputs::Indices(_) = encoding.inputs() {
         return (0..encoding.features()).map(|feature| (feature, None)).collect();
-    };
-    let (mut contrasts, mut first) = (Vec::new(), 0);
-    for column in columns {
+    }
+    let mut contrasts = Vec::new();
+    for (column, features) in columns_of(encoding) {
         let against = match &column.rule {
             // The level of gaps is a poor thing to compare with.
             Rule::Category(levels) => levels.values().iter().position(|level| !level.is_empty()),
             _ => None,
         };
-        let (features, against) =
-            (first..first + column.rule.features(), against.map(|level| first + level));
-        first = features.end;
+        let against = against.map(|level| features.start + level);
         contrasts
             .extend(features.filter(|&each| Some(each) != against).map(|each| (each, against)));
     }

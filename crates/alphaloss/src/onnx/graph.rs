@@ -1,5 +1,7 @@
 //! Builds an ONNX graph, one operator at a time.
 
+use std::collections::{BTreeMap, HashSet};
+
 use ndarray::{ArrayView, Dimension};
 use prost::Message;
 
@@ -17,7 +19,7 @@ pub type Value = String;
 #[derive(Default)]
 pub struct Graph {
     proto: proto::Graph,
-    names: std::collections::HashSet<String>,
+    names: HashSet<String>,
 }
 
 impl Graph {
@@ -36,11 +38,8 @@ impl Graph {
     }
 
     pub fn numbers<D: Dimension>(&mut self, array: ArrayView<'_, f64, D>) -> Value {
-        self.constant(
-            Element::Double,
-            array.shape(),
-            Tensor { double_data: array.iter().copied().collect(), ..Tensor::default() },
-        )
+        let data = Tensor { double_data: array.iter().copied().collect(), ..Tensor::default() };
+        self.constant(Element::Double, array.shape(), data)
     }
 
     pub fn list(&mut self, numbers: &[f64]) -> Value {
@@ -49,19 +48,13 @@ impl Graph {
 
     pub fn indices(&mut self, indices: impl IntoIterator<Item = usize>) -> Value {
         let int64_data: Vec<i64> = indices.into_iter().map(|index| index as i64).collect();
-        self.constant(
-            Element::Int64,
-            &[int64_data.len()],
-            Tensor { int64_data, ..Tensor::default() },
-        )
+        let shape = [int64_data.len()];
+        self.constant(Element::Int64, &shape, Tensor { int64_data, ..Tensor::default() })
     }
 
     pub fn texts(&mut self, texts: &[String]) -> Value {
-        self.constant(
-            Element::Text,
-            &[texts.len()],
-            Tensor { string_data: texts.to_vec(), ..Tensor::default() },
-        )
+        let data = Tensor { string_data: texts.to_vec(), ..Tensor::default() };
+        self.constant(Element::Text, &[texts.len()], data)
     }
 
     pub fn apply(&mut self, operator: &str, inputs: &[&Value]) -> Value {
@@ -105,18 +98,17 @@ impl Graph {
         self.apply_with("Cast", &[value], &[("to", to as i64)])
     }
 
-    /// The number that `pairs` gives each text, or `otherwise`.
+    /// The number that `table` gives each text, or `otherwise`.
     pub fn look_up(
         &mut self,
         texts: &Value,
-        pairs: impl IntoIterator<Item = (String, i64)>,
-        otherwise: i64,
+        table: BTreeMap<String, usize>,
+        otherwise: usize,
     ) -> Value {
-        let (keys, values): (Vec<String>, Vec<i64>) = pairs.into_iter().unzip();
         let attributes = vec![
-            Attribute::texts("keys_strings", keys),
-            Attribute::integers("values_int64s", values.into_iter().map(|value| value as usize)),
-            Attribute::integer("default_int64", otherwise),
+            Attribute::texts("keys_strings", table.keys().cloned()),
+            Attribute::integers("values_int64s", table.into_values()),
+            Attribute::integer("default_int64", otherwise as i64),
         ];
         self.apply_ml("LabelEncoder", texts, attributes)
     }

@@ -7,6 +7,7 @@ use datasets::encoding::{Column, Inputs, Levels, MISSING_MARKS, Missing, Rule};
 
 use super::graph::{Graph, Value};
 use super::proto::Element;
+use crate::model::columns_of;
 use crate::{Error, Result};
 
 /// Tensors that stand for the features.
@@ -38,19 +39,11 @@ pub fn declare(graph: &mut Graph, encoding: &Encoding) -> Result<Sources> {
         .map(|(column, element)| graph.input(&column.name, element, width_of(column)))
         .collect();
 
-    let mut first = 0;
-    for (index, column) in columns.iter().enumerate() {
-        let features = first..first + column.rule.features();
-        first = features.end;
+    for (index, (column, features)) in columns_of(encoding).enumerate() {
         if let Rule::Category(levels) = &column.rule {
-            sources.categories.push((
-                graph.look_up(
-                    &inputs[index],
-                    spellings(levels, encoding.missing_codes(column)),
-                    features.len() as i64,
-                ),
-                features,
-            ));
+            let known = spellings(levels, encoding.missing_codes(column));
+            let level = graph.look_up(&inputs[index], known, features.len());
+            sources.categories.push((level, features));
         } else {
             numeric.extend(Number::each_of(column, features.start, encoding));
             numeric_inputs.extend(inputs.get(index));
@@ -58,20 +51,12 @@ pub fn declare(graph: &mut Graph, encoding: &Encoding) -> Result<Sources> {
     }
 
     if one_matrix {
-        let labels: Vec<usize> = encoding
-            .label()
-            .into_iter()
-            .chain(encoding.query())
-            .map(|field| field.position)
-            .collect();
+        let fields = encoding.label().into_iter().chain(encoding.query());
+        let labels: Vec<usize> = fields.map(|field| field.position).collect();
         let kept: Vec<usize> = (1..=*width).filter(|position| !labels.contains(position)).collect();
         let matrix = graph.input("features", Element::Double, kept.len());
-        let used = graph.columns(
-            &matrix,
-            columns
-                .iter()
-                .map(|column| kept.partition_point(|&position| position < column.position)),
-        );
+        let place = |column: &Column| kept.partition_point(|&position| position < column.position);
+        let used = graph.columns(&matrix, columns.iter().map(place));
         fill_gaps(graph, &used, &numeric, &mut sources);
     } else if !numeric.is_empty() {
         let joined = graph.apply_with("Concat", &numeric_inputs, &[("axis", 1)]);
@@ -116,12 +101,7 @@ impl Number {
             return fills.iter().enumerate().map(number).collect();
         }
         let codes = encoding.missing_codes(column).filter_map(|code| code.parse().ok()).collect();
-        column
-            .rule
-            .missing()
-            .map(|missing| Self { feature: first, missing, codes })
-            .into_iter()
-            .collect()
+        Vec::from_iter(column.rule.missing().map(|missing| Self { feature: first, missing, codes }))
     }
 }
 
@@ -152,7 +132,7 @@ fn fill_gaps(graph: &mut Graph, raw: &Value, numbers: &[Number], sources: &mut S
 fn spellings<'a>(
     levels: &Levels,
     missing_codes: impl Iterator<Item = &'a str>,
-) -> BTreeMap<String, i64> {
+) -> BTreeMap<String, usize> {
     let cased = levels.values().iter().flat_map(|value| {
         let lower = value.to_lowercase();
         let title = lower.split_inclusive([' ', '-']).map(capitalised).collect();
@@ -163,14 +143,14 @@ fn spellings<'a>(
     });
     let known = ended
         .chain(MISSING_MARKS.map(String::from))
-        .filter_map(|text| Some((i64::from(levels.find(&text)?), text)));
+        .filter_map(|text| Some((levels.find(&text)?, text)));
     // Python's runtime passes None as this text. A level that is spelt just so keeps it.
     let none = levels.find("").filter(|_| !levels.values().iter().any(|value| value == "None"));
     known
-        .chain(none.map(|gap| (gap.into(), "None".into())))
-        .chain(missing_codes.filter_map(|code| Some((levels.find("")?.into(), code.into()))))
+        .chain(none.map(|gap| (gap, "None".into())))
+        .chain(missing_codes.filter_map(|code| Some((levels.find("")?, code.into()))))
         .flat_map(|(level, text)| {
-            [format!(" {text}"), format!("{text} "), text].map(|padded| (padded, level))
+            [format!(" {text}"), format!("{text} "), text].map(|padded| (padded, level as usize))
         })
         .collect()
 }

@@ -9,39 +9,31 @@ const MOST: usize = 20;
 
 pub(super) fn of_linear(model: &LinearModel, deviations: &[f64]) -> Vec<Effect> {
     let many_classes = model.weights.nrows() > 1;
-    strongest(model.weights.columns().into_iter().zip(deviations).enumerate().filter_map(
-        |(feature, (weights, deviation))| {
-            let (class, weight) =
-                weights.iter().enumerate().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
-            Some(Effect {
-                feature,
-                effect: weight * deviation,
-                class: many_classes.then_some(class),
-            })
-        },
-    ))
+    let effect = |(feature, deviation): (usize, &f64)| {
+        let weights = model.weights.column(feature).into_iter().enumerate();
+        let (class, weight) = weights.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
+        Some(Effect { feature, effect: weight * deviation, class: many_classes.then_some(class) })
+    };
+    strongest(deviations.iter().enumerate().filter_map(effect))
 }
 
 pub(super) fn of_stumps(stumps: &Stumps) -> Vec<Effect> {
-    strongest(stumps.steps().iter().map(|steps| Effect {
-        feature: steps.column,
-        effect: steps.range(),
-        class: None,
-    }))
+    strongest(stumps.steps().iter().map(|steps| classless(steps.column, steps.range())))
 }
 
 pub(super) fn of_trees(trees: &Trees) -> Vec<Effect> {
-    strongest(trees.variables().iter().zip(trees.importances()).map(|(variable, &share)| Effect {
-        feature: variable.column(),
-        effect: share.into(),
-        class: None,
-    }))
+    let shares = trees.variables().iter().zip(trees.importances());
+    strongest(shares.map(|(variable, &share)| classless(variable.column(), share.into())))
 }
 
 pub(super) fn of_ranker(weights: &[f64], strengths: &[f64]) -> Vec<Effect> {
     let effects =
         weights.iter().zip(strengths).map(|(&weight, strength)| strength.copysign(weight));
-    strongest(effects.enumerate().map(|(feature, effect)| Effect { feature, effect, class: None }))
+    strongest(effects.enumerate().map(|(feature, effect)| classless(feature, effect)))
+}
+
+fn classless(feature: usize, effect: f64) -> Effect {
+    Effect { feature, effect, class: None }
 }
 
 fn strongest(effects: impl Iterator<Item = Effect>) -> Vec<Effect> {

@@ -34,14 +34,8 @@ pub(super) fn fit(job: &Job, grades: &[f64]) -> Result<Outcome> {
         progress,
     };
     let fit = trainer.fit(x, grades, &queries)?;
-    outcome(
-        job,
-        grades,
-        &queries,
-        effects::of_ranker(fit.model.scorer.weights(), &fit.strengths),
-        fit,
-        Predictor::Ranker,
-    )
+    let strongest = effects::of_ranker(fit.model.scorer.weights(), &fit.strengths);
+    outcome(job, grades, &queries, strongest, fit, Predictor::Ranker)
 }
 
 fn outcome<M>(
@@ -54,12 +48,8 @@ fn outcome<M>(
 ) -> Result<Outcome> {
     let chosen = Chosen { alpha: fit.alpha, c: fit.c, rounds: fit.rounds };
     let measures = fit.out_of_fold.as_ref().map(|found| {
-        Evaluation::of_ranker(
-            grades,
-            &found.values(),
-            found.queries.as_ref().unwrap_or(queries),
-            &[],
-        )
+        let queries = found.queries.as_ref().unwrap_or(queries);
+        Evaluation::of_ranker(grades, &found.values(), queries, &[])
     });
     let summary = Summary {
         solver: fit.summary,

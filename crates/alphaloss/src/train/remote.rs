@@ -22,7 +22,7 @@ pub fn train_remote(
     if (remote.means().len(), remote.classes()) != (encoding.features(), encoding.classes().len()) {
         return Err(Error::Mismatch("it has another number of features or classes"));
     }
-    let doubt = warnings::of_data(&encoding, options)?;
+    let warning = warnings::of_data(&encoding, options)?;
     let job = Job { encoding: &encoding, examples: remote, options, progress };
     let mut fit = job.classifier()?.fit_remote(remote)?;
     let validation = fit.validation.take();
@@ -34,7 +34,7 @@ pub fn train_remote(
     });
     outcome.means = means::of_dense_features(&encoding, outcome.means, false);
     let mut fit = outcome.into_fit(encoding, options, remote.rows());
-    fit.warnings.extend(doubt);
+    fit.warnings.extend(warning);
     Ok((fit, auditor))
 }
 

@@ -6,11 +6,12 @@
 use std::cmp::Reverse;
 
 use alpha_loss::Logistic;
-use datasets::encoding::{Inputs, Rule};
+use datasets::encoding::Rule;
 use datasets::{Dataset, Terms, TextView};
 use linmodel::{Folds, Labels, Target, Trainer};
 
 use super::scaling_of;
+use crate::model::columns_of;
 use crate::{Choice, Examples, ModelKind, Options, Result, features};
 
 /// Fewer rows cannot show a gain, and more would cost too much to try.
@@ -86,10 +87,8 @@ impl Examples<'_> {
 }
 
 fn has_words(data: &Dataset) -> bool {
-    let Inputs::Table { columns, .. } = data.encoding.inputs() else { return false };
-    columns
-        .iter()
-        .any(|column| matches!(&column.rule, Rule::Words(terms) if terms.kind() == Terms::Words))
+    let mut rules = columns_of(&data.encoding).map(|(column, _)| &column.rule);
+    rules.any(|rule| matches!(rule, Rule::Words(terms) if terms.kind() == Terms::Words))
 }
 
 /// Evenly spaced rows of the commonest classes, and the rank of each one's class.

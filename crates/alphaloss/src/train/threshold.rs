@@ -24,11 +24,11 @@ fn out_of_fold_points(fit: &Fit, labels: &Labels<'_>) -> Result<Vec<OperatingPoi
     let Some(held_out) = &fit.out_of_fold else { return Ok(Vec::new()) };
     let probabilities = fit.model.link()?.probabilities(held_out.scores.view())?;
     let (positive, weights) = (probabilities.column(1), held_out.weights.as_deref());
-    let Some(doubts) = fit.issues.as_ref().filter(|_| fit.model.training().denoise) else {
+    let Some(issues) = fit.issues.as_ref().filter(|_| fit.model.training().denoise) else {
         return Ok(operating_points(&held_out.held_out(labels)?, positive)?);
     };
     // The decisions are about the true classes, so each row counts for both by their chances.
-    let (given, p_wrong) = (labels.ids().iter(), doubts.p_wrong.iter());
+    let (given, p_wrong) = (labels.ids().iter(), issues.p_wrong.iter());
     let ids: Vec<u32> = given.clone().copied().chain(given.map(|id| 1 - id)).collect();
     let chances = p_wrong.clone().map(|wrong| 1.0 - wrong).chain(p_wrong.copied());
     let weight = |row: usize| weights.map_or(1.0, |weights| weights[row % weights.len()]);

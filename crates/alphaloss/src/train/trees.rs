@@ -1,10 +1,13 @@
 //! Boosted trees, alone or against a linear model.
 
+use std::ops::Range;
+
 use datasets::Encoding;
-use datasets::encoding::{Inputs, Rule};
+use datasets::encoding::{Column, Rule};
 use linmodel::boost::{ColumnGroup, TreeClassifier, TreeRegressor, TreeSettings};
 
 use super::{Job, Outcome};
+use crate::model::columns_of;
 use crate::{Options, Result};
 
 impl<'data> Job<'data> {
@@ -52,18 +55,14 @@ impl<'data> Job<'data> {
 
 /// The features that the encoding made of one category, or of one number with missing values.
 fn groups(encoding: &Encoding) -> Vec<ColumnGroup> {
-    let Inputs::Table { columns, .. } = encoding.inputs() else { return Vec::new() };
-    let (mut groups, mut first) = (Vec::new(), 0);
-    for column in columns {
-        let end = first + column.rule.features();
-        if let Rule::Category(_) = column.rule {
-            groups.push(ColumnGroup::Category(first..end));
-        } else if column.rule.missing().is_some_and(|missing| missing.indicator) {
-            groups.push(ColumnGroup::WithMissing { column: first, indicator: end - 1 });
-        }
-        first = end;
-    }
-    groups
+    let group = |(column, features): (&Column, Range<usize>)| match column.rule {
+        Rule::Category(_) => Some(ColumnGroup::Category(features)),
+        _ => column.rule.missing()?.indicator.then(|| ColumnGroup::WithMissing {
+            column: features.start,
+            indicator: features.end - 1,
+        }),
+    };
+    columns_of(encoding).filter_map(group).collect()
 }
 
 impl Outcome {
