@@ -45,31 +45,22 @@ pub fn audit(
         };
         let unchecked = vec![None; labels.ids().len()];
         let checked = labels.checked().unwrap_or(&unchecked);
-        let judge = |evidence: Evidence<'_>| {
+        let audit = |evidence: Evidence<'_>| {
             let warnings = evidence.fit().map(|fit| fit.warnings.clone()).unwrap_or_default();
             Ok((evidence.audit(checked)?, warnings))
         };
+        let seed = options.seed;
         let ((reviewed, found), notes) = match (&source, probabilities) {
             (None, None) => return Err(invalid("an audit needs features or probabilities".into())),
-            (None, Some(table)) => (
-                judge(Evidence::from_probabilities(labels, table, None, options.seed)?)?,
-                Vec::new(),
-            ),
+            (None, Some(table)) => {
+                (audit(Evidence::from_probabilities(labels, table, None, seed)?)?, Vec::new())
+            }
             (Some(source), _) => {
                 rows.with_examples(source, roles, None, |encoding, examples| {
-                    judge(match probabilities {
-                        Some(table) => Evidence::from_probabilities(
-                            labels,
-                            table,
-                            Some(examples.features),
-                            options.seed,
-                        )?,
-                        None => Evidence::from_models(
-                            &encoding,
-                            examples,
-                            &options,
-                            interrupt.progress(),
-                        )?,
+                    let (x, progress) = (examples.features, interrupt.progress());
+                    audit(match probabilities {
+                        Some(table) => Evidence::from_probabilities(labels, table, Some(x), seed)?,
+                        None => Evidence::from_models(&encoding, examples, &options, progress)?,
                     })
                 })?
             }

@@ -4,9 +4,9 @@ use std::sync::mpsc;
 
 use alphaloss::Options;
 use datasets::Encoding;
-use linmodel::Folds;
-use linmodel::Labels;
+use linmodel::Error::Cancelled;
 use linmodel::remote::{Partition, Remote, Request, Response};
+use linmodel::{Folds, Labels};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -33,9 +33,9 @@ pub fn check_partitioned(options: &str) -> Result<()> {
     Ok(parse_options(options)?.check_remote()?)
 }
 
-/// Fits the rows that `ask` reaches, and gives the judge of their labels if it cross-validated.
+/// Fits the rows that `ask` reaches, and gives the auditor of their labels if it cross-validated.
 ///
-/// `ask` takes a question to every partition and returns their answers, or sums of them. It runs on
+/// `ask` takes a request to every partition and returns their answers, or sums of them. It runs on
 /// this thread, where Ctrl-C and Dask's settings reach it.
 #[pyfunction]
 pub fn train_partitions(
@@ -56,9 +56,9 @@ pub fn train_partitions(
         };
         Ok(alphaloss::train_remote(encoding.with_classes(classes)?, &remote, &options, None)?)
     };
-    let round = |question: &Request| {
-        let question = rmp_serde::to_vec_named(question)?;
-        sum(&Python::attach(|py| ask.bind(py).call1((question,))?.extract::<Vec<PyBackedBytes>>())?)
+    let round = |request: &Request| {
+        let request = rmp_serde::to_vec_named(request)?;
+        sum(&Python::attach(|py| ask.bind(py).call1((request,))?.extract::<Vec<PyBackedBytes>>())?)
     };
 
     // The solver's thread waits for each round, so no other job may need its pool.
@@ -66,27 +66,24 @@ pub fn train_partitions(
     let mut outcome = None;
     py.detach(|| {
         pool.in_place_scope(|scope| {
-            let (sender, questions) = mpsc::channel::<(Request, mpsc::Sender<Response>)>();
+            let (sender, requests) = mpsc::channel::<(Request, mpsc::Sender<Response>)>();
             let outcome = &mut outcome;
             scope.spawn(move |_| {
-                *outcome = Some(fit(&|question| {
+                *outcome = Some(fit(&|request| {
                     let (reply, answer) = mpsc::channel();
-                    let answer = sender
-                        .send((question.clone(), reply))
-                        .ok()
-                        .and_then(|()| answer.recv().ok());
-                    answer.ok_or(linmodel::Error::Cancelled)
+                    sender.send((request.clone(), reply)).map_err(|_| Cancelled)?;
+                    answer.recv().map_err(|_| Cancelled)
                 }));
             });
             // A failed round drops its channel, which cancels the fit.
-            questions.into_iter().try_for_each(|(question, reply)| -> Result<()> {
-                Ok(reply.send(round(&question)?)?)
+            requests.into_iter().try_for_each(|(request, reply)| -> Result<()> {
+                Ok(reply.send(round(&request)?)?)
             })
         })
     })?;
-    let (fit, judge) = outcome.expect("the scope waits for its job")?;
-    let judge = judge.as_ref().map(rmp_serde::to_vec_named).transpose()?;
-    Ok((Trained::new(py, fit, &[])?, judge))
+    let (fit, auditor) = outcome.expect("the scope waits for its job")?;
+    let auditor = auditor.as_ref().map(rmp_serde::to_vec_named).transpose()?;
+    Ok((Trained::new(py, fit, &[])?, auditor))
 }
 
 /// The folds of one partition's rows. `before` and `totals` count each class's weighted rows.
@@ -99,21 +96,21 @@ pub fn partition_folds<'py>(
     options: &str,
 ) -> Result<Bound<'py, PyArray1<u8>>> {
     let Options { folds: count, seed, .. } = parse_options(options)?;
-    let truth = Labels::new(ids.as_slice()?, totals.len(), slice(&weights)?)?;
+    let labels = Labels::new(ids.as_slice()?, totals.len(), slice(&weights)?)?;
     let folds = Folds { count, seed, ..Folds::default() };
-    Ok(ids.py().detach(|| folds.assign_part(&truth, &before, &totals))?.into_pyarray(ids.py()))
+    Ok(ids.py().detach(|| folds.assign_part(&labels, &before, &totals))?.into_pyarray(ids.py()))
 }
 
 /// One partition's answer.
 #[pyfunction]
 pub fn answer(
     py: Python<'_>,
-    question: &[u8],
+    request: &[u8],
     x: Matrix<'_>,
     labels: LabelArrays<'_>,
 ) -> Result<Vec<u8>> {
     on_partition(py, &x, &labels, |partition| {
-        Ok(rmp_serde::to_vec_named(&partition.answer(&rmp_serde::from_slice(question)?)?)?)
+        Ok(rmp_serde::to_vec_named(&partition.answer(&rmp_serde::from_slice(request)?)?)?)
     })
 }
 
@@ -127,12 +124,12 @@ pub fn sum_answers(py: Python<'_>, answers: Vec<PyBackedBytes>) -> Result<Vec<u8
 #[pyfunction]
 pub fn partition_doubts(
     py: Python<'_>,
-    judge: &[u8],
+    auditor: &[u8],
     x: Matrix<'_>,
     labels: LabelArrays<'_>,
 ) -> Result<DoubtArrays> {
     let doubts = on_partition(py, &x, &labels, |partition| {
-        Ok(partition.doubts(&rmp_serde::from_slice(judge)?)?)
+        Ok(partition.doubts(&rmp_serde::from_slice(auditor)?)?)
     })?;
     Ok(doubt_arrays(py, doubts))
 }

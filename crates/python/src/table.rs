@@ -117,9 +117,9 @@ impl Cells<'_> {
             }
             Self::Arrow { arrow: Chunks { field, arrays } } => {
                 let mut series = Series::from_arrow(field, &arrays[0]);
-                arrays[1..]
-                    .iter()
-                    .for_each(|array| series.append(Series::from_arrow(field, array)));
+                for array in &arrays[1..] {
+                    series.append(Series::from_arrow(field, array));
+                }
                 series
             }
             Self::Integers { integers, gaps } => {

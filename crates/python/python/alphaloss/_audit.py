@@ -49,11 +49,11 @@ def audit(
     >>> low <= 10 <= high
     True
     """
-    judge = _judge(parameters | {"random_state": random_state})
+    classifier = _classifier(parameters | {"random_state": random_state})
     if _inputs.is_dask(X):
         if pred_probs is not None:
             raise ValueError("pred_probs cannot be used on Dask; pass None or X.compute() as X")
-        found = judge._fit(X, y, sample_weight, groups, checked, audit=True).audit_
+        found = classifier._fit(X, y, sample_weight, groups, checked, audit=True).audit_
         assert found is not None, "a fit that cannot cross-validate fails"
         return found
     if X is None and pred_probs is None:
@@ -61,20 +61,22 @@ def audit(
 
     indexed = y if X is None else X
     _inputs.check_indexes(indexed, pred_probs=pred_probs)
-    classes, ids, rows = judge._rows(indexed, y, sample_weight, groups, checked)
+    classes, ids, rows = classifier._rows(indexed, y, sample_weight, groups, checked)
     chances = None if pred_probs is None else _probabilities(pred_probs, classes, len(ids))
     data, _, roles, rows = (
-        (None, None, {}, rows) if X is None else judge._data(X, ids, rows, groups)
+        (None, None, {}, rows) if X is None else classifier._data(X, ids, rows, groups)
     )
-    options = judge._written(judge._shared_options() | {"classify": _labels.are_names(classes)})
-    audited = _core.audit(data, rows, options, roles, _settings.threads(judge.n_jobs), chances)
+    options = classifier._written(
+        classifier._shared_options() | {"classify": _labels.are_names(classes)}
+    )
+    audited = _core.audit(data, rows, options, roles, _settings.threads(classifier.n_jobs), chances)
     warn(audited.warnings)
     p_wrong, suggested, flagged = audited.doubts
     summary, checks = json.loads(audited.summary), json.loads(audited.checks)
     return Audit(p_wrong, classes[suggested], flagged, summary, checks, audited.queue)
 
 
-def _judge(parameters: dict[str, Any]) -> Classifier:
+def _classifier(parameters: dict[str, Any]) -> Classifier:
     """The most general classifier that has all the `parameters`."""
     if parameters.keys() <= AutoClassifier().get_params().keys():
         return AutoClassifier(**parameters)

@@ -35,7 +35,7 @@ class ValueAudit:
 
 
 @dataclass
-class _Judge(Estimator):
+class _Regression(Estimator):
     _takes_nan = True
 
     model: str
@@ -71,15 +71,15 @@ def audit_values(
     >>> audit_values([[row] for row in range(60)], prices).flagged.nonzero()
     (array([7]),)
     """
-    judge = _Judge(model, cv, columns, random_state, n_jobs)
+    regression = _Regression(model, cv, columns, random_state, n_jobs)
     if _inputs.is_dask(X):
         raise TypeError("audit_values needs the rows in memory; pass X.compute()")
     _inputs.check_indexes(X, y=y, sample_weight=sample_weight, groups=groups)
     values = _labels.values(y)
     weights = _inputs.weights(sample_weight, len(values))
     rows = Rows(values, weights, _labels.groups(groups, "groups"))
-    data, _, roles, rows = judge._data(X, values, rows, groups)
+    data, _, roles, rows = regression._data(X, values, rows, groups)
     threads = _settings.threads(n_jobs)
-    issues, warnings = _core.audit_values(data, rows, judge._written({}), roles, threads)
+    issues, warnings = _core.audit_values(data, rows, regression._written({}), roles, threads)
     warn(warnings)
     return ValueAudit(*issues)

@@ -17,13 +17,13 @@ from .blocks import Block
 
 # Answers are summed on the workers, this many at a time, until no more than this many are left.
 FAN_IN = 16
-# A longer question passes between the workers, and not from the scheduler to every task.
+# A longer request passes between the workers, and not from the scheduler to every task.
 LONGEST_INLINE = 100_000
 # Short answers are released about this many at a time.
 MOST_UNRELEASED = 100
 
 
-class Census(NamedTuple):
+class LabelSummary(NamedTuple):
     """What the client learns of one partition's labels."""
 
     rows: int
@@ -46,26 +46,26 @@ class Partitions:
         read = [delayed(_read_labels)(at, _core.VERSION, *part) for at, part in enumerate(parts)]
         self._unreleased: list[Any] = []
         matrices = [part[0] for part in parts]
-        censuses, kept = self._fetch([each[0] for each in read], matrices + read)
+        summaries, kept = self._fetch([each[0] for each in read], matrices + read)
         matrices, labels = kept[: len(parts)], kept[len(parts) :]
 
-        self._filled = [at for at, census in enumerate(censuses) if census.rows]
+        self._filled = [at for at, summary in enumerate(summaries) if summary.rows]
         if not self._filled:
             raise ValueError("there are no rows to learn from")
         self._matrices: list[Block] = [matrices[at] for at in self._filled]
         self._labels: list[Block] = [labels[at] for at in self._filled]
-        self._censuses: list[Census] = [censuses[at] for at in self._filled]
-        self.classes = np.unique(np.concatenate([census.classes for census in self._censuses]))
+        self._summaries: list[LabelSummary] = [summaries[at] for at in self._filled]
+        self.classes = np.unique(np.concatenate([summary.classes for summary in self._summaries]))
         self.traffic = {"partitions": len(self._filled), "rounds": 0, "sent": 0, "returned": 0}
 
     def train(
         self, names: list[str], factors: Array | None, options: str, threads: int | None
     ) -> _core.Trained:
         """Fits, once. `names` and the `factors` on the weights are those of `classes`."""
-        counts = np.zeros((len(self._censuses), len(self.classes)), np.int64)
-        places = [np.searchsorted(self.classes, census.classes) for census in self._censuses]
-        for row, own, census in zip(counts, places, self._censuses, strict=True):
-            row[own] = census.counts
+        counts = np.zeros((len(self._summaries), len(self.classes)), np.int64)
+        places = [np.searchsorted(self.classes, summary.classes) for summary in self._summaries]
+        for row, own, summary in zip(counts, places, self._summaries, strict=True):
+            row[own] = summary.counts
         if factors is not None:
             counts *= factors > 0
         starts, totals = counts.cumsum(axis=0) - counts, counts.sum(axis=0)
@@ -76,24 +76,24 @@ class Partitions:
                 self._filled, self._labels, places, starts, strict=True
             )
         ]
-        trained, self._judge = _core.train_partitions(
+        trained, self._auditor = _core.train_partitions(
             self._ask, names, self.columns, options, threads
         )
         return trained
 
     def doubts(self) -> Any:
         """As `Trained.doubts`, but in persisted Dask arrays, after a fit that cross-validated."""
-        found = self._on_each(_core.partition_doubts, self._judge)
-        lengths = [census.rows for census in self._censuses]
+        found = self._on_each(_core.partition_doubts, self._auditor)
+        lengths = [summary.rows for summary in self._summaries]
         arrays = [
             blocks.joined([each[at] for each in found], lengths, np.empty(0, dtype))
             for at, dtype in enumerate([np.float64, np.uint32, np.bool_])
         ]
         return dask.persist(*arrays)
 
-    def _ask(self, question: bytes) -> list[bytes]:
+    def _ask(self, request: bytes) -> list[bytes]:
         """One round. The order of the sums is fixed, so the workers cannot change the result."""
-        answers = self._on_each(_core.answer, question)
+        answers = self._on_each(_core.answer, request)
         while len(answers) > FAN_IN:
             groups = (answers[at : at + FAN_IN] for at in range(0, len(answers), FAN_IN))
             answers = list(map(delayed(_core.sum_answers), groups))
@@ -103,7 +103,7 @@ class Partitions:
         if len(self._unreleased) > MOST_UNRELEASED or len(found[0]) > LONGEST_INLINE:
             self._unreleased.clear()
         self.traffic["rounds"] += 1
-        self.traffic["sent"] += len(question)
+        self.traffic["sent"] += len(request)
         self.traffic["returned"] += len(found[0])
         return found
 
@@ -170,7 +170,7 @@ def _naming(partition: int) -> Iterator[None]:
 
 def _read_labels(
     partition: int, version: str, x: Any, y: Any, sample_weight: Any
-) -> tuple[Census, Array, Array | None]:
+) -> tuple[LabelSummary, Array, Array | None]:
     if version != _core.VERSION:
         raise RuntimeError(f"a worker has alphaloss {_core.VERSION}, but the client has {version}")
     with _naming(partition):
@@ -179,19 +179,19 @@ def _read_labels(
         classes, ids = _labels.classes(y) if rows else (np.empty(0), np.empty(0, np.uint32))
         weights = _inputs.weights(sample_weight, rows)
     counts = np.bincount(ids if weights is None else ids[weights > 0], minlength=len(classes))
-    return Census(rows, classes, counts), ids, weights
+    return LabelSummary(rows, classes, counts), ids, weights
 
 
 def _number_labels(
     partition: int,
-    labels: tuple[Census, Array, Array | None],
+    labels: tuple[LabelSummary, Array, Array | None],
     places: Array,
     factors: Array | None,
     before: Array,
     totals: Array,
     options: str,
 ) -> tuple[Array, int, Array | None, Array]:
-    """The `Labels` of `partitions.rs`, in which all partitions number the classes alike."""
+    """The `LabelArrays` of `partitions.rs`, in which all partitions number the classes alike."""
     _, own_ids, weights = labels
     ids = places.astype(np.uint32)[own_ids]
     weights = _inputs.weighed(_aligned(weights), factors, ids)
