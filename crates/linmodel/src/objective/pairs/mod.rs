@@ -116,7 +116,7 @@ impl Pairs {
         expect_finite("grades", grades, queries.rows())?;
         check_weights(queries.rows(), weights)?;
         let weights = weights.map_or_else(|| vec![1.0; grades.len()], <[f64]>::to_vec);
-        if !weights.is_empty() && weights.iter().all(|&weight| weight == 0.0) {
+        if !weights.is_empty() && weights.iter().all(|weight| weight * weight < f64::MIN_POSITIVE) {
             return Err(Error::ZeroWeights);
         }
         Some(Self::among(grades, queries, &weights))
@@ -143,7 +143,8 @@ impl Pairs {
                 pair_weight += lower_weight * weight;
                 lower_weight += weight;
             }
-            if pairs == 0 {
+            // Light rows can have pairs whose weights underflow, and those count for nothing.
+            if pair_weight < f64::MIN_POSITIVE {
                 rows.truncate(start);
                 places.truncate(start);
             } else {

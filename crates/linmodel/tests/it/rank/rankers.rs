@@ -39,6 +39,22 @@ fn right_pairs(model: &LinearRanker, x: &Array2<f64>, grades: &[f64], queries: &
 }
 
 #[test]
+fn a_query_whose_pair_weights_underflow_counts_for_nothing() {
+    let (x, grades, queries) = peer_data();
+    let fit = |light: f64| {
+        let mut weights = vec![1.0; grades.len()];
+        queries.iter().next().unwrap().iter().for_each(|&row| weights[row] = light);
+        let ranker = Ranker::default().loss(Alpha::ONE).c(1.0).weights(&weights);
+        ranker.fit(&x, &grades, &queries).unwrap().model.scorer
+    };
+    assert_eq!(fit(1e-200), fit(0.0));
+
+    let weights = vec![1e-200; grades.len()];
+    let all_light = RankBoost::default().weights(&weights).fit(&x, &grades, &queries);
+    assert_eq!(all_light.err(), Some(linmodel::Error::ZeroWeights));
+}
+
+#[test]
 fn interleaved_queries_give_the_reference_model() {
     let parts = |rows: Array2<f64>| {
         let queries = Queries::new(&rows.column(0).mapv(|id| id as u32).to_vec());
