@@ -4,7 +4,8 @@ use alpha_loss::sigmoid;
 use faer::linalg::solvers::DenseSolveCore;
 use faer::{Mat, Side};
 
-use crate::error::{Result, expect_count};
+use crate::data::check_weights;
+use crate::error::{Error, Result, expect_count};
 use crate::linalg::parallel::Split;
 use crate::linalg::pass::gram::{GramSums, row_cycles};
 use crate::linalg::{Features, LinearModel};
@@ -27,8 +28,15 @@ pub fn logistic_standard_errors(
 ) -> Result<Vec<Option<f64>>> {
     expect_count("outputs", 1, model.intercepts.len())?;
     expect_count("means", x.columns(), means.len())?;
-    crate::data::check_weights(x.rows(), weights)?;
-    crate::data::check_ids(columns, x.columns())?;
+    check_weights(x.rows(), weights)?;
+    if !columns
+        .iter()
+        .map(|&column| column as usize)
+        .chain([x.columns()])
+        .is_sorted_by(|a, b| a < b)
+    {
+        return Err(Error::Unsupported("the columns must increase, and be columns of the matrix"));
+    }
     let curvature = |(row, &score): (usize, &f64)| {
         weights.map_or(1.0, |weights| weights[row]) * sigmoid(score) * sigmoid(-score)
     };

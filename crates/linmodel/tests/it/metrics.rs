@@ -2,8 +2,10 @@
 
 use approx::assert_relative_eq;
 use linmodel::Labels;
-use linmodel::metrics::{Confusion, auc, r_squared, rmse, threshold_curve};
-use linmodel::{Error, Link};
+use linmodel::metrics::{
+    Confusion, auc, logistic_standard_errors, r_squared, rmse, threshold_curve,
+};
+use linmodel::{Error, LinearModel, Link};
 use ndarray::{Array2, array, aview1};
 use proptest::prelude::*;
 
@@ -122,6 +124,16 @@ fn bad_input_is_an_error() {
         Link::logistic(2).quality(&empty, Array2::zeros((0, 1)).view()),
         Err(Error::NothingToMeasure)
     );
+}
+
+#[test]
+fn standard_errors_need_columns_in_order() {
+    let x = array![[0.0, 10.0], [1.0, 0.0], [2.0, 30.0], [3.0, -20.0]];
+    let model = LinearModel { weights: array![[0.5, 0.0]], intercepts: array![0.0] };
+    let errors =
+        |columns| logistic_standard_errors(&model, (&x).into(), None, &[1.5, 5.0], columns);
+    assert!(errors(&[0, 1]).unwrap().iter().all(Option::is_some));
+    assert!([&[1, 0], &[0, 0], &[0, 2]].iter().all(|&columns| errors(columns).is_err()));
 }
 
 proptest! {
