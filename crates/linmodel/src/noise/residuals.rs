@@ -1,7 +1,7 @@
 //! Wrong numbers: rows far from what a model that never saw them expects.
 
 use crate::data::{OutOfFold, Values, quantile};
-use crate::error::{Error, expect_count};
+use crate::error::{Error, expect_count, expect_setting};
 
 /// A row is flagged beyond this many standard deviations, which normal noise passes once in two million rows.
 const FLAGGED_BEYOND: f64 = 5.0;
@@ -129,6 +129,7 @@ impl Residuals {
         let values: Vec<f64> = labels.iter().map(|&label| transform.apply(label)).collect();
         let [low, high] = range(&values, weights)?;
         let width = high - low;
+        expect_setting(width.is_finite(), "the range of the labels", width, "finite")?;
         let mut fit = |targets: &[f64], weights: &[f64]| {
             let found = cross_fit(Values::new(targets, Some(weights))?)?;
             Ok::<_, E>(Self::measure(transform, &values, &found, LEAST_NOISE * width)?)

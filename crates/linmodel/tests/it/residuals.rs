@@ -1,7 +1,7 @@
 //! The audit of numeric labels, on generated rows with planted errors.
 
 use linmodel::least_squares::Regressor;
-use linmodel::{Error, ValueIssues, Values};
+use linmodel::{Error, OutOfFold, ValueIssues, Values};
 use ndarray::Array2;
 use ndarray_rand::rand::{Rng, SeedableRng};
 use ndarray_rand::rand_distr::StandardNormal;
@@ -81,4 +81,12 @@ fn an_exact_rule_flags_only_its_exception() {
     let (x, mut labels) = draw(|sum, _| sum);
     labels[7] += 0.1;
     assert_eq!(flagged(&audit(&x, &labels)), [7]);
+}
+
+#[test]
+fn labels_whose_range_overflows_are_an_error() {
+    let labels = [f64::MIN, f64::MAX].repeat(10);
+    let zeros = |_: Values| Ok::<_, Error>(OutOfFold::new(Array2::zeros((20, 1)), None));
+    let found = ValueIssues::find(Values::new(&labels, None).unwrap(), zeros);
+    assert!(matches!(found, Err(Error::Setting { name: "the range of the labels", .. })));
 }
