@@ -57,6 +57,9 @@ impl Scored {
         let (weights, values) = (self.weights.as_deref(), || self.scores.column(0).to_vec());
         let (evaluation, intervals) = match &self.target {
             _ if rows == 0 => return Err(Error::Mismatch("it has no rows with a label")),
+            _ if self.scores.ncols() != model.predictor().intercepts().len() => {
+                return Err(Error::Mismatch("its scores are those of another model"));
+            }
             Target::Classes(ids) => {
                 let labels = Labels::new(ids, model.classes().len(), weights)?;
                 self.of_classifier(model, &labels, threshold)?
@@ -110,5 +113,27 @@ impl Scored {
         intervals.push(("auc", auc));
         let intervals = intervals.into_iter().map(|(name, found)| (name.into(), found));
         Ok((Evaluation::of_classifier(quality, model.classes()), intervals.collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use datasets::Encoding;
+    use linmodel::LinearModel;
+    use ndarray::{Array2, array};
+
+    use super::*;
+    use crate::{Predictor, Training};
+
+    #[test]
+    fn scores_need_the_outputs_of_the_model() {
+        let linear =
+            Predictor::Linear(LinearModel { weights: array![[1.0]], intercepts: array![0.0] });
+        let model =
+            Model::new(Task::Regress, Training::default(), Encoding::plain(1), linear, None);
+        for outputs in 0..3 {
+            let scored = Scored::new(Array2::zeros((2, outputs)), Target::Numbers(vec![0.0, 1.0]));
+            assert_eq!(scored.evaluate(&model, None, &[]).is_ok(), outputs == 1);
+        }
     }
 }
