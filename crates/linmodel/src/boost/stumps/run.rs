@@ -47,13 +47,14 @@ pub(crate) struct OneVsRest<'a> {
 
 /// What a round is fitted to, for each row at weight one.
 struct Responses {
-    /// The emphasis times the value that the stump should take.
+    /// The curvature times the value that the stump should take.
     targets: Vec<f64>,
-    emphases: Vec<f64>,
+    /// The row's weight in the least-squares fit of the stump.
+    curvatures: Vec<f64>,
 }
 
 impl OneVsRest<'_> {
-    /// Sets each row's target and emphasis from `-loss'(margin)`.
+    /// Sets each row's target and curvature from `-loss'(margin)`.
     #[inline(always)]
     fn respond(
         self,
@@ -62,7 +63,8 @@ impl OneVsRest<'_> {
         responses: &mut Responses,
         of_descent: impl Fn(f64) -> [f64; 2] + Sync,
     ) {
-        let chunks = responses.targets.chunks_mut(CHUNK).zip(responses.emphases.chunks_mut(CHUNK));
+        let chunks =
+            responses.targets.chunks_mut(CHUNK).zip(responses.curvatures.chunks_mut(CHUNK));
         let chunks = chunks.zip(scores.chunks(CHUNK).zip(self.ids.chunks(CHUNK))).collect();
         in_round(chunks, 8.0 * CHUNK as f64, |((signs, slopes), (scores, ids))| {
             vectorized(
@@ -81,8 +83,8 @@ impl OneVsRest<'_> {
                 #[inline(always)]
                 || {
                     for (sign, slope) in signs.iter_mut().zip(&mut *slopes) {
-                        let [target, emphasis] = of_descent(-*slope);
-                        (*sign, *slope) = (*sign * target, emphasis);
+                        let [target, curvature] = of_descent(-*slope);
+                        (*sign, *slope) = (*sign * target, curvature);
                     }
                 },
             );
@@ -100,33 +102,33 @@ impl Rule<'_> {
             }
             Self::Logit(labels) => labels.respond(&Deviance, scores, responses, |descent| {
                 let miss = 0.5 * descent;
-                let emphasis = miss * (1.0 - miss);
-                [miss.min(LARGEST_RESPONSE * emphasis), emphasis]
+                let curvature = miss * (1.0 - miss);
+                [miss.min(LARGEST_RESPONSE * curvature), curvature]
             }),
             Self::Rank(pairs) => {
                 let targets = &mut responses.targets[..scores.len()];
                 targets.copy_from_slice(scores);
                 let loss = pairs.slopes_in_place(&Exponential, targets);
-                for (target, emphasis) in targets.iter_mut().zip(&mut responses.emphases) {
+                for (target, curvature) in targets.iter_mut().zip(&mut responses.curvatures) {
                     *target = if loss > LEAST_WEIGHT { -*target / loss } else { 0.0 };
-                    *emphasis = target.abs();
+                    *curvature = target.abs();
                 }
             }
         }
     }
 
     /// A stump's two values and its edge over chance, which is 1 if it is perfect, from the summed
-    /// targets and emphases of its sides.
-    fn step(self, targets: [f64; 2], emphases: [f64; 2]) -> ([f64; 2], f64) {
+    /// targets and curvatures of its sides.
+    fn step(self, targets: [f64; 2], curvatures: [f64; 2]) -> ([f64; 2], f64) {
         let step = |edge: f64| edge.clamp(-PERFECT_EDGE, PERFECT_EDGE).atanh();
-        let edge = (targets[0].abs() + targets[1].abs()) / (emphases[0] + emphases[1]);
+        let edge = (targets[0].abs() + targets[1].abs()) / (curvatures[0] + curvatures[1]);
         match self {
             Self::Discrete(..) => {
                 (targets.map(|target| if target > 0.0 { step(edge) } else { -step(edge) }), edge)
             }
             // A Newton step stays finite, so a perfect stump need not be the last.
             Self::Logit(_) => {
-                ([0, 1].map(|side| 0.5 * targets[side] / emphases[side]), edge.min(0.5))
+                ([0, 1].map(|side| 0.5 * targets[side] / curvatures[side]), edge.min(0.5))
             }
             Self::Rank(_) => ([0.0, step(targets[1])], targets[1].abs()),
         }
@@ -168,12 +170,12 @@ impl<'a> StumpRun<'a> {
 
     fn best_split(&self, binned: &Binned, space: &mut Workspace) -> Option<Split> {
         self.rule.respond(&self.scores, &mut space.responses);
-        let Responses { targets, emphases } = &space.responses;
-        let total = dot(&self.weights, emphases);
+        let Responses { targets, curvatures } = &space.responses;
+        let total = dot(&self.weights, curvatures);
         if total <= LEAST_WEIGHT {
             return None;
         }
-        // Emphases can leave the range of single precision. A power of two brings them back exactly.
+        // Curvatures can leave the range of single precision. A power of two brings them back exactly.
         let scale = (-total.log2().round()).exp2();
         let sampling = Sampling::for_rows(binned.rows, self.stumps.len() as u64);
         let narrow = |from: &[f64], to: &mut [f32]| {
@@ -183,9 +185,9 @@ impl<'a> StumpRun<'a> {
             );
         };
         let has_slope =
-            space.gradients.fill(&space.weights, sampling, |first, slopes, curvatures| {
-                narrow(&targets[first..], slopes);
-                narrow(&emphases[first..], curvatures);
+            space.gradients.fill(&space.weights, sampling, |first, to_slopes, to_curvatures| {
+                narrow(&targets[first..], to_slopes);
+                narrow(&curvatures[first..], to_curvatures);
             });
         let criterion = match self.rule {
             Rule::Rank(_) => Criterion::MovedGradient,
@@ -217,7 +219,7 @@ impl<'a> StumpRun<'a> {
                 })
             })
         };
-        let (values, edge) = self.rule.step(sums(&responses.targets), sums(&responses.emphases));
+        let (values, edge) = self.rule.step(sums(&responses.targets), sums(&responses.curvatures));
         self.finished = !(NO_EDGE..PERFECT_EDGE).contains(&edge);
         if edge < NO_EDGE {
             return;
@@ -241,7 +243,7 @@ impl Run for StumpRun<'_> {
     fn advance(&mut self, course: &Course, rounds: usize) -> Result<()> {
         let (binned, rows) = (&course.binned, course.binned.padded_rows());
         let mut space = Workspace {
-            responses: Responses { targets: vec![0.0; rows], emphases: vec![0.0; rows] },
+            responses: Responses { targets: vec![0.0; rows], curvatures: vec![0.0; rows] },
             weights: padded(self.weights.iter().map(|&weight| weight as f32)),
             gradients: Gradients::new(rows),
             sides: vec![0; rows],

@@ -1,7 +1,7 @@
 //! Coordinate descent on the dual of one two-class SVM.
 //!
-//! The weights are `stretches · Σ aᵢ yᵢ (xᵢ - centres)`, with one multiplier `aᵢ` for each row. A free
-//! intercept adds the constraint `Σ aᵢ yᵢ = 0`, which an augmented Lagrangian enforces; in return it
+//! The weights are `inverse_penalties · Σ aᵢ yᵢ (xᵢ - centres)`, with one multiplier `aᵢ` for each row.
+//! A free intercept adds the constraint `Σ aᵢ yᵢ = 0`, which an augmented Lagrangian enforces; in return it
 //! lets the columns be centred, which halves the work on pixels and counts. Descent runs on the
 //! rows near the margin, and a threaded pass over all rows then measures the duality gap.
 
@@ -37,8 +37,8 @@ const PREFETCH_ROWS: usize = 4;
 pub(super) struct Geometry<'a> {
     x: Features<'a>,
     /// The inverse of each column's factor in the penalty.
-    stretches: Panel<f64>,
-    /// `stretches · centres`.
+    inverse_penalties: Panel<f64>,
+    /// `inverse_penalties · centres`.
     pulled_centres: Vec<f64>,
     centres: Vec<f64>,
     centre_length: f64,
@@ -48,18 +48,23 @@ pub(super) struct Geometry<'a> {
 
 impl<'a> Geometry<'a> {
     /// `centres` are the means and variances of the columns, if there is an intercept.
-    pub fn new(x: Features<'a>, stretches: Vec<f64>, centres: Option<(&[f64], &[f64])>) -> Self {
+    pub fn new(
+        x: Features<'a>,
+        inverse_penalties: Vec<f64>,
+        centres: Option<(&[f64], &[f64])>,
+    ) -> Self {
         let zeros = vec![0.0; x.columns()];
         let (centres, variances) = centres.unwrap_or((&zeros, &zeros));
         let mut aligned = Panel::zeros(1, x.columns());
-        aligned.line_mut(0)[..x.columns()].copy_from_slice(&stretches);
-        let pulled_centres: Vec<f64> = stretches.iter().zip(centres).map(|(a, b)| a * b).collect();
+        aligned.line_mut(0)[..x.columns()].copy_from_slice(&inverse_penalties);
+        let pulled_centres: Vec<f64> =
+            inverse_penalties.iter().zip(centres).map(|(a, b)| a * b).collect();
         Self {
             centre_length: dot(centres, &pulled_centres),
-            augmentation: AUGMENTATION * dot(&stretches, variances),
+            augmentation: AUGMENTATION * dot(&inverse_penalties, variances),
             centres: centres.to_vec(),
             x,
-            stretches: aligned,
+            inverse_penalties: aligned,
             pulled_centres,
         }
     }
@@ -93,7 +98,7 @@ pub(super) struct Dual<'a> {
     geometry: &'a Geometry<'a>,
     squared: bool,
     variables: Vec<Variable>,
-    /// `stretches · Σ aᵢ yᵢ xᵢ`: the weights before centring.
+    /// `inverse_penalties · Σ aᵢ yᵢ xᵢ`: the weights before centring.
     sums: Panel<f64>,
     /// `sums · centres`.
     sums_along_centres: f64,
@@ -230,16 +235,16 @@ impl<'a> Dual<'a> {
         let gradient = variable.sign * score - 1.0 + ridge * variable.multiplier;
         let violation = self.violation(&variable, gradient);
         if violation > 0.0 {
-            let stretches = geometry.stretches.line(0);
+            let inverse_penalties = geometry.inverse_penalties.line(0);
             if variable.curvature.is_nan() {
                 let length =
-                    centring - variable.along_centres + rows.squared_length(row, stretches);
+                    centring - variable.along_centres + rows.squared_length(row, inverse_penalties);
                 variable.curvature = length.max(f64::MIN_POSITIVE) + ridge;
             }
             let multiplier =
                 (variable.multiplier - gradient / variable.curvature).max(0.0).min(bound);
             let step = variable.sign * (multiplier - variable.multiplier);
-            rows.add(row, step, stretches, self.sums.line_mut(0));
+            rows.add(row, step, inverse_penalties, self.sums.line_mut(0));
             self.sums_along_centres += step * variable.along_centres;
             self.imbalance += step;
             self.variables[index] = Variable { multiplier, ..variable };
@@ -267,8 +272,8 @@ impl<'a> Dual<'a> {
             }
         }
         let sums = self.geometry.x.weighted_sums(factors.view());
-        let squares = sums.iter().zip(self.geometry.stretches.line(0));
-        bound - 0.5 * squares.map(|(sum, stretch)| stretch * sum * sum).sum::<f64>()
+        let squares = sums.iter().zip(self.geometry.inverse_penalties.line(0));
+        bound - 0.5 * squares.map(|(sum, inverse)| inverse * sum * sum).sum::<f64>()
     }
 
     /// Scores every row. The gap is an estimate if there is an intercept.
@@ -278,9 +283,11 @@ impl<'a> Dual<'a> {
         let weights: Vec<f64> =
             centred.map(|(sum, centre)| sum - self.imbalance * centre).collect();
         let intercept = self.intercept - dot(&weights, &geometry.centres);
-        let penalties =
-            weights.iter().zip(geometry.stretches.line(0)).filter(|&(_, &stretch)| stretch > 0.0);
-        let penalty: f64 = penalties.map(|(weight, stretch)| 0.5 * weight * weight / stretch).sum();
+        let penalties = weights
+            .iter()
+            .zip(geometry.inverse_penalties.line(0))
+            .filter(|&(_, &inverse)| inverse > 0.0);
+        let penalty: f64 = penalties.map(|(weight, inverse)| 0.5 * weight * weight / inverse).sum();
         // The rows' gaps hold for this intercept. The best one, taken to lie within the margin,
         // can gain the imbalance for each unit that it differs.
         let mut gap = if geometry.augmentation > 0.0 { self.imbalance.abs() } else { 0.0 };

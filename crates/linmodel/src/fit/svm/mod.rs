@@ -73,14 +73,17 @@ pub(crate) fn solve_dual(
         return Ok(None);
     };
     let (x, space, target) = (matrix.x, &statistics.space, matrix.target);
-    let mut stretches = vec![0.0; x.columns()];
+    let mut inverse_penalties = vec![0.0; x.columns()];
     for &column in &space.varying {
-        stretches[column as usize] = space.scales[column as usize].powi(-2);
+        inverse_penalties[column as usize] = space.scales[column as usize].powi(-2);
     }
     let variances: Vec<f64> =
         (0..x.columns()).map(|column| space.moments.variance(column)).collect();
-    let geometry =
-        Geometry::new(x, stretches, space.intercept.then_some((&space.centres, &variances)));
+    let geometry = Geometry::new(
+        x,
+        inverse_penalties,
+        space.intercept.then_some((&space.centres, &variances)),
+    );
 
     let gave_way = AtomicBool::new(false);
     let solve = |output: usize| {

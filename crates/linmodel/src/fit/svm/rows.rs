@@ -44,34 +44,34 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// `Σ stretches · row²`.
-    pub fn squared_length(&self, row: usize, stretches: &[f64]) -> f64 {
+    /// `Σ inverse_penalties · row²`.
+    pub fn squared_length(&self, row: usize, inverse_penalties: &[f64]) -> f64 {
         let mut length = 0.0;
         match &self.0.0 {
             Storage::Dense(dense) => with_view!(dense, view => {
-                length = dense_dot(view.row(row).to_slice().unwrap_or_default(), stretches, |value| value * value)
+                length = dense_dot(view.row(row).to_slice().unwrap_or_default(), inverse_penalties, |value| value * value)
             }),
             Storage::Sparse(_) => self.0.for_each_non_zero(row, |column, value| {
-                length += stretches[column] * value * value
+                length += inverse_penalties[column] * value * value
             }),
         }
         length
     }
 
-    /// `weights += by · stretches · row`, column by column.
+    /// `weights += by · inverse_penalties · row`, column by column.
     #[inline]
-    pub fn add(&self, row: usize, by: f64, stretches: &[f64], weights: &mut [f64]) {
+    pub fn add(&self, row: usize, by: f64, inverse_penalties: &[f64], weights: &mut [f64]) {
         match &self.0.0 {
             Storage::Dense(dense) => with_view!(dense, view => {
                 let values = view.row(row).to_slice().unwrap_or_default();
                 vectorized(#[inline(always)] || {
-                    for ((weight, value), stretch) in weights.iter_mut().zip(values).zip(stretches) {
-                        *weight += by * stretch * value.wide();
+                    for ((weight, value), inverse) in weights.iter_mut().zip(values).zip(inverse_penalties) {
+                        *weight += by * inverse * value.wide();
                     }
                 });
             }),
             Storage::Sparse(_) => self.0.for_each_in_row(row, |column, value| {
-                weights[column] += by * stretches[column] * value;
+                weights[column] += by * inverse_penalties[column] * value;
             }),
         }
     }
