@@ -28,6 +28,8 @@ pub struct Corrections {
     checked: Vec<Option<u32>>,
     /// The checked rows, in the order of the file.
     pub(crate) order: Vec<usize>,
+    /// The unchecked rows that a review lists, which are those that were skipped.
+    pub(crate) skipped: Vec<usize>,
     /// The rows whose `checked` is empty and whose `suggested` is not their label.
     suggestions: Vec<(usize, u32)>,
     uses_checked: bool,
@@ -78,6 +80,12 @@ impl Corrections {
                     }
                     let row = row_numbered(data, number).ok_or(Error::NoSuchRow(number))?;
                     check_label(data, row, cell(label))?;
+                    if !cell(fingerprint).is_empty()
+                        && [suggested, checked].iter().all(|&column| cell(column).is_empty())
+                    {
+                        found.skipped.push(row);
+                        return Ok(());
+                    }
                     let suggested = class(&data.encoding, cell(suggested))?;
                     let differs = suggested.is_some_and(|class| class != labels[row]);
                     let flags = flags(cell(flagged), cell(p_wrong));
@@ -112,6 +120,7 @@ impl Corrections {
             let open = suggested.filter(|&class| checked.is_none() && class != labels[row]);
             found.suggestions.extend(open.map(|class| (row, class)));
         }
+        found.skipped.retain(|&row| found.checked[row].is_none());
         found.looks_edited |= !found.uses_checked && lines.len() < labels.len();
         Ok(found)
     }

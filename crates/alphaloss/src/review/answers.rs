@@ -13,6 +13,9 @@ use crate::{AtomicFile, Corrections, Error, Result, back_up, spreadsheet_safe};
 
 const COLUMNS: [&str; 4] = ["row", "label", "checked", FINGERPRINT];
 
+/// A row, and its true class unless it was skipped.
+type Line = (usize, Option<u32>);
+
 pub(super) struct Answers {
     path: PathBuf,
     data: Arc<Dataset>,
@@ -20,6 +23,8 @@ pub(super) struct Answers {
     checked: Vec<Option<u32>>,
     /// The answered rows, oldest first.
     order: Vec<usize>,
+    /// The skipped rows, which the file lists with an empty `checked`.
+    skipped: Vec<usize>,
     /// What the file held when it was last read or written.
     on_disk: Vec<u8>,
     /// Whether the file still holds more than its answers, as an audit's does.
@@ -42,17 +47,28 @@ impl Answers {
 
         let on_disk = read_if_any(path).map_err(failed)?;
         let (mut checked, mut order) = (vec![None; class_ids(&data)?.len()], Vec::new());
-        let mut holds_more = false;
+        let (mut skipped, mut holds_more) = (Vec::new(), false);
         if !on_disk.trim_ascii().is_empty() {
             let earlier = Corrections::read(Input::File(path), &data)?;
             if earlier.fingerprint.as_ref().is_some_and(|earlier| *earlier != fingerprint) {
                 return Err(in_file(Error::DataHasChanged));
             }
             holds_more = earlier.columns.iter().any(|name| !COLUMNS.contains(&&**name));
-            (checked, order) = (earlier.checked().to_vec(), earlier.order);
+            (checked, order, skipped) =
+                (earlier.checked().to_vec(), earlier.order, earlier.skipped);
         }
         let path = path.into();
-        Ok(Self { path, data, fingerprint, checked, order, on_disk, holds_more, _lock: lock })
+        Ok(Self {
+            path,
+            data,
+            fingerprint,
+            checked,
+            order,
+            skipped,
+            on_disk,
+            holds_more,
+            _lock: lock,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -67,22 +83,38 @@ impl Answers {
         &self.order
     }
 
+    pub fn skipped(&self) -> &[usize] {
+        &self.skipped
+    }
+
     pub fn take_over(&mut self) -> Result<Option<PathBuf>> {
-        self.save(self.order.iter().filter_map(|&row| Some((row, self.checked[row]?))).collect())
+        self.save(self.lines().collect())
     }
 
     /// Gives a row its true class, or takes its answer back. Nothing changes if that cannot be saved.
     pub fn set(&mut self, row: usize, class: Option<u32>) -> Result<()> {
-        let others = self.order.iter().filter(|&&other| other != row);
-        let others = others.filter_map(|&other| Some((other, self.checked[other]?)));
-        self.save(others.chain(class.map(|class| (row, class))).collect())?;
+        let others = self.lines().filter(|&(other, _)| other != row);
+        self.save(others.chain(class.map(|_| (row, class))).collect())?;
         self.checked[row] = class;
         Ok(())
     }
 
-    fn save(&mut self, answers: Vec<(usize, u32)>) -> Result<Option<PathBuf>> {
+    /// Skips a row or takes that back. An answer, which another tab may have given, stays.
+    pub fn skip(&mut self, row: usize, skipped: bool) -> Result<()> {
+        if self.checked[row].is_none() {
+            let others = self.lines().filter(|&(other, _)| other != row);
+            self.save(others.chain(skipped.then_some((row, None))).collect())?;
+        }
+        Ok(())
+    }
+
+    fn lines(&self) -> impl Iterator<Item = Line> {
+        self.order.iter().chain(&self.skipped).map(|&row| (row, self.checked[row]))
+    }
+
+    fn save(&mut self, lines: Vec<Line>) -> Result<Option<PathBuf>> {
         let failed = |source| Error::Io { path: self.path.clone(), source };
-        let content = self.to_csv(&answers, class_ids(&self.data)?).map_err(failed)?;
+        let content = self.to_csv(&lines, class_ids(&self.data)?).map_err(failed)?;
         let found = read_if_any(&self.path).map_err(failed)?;
         if !found.is_empty() && found != self.on_disk {
             let cause = Error::AnswersWereEdited.into();
@@ -91,17 +123,21 @@ impl Answers {
         let copy = self.holds_more.then(|| back_up(&self.path)).transpose().map_err(failed)?;
         replace(&self.path, &content).map_err(failed)?;
         (self.on_disk, self.holds_more) = (content, false);
-        self.order = answers.into_iter().map(|(row, _)| row).collect();
+        let rows = |answered| {
+            lines.iter().filter(|line| line.1.is_some() == answered).map(|line| line.0).collect()
+        };
+        (self.order, self.skipped) = (rows(true), rows(false));
         Ok(copy)
     }
 
-    fn to_csv(&self, answers: &[(usize, u32)], labels: &[u32]) -> io::Result<Vec<u8>> {
+    fn to_csv(&self, lines: &[Line], labels: &[u32]) -> io::Result<Vec<u8>> {
         let name = |class: u32| spreadsheet_safe(&self.data.encoding.classes()[class as usize]);
         let mut csv = csv::Writer::from_writer(Vec::new());
         csv.write_record(COLUMNS)?;
-        for &(row, class) in answers {
+        for &(row, class) in lines {
             let number = self.data.rows.origins.data_row(row).to_string();
-            csv.write_record([&*number, &name(labels[row]), &name(class), &self.fingerprint])?;
+            let checked = class.map(name).unwrap_or_default();
+            csv.write_record([&*number, &name(labels[row]), &checked, &self.fingerprint])?;
         }
         csv.into_inner().map_err(|error| error.into_error())
     }

@@ -74,7 +74,7 @@ impl ReviewPage {
         let learn = |checked: &[Option<u32>], skipped: &[usize]| {
             Lesson::new(review.audit(checked)?, skipped, explainer.as_ref(), &data)
         };
-        let first = learn(answers.checked(), &[])?;
+        let first = learn(answers.checked(), answers.skipped())?;
         let session = Arc::new(Session::new(rows, answers, first, train_command));
         let served = session.clone();
         ready(&server.start(move |request| routes::respond(&served, request))?);

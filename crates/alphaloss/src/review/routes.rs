@@ -62,7 +62,7 @@ fn route(session: &Session, Request { method, path, body }: &Request) -> Result<
         }
         (&Method::POST, "skips", _) => {
             let skip: Skip = parse(body)?;
-            session.skip(row(skip.row)?, skip.skipped);
+            session.skip(row(skip.row)?, skip.skipped)?;
             json(session.status()?)
         }
         _ => Reply::refusal(StatusCode::NOT_FOUND, "there is no such page"),

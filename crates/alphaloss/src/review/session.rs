@@ -28,7 +28,6 @@ pub(super) struct Session {
 
 struct State {
     answers: Answers,
-    skipped: Vec<usize>,
     lesson: Arc<Lesson>,
     /// The changes made so far, and those that the lesson takes in.
     changes: u64,
@@ -41,7 +40,6 @@ impl Session {
     pub fn new(rows: WrittenRows, answers: Answers, first: Lesson, train_command: String) -> Self {
         let state = State {
             answers,
-            skipped: Vec::new(),
             lesson: first.into(),
             changes: 0,
             learnt: 0,
@@ -57,7 +55,7 @@ impl Session {
     ) -> Result<()> {
         let state = self.state_when(|state| state.learnt < state.changes);
         let (changes, checked, skipped) =
-            (state.changes, state.answers.checked().to_vec(), state.skipped.clone());
+            (state.changes, state.answers.checked().to_vec(), state.answers.skipped().to_vec());
         drop(state);
         let lesson = learn(&checked, &skipped)?.into();
         let mut state = self.state();
@@ -83,11 +81,11 @@ impl Session {
         Ok(())
     }
 
-    pub fn skip(&self, row: usize, skipped: bool) {
+    pub fn skip(&self, row: usize, skipped: bool) -> Result<()> {
         let mut state = self.state();
-        state.skipped.retain(|&other| other != row);
-        state.skipped.extend(skipped.then_some(row));
+        state.answers.skip(row, skipped)?;
         self.note_change(state);
+        Ok(())
     }
 
     /// What never changes.
@@ -194,7 +192,8 @@ impl Session {
 impl State {
     fn open_proposals(&self) -> impl Iterator<Item = &Proposal> {
         self.lesson.queue.iter().filter(|proposal| {
-            self.answers.checked()[proposal.row].is_none() && !self.skipped.contains(&proposal.row)
+            self.answers.checked()[proposal.row].is_none()
+                && !self.answers.skipped().contains(&proposal.row)
         })
     }
 

@@ -60,7 +60,8 @@ class Desk:
             return list(csv.DictReader(file))
 
     def answers(self):
-        return {int(line["row"]): line["checked"] for line in self.read("checks.csv")}
+        lines = self.read("checks.csv")
+        return {int(line["row"]): line["checked"] for line in lines if line["checked"]}
 
     def start(self, *arguments):
         line = [PROGRAM, "review", *map(str, arguments), "--corrections", "checks.csv", "--no-open"]

@@ -142,6 +142,30 @@ fn an_answer_that_cannot_be_saved_is_not_taken() {
 }
 
 #[test]
+fn a_skipped_row_stays_skipped_and_is_no_answer() {
+    let case = Sandbox::case("planted-label-flips");
+    let skip = |review: &Running, row: &Value, skipped: bool| {
+        let body = json!({ "row": row, "skipped": skipped }).to_string();
+        assert_eq!(review.as_page("POST", "skips", &body).0, 200);
+    };
+    let review = Running::start(&case, "");
+    let first = review.status()["next"]["row"].clone();
+    skip(&review, &first, true);
+    drop(review);
+
+    let review = Running::start(&case, "");
+    assert_ne!(review.status()["next"]["row"], first);
+    assert_eq!(review.status()["checked"], 0);
+    review.answer(7, 1);
+    skip(&review, &json!(7), true);
+    assert_eq!(case.table("checks.csv").texts("checked"), ["", "1"]);
+    let audit = case.run("audit train.csv --corrections checks.csv --alpha 1 -C 1 --json");
+    assert_eq!(audit.json()["checks"]["checked"], 1);
+    skip(&review, &first, false);
+    assert_eq!(case.table("checks.csv").texts("row"), ["7"]);
+}
+
+#[test]
 fn a_review_resumes_from_an_audit_and_keeps_its_file() {
     let case = Sandbox::case("planted-label-flips");
     let audit = case.run("audit train.csv --keep *").out.replacen(",true,,", ",true,0,", 3);
