@@ -110,6 +110,7 @@ fn every_way_to_save_votes_gives_the_same_file() {
             "",
         ),
         (plain.replacen("Ann,cat", "ANN , Cat", 3), ""),
+        (plain.replace("Bo", "Zoë").replacen('ë', "e\u{308}", 3), ""),
         (format!("{plain}{body}"), ""),
         (format!("{plain}t0,Di,\nt2,Di,ABSTAIN\nt4,Di,skip\n"), "--missing skip"),
         (plain.replace("worker,answer", "who,said"), "--annotator who"),

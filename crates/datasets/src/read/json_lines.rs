@@ -72,7 +72,7 @@ fn for_each_value(line: &str, visit: &mut Visit<'_>) -> Result<bool> {
     let line = line.trim_start_matches('\u{feff}').trim();
     let is_row = !line.is_empty() && !detect::is_comment(line);
     if is_row {
-        flatten(&with_nulls_for_nan(line), "", 0, visit)?;
+        flatten(&as_strict_json(line), "", 0, visit)?;
     }
     Ok(is_row)
 }
@@ -91,14 +91,17 @@ fn flatten(object: &str, prefix: &str, depth: usize, visit: &mut Visit<'_>) -> R
     Ok(())
 }
 
-/// Python writes a missing number as `NaN`, which JSON lacks.
-fn with_nulls_for_nan(line: &str) -> Cow<'_, str> {
-    if !line.contains("NaN") {
+/// Python writes `NaN` and `Infinity`, which JSON lacks.
+fn as_strict_json(line: &str) -> Cow<'_, str> {
+    if !line.contains("NaN") && !line.contains("Infinity") {
         return line.into();
     }
     let mut in_string = false;
+    let strict = |part: &str| {
+        part.replace("NaN", "null").replace("-Infinity", "\"-inf\"").replace("Infinity", "\"inf\"")
+    };
     let mend = |part: &str| {
-        let mended = if in_string { part.to_owned() } else { part.replace("NaN", "null") };
+        let mended = if in_string { part.to_owned() } else { strict(part) };
         let escapes = part.bytes().rev().skip(1).take_while(|&byte| byte == b'\\').count();
         in_string ^= escapes % 2 == 0;
         mended

@@ -71,7 +71,7 @@ impl Source<'_> {
                     let reason =
                         || format!("item {} is not in {}", quote(&item.name), input.name());
                     known
-                        .get(item_key(&item.name))
+                        .get(&item_key(&item.name))
                         .copied()
                         .ok_or_else(|| self.refuse(item, reason()))
                 };

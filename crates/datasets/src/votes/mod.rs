@@ -95,7 +95,7 @@ impl VoteTable {
         }
         let labels = Labels::of(&cells.labels, options, layout.decimal.unwrap_or_default())?;
         let (items, item_of_row) = match &cells.item {
-            Some(column) => number(column, |name| item_key(name).into()),
+            Some(column) => number(column, item_key),
             None => {
                 let item = |row| Item { name: cells.origins.data_row(row).to_string(), row };
                 ((0..rows).map(item).collect(), (0..rows as u32).map(Some).collect())

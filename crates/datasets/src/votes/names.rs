@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use crate::KeptColumn;
+use crate::value::unicode::normalise;
 
 /// An item or annotator, and the first row that names it.
 pub(super) struct Item {
@@ -33,8 +34,8 @@ pub(super) fn number<'a>(
     (items, ids)
 }
 
-/// A name without the `.0` that a whole number gains in a column of floats.
-pub(super) fn item_key(name: &str) -> &str {
+/// A name in one Unicode form, and without the `.0` that a whole number gains in a column of floats.
+pub(super) fn item_key(name: &str) -> Cow<'_, str> {
     let is_whole = |digits: &&str| digits.bytes().all(|byte| byte.is_ascii_digit());
-    name.strip_suffix(".0").filter(is_whole).unwrap_or(name)
+    normalise(name.strip_suffix(".0").filter(is_whole).unwrap_or(name))
 }

@@ -94,6 +94,8 @@ fn json_lines_read_as_their_csv_does() {
     assert_noted(&data.diagnostics, &["records", "spans"]);
     assert_refused(read(format!("{json}\n{{\"size\": 1,")), &["line 5", "not valid JSON Lines"]);
     assert_eq!(read(format!("// Exported\n```\n{json}\n```")).unwrap().encoding, data.encoding);
+    let infinite = format!("{json}\n{{\"size\": -Infinity, \"label\": [\"no\"]}}");
+    assert_refused(read(infinite), &["line 5", "size", "not a finite number"]);
     assert_refused(read(format!("{json}\n[1]")), &["line 5", "one object on each line"]);
 }
 
