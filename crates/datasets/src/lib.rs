@@ -69,6 +69,7 @@ pub use error::{Error, Place, Result};
 pub use frame::{Frame, Series};
 pub use images::{Images, MnistPart};
 pub use matrix::{Csr, Matrix, Values};
+pub use memory::release_freed;
 pub use noise::{flip_class, flip_labels};
 pub use options::{Format, Input, Options, Quotes, Task};
 pub use read::Layout;

@@ -32,3 +32,14 @@ pub fn reserve<T>(buffer: &mut Vec<T>, more: usize) {
         prefer_huge_pages(buffer);
     }
 }
+
+/// Returns freed memory to the system.
+///
+/// glibc keeps small freed blocks to itself, and reading a table frees about as much as its matrix takes.
+pub fn release_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the function has no precondition, and only returns free pages to the system.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

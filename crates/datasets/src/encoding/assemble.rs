@@ -8,6 +8,10 @@ use crate::matrix::{Element, Precision};
 use crate::table::{Cells, Column};
 use crate::{Csr, Matrix, Result, Values, limits, memory};
 
+/// Giving memory back walks the whole heap, so it is done seldom.
+const MOST_STEPS: usize = 8;
+const LEAST_STEP_BYTES: usize = 16 << 20;
+
 /// Each rule with its first feature.
 type Placed<'a> = [(&'a Rule, usize)];
 
@@ -63,20 +67,28 @@ fn precision(rule: &Rule, column: &Column) -> Precision {
     column.runs().iter().map(Cells::precision).fold(least, Precision::max)
 }
 
+/// A large matrix is filled in steps, and the cells of each go back to the system before the next.
 fn dense<T: Element>(placed: &Placed<'_>, runs: Vec<Vec<Cells>>, width: usize) -> Matrix {
-    let rows = runs.iter().map(|run| run[0].len()).sum();
+    let rows: usize = runs.iter().map(|run| run[0].len()).sum();
     let mut values = vec![T::default(); rows * width];
     memory::prefer_huge_pages(&values);
     let mut rest = &mut values[..];
     let slabs: Vec<_> =
         runs.iter().filter_map(|run| rest.split_off_mut(..run[0].len() * width)).collect();
-    runs.into_par_iter().zip(slabs).for_each(|(run, slab)| {
-        for (&(rule, first), cells) in placed.iter().zip(&run) {
-            rule.emit(cells, |row, feature, value| {
-                slab[row * width + first + feature] = T::narrow(value)
-            });
+    let steps = (rows * width * size_of::<T>() / LEAST_STEP_BYTES).clamp(1, MOST_STEPS);
+    let (step, mut work) = (runs.len().div_ceil(steps), runs.into_iter().zip(slabs));
+    while work.len() > 0 {
+        Vec::from_iter(work.by_ref().take(step)).into_par_iter().for_each(|(run, slab)| {
+            for (&(rule, first), cells) in placed.iter().zip(&run) {
+                rule.emit(cells, |row, feature, value| {
+                    slab[row * width + first + feature] = T::narrow(value)
+                });
+            }
+        });
+        if work.len() > 0 {
+            memory::release_freed();
         }
-    });
+    }
     T::matrix(Array2::from_shape_vec((rows, width), values).expect("the length is the product"))
 }
 

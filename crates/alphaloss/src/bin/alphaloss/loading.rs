@@ -17,7 +17,7 @@ pub fn read(
 ) -> Result<Dataset> {
     let activity = Activity::start("Reading");
     let data = Dataset::read(source.input(), reading)?;
-    crate::memory::release_freed();
+    datasets::release_freed();
     drop(activity);
     let aside = |note: &&_| tell_omissions || !summaries::data::is_omission(note);
     summaries::data::notes(data.diagnostics.iter().filter(aside))

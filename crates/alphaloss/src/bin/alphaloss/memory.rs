@@ -48,12 +48,3 @@ fn give_up(size: usize) -> ! {
     });
     std::process::exit(1)
 }
-
-/// glibc keeps small freed blocks to itself, and reading a table frees about as much as its matrix takes.
-pub fn release_freed() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the function has no precondition, and only returns free pages to the system.
-    unsafe {
-        libc::malloc_trim(0);
-    }
-}
