@@ -58,7 +58,7 @@ impl Corrections {
         let batches = numbers.batches(input, &reading).map_err(unreadable)?;
         found.columns = batches.kept_names().iter().map(|name| name.to_lowercase()).collect();
         if !found.columns.iter().any(|name| name == "checked" || name == "suggested") {
-            let cause = Error::UnreadableCorrections(None).into();
+            let cause = Error::NotCorrections.into();
             return Err(Error::InFile { place: input.name(), cause });
         }
 
@@ -228,6 +228,6 @@ fn class(encoding: &Encoding, text: &str) -> Result<Option<u32>> {
 fn unreadable(error: datasets::Error) -> Error {
     match error.kind() {
         datasets::Error::Io(_) => error.into(),
-        _ => Error::UnreadableCorrections(Some(error)),
+        _ => Error::UnreadableCorrections(error),
     }
 }

@@ -8,6 +8,9 @@ use crate::remedy::Remedy;
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+const CORRECTIONS_NEED: &str =
+    r#"corrections need a CSV file with the column "row", and "checked" or "suggested""#;
+
 /// Why a model could not be trained, used, saved or loaded.
 ///
 /// It displays as the fault. Settings that would help are in [`Error::remedies`].
@@ -50,12 +53,12 @@ pub enum Error {
     #[error("the label's {0} different numbers look like a quantity")]
     LabelIsQuantity(usize),
 
-    #[error(
-        "this comes from an audit, so p_wrong and every other column made from the label give it away"
-    )]
+    #[error("this file is the output of an audit, so columns such as p_wrong give the label away")]
     AuditAsData,
 
-    #[error("no threshold gives a precision of {wanted} out of fold; the highest is {highest:.3}")]
+    #[error(
+        "no threshold gives a precision of {wanted} on held-out rows; the highest is {highest:.3}"
+    )]
     PrecisionOutOfReach { wanted: f64, highest: f64 },
 
     #[error("this model has no odds ratios: {0}")]
@@ -64,8 +67,11 @@ pub enum Error {
     #[error("{place}: {cause}")]
     InFile { place: String, cause: Box<Error> },
 
-    #[error("corrections need the column row, and checked or suggested, saved as CSV")]
-    UnreadableCorrections(#[source] Option<datasets::Error>),
+    #[error("{0}; {CORRECTIONS_NEED}")]
+    UnreadableCorrections(datasets::Error),
+
+    #[error("{CORRECTIONS_NEED}")]
+    NotCorrections,
 
     #[error("the data has no labelled row {0}; a first label must go into the data itself")]
     NoSuchRow(f64),
@@ -84,13 +90,13 @@ pub enum Error {
     #[error("there are too few rows of each class to audit")]
     TooFewRowsToAudit,
 
-    #[error("probabilities need a column p_<class> for each class")]
-    UnreadableProbabilities(#[source] datasets::Error),
+    #[error("{0}; probabilities need a column p_<class> for each class")]
+    UnreadableProbabilities(datasets::Error),
 
     #[error("it has probabilities for {found} rows, but the data has {expected}")]
     ProbabilityRows { found: usize, expected: usize },
 
-    #[error("its column row does not list row {0} of the data; rows count from 1")]
+    #[error("its column \"row\" does not list row {0} of the data; rows count from 1")]
     NoProbabilities(u64),
 
     #[error(
@@ -116,7 +122,7 @@ pub enum Error {
     )]
     AnswersWereEdited,
 
-    #[error("row {0} has got another answer in another tab")]
+    #[error("row {0} was given a different answer in another tab")]
     AnsweredElsewhere(u64),
 
     #[error("{0}")]

@@ -44,9 +44,9 @@ impl fmt::Display for Warning {
                 let [value, least, most] = [*value, others.0, others.1].map(as_written);
                 write!(f, "{feature:?} has a cell of {value}")?;
                 if *outliers > 1 {
-                    write!(f, " and {} more far out", outliers - 1)?;
+                    write!(f, " and {} more as extreme", outliers - 1)?;
                 }
-                write!(f, ", while its others lie from {least} to {most}")
+                write!(f, ", while its other values lie from {least} to {most}")
             }
             Self::LabelMayBeQuantity { classes } => {
                 write!(f, "the label's {classes} numbers were taken as classes, but may be a quantity")

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use crate::encoding::Levels;
 use crate::table::Column;
 use crate::value::number::{self, Written};
-use crate::value::spelling::{name_key, truth};
+use crate::value::spelling::{is_value, name_key, truth};
 use crate::wording::LISTED;
 use crate::{Diagnostic, Error, Layout, Options, Origins, Result, limits};
 
@@ -37,7 +37,7 @@ pub fn learn(
                 Some((example, lists)) if 10 * lists > rows => {
                     Error::SeveralLabels(example.clone())
                 }
-                _ => Error::TooManyClasses { distinct: all.len(), rows },
+                _ => too_many(all.iter(), rows),
             });
         }
         _ => {}
@@ -147,4 +147,11 @@ pub fn synonyms(classes: &[String]) -> Option<(&String, &String)> {
         classes.iter().find(|&other| other != class && truth(other) == truth(class))
     };
     classes.iter().find_map(|class| Some((class, twin(class)?)))
+}
+
+/// Labels that are mostly numbers may be a quantity, which names never are.
+pub fn too_many<'a>(labels: impl ExactSizeIterator<Item = &'a String>, rows: usize) -> Error {
+    let distinct = labels.len();
+    let numbers = labels.filter(|label| is_value(label)).count();
+    Error::TooManyClasses { distinct, rows, numeric: 2 * numbers > distinct }
 }

@@ -257,11 +257,8 @@ fn read_all(
             );
             runs_seen = labels.runs().len();
             if spellings.len() > 2 * limits::CLASSES {
-                return Err(Error::TooManyClasses {
-                    distinct: spellings.len(),
-                    rows: labels.len(),
-                }
-                .in_column(reader.label_name()));
+                return Err(classes::too_many(spellings.iter(), labels.len())
+                    .in_column(reader.label_name()));
             }
         }
     }

@@ -51,13 +51,13 @@ pub enum Diagnostic {
     SeveralLabels { example: String, rows: usize },
     /// The rarest class is spelled as its column's name.
     HeaderAsClass { class: String, rows: usize },
-    /// Cells such as `value` could not be read, and count as gaps.
+    /// Cells such as `value` could not be read, and count as missing.
     Unreadable { column: String, value: String, line: Option<u64>, rows: usize, expected: String },
     /// Bounds such as `value` were read as their numbers.
     Bounds { column: String, value: String, line: Option<u64>, rows: usize },
     /// Numbers such as `value` were read under the other decimal mark than the file's.
     OtherDecimalMark { column: String, value: String, line: Option<u64>, rows: usize },
-    /// Numbers such as -999 were taken for gaps.
+    /// Numbers such as -999 were taken for missing values.
     MissingCodes { column: String, codes: Vec<String>, rows: usize },
     /// A column has dates, but too many other cells to be read as dates.
     PartlyDates { column: String, other: Option<String> },
@@ -79,10 +79,11 @@ pub enum Diagnostic {
     ReadAsCategory { column: String, example: String },
     /// A column of numbers is named as codes are, or has codes such as `example`, so each value is a level.
     ReadAsCodes { column: String, example: Option<String> },
-    /// A column of numbers, dates or booleans has gaps, which were given the training mean.
+    /// A column of numbers, dates or booleans has missing values. They get the training mean and, if they are `marked`,
+    /// a feature by which the model tells them apart.
     #[serde(rename = "gaps_filled")]
-    MissingFilled { column: String, rows: usize },
-    /// A category has gaps, which are a level of their own.
+    MissingFilled { column: String, rows: usize, marked: bool },
+    /// A category has missing values, which are a level of their own.
     #[serde(rename = "gaps_as_level")]
     MissingAsLevel { column: String, rows: usize },
     /// Scored rows hold levels that training never saw; `values` has the first few.
@@ -132,7 +133,7 @@ impl fmt::Display for Diagnostic {
                 format!("left out {} with no label", count(*rows, "row"))
             }
             Self::Unlabelled { rows, marks } => format!(
-                "left out {} with no label, counting {} as none",
+                "left out {} with no label, taking {} to mean none",
                 count(*rows, "row"),
                 list(marks)
             ),
@@ -158,7 +159,10 @@ impl fmt::Display for Diagnostic {
                 format!("read lines {first} to {last} as the header")
             }
             Self::RepeatedNames { columns } => {
-                format!("told columns of one name apart by their order: {}", list(columns))
+                format!(
+                    "some columns share a name, so the later ones are now called {}",
+                    list(columns)
+                )
             }
             Self::SheetChosen { sheet, others } => {
                 format!("read the sheet {}, and not {}", quote(sheet), list(others))
@@ -177,25 +181,25 @@ impl fmt::Display for Diagnostic {
                 count(*rows, "row")
             ),
             Self::Unreadable { column, value, line, rows, expected } => format!(
-                "{} is not {expected}, so it counts as a gap",
+                "{} is not {expected}, so it was read as a missing value",
                 cells(column, value, *line, *rows)
             ),
             Self::Bounds { column, value, line, rows } => format!(
-                "{} is a bound, and was read as its number",
+                "{} gives only a limit, which was taken as the value",
                 cells(column, value, *line, *rows)
             ),
             Self::OtherDecimalMark { column, value, line, rows } => format!(
-                "{} has the other decimal mark, and was read with it",
+                "{} has another decimal mark than the rest of the file, and was read as a decimal",
                 cells(column, value, *line, *rows)
             ),
             Self::MissingCodes { column, codes, rows } => format!(
-                "in {}, took {} ({}) for a gap, as it lies apart from all other values",
+                "in {}, took {} ({}) to mean a missing value, as it lies far from all other values",
                 quote(column),
                 codes.join(" and "),
                 count(*rows, "row")
             ),
             Self::PartlyDates { column, other } => format!(
-                "{} was not read as dates, since too many of its cells are none{}; spell them all as 2024-01-31",
+                "{} was not read as dates, since too many of its cells are not dates{}; write them all like 2024-01-31",
                 quote(column),
                 other.as_ref().map_or(String::new(), |other| format!(", such as {}", quote(other)))
             ),
@@ -203,7 +207,10 @@ impl fmt::Display for Diagnostic {
                 format!("left out as records or lists of unequal length: {}", list(columns))
             }
             Self::LeftOut { reason: LeftOut::Consensus, columns } => {
-                format!("left out as made by a consensus: {}", list(columns))
+                format!(
+                    "left out as results of a consensus, which give the label away: {}",
+                    list(columns)
+                )
             }
             Self::Abstentions { mark, votes } => {
                 format!("read {} as an abstention in {}", quote(mark), count(*votes, "cell"))
@@ -219,16 +226,19 @@ impl fmt::Display for Diagnostic {
                 format!("left out as identifiers: {}", list(columns))
             }
             Self::LeftOut { reason: LeftOut::Constant, columns } => {
-                format!("left out as constant (weight 0): {}", list(columns))
+                format!("left out as constant: {}", list(columns))
             }
             Self::Sorted { column } => {
-                format!("{} is sorted and never repeats, as an identifier would be", quote(column))
+                format!(
+                    "{} is used, but may be an identifier: it is sorted and never repeats",
+                    quote(column)
+                )
             }
             Self::ReadAsText { column } => {
                 format!("read {} as text", quote(column))
             }
             Self::CutIntoCharacters { columns } => format!(
-                "cut {} into runs of characters, which suit it better than words",
+                "read {} as short runs of characters, which suit it better than whole words",
                 list(columns)
             ),
             Self::ReadAsCategory { column, example } => {
@@ -246,24 +256,25 @@ impl fmt::Display for Diagnostic {
             Self::ReadAsCodes { column, example: None } => {
                 format!("read {} as a category, since it is named like a code", quote(column))
             }
-            Self::MissingFilled { column, rows } => {
-                format!(
-                    "{} in {}: filled with the training mean",
-                    count(*rows, "gap"),
-                    quote(column)
-                )
-            }
-            Self::MissingAsLevel { column, rows } => {
-                format!("{} in {}: a level of their own", count(*rows, "gap"), quote(column))
-            }
+            Self::MissingFilled { column, rows, marked: false } => format!(
+                "{} has {}, for which the model uses the training mean",
+                quote(column),
+                count(*rows, "missing value")
+            ),
+            Self::MissingFilled { column, rows, marked: true }
+            | Self::MissingAsLevel { column, rows } => format!(
+                "{} has {}, which the model treats as a separate case",
+                quote(column),
+                count(*rows, "missing value")
+            ),
             Self::UnseenLevels { column, values, rows } => format!(
-                "{} has values that training never saw in {}, scored as none of the known levels: {}",
+                "{} has values that training never saw in {}, so they match none of its categories: {}",
                 quote(column),
                 count(*rows, "row"),
                 list(values)
             ),
             Self::UnseenIndices { values } => {
-                format!("ignored {} with an index beyond the model", count(*values, "value"))
+                format!("ignored {} whose index training never saw", count(*values, "value"))
             }
         };
         f.write_str(&text)
@@ -273,7 +284,10 @@ impl fmt::Display for Diagnostic {
 /// The first of some odd cells, as the subject of a sentence.
 fn cells(column: &str, value: &str, line: Option<u64>, rows: usize) -> String {
     let place = line.map_or(String::new(), |line| format!(" on line {line}"));
-    let more =
-        if rows > 1 { format!(" (like {})", count(rows - 1, "later cell")) } else { String::new() };
+    let more = if rows > 1 {
+        format!(" (the first of {})", count(rows, "such cell"))
+    } else {
+        String::new()
+    };
     format!("in {}, {}{place}{more}", quote(column), quote(value))
 }

@@ -35,7 +35,7 @@ pub enum Error {
     #[error("the text is not UTF-8")]
     NotUtf8,
     #[error(
-        "the header promises {promised} bytes but {found} were found; download or copy the file again"
+        "the file should hold {promised} bytes, by its header, but holds {found}; download or copy the file again"
     )]
     WrongSize { promised: u128, found: u64 },
     #[error("{what} is over the limit of {limit}")]
@@ -64,7 +64,7 @@ pub enum Error {
     BadValue { value: String, expected: &'static str },
     #[error("the decimal mark in {} is ambiguous or differs from the rest of the file", quote(.0))]
     DecimalMark(String),
-    #[error("the date {} could have its day, month and year in more than one order", quote(.0))]
+    #[error("the date {} is ambiguous: its day, month and year could be in more than one order", quote(.0))]
     AmbiguousDate(String),
     #[error("{} has its day and month in another order than the column's other dates", quote(.0))]
     OtherDateOrder(String),
@@ -72,9 +72,9 @@ pub enum Error {
     NoSuchSheet { name: String, sheets: Vec<String> },
     #[error("this file holds no labels")]
     NoLabels,
-    #[error("{} is unlike nearly all other labels, and looks like a slip or a stray header", quote(.0))]
+    #[error("{} is unlike nearly all other labels, and looks like a typo or a stray header", quote(.0))]
     StrayLabel(String),
-    #[error("{} is several labels, and their combinations are too many to be classes; keep one label in each row", quote(.0))]
+    #[error("{} holds several labels, and there are too many combinations to make each a class; keep one label in each row", quote(.0))]
     SeveralLabels(String),
     #[error("the labels {} and {} seem to mean the same", quote(.0), quote(.1))]
     SameClass(String, String),
@@ -84,7 +84,7 @@ pub enum Error {
         "many rows have index 0, which the training file never used; write both files with the same first index"
     )]
     FirstIndex,
-    #[error("this is a gap or no number, and the model has no mean to fill it with")]
+    #[error("this cell is empty or not a number, and the model has no value to use instead")]
     NoMean,
     #[error("every label is missing")]
     AllUnlabelled,
@@ -99,12 +99,12 @@ pub enum Error {
     #[error(
         "{} in {} are too many to be classes", count(*.distinct, "different value"), count(*.rows, "row")
     )]
-    TooManyClasses { distinct: usize, rows: usize },
+    TooManyClasses { distinct: usize, rows: usize, numeric: bool },
     #[error("{0}")]
     NotVotes(&'static str),
     #[error("most values here, such as {}, are in no other annotator's column", quote(.0))]
     StrayVotes(String),
-    #[error("-1 may be a class or an abstention")]
+    #[error("-1 could be a class, or could mean that no vote was given")]
     UnclearAbstention,
     #[error("item {} has another value here than in its first row", quote(.0))]
     ItemDiffers(String),
@@ -188,7 +188,8 @@ impl Error {
             }
             Self::StrayVotes(_) | Self::ItemDiffers(_) => &[Remedy::Ignore],
             Self::SameClass(..) => &[Remedy::ExactSpelling],
-            Self::TooManyClasses { .. } => &[Remedy::Label, Remedy::Regress],
+            Self::TooManyClasses { numeric: true, .. } => &[Remedy::Label, Remedy::Regress],
+            Self::TooManyClasses { .. } => &[Remedy::Label],
             Self::NoFeatures(columns) if !columns.is_empty() => &[Remedy::Use, Remedy::Text],
             _ => &[],
         }

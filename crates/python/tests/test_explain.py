@@ -12,7 +12,7 @@ from scipy import sparse
 import alphaloss
 from alphaloss import AlphaClassifier
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*gaps? in")
+pytestmark = pytest.mark.filterwarnings("ignore:.* has .* missing value")
 
 
 def customers(rows=300):

@@ -152,7 +152,7 @@ def test_scoring_warns_of_what_the_command_warns_of(penguins):
     model, complete = AlphaClassifier(alpha=1, C=1).fit(x, y), x.dropna()
     with pytest.warns(UserWarning, match='"island" has values that training never saw.*Anvers'):
         model.predict(complete.assign(island="Anvers"))
-    with pytest.warns(UserWarning, match='gaps in "bill_depth_mm"'):
+    with pytest.warns(UserWarning, match='"bill_depth_mm" has .* missing value'):
         model.predict_proba(complete.assign(bill_depth_mm=np.nan))
     with warnings.catch_warnings(action="error"):
         model.predict(complete)

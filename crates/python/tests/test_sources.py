@@ -50,7 +50,7 @@ def scores(command, model, file):
     return pd.read_csv(io.StringIO(command("predict", model, file)))["p_1"]
 
 
-@pytest.mark.filterwarnings("ignore:.*gap")
+@pytest.mark.filterwarnings("ignore:.*missing value")
 @pytest.mark.parametrize("kind", COLUMNS)
 def test_a_frame_and_its_files_give_one_model(kind, command, tmp_path):
     frame = pd.DataFrame({"v": COLUMNS[kind], "noise": np.arange(60) % 7 / 2})
@@ -70,7 +70,7 @@ def test_a_frame_and_its_files_give_one_model(kind, command, tmp_path):
         assert_allclose(found, expected, atol=1e-5, err_msg=file)
 
 
-@pytest.mark.filterwarnings("ignore:.*gap")
+@pytest.mark.filterwarnings("ignore:.*missing value")
 def test_polars_and_chunks_give_what_pandas_gives():
     kinds = [kind for kind in COLUMNS if kind != "uuid" and "period" not in kind]
     frame = pd.DataFrame({kind: COLUMNS[kind] for kind in kinds})

@@ -126,7 +126,7 @@ impl Model {
             columns_of(self.encoding()).any(|(column, _)| matches!(column.rule, Rule::Words(_)));
         match link.form() {
             LinkForm::Softmax { mixing: Some(_), .. } => Err(
-                "the link allows for flipped labels, so a feature changes the odds by a different factor in each row",
+                "it allows for flipped labels, so a feature changes the odds by a different factor in each row",
             ),
             _ if !is_logistic => Err(
                 "the weights were not fitted by log-loss, so exp(weight) is not a change in the odds",

@@ -105,7 +105,7 @@ fn corrections_give_the_model_of_the_corrected_file() {
         &["doubts.csv, line 2", "other data"],
     );
     case.refuses("train train.csv --corrections doubts.csv -o doubts.csv", &["is an input"]);
-    case.refuses("train doubts.csv --label suggested -o no.json", &["comes from an audit"]);
+    case.refuses("train doubts.csv --label suggested -o no.json", &["the output of an audit"]);
 }
 
 #[test]

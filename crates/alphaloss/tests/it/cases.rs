@@ -150,9 +150,9 @@ fn gaps_are_filled_flagged_and_reported() {
     let notes = [
         "3 rows with no label",
         "197 rows",
-        "22 gaps in \"age\"",
-        "17 gaps in \"hours\"",
-        "11 gaps in \"plan\"",
+        "\"age\" (22 rows)",
+        "\"hours\" (17 rows)",
+        "\"plan\" (11 rows)",
     ];
     assert_objective(&case.train_plain("train.csv", &notes), 0.5005016583);
     case.predicts("score.csv", "expected-with-indicators.csv");

@@ -37,7 +37,7 @@ fn rounds_of_checks_count_the_mistakes_and_train_for_the_true_labels() {
         check_every_line(&sandbox, "checks.csv", &truths);
         sandbox.refuses("audit data.csv -o checks.csv", &["would be overwritten"]);
         let audit = format!("audit data.csv --corrections checks.csv --next {next} -o checks.csv");
-        sandbox.run(&audit).says(&[if round == 1 { "to count them, check" } else { "Checked" }]);
+        sandbox.run(&audit).says(&[if round == 1 { "not counted yet" } else { "Checked" }]);
         let checked = sandbox.table("checks.csv").texts("checked");
         assert_eq!(checked.len(), 20 + 60 * round);
         assert_eq!(checked.iter().position(|cell| !cell.is_empty()), Some(next));

@@ -74,7 +74,7 @@ fn it_labels_items_and_measures_annotators() {
     let sandbox = with_votes();
     sandbox
         .run("consensus votes.csv --item task --annotator worker --label answer -o out.csv --annotators-output who.csv")
-        .says(&["525 votes by 4 annotators on 150 items", "most often cat as dog"]);
+        .says(&["525 votes by 4 annotators on 150 items", r#"labels "cat" as "dog""#]);
     let (items, who) = (sandbox.table("out.csv"), sandbox.table("who.csv"));
     let right = items
         .texts("label")
@@ -193,7 +193,7 @@ fn bad_votes_are_refused_with_their_cause() {
     let cases: [(String, &[&str]); 6] = [
         (plain.replace("t1,Bo", ",Bo"), &["line 6", "\"task\"", "empty"]),
         (plain.replace("task,worker,answer", "q,who,said"), &["column \"q\"", "--annotator"]),
-        (plain.replace("task,", "q,"), &["name the items", "--item"]),
+        (plain.replace("task,", "q,"), &["names the items", "--item"]),
         ("id,a,b\n1,yes,yes\n2,yes,\n".into(), &["two classes"]),
         ("id,a,b\n1,yes,Y\n2,no,N\n".into(), &["mean the same"]),
         ("task,worker,answer\n".into(), &["no rows"]),

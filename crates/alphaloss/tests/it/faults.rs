@@ -103,7 +103,7 @@ fn input_past_the_limits_is_refused_within_a_gigabyte() {
     };
     for (arguments, phrase) in [
         ("train index.svm -o model.json", "limit"),
-        ("train terabyte-idx3 --labels labels-idx1 -o model.json", "promises"),
+        ("train terabyte-idx3 --labels labels-idx1 -o model.json", "by its header"),
         ("train names.csv --label 2 -o model.json", "too many to be classes"),
         ("train /dev/zero -o model.json", "/dev/zero"),
         ("inspect /dev/zero", "not an alphaloss model"),

@@ -38,6 +38,32 @@ fn the_model_remembers_declared_gaps() {
 }
 
 #[test]
+fn only_numbers_are_offered_regression() {
+    let sandbox = Sandbox::empty();
+    let row = |row: usize| format!("{},{row}.5,guest {row}\n", row % 7);
+    sandbox.write("train.csv", format!("x,price,name\n{}", String::from_iter((0..300).map(row))));
+    let advises = |label| {
+        refusal(&sandbox, &format!("train train.csv -o m.json --label {label}"))
+            .contains("--regress")
+    };
+    assert_eq!(["price", "name"].map(advises), [true, false]);
+}
+
+#[test]
+fn the_mean_is_mentioned_only_where_the_model_cannot_tell_it_from_a_missing_value() {
+    let sandbox = Sandbox::empty();
+    let row = |row: usize| format!("{},{},{}\n", ["", "1.5", "4"][row % 3], row % 7, row % 2);
+    sandbox.write("train.csv", format!("x,z,label\n{}", String::from_iter((0..60).map(row))));
+    sandbox.write("score.csv", "x,z\n1.5,\n4,2\n");
+    let trained = sandbox.run("train train.csv -o model.json --model trees --rounds 3");
+    assert!(!trained.says(&["20 missing values", "separate case"]).all().contains("mean"));
+    sandbox.run("inspect model.json").says(&["x: number (a missing value is a separate case)"]);
+    sandbox
+        .run("predict model.json score.csv")
+        .says(&["\"z\" has 1 missing value", "training mean"]);
+}
+
+#[test]
 fn characters_are_taken_where_they_do_better_unless_words_are_asked_for() {
     let sandbox = Sandbox::empty();
     let row = |row: usize| format!("a {}x{row},{}\n", ["good", "bad"][row % 2], row % 2);

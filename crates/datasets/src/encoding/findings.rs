@@ -130,8 +130,13 @@ impl Findings {
                 },
             }
         });
-        let missing = (self.missing > 0)
-            .then(|| Diagnostic::MissingFilled { column: column(), rows: self.missing });
+        let marked = rule.missing().is_some_and(|missing| missing.indicator)
+            || matches!(rule, Rule::Vector { indicator: true, .. });
+        let missing = (self.missing > 0).then(|| Diagnostic::MissingFilled {
+            column: column(),
+            rows: self.missing,
+            marked,
+        });
         let unseen = (self.unseen_rows > 0).then(|| Diagnostic::UnseenLevels {
             column: column(),
             values: self.unseen.clone(),
@@ -152,7 +157,7 @@ fn expected(rule: &Rule, oddity: Oddity) -> String {
         (Rule::Number { unit, .. }, _) if !unit.is_empty() => {
             format!("a number with the unit {}", quote(unit))
         }
-        (_, Oddity::OtherUnit) => "a number without a unit".into(),
+        (_, Oddity::OtherUnit) => "a plain number, without a unit".into(),
         (Rule::Boolean { .. }, _) => "true or false".into(),
         (Rule::Date { .. }, _) => "a date".into(),
         (Rule::Vector { fills, .. }, _) => format!("a list of {} numbers", fills.len()),

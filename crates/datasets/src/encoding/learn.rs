@@ -82,9 +82,8 @@ impl Learner<'_> {
             }
         }
         self.missing_codes.extend(words);
-        self.diagnostics.extend(findings.diagnostics(self.name, &rule));
         let missing = statistics.fill;
-        Ok(Ok(match rule {
+        let rule = match rule {
             Rule::Number { unit, .. } => Rule::Number { missing, unit },
             Rule::Date { order, .. } => {
                 // Over less than two periods, a cycle cannot be told from a trend.
@@ -96,7 +95,9 @@ impl Learner<'_> {
                 Rule::Date { missing, order, cycles: cycles.collect() }
             }
             _ => Rule::Boolean { missing },
-        }))
+        };
+        self.diagnostics.extend(findings.diagnostics(self.name, &rule));
+        Ok(Ok(rule))
     }
 
     fn naming(&self) -> Naming {
@@ -165,9 +166,10 @@ impl Learner<'_> {
         let Some(fills) = vector_means(self.column, width, self.context.weights) else {
             return Ok(Err(LeftOut::Constant));
         };
-        self.diagnostics.extend(findings.diagnostics(self.name, &rule));
         let indicator = Statistics::new(self.column, self.context.weights).fill.indicator;
-        Ok(Ok(Rule::Vector { fills, indicator }))
+        let rule = Rule::Vector { fills, indicator };
+        self.diagnostics.extend(findings.diagnostics(self.name, &rule));
+        Ok(Ok(rule))
     }
 
     fn text(&self) -> Result<Rule, LeftOut> {

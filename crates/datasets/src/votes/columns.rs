@@ -75,13 +75,13 @@ impl VoteColumns {
             spare().filter(|&at| ![item, annotator].contains(&Some(at))).collect();
         match (item, annotator, label) {
             (_, None, None) if others.len() >= 2 => Ok(Shape { item, annotator, labels: others }),
-            (_, None, _) => Err(Error::NotVotes("no column is known to name the annotators")),
-            (None, ..) => Err(Error::NotVotes("no column is known to name the items")),
+            (_, None, _) => Err(Error::NotVotes("cannot tell which column names the annotators")),
+            (None, ..) => Err(Error::NotVotes("cannot tell which column names the items")),
             _ => {
                 let only = others.first().copied().filter(|_| others.len() == 1);
                 let label = label.or_else(|| usual(&LABEL_NAMES)).or(only);
                 let label =
-                    label.ok_or(Error::NotVotes("no column is known to hold the labels"))?;
+                    label.ok_or(Error::NotVotes("cannot tell which column holds the labels"))?;
                 Ok(Shape { item, annotator, labels: vec![label] })
             }
         }

@@ -55,7 +55,7 @@ impl Labels {
         labels.check_columns(columns)?;
         let (distinct, rows) = (labels.classes.len(), learnt.rows.iter().sum());
         match classes::are_too_many(distinct, rows) {
-            true => Err(Error::TooManyClasses { distinct, rows }),
+            true => Err(classes::too_many(labels.classes.iter(), rows)),
             false => Ok(labels),
         }
     }

@@ -31,7 +31,7 @@ fn bad_downloads_are_refused() {
     for (file, cause) in [
         ("web-page-idx3-ubyte.gz", "HTML page"),
         ("empty-idx3-ubyte", "is empty"),
-        ("cut-short-idx3-ubyte", "3856 bytes but 2000"),
+        ("cut-short-idx3-ubyte", "3856 bytes, by its header, but holds 2000"),
         ("cut-short-idx3-ubyte.gz", "gzip stream is incomplete"),
     ] {
         assert_refused(images(file, good_labels), &[file, cause]);
@@ -43,7 +43,7 @@ fn bad_downloads_are_refused() {
     assert_refused(images(good_labels, good_images), &["swapped"]);
     assert_refused(
         read([0, 0, 8, 3, 255, 0, 0, 0, 0, 0, 0, 28, 0, 0, 0, 28, 7]),
-        &["promises 3354101022736 bytes"],
+        &["should hold 3354101022736 bytes"],
     );
 }
 
@@ -56,7 +56,7 @@ fn a_packed_header_earns_no_memory() {
     let options = datasets::Options { task: datasets::Task::Unlabelled, ..Default::default() };
     assert_refused(
         crate::read_with(gzip.finish().unwrap(), &options),
-        &["3354101022736 bytes but 17"],
+        &["3354101022736 bytes, by its header, but holds 17"],
     );
 }
 

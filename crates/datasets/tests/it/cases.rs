@@ -139,9 +139,12 @@ fn gaps_are_filled_and_counted() {
         "missing-values/score.csv",
         "missing-values/expected-with-indicators.csv",
     );
-    for parts in
-        [["3 rows", "no label"], ["22 gaps", "age"], ["17 gaps", "hours"], ["11 gaps", "plan"]]
-    {
+    for parts in [
+        ["3 rows", "no label"],
+        ["22 missing", "age"],
+        ["17 missing", "hours"],
+        ["11 missing", "plan"],
+    ] {
         assert_noted(&data.diagnostics, &parts);
     }
     let origins = &data.rows.origins;

@@ -49,8 +49,8 @@ fn codes_are_levels_however_they_are_written() {
 #[test]
 fn a_column_that_is_nearly_numbers_is_numbers() {
     for (odd, step, value, said) in [
-        ("<0.5", 6, 0.5, "is a bound"),
-        (">= 100", 6, 100.0, "is a bound"),
+        ("<0.5", 6, 0.5, "only a limit"),
+        (">= 100", 6, 100.0, "only a limit"),
         ("1,5", 200, 1.5, "other decimal mark"),
     ] {
         let data = read(measurements(odd, step)).unwrap();
@@ -60,7 +60,7 @@ fn a_column_that_is_nearly_numbers_is_numbers() {
     for (odd, step) in [("about 5", 200), ("5 kg", 200), ("pending", 2)] {
         let text = measurements(odd, step);
         let data = read(&text).unwrap();
-        assert_noted(&data.diagnostics, &[odd, "line 3", "counts as a gap"]);
+        assert_noted(&data.diagnostics, &[odd, "line 3", "read as a missing value"]);
         assert_eq!(data.encoding.feature_names(), ["x", "x (missing)"]);
         assert_eq!(score_text(&data.encoding, &text).unwrap(), data.rows.matrix.to_dense());
     }

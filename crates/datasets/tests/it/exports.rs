@@ -56,7 +56,7 @@ fn repeated_names_are_told_apart_by_order() {
     let text = "x,x,x.1,label\n1,2,3,a\n4,6,8,b\n";
     let data = read(text).unwrap();
     assert_eq!(data.encoding.feature_names(), ["x", "x.2", "x.1"]);
-    assert_noted(&data.diagnostics, &["by their order", "\"x.2\""]);
+    assert_noted(&data.diagnostics, &["share a name", "\"x.2\""]);
     assert_eq!(score_text(&data.encoding, "x.1,x,x\n3,1,2\n").unwrap(), array![[1., 2., 3.]]);
     let ignoring = Options { ignore: strings(&["x"]), ..Options::default() };
     assert_eq!(read_with(text, &ignoring).unwrap().encoding.feature_names(), ["x.1"]);

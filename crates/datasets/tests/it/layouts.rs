@@ -159,7 +159,7 @@ fn a_model_without_names_scores_by_position() {
         encoding.labelled_batches(test, &Options::default()).unwrap().next().unwrap().unwrap();
     assert_eq!((rows.target, rows.origins.line(0)), (Target::Classes(vec![1, 0]), Some(2)));
     assert_refused(score_text(&encoding, "1,2,3,4\n"), &["4 columns", "trained on 3"]);
-    assert_refused(score_text(&Encoding::plain(2), "1,2\n3,\n"), &["line 2", "column 2", "gap"]);
+    assert_refused(score_text(&Encoding::plain(2), "1,2\n3,\n"), &["line 2", "column 2", "empty"]);
     assert_eq!(score_text(&Encoding::plain(1), "1.5\n2.5\n").unwrap(), array![[1.5], [2.5]]);
 }
 

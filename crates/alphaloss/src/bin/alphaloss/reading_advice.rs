@@ -26,8 +26,8 @@ pub fn told(diagnostic: &Diagnostic) -> String {
 fn worded(remedy: Remedy) -> &'static str {
     match remedy {
         Remedy::Encoding => "--encoding windows-1252, --encoding utf-16le or whichever it has",
-        Remedy::Separator => "--separator if another character parts the cells",
-        Remedy::Quotes => "--quotes if they mean something else",
+        Remedy::Separator => "--separator if another character separates the cells",
+        Remedy::Quotes => "--quotes if quotation marks mean something else",
         Remedy::PlainQuotes => "--quotes none if quotes are plain text",
         Remedy::SkipLines => "--skip-lines if the table starts later",
         Remedy::Header => "--header yes if the first row, and no other, holds names",
@@ -35,7 +35,7 @@ fn worded(remedy: Remedy) -> &'static str {
         Remedy::Sheet => "--sheet to read another sheet",
         Remedy::Decimal => "--decimal comma or --decimal point",
         Remedy::DateOrder => "--date-order day-first, month-first or year-first",
-        Remedy::Label => "--label to name the label's column",
+        Remedy::Label => "--label to choose the column",
         Remedy::LabelsFile => "--labels to give a file of labels",
         Remedy::Regress => "--regress to predict a number",
         Remedy::ExactSpelling => "--exact-spelling to take each spelling as it stands",
@@ -43,7 +43,7 @@ fn worded(remedy: Remedy) -> &'static str {
         Remedy::Ignore => "--ignore to leave the column out",
         Remedy::Use => "--use to take a column as it is",
         Remedy::Text => "--text to read a column's words",
-        Remedy::Categorical => "--categorical to make a level of each value",
+        Remedy::Categorical => "--categorical to treat each value as a category",
     }
 }
 

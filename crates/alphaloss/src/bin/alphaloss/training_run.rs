@@ -105,7 +105,7 @@ fn tell_of_suggestions(unchecked: usize) {
         tell(
             "note",
             format!(
-                "{suggestions} gave way to what the checked rows teach; to insist on a class, write it in `checked`"
+                "ignored {suggestions}, since the model learns from the checked rows instead; to insist on a class, write it in `checked`"
             ),
         );
     }

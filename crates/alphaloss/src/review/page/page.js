@@ -5,7 +5,7 @@ const CLASSES_LISTED = 10;
 const POLL_MS = { learning: 250, resting: 3000 };
 const ENOUGH = {
   few_left: "More checking is hardly worth it: the audit is nearly sure even of the most doubtful rows left.",
-  foreseen: "More checking is hardly worth it: the audit foresaw nearly all of your latest answers, so it can mend the rest.",
+  foreseen: "More checking is hardly worth it: the audit foresaw nearly all of your latest answers, so more answers would teach it little.",
 };
 
 const byId = (id) => document.getElementById(id);

@@ -85,11 +85,13 @@ impl Findings<'_> {
 
     fn section(&self) -> Section {
         let (flagged, all) = (self.flagged().count(), count(self.labels.len(), "label"));
-        let measure = if self.issues.logarithmic { ", by ratio" } else { "" };
-        let found = format!(
-            "{} of {all} far from what the other rows predict{measure}",
-            thousands(flagged)
-        );
+        let measure = if self.issues.logarithmic { ", as a ratio" } else { "" };
+        let some = match flagged {
+            0 => format!("none of {all} is"),
+            1 => format!("1 of {all} is"),
+            _ => format!("{} of {all} are", thousands(flagged)),
+        };
+        let found = format!("{some} far from what the other rows predict{measure}");
         let shown = self.flagged().take(SHOWN).map(|(row, label, suggested, _)| {
             format!(
                 "row {row} has {}, where about {} is expected",
@@ -97,11 +99,13 @@ impl Findings<'_> {
                 significant(suggested, 3)
             )
         });
-        let caution = "such a row may also have a wrong feature, or be unusual but right";
-        Section::new(
-            "Flagged",
-            [found].into_iter().chain(shown).chain((flagged > 0).then(|| caution.into())),
-        )
+        let caution = match flagged {
+            0 => "that does not show that they are right: small or consistent errors go unseen",
+            _ => {
+                "check each at its source: it may have a wrong feature instead, or be unusual but right"
+            }
+        };
+        Section::new("Flagged", [found].into_iter().chain(shown).chain([caution.into()]))
     }
 
     fn write(&self, output: Output, listing: &Listing) -> Result<Output> {

@@ -96,12 +96,15 @@ fn kind(rule: &Rule) -> &'static str {
 
 fn describe(rule: &Rule) -> String {
     let detail = match rule {
-        Rule::Number { missing, .. } | Rule::Boolean { missing } => {
-            format!("a gap becomes {}", significant(missing.fill, 5))
+        _ if rule.missing().is_some_and(|missing| missing.indicator) => {
+            "a missing value is a separate case".into()
         }
-        Rule::Date { .. } => "a gap becomes the mean date".into(),
+        Rule::Number { missing, .. } | Rule::Boolean { missing } => {
+            format!("a missing value becomes {}", significant(missing.fill, 5))
+        }
+        Rule::Date { .. } => "a missing value becomes the mean date".into(),
         Rule::Words(vocabulary) if vocabulary.kind() == Terms::Characters => {
-            count(vocabulary.terms().len(), "character n-gram")
+            count(vocabulary.terms().len(), "character sequence")
         }
         Rule::Words(vocabulary) => count(vocabulary.terms().len(), "term"),
         Rule::Vector { fills, .. } => count(fills.len(), "number"),
@@ -109,7 +112,7 @@ fn describe(rule: &Rule) -> String {
             levels
                 .values()
                 .iter()
-                .map(|level| if level.is_empty() { "a gap".into() } else { brief(level) }),
+                .map(|level| if level.is_empty() { "missing".into() } else { brief(level) }),
         )
         .join(", "),
     };

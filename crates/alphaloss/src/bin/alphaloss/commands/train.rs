@@ -59,9 +59,6 @@ fn summary(run: &TrainingRun) -> Vec<Section> {
             ["not measured, as every setting is fixed; --cross-validate measures it".into()],
         ),
     });
-    if let Some(Evaluation::Ranker(measures)) = &summary.cross_validation {
-        sections.push(Section::new("Rules", summaries::measures::rules(measures)));
-    }
     sections.push(summaries::decision::threshold(&run.fit.model, summary.threshold.as_ref()));
     sections.extend(
         run.corrected.iter().map(|found| summaries::labels::corrected(found.labels, &found.file)),
@@ -73,6 +70,9 @@ fn summary(run: &TrainingRun) -> Vec<Section> {
     sections.push(summaries::model::strongest(&run.fit.model, STRONGEST_SHOWN));
     sections.extend(summaries::data::sections(&run.file, &run.data));
     sections.push(pairs(run));
+    if let Some(Evaluation::Ranker(measures)) = &summary.cross_validation {
+        sections.push(Section::new("Rules", summaries::measures::rules(measures)));
+    }
     sections
 }
 

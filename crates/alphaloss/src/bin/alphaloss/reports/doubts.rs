@@ -8,7 +8,7 @@ use report::{Axis, Cell, Document, Plot, Series, Table, percent, thousands};
 use super::{highlight, values};
 use crate::args::Source;
 use crate::findings::Findings;
-use crate::summaries::labels::{self, FLIP_RATES};
+use crate::summaries::labels::{self, FLIP_RATES, FLIPS_ARE_NO_COUNT};
 use crate::summaries::{brief, count};
 
 /// A long afternoon's checking.
@@ -47,7 +47,7 @@ pub fn summary(page: &mut Document, findings: &Findings) -> Result<()> {
             .zip(classes)
             .map(|(class, name)| [brief(name), labels::flip_rate(class)]);
         page.heading("Random flips")
-            .paragraph(format!("This is {FLIP_RATES}. It is no count of the wrong labels."));
+            .paragraph(format!("The table gives {FLIP_RATES}; {FLIPS_ARE_NO_COUNT}."));
         page.table(Table::new(["True class", "Flipped at random"]).rows(rates));
     }
     Ok(())
@@ -120,10 +120,12 @@ pub fn rows(page: &mut Document, findings: &Findings, source: &Source) -> Result
         ];
         own.into_iter().chain(values)
     });
-    let header = ["Row", "Label", "Suggested", "Wrong?"].map(String::from).into_iter().chain(names);
+    let header =
+        ["Row", "Label", "Suggested", "Chance wrong"].map(String::from).into_iter().chain(names);
     page.heading("Doubtful rows").paragraph(format!(
-        "The {} with the highest chance of a wrong label, each judged by a model that never saw it. Only flagged rows get a suggestion.",
-        count(shown.len(), "unchecked row")
+        "The {} with the highest chance of a wrong label{}. Only flagged rows get a suggestion.",
+        count(shown.len(), "unchecked row"),
+        findings.evidence.fit().map_or("", |_| ", each judged by a model that never saw it")
     ));
     page.table(Table::new(header).rows(rows));
     Ok(())

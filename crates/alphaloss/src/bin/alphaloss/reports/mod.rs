@@ -20,7 +20,8 @@ use crate::training_run::{Corrected, TrainingRun};
 
 pub fn training(run: &TrainingRun) -> Result<Document> {
     let (model, summary) = (&run.fit.model, &run.fit.summary);
-    let mut page = opening("Training on", &run.file, run.method_section(), Some(&run.fit));
+    let mut page = opening("Training on", &run.file, Some(&run.fit));
+    page.paragraph(sentence(run.method_section()));
     if let (Some(evaluation), Some(held_out)) = (&summary.cross_validation, &run.fit.out_of_fold) {
         let outcomes = Outcomes {
             target: &run.data.rows.target,
@@ -77,10 +78,10 @@ pub fn evaluation(
 }
 
 pub fn audit(findings: &Findings, source: &Source) -> Result<Document> {
-    let (method, fit) = (findings.method(), findings.evidence.fit());
-    let mut page = opening("Audit of", &findings.file, method, fit);
+    let mut page = opening("Audit of", &findings.file, findings.evidence.fit());
     doubts::summary(&mut page, findings)?;
     doubts::rows(&mut page, findings, source)?;
+    page.heading("The model that judged them").paragraph(sentence(findings.method()));
     data(&mut page, &findings.file, findings.data);
     Ok(page)
 }
@@ -90,9 +91,8 @@ fn without_folders(file: &str) -> &str {
     file.rsplit(std::path::is_separator).next().unwrap_or(file)
 }
 
-fn opening(action: &str, file: &str, method: Section, fit: Option<&Fit>) -> Document {
+fn opening(action: &str, file: &str, fit: Option<&Fit>) -> Document {
     let mut page = Document::new(format!("{action} {}", without_folders(file)));
-    page.paragraph(sentence(method));
     for warning in summaries::warnings::of(fit) {
         highlight(&mut page, Section::new("Warning", [warning]));
     }

@@ -45,6 +45,6 @@ pub fn tuning(page: &mut Document, model: &Model, tuning: &Tuning) {
     let plot = Plot::new("Tuning curve", Axis::new(tuning.setting).log(), tuning.cost)
         .all_series(curves.chain(chosen));
     page.heading("Tuning").figure(plot.caption(
-        "Out of fold; lower is better. A larger α is taken only if it is clearly better.",
+        "Measured on held-out rows; lower is better. A larger α is taken only if it is clearly better.",
     ));
 }

@@ -157,7 +157,7 @@ fn reliability(classes: &[String], measures: &ClassifierMeasures) -> Plot {
     Plot::new("Reliability", unit("predicted probability"), unit("observed frequency"))
         .all_series([bins, diagonal("perfect")])
         .caption(format!(
-            "The probability of {followed}, in ten bins. The mean gap is {:.1} points.",
+            "The probability of {followed}, in ten bins. On average it is off by {:.1} percentage points.",
             100.0 * measures.calibration_error
         ))
 }

@@ -24,13 +24,31 @@ pub fn is_omission(note: &Diagnostic) -> bool {
 
 /// The first few notes of each kind, since a wide table may have one for every column.
 pub fn notes<'a>(notes: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<String> {
+    let mut notes = Vec::from_iter(notes);
+    let missing = Vec::from_iter(notes.iter().copied().filter_map(separate_case));
+    let together = (missing.len() > 1).then(|| {
+        notes.retain(|note| separate_case(note).is_none());
+        let columns = first_few(missing.into_iter()).join(", ");
+        format!("the model treats missing values as a separate case in {columns}")
+    });
     let mut seen = HashMap::new();
     let (shown, rest): (Vec<&Diagnostic>, Vec<&Diagnostic>) =
         notes.into_iter().partition(|&note| {
             *seen.entry(discriminant(note)).and_modify(|seen| *seen += 1).or_insert(1) <= LISTED
         });
     let more = (!rest.is_empty()).then(|| format!("and {} more like these", thousands(rest.len())));
-    shown.into_iter().map(told).chain(more).collect()
+    shown.into_iter().map(told).chain(more).chain(together).collect()
+}
+
+/// The column and its count, if the note is of missing values that the model has learnt from.
+fn separate_case(note: &Diagnostic) -> Option<String> {
+    match note {
+        Diagnostic::MissingFilled { column, rows, marked: true }
+        | Diagnostic::MissingAsLevel { column, rows } => {
+            Some(format!("{:?} ({})", brief(column), count(*rows, "row")))
+        }
+        _ => None,
+    }
 }
 
 pub fn sections(file: &str, data: &Dataset) -> Vec<Section> {

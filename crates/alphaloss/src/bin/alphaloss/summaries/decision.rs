@@ -24,14 +24,18 @@ pub fn threshold(model: &Model, achieved: Option<&OperatingPoint>) -> Section {
             Goal::Recall(wanted) => format!("a recall of {}", percent(wanted, 1)),
         };
         let (class, threshold) = (brief(&model.classes()[1]), significant(threshold, 4));
-        format!("predicts {class} from a probability of {threshold}, for {purpose}")
+        format!("predicts {class} at a probability of {threshold} or more, for {purpose}")
     });
-    let judged = if model.training().denoise { "the likely true labels" } else { "the labels" };
+    let judged =
+        if model.training().denoise { "the likely true labels" } else { "the labels as given" };
     let outcome = achieved.into_iter().flat_map(|point| {
         let cost =
             costs(model).map(|costs| format!(", cost {} a row", significant(costs.at(point), 4)));
         [
-            format!("out of fold, against {judged}, it selects {}:", percent(point.selected, 1)),
+            format!(
+                "it selects {} of held-out rows; judged by {judged}:",
+                percent(point.selected, 1)
+            ),
             format!(
                 "precision {}, recall {}, lift {}{}",
                 share(point.precision),

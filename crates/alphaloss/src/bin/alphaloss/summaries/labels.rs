@@ -7,28 +7,31 @@ use super::{Section, brief, count, first_few};
 
 /// No model can see such mistakes, so no finding may read as a count of all of them.
 const BLIND_SPOT: &str = "mistakes that follow a pattern look right to a model, so only checking rows can find or count those";
-pub const FLIP_RATES: &str =
-    "the share of each class that seems to have got another label at random";
+pub const FLIP_RATES: &str = "the share of each true class that seems to be mislabelled at random";
+/// Without it, rates above zero would seem to contradict an audit that flags nothing.
+pub const FLIPS_ARE_NO_COUNT: &str =
+    "these estimates do not count the wrong labels, and a flipped label need not be flagged";
 const MISTAKES_SHOWN: usize = 3;
 
-/// The training summary's line or two, while no row is checked.
+/// The training summary's line or two, while no row is checked. An audit asks more models, so its count may differ.
 pub fn in_brief(audit: &AuditSummary, denoised: bool) -> Section {
     let finding = match audit.flagged {
-        0 => "none stands out, but mistakes that follow a pattern would not; `alphaloss review` finds those".to_owned(),
-        1 => "1 label looks wrong, which `alphaloss audit` lists".to_owned(),
-        flagged => format!("{} labels look wrong, which `alphaloss audit` lists", thousands(flagged)),
+        0 => "none stands out to this model, which does not show that they are right".to_owned(),
+        1 => "1 label looks wrong to this model".to_owned(),
+        flagged => format!("{} labels look wrong to this model", thousands(flagged)),
     };
     let advice = match (denoised, audit.suggests_denoising()) {
         (false, true) => Some("train with --denoise to predict the true classes in spite of them"),
         (true, _) if audit.flagged > 0 => {
-            Some("they count as the model's mistakes, so its quality reads low")
+            Some("they count as the model's mistakes, so its quality may read low")
         }
         (_, false) if audit.flagged > 0 && audit.cannot_tell_from_overlap() => {
             Some("the model is unsure of some classes, so check these rows before you change them")
         }
         _ => None,
     };
-    Section::new("Wrong labels", [finding].into_iter().chain(advice.map(String::from)))
+    let next = "`alphaloss audit` looks closer and lists the doubts; `alphaloss review` lets you check rows";
+    Section::new("Wrong labels", [finding, next.into()].into_iter().chain(advice.map(String::from)))
 }
 
 /// What an audit found, the surest finding first.
@@ -50,10 +53,10 @@ fn rows(audit: &AuditSummary) -> usize {
 fn wrong_labels(audit: &AuditSummary, checks: &Checks) -> Section {
     let line = match checks.wrong {
         Some(Estimate { value, low, high }) if low == high => {
-            format!("{} of the {} given", about(value), thousands(rows(audit)))
+            format!("{} of the {} labels", about(value), thousands(rows(audit)))
         }
         Some(Estimate { value, low, high }) => format!(
-            "about {} of the {} given (95% interval {} to {}), by the {} checked at random",
+            "about {} of the {} labels (95% interval {} to {}), judging by {} checked at random",
             about(value),
             thousands(rows(audit)),
             about(low),
@@ -61,8 +64,8 @@ fn wrong_labels(audit: &AuditSummary, checks: &Checks) -> Section {
             count(checks.random, "row")
         ),
         None => format!(
-            "to count them, check {} more drawn at random; every second row of `audit --next` or `review` is one",
-            count(checks.random_needed, "row")
+            "not counted yet: check {}; `review` and `audit --next` draw every second row at random",
+            count(checks.random_needed, "more random row")
         ),
     };
     Section::new("Wrong labels", [line])
@@ -119,8 +122,9 @@ fn caution(audit: &AuditSummary, classes: &[String]) -> Section {
 }
 
 pub fn true_accuracy(checks: &Checks) -> Section {
-    let line =
-        |found| format!("{} on the true labels, by the rows checked at random", share(found));
+    let line = |found| {
+        format!("{} on the true labels, judging by the rows checked at random", share(found))
+    };
     Section::new("Accuracy", checks.accuracy.map(line))
 }
 
@@ -130,7 +134,8 @@ pub fn flip_rates(audit: &AuditSummary, classes: &[String]) -> Section {
         .iter()
         .zip(classes)
         .map(|(class, name)| format!("{}: {}", brief(name), flip_rate(class)));
-    Section::new("Random flips", [format!("{FLIP_RATES}:")].into_iter().chain(first_few(lines)))
+    let lines = first_few(lines).into_iter().chain([FLIPS_ARE_NO_COUNT.into()]);
+    Section::new("Random flips", [format!("{FLIP_RATES}:")].into_iter().chain(lines))
 }
 
 pub fn flip_rate(class: &ClassAudit) -> String {
@@ -142,7 +147,8 @@ fn share(Estimate { value, low, high }: Estimate) -> String {
 }
 
 pub fn corrected(labels: usize, file: &str) -> Section {
-    let caveat = "suggestions that nobody checked agree with the model, so its quality reads high";
+    let caveat =
+        "suggestions that nobody checked agree with the model, so its quality may read high";
     let changed = format!("{}, from {file}", count(labels, "label"));
     Section::new("Corrected", [changed].into_iter().chain((labels > 0).then(|| caveat.into())))
 }

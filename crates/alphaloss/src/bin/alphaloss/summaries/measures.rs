@@ -111,7 +111,7 @@ pub fn did_it_help(comparison: &Comparison, balanced: bool) -> Section {
     let (log_loss, accuracy) = (comparison.log_loss_gain, comparison.accuracy_gain);
     if log_loss.low == log_loss.high && accuracy.value == 0.0 {
         let finding =
-            "no need: nothing clearly beat plain logistic regression, so this is that model";
+            "nothing clearly beat plain logistic regression, so that is the model you get";
         return Section::new("Did it help?", [finding.into()]);
     }
     let verdict = match log_loss.high < 0.0 {

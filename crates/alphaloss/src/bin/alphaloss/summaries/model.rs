@@ -66,7 +66,7 @@ pub fn choice(fit: &Fit) -> Section {
             )
         } else {
             format!(
-                "a tie, which goes to the linear model: {measure} {linear}, and {trees} with trees"
+                "trees were not clearly better, so the model is linear: {measure} {linear}, and {trees} with trees"
             )
         }
     };
@@ -114,14 +114,16 @@ pub fn effect_meaning(model: &Model) -> String {
         (Predictor::Stumps(_), _) => "the most that each feature can move a score".into(),
         (Predictor::Trees(_), _) => "each column's share of what the trees have learnt".into(),
         (_, [_, positive]) => format!(
-            "the change in score for one standard deviation; + favours class {}",
+            "how far one standard deviation of a feature moves the score; + favours class {}",
             brief(positive)
         ),
-        (_, [_, _, ..]) => "the change in a class's score for one standard deviation".into(),
-        _ if model.task() == Task::Regress => {
-            "the change in the prediction for one standard deviation".into()
+        (_, [_, _, ..]) => {
+            "how far one standard deviation of a feature moves a class's score".into()
         }
-        _ => "the change in score for one standard deviation".into(),
+        _ if model.task() == Task::Regress => {
+            "how far one standard deviation of a feature moves the prediction".into()
+        }
+        _ => "how far one standard deviation of a feature moves the score".into(),
     }
 }
 

@@ -35,11 +35,19 @@ impl Agreed<'_> {
         self.voted().filter(|&item| self.consensus.confidence(item) < SURE).count()
     }
 
+    fn class(&self, id: u32) -> String {
+        brief(&self.table.classes[id as usize])
+    }
+
     pub fn confusions(&self, annotator: &Annotator) -> impl Iterator<Item = String> {
-        let name = |class: u32| brief(&self.table.classes[class as usize]);
         let found = annotator.confusions.iter();
         found.map(move |found| {
-            format!("{} as {} ({:.0})", name(found.class), name(found.label), found.votes)
+            format!(
+                "{} as {} ({:.0})",
+                self.class(found.class),
+                self.class(found.label),
+                found.votes
+            )
         })
     }
 
@@ -70,16 +78,17 @@ impl Agreed<'_> {
         let classes = table.classes.iter().zip(self.class_items());
         let classes =
             classes.map(|(class, items)| format!("{} ({})", brief(class), thousands(items)));
+        let labelled = format!("{}: {}", count(voted, "item"), first_few(classes).join(", "));
         let unsure = format!(
-            "{} with a confidence under {}",
-            count(self.unsure(), "item"),
+            "{} under {} sure; the column `confidence` shows where another vote would help",
+            count(self.unsure(), "label") + if self.unsure() == 1 { " is" } else { " are" },
             percent(SURE, 0)
         );
         let read = [format!("{} ({})", self.file, table.layout), size];
         vec![
-            Section::new("Votes", read.into_iter().chain(remarks.into_iter().flatten())),
-            Section::new("Labels", [first_few(classes).join(", "), unsure]),
+            Section::new("Labels", [labelled, unsure]),
             Section::new("Annotators", self.annotator_lines()),
+            Section::new("Votes", read.into_iter().chain(remarks.into_iter().flatten())),
         ]
     }
 
@@ -96,12 +105,12 @@ impl Agreed<'_> {
         let lines = measured.iter().take(LISTED).map(|(name, found, accuracy)| {
             let [value, low, high] =
                 [accuracy.value, accuracy.low, accuracy.high].map(|share| percent(share, 0));
-            let usual = self
-                .confusions(found)
-                .next()
-                .map_or(String::new(), |usual| format!("; most often {usual}"));
+            let usual = found.confusions.first().map_or(String::new(), |usual| {
+                let [class, label] = [usual.class, usual.label].map(|id| self.class(id));
+                format!("; most often labels \"{class}\" as \"{label}\"")
+            });
             format!(
-                "{}: {value} right ({low} to {high}) in {}{usual}",
+                "{}: about {value} right ({low} to {high}) in {}{usual}",
                 brief(name),
                 count(found.votes, "vote")
             )
@@ -110,7 +119,7 @@ impl Agreed<'_> {
         let more = (more > 0)
             .then(|| format!("and {} more; --annotators-output lists all", thousands(more)));
         let title =
-            "least accurate first, with 95% intervals; mistakes that they share go unseen".into();
+            "the most clearly inaccurate first, with 95% intervals; a mistake that most of them share counts as right".into();
         [title].into_iter().chain(lines).chain(more).collect()
     }
 

@@ -9,9 +9,9 @@ pub fn of(fit: Option<&Fit>) -> Vec<String> {
 pub fn advised(warning: &Warning) -> String {
     let advice = match warning {
         Warning::NotConverged(_) => "a smaller -C makes the fit easier",
-        Warning::Separable { .. } => "a finite -C cures this",
+        Warning::Separable { .. } => "a finite -C prevents this",
         Warning::WildCell { .. } => {
-            "mend it if it is a slip, or name it in --missing if it is a code for a gap"
+            "correct it if it is a typo, or name it in --missing if it stands for a missing value"
         }
         Warning::LabelMayBeQuantity { .. } => {
             "train with --regress to predict it, or pass --classify if they are classes"
