@@ -24,7 +24,7 @@ pub use labels::Labels;
 pub(crate) use labels::outputs_for;
 pub(crate) use mean::{quantile, ratio, weighted_mean};
 pub use out_of_fold::OutOfFold;
-pub(crate) use outliers::{Bounds, Cells, Columns, cells_within};
+pub(crate) use outliers::{Bounds, Columns, Within, cells_within};
 pub use queries::Queries;
 pub use scaling::Scaling;
 pub use target::{Target, Values};

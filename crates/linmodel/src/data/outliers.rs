@@ -2,6 +2,7 @@
 //! column's centre or unit.
 //!
 //! Cells far from a column's mean are left out for as long as that makes the column much narrower.
+//! A column that mostly has one value, such as zero, is judged by its other cells.
 //! The rule needs only sums, so it gives the same result wherever the rows are.
 
 use std::collections::BTreeMap;
@@ -23,8 +24,8 @@ const NARROWING: f64 = 4.0;
 /// See [`Trimmed::is_wild`].
 const WILD: f64 = 10.0;
 
-/// Each round can leave out cells of one order of magnitude.
-const MOST_ROUNDS: usize = 12;
+/// After the vote, each round can leave out cells of one order of magnitude.
+const MOST_ROUNDS: usize = 13;
 
 /// A column that is zero in most rows is judged by its other cells. It is searched only if their
 /// squared mean is below this share of their mean square, which one outlier brings under a quarter.
@@ -47,6 +48,8 @@ pub(crate) struct Bounds {
     pub column: usize,
     low: f64,
     high: f64,
+    /// A value whose cells are to be counted, or 0.
+    commonest: f64,
 }
 
 impl Bounds {
@@ -55,16 +58,47 @@ impl Bounds {
     }
 }
 
+/// What lies within some [`Bounds`], other than zeros.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Within {
+    cells: Cells,
+    majority: Majority,
+    /// The weight of the cells that equal [`Bounds::commonest`].
+    commonest: f64,
+}
+
+impl Within {
+    pub(crate) fn merged(mut self, other: Self) -> Self {
+        self.majority.vote(other.majority.value, other.majority.lead);
+        let commonest = self.commonest + other.commonest;
+        Self { cells: self.cells.merged(other.cells), commonest, ..self }
+    }
+}
+
+/// Boyer and Moore's vote: if any value has most of the weight, this ends as that value.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Majority {
+    value: f64,
+    lead: f64,
+}
+
+impl Majority {
+    fn vote(&mut self, value: f64, weight: f64) {
+        let lead = self.lead + if value == self.value { weight } else { -weight };
+        *self = Self { value: if lead < 0.0 { value } else { self.value }, lead: lead.abs() };
+    }
+}
+
 /// The weight, mean and `Σ v (x - mean)²` of some cells.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Cells {
+struct Cells {
     weight: f64,
     mean: f64,
     scatter: f64,
 }
 
 impl Cells {
-    pub(crate) fn merged(self, other: Self) -> Self {
+    fn merged(self, other: Self) -> Self {
         if self.weight == 0.0 || other.weight == 0.0 {
             return if self.weight == 0.0 { other } else { self };
         }
@@ -103,6 +137,8 @@ struct Candidate {
     is_sparse: bool,
     kept: Cells,
     non_zeros: Cells,
+    /// The value that most cells have, if any does. `None` until there has been a vote.
+    commonest: Option<f64>,
 }
 
 impl Candidate {
@@ -120,13 +156,15 @@ impl Candidate {
             is_sparse,
             kept,
             non_zeros,
+            commonest: is_sparse.then_some(0.0),
         })
     }
 
     fn bounds(&self) -> Bounds {
         let cells = if self.is_sparse { self.non_zeros } else { self.kept };
         let reach = FAR * cells.variance().sqrt();
-        Bounds { column: self.column, low: cells.mean - reach, high: cells.mean + reach }
+        let commonest = self.commonest.unwrap_or(0.0);
+        Bounds { column: self.column, low: cells.mean - reach, high: cells.mean + reach, commonest }
     }
 }
 
@@ -144,7 +182,7 @@ impl Columns {
     /// From the moments of all the cells, and the sum of [`cells_within`] over all the rows.
     pub(crate) fn of_sums(
         moments: Moments,
-        measure: &dyn Fn(&[Bounds]) -> Result<Vec<Cells>>,
+        measure: &dyn Fn(&[Bounds]) -> Result<Vec<Within>>,
     ) -> Result<Self> {
         let candidates = candidates(&moments);
         Self::trim(moments, candidates, measure)
@@ -153,7 +191,7 @@ impl Columns {
     fn trim(
         mut moments: Moments,
         mut candidates: Vec<Candidate>,
-        measure: &dyn Fn(&[Bounds]) -> Result<Vec<Cells>>,
+        measure: &dyn Fn(&[Bounds]) -> Result<Vec<Within>>,
     ) -> Result<Self> {
         let (total, mut narrowed) = (moments.weight, BTreeMap::new());
         for _ in 0..MOST_ROUNDS {
@@ -162,7 +200,8 @@ impl Columns {
             }
             let bounds: Vec<_> = candidates.iter().map(Candidate::bounds).collect();
             let found = measure(&bounds)?.into_iter().zip(bounds);
-            let narrow = |(candidate, (non_zeros, bounds)): (Candidate, (Cells, Bounds))| {
+            let narrow = |(candidate, (within, bounds)): (Candidate, (Within, Bounds))| {
+                let non_zeros = within.cells;
                 let zeros = total - moments.occupied[bounds.column];
                 let keeps_zeros = candidate.is_sparse || bounds.contain(0.0);
                 let weight = if keeps_zeros && zeros > ROUNDING * total { zeros } else { 0.0 };
@@ -170,7 +209,15 @@ impl Columns {
                 // If the rest are all alike, the far cells are all that the column has to say.
                 let is_narrower =
                     kept.scatter > 0.0 && NARROWING * kept.variance() <= candidate.kept.variance();
-                is_narrower.then(|| {
+                if candidate.commonest.is_none() {
+                    let commonest = Some(within.majority.value);
+                    return is_narrower.then_some(Candidate { commonest, ..candidate });
+                }
+                // Beside one common value all others are far, so no more of them may be left out than
+                // could be far from each other.
+                let others = candidate.kept.weight - within.commonest;
+                let are_few = (1.0 + FAR * FAR) * (candidate.kept.weight - kept.weight) <= others;
+                (is_narrower && (2.0 * within.commonest <= total || are_few)).then(|| {
                     narrowed.insert(bounds.column, (bounds, kept, non_zeros.weight));
                     Candidate { kept, non_zeros, ..candidate }
                 })
@@ -226,17 +273,19 @@ pub(crate) fn cells_within(
     x: &Features<'_>,
     weights: Option<&[f64]>,
     bounds: &[Bounds],
-) -> Vec<Cells> {
+) -> Vec<Within> {
     let columns: Vec<_> = bounds.iter().map(|bounds| bounds.column as u32).collect();
     let picker = Picker::new(x, &columns);
     let sum = |rows: Range<usize>| {
         // The weight, the first value, and two moments about it, which keeps offset columns exact.
-        let mut sums = vec![[0.0; 4]; bounds.len()];
+        let mut sums = vec![([0.0; 4], Within::default()); bounds.len()];
         for row in rows {
             let weight = weights.map_or(1.0, |weights| weights[row]);
             picker.for_each_non_zero(row, |slot, value| {
                 if weight > 0.0 && bounds[slot].contain(value) {
-                    let [total, origin, first, second] = &mut sums[slot];
+                    let ([total, origin, first, second], within) = &mut sums[slot];
+                    within.majority.vote(value, weight);
+                    within.commonest += if value == bounds[slot].commonest { weight } else { 0.0 };
                     *origin = if *total == 0.0 { value } else { *origin };
                     *total += weight;
                     *first += weight * (value - *origin);
@@ -244,13 +293,14 @@ pub(crate) fn cells_within(
                 }
             });
         }
-        let finish = |[weight, origin, first, second]: [f64; 4]| {
+        let finish = |([weight, origin, first, second], within): ([f64; 4], Within)| {
             let offset = if weight > 0.0 { first / weight } else { 0.0 };
-            Cells { weight, mean: origin + offset, scatter: (second - first * offset).max(0.0) }
+            let scatter = (second - first * offset).max(0.0);
+            Within { cells: Cells { weight, mean: origin + offset, scatter }, ..within }
         };
         sums.into_iter().map(finish).collect::<Vec<_>>()
     };
-    let merge = |left: Vec<Cells>, right: Vec<Cells>| {
+    let merge = |left: Vec<Within>, right: Vec<Within>| {
         left.into_iter().zip(right).map(|(left, right)| left.merged(right)).collect()
     };
     let cells = if x.is_sparse() { x.stored() } else { x.rows() * bounds.len() };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Additive, Cells, additive};
+use crate::data::{Additive, Within, additive};
 use crate::error::{Error, Result, expect_count};
 use crate::linalg::{Moments, Powers};
 use crate::objective::{Signs, Totals};
@@ -19,7 +19,7 @@ pub(super) enum Sums {
         partitions: usize,
         totals: Totals,
     },
-    Cells(Vec<Cells>),
+    Cells(Vec<Within>),
     Evaluations(Vec<Evaluation>),
     Curvatures(Vec<Curvature>),
     /// Folds × classes.

@@ -171,6 +171,20 @@ fn automatic_scaling_makes_units_irrelevant() {
     assert!((scores(&data.x) - scores(&rescaled)).iter().all(|error| error.abs() < 1e-5));
 }
 
+#[test]
+fn a_shifted_column_of_mostly_zeros_has_no_outliers_but_a_wild_cell() {
+    let tail = |row: usize| if row % 16 == 0 { (row as f64 / 250.0).exp() } else { 0.0 };
+    let mut x = Array2::from_shape_fn((2000, 1), |(row, _)| tail(row) - 30.0);
+    let (ids, deviation) = (Vec::from_iter((0..2000).map(|row| row % 2)), x.std(0.0));
+    for (cell, wild_cells) in [(-30.0, 0), (1e9, 1)] {
+        x[[5, 0]] = cell;
+        let labels = linmodel::Labels::new(&ids, 2, None).unwrap();
+        let problem = linmodel::Problem::new(&x, labels, &Default::default()).unwrap();
+        assert!((problem.scales()[0] / deviation - 1.0).abs() < 0.01, "{:?}", problem.scales());
+        assert_eq!(linmodel::WildCell::find((&x).into(), None).unwrap().len(), wild_cells);
+    }
+}
+
 /// The unscaled objective, written out plainly.
 fn plain_objective(data: &Data, model: &LinearModel, settings: &Settings) -> f64 {
     let scores = data.x.dot(&model.weights.t()) + &model.intercepts;
