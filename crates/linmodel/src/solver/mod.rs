@@ -154,7 +154,8 @@ impl Solver {
         // A sample weighed up to all the rows would overfit at their penalty.
         let factor = (data_fit.traits().rows as f64 / sample.traits().rows as f64).sqrt();
         self.solve(&*sample, penalty.times(factor), &control)?;
-        self.stepper.forget();
+        // What the sample showed of the curvature does not hold for all the rows.
+        self.stepper = Stepper::default();
         Ok(true)
     }
 

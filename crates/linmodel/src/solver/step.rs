@@ -40,11 +40,6 @@ impl Stepper {
         }
     }
 
-    /// Drops what was measured on other rows.
-    pub(super) fn forget(&mut self) {
-        (self.preconditioner, self.cost_model) = (None, CostModel::default());
-    }
-
     fn precision(&self, context: &Context<'_>) -> Precision {
         if self.needs_double { Precision::Double } else { context.control.precision }
     }

@@ -76,10 +76,12 @@ impl Features<'_> {
 
     /// A pass for `models` models over one in so many rows, taken in runs that are spread evenly.
     pub(crate) fn pass<T: Real>(&self, models: usize, one_in: usize) -> Pass<'_, T> {
-        let least_blocks = if one_in > 1 { 64 * one_in } else { 4 };
-        let block_rows = self
-            .block_rows::<T>(models)
-            .min((self.rows() / least_blocks).max(1).next_multiple_of(16));
+        // The blocks decide which rows a sample has, so there they must not change as models finish.
+        let (cached_rows, least_blocks) = match one_in {
+            ..=1 => (self.block_rows::<T>(models), 4),
+            _ => (self.block_rows::<f32>(1), 64 * one_in),
+        };
+        let block_rows = cached_rows.min((self.rows() / least_blocks).max(1).next_multiple_of(16));
         Pass {
             x: *self,
             cycles: self.pass_cycles(models) / one_in as f64,
@@ -172,5 +174,24 @@ impl<T: Real> Pass<'_, T> {
             state
         };
         self.split().reduce(0..self.x.rows(), &task, &merge)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sample_has_the_same_rows_for_any_number_of_models() {
+        let x = Array2::<f32>::zeros((20_000, 400));
+        let x = Features::from(&x);
+        let visited = |models| {
+            x.pass::<f32>(models, 4).fold(
+                Vec::new,
+                |all, rows, _| all.extend(rows),
+                |left, right| [left, right].concat(),
+            )
+        };
+        assert_eq!(visited(1), visited(5));
     }
 }
