@@ -13,6 +13,9 @@ use crate::linalg::simd::level;
 /// The values that the sums keep for one column of a sparse matrix.
 const SLOT: usize = 1 + MOMENTS;
 
+/// The sums of more sparse columns than this are fetched a row ahead.
+const CACHED_COLUMNS: usize = 1 << 16;
+
 /// Weighted statistics of every column over some rows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Moments {
@@ -97,6 +100,11 @@ impl<'a, T: Real> MomentSums<'a, T> {
                     let span = csr.span(row..row + 1);
                     prefetch(indices.as_ptr().wrapping_add(span.start + ahead), span.len());
                     prefetch(values.as_ptr().wrapping_add(span.start + ahead), span.len());
+                    if sums.len() > CACHED_COLUMNS && row + 1 < rows.end {
+                        for index in &indices[csr.span(row + 1..row + 2)] {
+                            prefetch(sums.as_ptr().wrapping_add(index.get()), 1);
+                        }
+                    }
                     add_entries(&indices[span.clone()], &values[span], weight, sums, &mut self.row);
                 }
             }),
