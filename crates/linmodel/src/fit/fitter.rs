@@ -5,7 +5,7 @@ use std::sync::Arc;
 use alpha_loss::{Form, Squared};
 
 use super::continuation::{self, Origin};
-use super::settings::{Aim, Settings};
+use super::settings::{Aim, MOST_WEIGHTS, Settings};
 use super::solution::Solution;
 use crate::data::Folds;
 use crate::error::{Error, Result, expect_at_most};
@@ -13,9 +13,6 @@ use crate::linalg::LinearModel;
 use crate::linalg::kernel::vector::dot;
 use crate::objective::{DataSource, DataStatistics, PointwiseFit, separating_column};
 use crate::solver::{Control, Penalty, Solver, Stop, Summary};
-
-/// The solver holds some twenty numbers for each weight, so this many take about 40 GB.
-const MOST_WEIGHTS: usize = 250_000_000;
 
 /// A rounded hinge at least this wide needs no more precision than a smooth loss.
 const WIDE_CORNER: f64 = 0.25;
@@ -30,7 +27,7 @@ pub(crate) fn fit<'a>(
     statistics: &DataStatistics,
     rows: Arc<dyn DataSource + 'a>,
     settings: &Settings,
-    start: Option<&LinearModel>,
+    start: Option<LinearModel>,
 ) -> Result<Solution> {
     let separating = match settings.c.is_infinite() {
         true => separating_column(statistics, &*settings.loss, |suspects| rows.signs(suspects))?,
@@ -41,7 +38,7 @@ pub(crate) fn fit<'a>(
         rows,
         totals: vec![dot(&statistics.class_weights, &statistics.class_factors)],
         certifies: separating.is_none(),
-        start: start.cloned(),
+        start,
         solver: None,
     };
     let mut solution = fitter.solve(settings)?.swap_remove(0);

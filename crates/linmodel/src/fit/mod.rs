@@ -1,5 +1,6 @@
 //! One fit at given settings.
 
+mod ascent;
 mod continuation;
 mod cross_fit;
 mod descent;
@@ -11,6 +12,7 @@ mod settings;
 mod solution;
 mod svm;
 
+pub(crate) use ascent::FoldAscent;
 pub use cross_fit::CrossFit;
 pub use descent::{Batch, Run, Schedule, descend};
 pub(crate) use fitter::Fitter;

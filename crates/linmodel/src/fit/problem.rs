@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use alpha_loss::MarginLoss;
 
+use super::ascent::{Ascent, FoldAscent};
 use super::fitter;
 use super::settings::Settings;
 use super::solution::Solution;
@@ -95,10 +96,31 @@ impl<'a> Problem<'a> {
             self.statistics.check_model(start)?;
         }
         settings.check()?;
-        match svm::solve_dual(&self.matrix, &self.statistics, settings)? {
-            Some(solution) => Ok(solution),
-            None => fitter::fit(&self.statistics, self.rows(None), settings, start),
+        if let Some(solution) = svm::solve_dual(&self.matrix, &self.statistics, settings)? {
+            return Ok(solution);
         }
+        let ascent = start.is_none().then(|| self.ascent(settings)).flatten();
+        let (near, epochs) = ascent.map(|ascent| ascent.start(settings)).transpose()?.unzip();
+        let start = near.or_else(|| start.cloned());
+        let mut solution = fitter::fit(&self.statistics, self.rows(None), settings, start)?;
+        solution.summary.passes += epochs.unwrap_or(0);
+        Ok(solution)
+    }
+
+    fn ascent(&self, settings: &Settings) -> Option<Ascent<'_>> {
+        Ascent::new(&self.matrix, &self.statistics, settings)
+    }
+
+    /// What fits `folds` faster than the solver, if anything does. Without a `c`, it is to be searched for.
+    pub(crate) fn fold_ascent(
+        &self,
+        settings: &Settings,
+        c: Option<f64>,
+        folds: Arc<[u8]>,
+    ) -> Option<FoldAscent<'_>> {
+        let ascent =
+            self.ascent(settings).filter(|ascent| c.unwrap_or(0.0) <= ascent.largest_c())?;
+        Some(FoldAscent::new(ascent, folds))
     }
 
     /// The weighted mean loss of a model, without any penalty, and its gradient in the model's shape.

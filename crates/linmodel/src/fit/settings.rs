@@ -7,6 +7,9 @@ use alpha_loss::{Logistic, MarginLoss};
 use crate::error::{Result, expect_setting};
 use crate::solver::Progress;
 
+/// The solver holds some twenty numbers for each weight, so this many take about 40 GB.
+pub(super) const MOST_WEIGHTS: usize = 250_000_000;
+
 /// The choices for one fit, which minimises
 ///
 /// `(Σ v l(y (w·x + b)) + (r |s w|₁ + (1 - r) |s w|² / 2) / C) / Σ v`

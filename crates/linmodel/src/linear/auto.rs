@@ -90,8 +90,9 @@ impl AutoTrainer<'_> {
             let labels = &labels.weighted(weights.as_deref())?;
             let rows = RefCell::new(HeldOutRows::new(problem.features(), *labels, &folds));
             let ask = |request| rows.borrow_mut().answer(request);
+            let ascent = problem.fold_ascent(&self.final_settings(plan), self.c, folds.clone());
             let Choice { chosen, auditing, trials, comparison } =
-                choose(self, &problem.statistics, problem.rows(Some(folds.clone())), &ask)?;
+                choose(self, &problem.statistics, problem.rows(Some(folds.clone())), ascent, &ask)?;
             self.adopt(&chosen, plan)?;
             let as_given = match plan.link.clone().filter(|_| !self.denoise) {
                 Some(link) => link,
@@ -166,7 +167,7 @@ impl AutoTrainer<'_> {
         if self.compares() {
             (plan.loss, plan.c) = (chosen.loss.clone(), chosen.c);
             plan.link = Some(self.link(chosen, self.denoise)?);
-            plan.start = Some(chosen.mean.clone());
+            plan.start = chosen.mean.clone();
         }
         Ok(())
     }

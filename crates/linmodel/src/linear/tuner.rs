@@ -11,7 +11,7 @@ use alpha_loss::Alpha;
 use super::settings::AutoTrainer;
 use crate::data::ClassCounts;
 use crate::error::{Error, Result};
-use crate::fit::{Fitter, Settings, Solution};
+use crate::fit::{Fitter, FoldAscent, Settings, Solution};
 use crate::linalg::{LinearModel, Precision};
 use crate::noise::{Calibration, Link, ProbabilityOptions};
 use crate::objective::{DataSource, DataStatistics};
@@ -42,7 +42,8 @@ pub(crate) struct Choice {
 pub(crate) struct FoldModels {
     pub loss: Loss,
     pub c: f64,
-    pub mean: LinearModel,
+    /// `None` after dual ascent, which makes its own start for the final fit.
+    pub mean: Option<LinearModel>,
     /// Where the rows keep their scores, for as long as this lives.
     pub slot: Rc<usize>,
     pub calibration: Calibration,
@@ -52,6 +53,8 @@ struct LinearTuner<'a> {
     trainer: &'a AutoTrainer<'a>,
     statistics: &'a DataStatistics,
     fitter: Fitter<'a>,
+    /// Takes the fitter's place, if there is one.
+    ascent: Option<FoldAscent<'a>>,
     ask: &'a Ask<'a>,
     slots: [Rc<usize>; SLOTS],
     class_counts: ClassCounts,
@@ -66,6 +69,7 @@ pub(crate) fn choose<'a>(
     trainer: &'a AutoTrainer<'a>,
     statistics: &'a DataStatistics,
     rows: Arc<dyn DataSource + 'a>,
+    ascent: Option<FoldAscent<'a>>,
     ask: &'a Ask<'a>,
 ) -> Result<Choice> {
     let fold_weights = rows.fold_weights()?;
@@ -79,11 +83,13 @@ pub(crate) fn choose<'a>(
         return Err(Error::TooFewToCrossValidate);
     }
     let evidence = Evidence::new(class_counts.observations(), class_counts.weight());
-    let open = || Grid::new(&statistics.space, evidence, trainer.l1_ratio);
+    let largest_c = ascent.as_ref().map_or(f64::INFINITY, FoldAscent::largest_c);
+    let open = || Grid::new(&statistics.space, evidence, trainer.l1_ratio).up_to(largest_c);
     let mut tuner = LinearTuner {
         trainer,
         statistics,
         fitter: Fitter::of_folds(statistics, rows, &fold_weights)?,
+        ascent,
         ask,
         slots: std::array::from_fn(Rc::new),
         class_counts,
@@ -121,16 +127,9 @@ impl Tuner for LinearTuner<'_> {
             max_iterations: FOLD_ITERATIONS,
             ..self.trainer.settings(loss, c * self.fitter.shortfall())
         };
-        let solutions = self.fitter.solve(&settings)?;
-        let mean = mean_model(&solutions);
         let free = self.slots.iter().min_by_key(|slot| Rc::strong_count(slot));
         let slot = free.unwrap_or(&self.slots[0]).clone();
-        (self.ask)(FoldRequest::Score {
-            slot: *slot,
-            single: self.statistics.precision(settings.tol, solutions.len()) == Precision::Single,
-            models: solutions.into_iter().map(|solution| solution.model).collect(),
-            learnable: self.class_counts.learnable.clone(),
-        })?;
+        let mean = self.score_folds(&settings, *slot)?;
 
         let mut own = Link::of_loss(&*settings.loss, self.class_counts.classes());
         if self.trainer.setup.balanced {
@@ -177,6 +176,24 @@ impl Tuner for LinearTuner<'_> {
 }
 
 impl LinearTuner<'_> {
+    /// Fits the folds, and has the rows keep their scores in `slot`. Returns the mean of any models.
+    fn score_folds(&mut self, settings: &Settings, slot: usize) -> Result<Option<LinearModel>> {
+        let learnable = self.class_counts.learnable.clone();
+        if let Some(ascent) = &mut self.ascent {
+            let scores = ascent.scores(settings)?;
+            return (self.ask)(FoldRequest::Keep { slot, scores, learnable }).map(|_| None);
+        }
+        let solutions = self.fitter.solve(settings)?;
+        let mean = mean_model(&solutions);
+        (self.ask)(FoldRequest::Score {
+            slot,
+            single: self.statistics.precision(settings.tol, solutions.len()) == Precision::Single,
+            models: solutions.into_iter().map(|solution| solution.model).collect(),
+            learnable,
+        })?;
+        Ok(Some(mean))
+    }
+
     fn compare(
         &self,
         models: &FoldModels,

@@ -58,7 +58,7 @@ impl Scorings<'_> {
                 self.of_slot.borrow_mut().insert(slot, request);
                 return Ok(FoldSum::Score);
             }
-            FoldRequest::ClassCounts { .. } => vec![],
+            FoldRequest::ClassCounts { .. } | FoldRequest::Keep { .. } => vec![],
             FoldRequest::Sums(slot, _) => vec![slot],
             FoldRequest::Compare([(first, _), (second, _)]) => vec![first, second],
         };
@@ -83,7 +83,7 @@ impl AutoTrainer<'_> {
         let rows: Arc<dyn DataSource + '_> = Arc::new(remote.clone());
         let scorings = Scorings { remote, of_slot: RefCell::default() };
         let ask = |request| scorings.ask(request);
-        let search = || choose(self, &statistics, rows.clone(), &ask);
+        let search = || choose(self, &statistics, rows.clone(), None, &ask);
         let mut plan = self.plan(remote.classes(), |plan| {
             let choice = search()?;
             self.adopt(&choice.chosen, plan)?;
@@ -104,7 +104,7 @@ impl AutoTrainer<'_> {
                 unless_too_few(search().and_then(|choice| self.link(&choice.chosen, false)))?;
         }
         let settings = self.final_settings(&plan);
-        let solution = fitter::fit(&statistics, rows.clone(), &settings, plan.start.as_ref())?;
+        let solution = fitter::fit(&statistics, rows.clone(), &settings, plan.start.take())?;
         Ok(self.assemble(&statistics, plan, solution).0)
     }
 }

@@ -54,6 +54,12 @@ impl Grid {
         Self { first, range: (-FARTHEST_STEP, smallest_units + FARTHEST_STEP), smallest_units }
     }
 
+    /// Without the steps above `c`.
+    pub(crate) fn up_to(self, c: f64) -> Self {
+        let last = (2.0 * (c / self.first).log10()).floor() as i32;
+        Self { range: (self.range.0, last.clamp(self.range.0, self.range.1)), ..self }
+    }
+
     pub(crate) fn c(&self, step: i32) -> f64 {
         self.first * 10f64.powf(f64::from(step) / 2.0)
     }

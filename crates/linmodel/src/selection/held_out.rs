@@ -31,6 +31,8 @@ pub(crate) enum FoldRequest {
         /// The classes whose rows count in later sums.
         learnable: Vec<bool>,
     },
+    /// Keeps scores that were made elsewhere, for all the rows at once.
+    Keep { slot: usize, scores: Array2<f64>, learnable: Vec<bool> },
     /// Sums over the scores in a slot.
     Sums(usize, ScoreQuery),
     /// Sums of the differences, row by row, between the predictions from two slots.
@@ -104,13 +106,16 @@ impl<'a> HeldOutRows<'a> {
                 let precision = if single { Precision::Single } else { Precision::Double };
                 // The old scores are freed first.
                 self.scores[slot] = Array2::default((0, 0));
-                self.scores[slot] = self.x.chosen_scores(
+                let scores = self.x.chosen_scores(
                     &models.iter().collect::<Vec<_>>(),
                     Some(self.folds),
                     precision,
                 );
-                check_numbers("scores", self.scores[slot].view())?;
-                self.learnable = learnable;
+                self.answer(FoldRequest::Keep { slot, scores, learnable })?
+            }
+            FoldRequest::Keep { slot, scores, learnable } => {
+                check_numbers("scores", scores.view())?;
+                (self.scores[slot], self.learnable) = (scores, learnable);
                 FoldSum::Score
             }
             FoldRequest::Sums(slot, query) => FoldSum::Sums(self.scored(slot)?.answer(query)?),

@@ -8,6 +8,7 @@ mod newton;
 mod optima;
 mod refusals;
 mod storage;
+mod wide;
 
 use alpha_loss::{Alpha, AlphaLoss};
 use linmodel::{LinearModel, Settings};
