@@ -5,7 +5,7 @@ use std::sync::Arc;
 use alpha_loss::{Alpha, MarginLoss};
 
 use super::model::{LinearRanker, compressed, find_knees};
-use super::training::{HeldOut, RankFit, RankFolds, Training};
+use super::training::{HeldOut, NEGLIGIBLE, RankFit, RankFolds, Training};
 use crate::data::{Columns, Folds, Queries, Scaling};
 use crate::error::Result;
 use crate::estimator::{NumericModel, setters};
@@ -14,8 +14,6 @@ use crate::linalg::{Features, Moments, Precision};
 use crate::selection::{Candidate, Cost, Evidence, Grid, Loss, Trial, Tuner};
 use crate::solver::{Progress, Space};
 
-/// A smaller gain in a measure of order, which runs from 0 to 1, is chance.
-const NEGLIGIBLE: f64 = 1e-3;
 /// Folds only compare settings, so they make do with a looser tolerance.
 const FOLD_TOL: f64 = 1e-3;
 

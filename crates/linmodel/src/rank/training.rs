@@ -11,6 +11,9 @@ use crate::objective::Pairs;
 use crate::selection::Trial;
 use crate::solver::Summary;
 
+/// A smaller gain in a measure of order, which runs from 0 to 1, is chance.
+pub(super) const NEGLIGIBLE: f64 = 1e-3;
+
 /// A ranking model, and how it came about.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -157,12 +160,12 @@ impl RankFolds<'_> {
 }
 
 impl HeldOut {
-    /// Whether the gain over `other`, query by query, exceeds its standard error.
+    /// Whether the gain over `other`, query by query, exceeds its standard error and is worth having.
     pub fn clearly_beats(&self, other: &Self) -> bool {
         let both = self.per_query.0.iter().zip(&other.per_query.0);
         let gains: ndarray::Array1<f64> =
             both.filter_map(|(&own, &other)| Some(own? - other?)).collect();
         let count = gains.len() as f64;
-        count > 1.0 && gains.sum() / count > gains.std(1.0) / count.sqrt()
+        count > 1.0 && gains.sum() / count > (gains.std(1.0) / count.sqrt()).max(NEGLIGIBLE)
     }
 }

@@ -12,7 +12,9 @@ use crate::error::Result;
 /// What an automatic α tries after 1. The cost changes so slowly with α that a finer ladder gains nothing measurable.
 const LARGER_ALPHAS: [f64; 2] = [3.0, 8.0];
 /// A cost this many negligible gains above the best shows overfitting, and anything less may be a plateau.
-const CLEAR_RISE: f64 = 20.0;
+const CLEAR_RISE: f64 = 10.0;
+/// A baseline that costs this many times the best is followed in whole decades.
+const FAR_BEHIND: f64 = 1.1;
 /// On a plateau the stride doubles up to this many steps, so the search looks three decades ahead.
 const LONGEST_STRIDE: i32 = 4;
 
@@ -108,7 +110,8 @@ pub(crate) trait Tuner {
             if rung > 0 && first.cost.value >= best.cost.value {
                 break;
             }
-            let found = Path::new(self, first).descend()?;
+            // A later rung starts at the best C of a smaller α, below which it only gives up on more rows.
+            let found = Path::new(self, first).descend(if rung == 0 { &[1, -1] } else { &[1] })?;
             if !self.clearly_beats(&found, &best)? {
                 break;
             }
@@ -122,7 +125,7 @@ pub(crate) trait Tuner {
         let first = candidate(self, loss, step)?;
         let mut path = Path::new(self, first);
         path.cross_plateaus()?;
-        path.descend()
+        path.descend(&[1, -1])
     }
 }
 
@@ -196,9 +199,14 @@ impl<'t, T: Tuner + ?Sized> Path<'t, T> {
         let mut stride = 1;
         loop {
             let ((step, costs), best) = (self.edge(1), self.best.cost);
-            let has_risen = costs[0].value > best.value + CLEAR_RISE * best.negligible;
+            let least_baseline =
+                self.costs.values().fold(f64::INFINITY, |least, cost| cost.baseline.min(least));
+            let rise = (costs[0].value - best.value).max(costs[0].baseline - least_baseline);
+            let has_risen = rise > CLEAR_RISE * best.negligible;
             let looked_far = stride == LONGEST_STRIDE && step >= self.tuner.grid().smallest_units;
             stride = match promises_more(&costs) {
+                // Only the baseline still gains, and it is far from being chosen.
+                true if has_risen && costs[0].baseline > FAR_BEHIND * best.value => 2,
                 true => 1,
                 false if has_risen || looked_far => return Ok(()),
                 false => (2 * stride).min(LONGEST_STRIDE),
@@ -209,9 +217,9 @@ impl<'t, T: Tuner + ?Sized> Path<'t, T> {
         }
     }
 
-    /// Goes on at either end while that promises a gain, then tries the skipped steps beside the best.
-    fn descend(mut self) -> Result<Candidate<T::Found>> {
-        for direction in [1, -1] {
+    /// Goes on in `directions` while that promises a gain, then tries the skipped steps beside the best.
+    fn descend(mut self, directions: &[i32]) -> Result<Candidate<T::Found>> {
+        for &direction in directions {
             let mut edge = self.edge(direction);
             while promises_more(&edge.1) && self.visit(edge.0 + direction)? {
                 edge = self.edge(direction);
