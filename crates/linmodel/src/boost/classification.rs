@@ -102,7 +102,7 @@ impl<'a, L: Learner> Classification<'a, L> {
 
         let (link, shifts) = match found.as_ref().filter(|_| adopts) {
             Some((search, Tuned { calibrated, levels, .. })) => (
-                Some(calibrated.calibration.link(self.options)?),
+                Some(calibrated.calibration.link_of_booster(self.options)?),
                 search.folds.shifts(&run, levels),
             ),
             None => (Link::of_loss(&*loss.function(), classes), Vec::new()),

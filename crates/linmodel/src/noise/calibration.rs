@@ -12,6 +12,7 @@ use super::link::Link;
 use super::location::{Histogram, Location, ScoreMoments};
 use super::model::{Flips, MOST_PAIRED, NoiseModel};
 use super::newton::Fitter;
+use super::priors::causes as prior;
 use super::sums::ScoreSource;
 use crate::data::{ClassCounts, Labels, check_numbers};
 use crate::error::Result;
@@ -126,7 +127,7 @@ impl Calibration {
             class_counts: class_counts.clone(),
             spread: location.spread,
             own: own.map(own_cost).transpose()?,
-            accounts: causes::weigh(&fits, class_counts),
+            accounts: causes::weigh(&fits, class_counts, &causes::odds_by_size(class_counts)),
             fits,
         })
     }
@@ -162,6 +163,13 @@ impl Calibration {
             Some(link) => Ok(link),
             None => fit.model.link(&vec![0.0; odds.len()], &odds),
         }
+    }
+
+    /// As [`Self::link`], for a model that can bend to a rare class, and so has few blind spots in it.
+    pub(crate) fn link_of_booster(&self, reading: ProbabilityOptions) -> Result<Link> {
+        let odds = vec![prior::BOOSTER_ODDS; self.class_counts.classes()];
+        let accounts = causes::weigh(&self.fits, &self.class_counts, &odds);
+        Self { accounts, ..self.clone() }.link(reading)
     }
 
     /// The factors, at most 1, on the odds of classes with these `counts`.

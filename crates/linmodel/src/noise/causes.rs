@@ -29,13 +29,18 @@ pub(crate) struct Account {
     pub(super) trust: Vec<f64>,
 }
 
-/// An account for each of the `fits`. What their chances leave is that of the scores being useless, which is as
-/// likely beforehand as flips. Such scores would otherwise fit "one true class, and the rest are flips".
-pub(super) fn weigh(fits: &[Fitted], class_counts: &ClassCounts) -> Vec<Account> {
+/// Each class's odds that a rate of its own is of flips: its size over the mean size.
+pub(super) fn odds_by_size(class_counts: &ClassCounts) -> Vec<f64> {
     let counts = class_counts.smoothed_counts();
     let mean = counts.iter().sum::<f64>() / counts.len() as f64;
-    let odds: Vec<f64> = counts.iter().map(|count| count / mean).collect();
-    let costs: Vec<_> = fits.iter().map(|fit| cost_and_trust(fit, &odds)).collect();
+    counts.iter().map(|count| count / mean).collect()
+}
+
+/// An account for each of the `fits`, given each class's `odds` of flips. What their chances leave is that of the
+/// scores being useless, which is as likely beforehand as flips. Such scores would otherwise fit "one true class,
+/// and the rest are flips".
+pub(super) fn weigh(fits: &[Fitted], class_counts: &ClassCounts, odds: &[f64]) -> Vec<Account> {
+    let costs: Vec<_> = fits.iter().map(|fit| cost_and_trust(fit, odds)).collect();
     let useless = class_counts.entropy();
     let least = costs.iter().fold(useless, |least, (cost, _)| least.min(*cost));
     let support = |cost: f64| (least - cost).exp();

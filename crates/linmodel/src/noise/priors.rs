@@ -23,6 +23,9 @@ pub(super) mod causes {
     /// A model that is unsure of a class also has blind spots, where it is sure and wrong. Their share of the class is
     /// exponential, with a mean of this much of the overlap that the model admits.
     pub(in crate::noise) const BLIND_SPOTS: f64 = 0.5;
+    /// On the user's word that labels are flipped, the odds that a rate under boosted scores is of flips and not of
+    /// blind spots, however rare its class.
+    pub(in crate::noise) const BOOSTER_ODDS: f64 = 3.0;
     /// The chance that labels without flips are wrong in a pattern that the model has learnt. It is well under ½,
     /// since labels alone cannot show it: it orders the rows and flags none.
     pub(in crate::noise) const PATTERN: f64 = 0.25;

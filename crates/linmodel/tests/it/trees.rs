@@ -209,6 +209,19 @@ fn flipped_labels_are_seen_through() {
 }
 
 #[test]
+fn flips_of_a_rare_class_that_overlaps_are_partly_undone() {
+    let (x, chance) = (normal(20_000, 2, 12), normal(20_000, 2, 13));
+    let truth = Vec::from_iter((0..20_000).map(|row| x[[row, 0]] + 0.5 * chance[[row, 0]] > 1.0));
+    // A third of the rare class is flipped.
+    let ids = Vec::from_iter((0..20_000).map(|row| u32::from(truth[row] && row % 3 != 0)));
+    let fit = fit(&TreeClassifier::default().denoise(true), &x, &ids);
+    let mean = fit.model.predict_proba(&x).unwrap().column(1).mean().unwrap();
+    // Overlap hides a part of the flips from the link.
+    let given = f64::from(ids.iter().sum::<u32>()) / 20_000.0;
+    assert!((1.1..1.5).contains(&(mean / given)), "{mean} {given}");
+}
+
+#[test]
 fn any_margin_loss_will_do_for_two_classes() {
     let ((x, ids), (test_x, test_ids)) = (quadrants(1000, 3, 2, 8), quadrants(1000, 3, 2, 9));
     for loss in [Arc::new(Hinge) as Arc<dyn MarginLoss>, Arc::new(SquaredHinge)] {
