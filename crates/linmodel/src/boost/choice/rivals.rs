@@ -111,8 +111,13 @@ fn choose<R: Rivals>(
             let contest = match trial(rivals, data, &linear, &sample) {
                 // A sample can miss classes that the whole has.
                 Err(Error::TooFewToCrossValidate | Error::OneClass) => None,
-                contest => Some(contest?).filter(Contest::trees_lose),
+                contest => Some(contest?),
             };
+            // Trees gain more than a line from further rows, so on a part of them a tie decides nothing.
+            let has_all = sample.rows.len() == data.labels.weighted_rows().count();
+            let is_lost =
+                |found: &Contest| found.trees_lose() || has_all && found.gain.value <= 0.0;
+            let contest = contest.filter(is_lost);
             if contest.is_some() {
                 return Ok(Chosen { linear, trees: None, contest });
             }

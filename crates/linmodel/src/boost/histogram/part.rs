@@ -1,8 +1,10 @@
 //! The layout of one histogram.
 
 use std::ops::Range;
+use std::sync::Mutex;
 
-use super::variable::Variable;
+use super::gradients::Sums;
+use super::variable::{MAX_BINS, Variable};
 
 /// Clearing, accumulating, subtracting and searching twice.
 const CYCLES_PER_CELL: f64 = 6.0;
@@ -19,6 +21,8 @@ pub(in crate::boost) struct Part {
     /// The positions of those with a bin for missing values.
     pub(super) with_missing: Vec<usize>,
     pub(super) sparse_values_per_row: Option<f64>,
+    /// The histograms of finished trees. An allocator would give them back to the system after each.
+    spare: Mutex<Vec<Vec<Sums>>>,
 }
 
 impl Part {
@@ -35,6 +39,22 @@ impl Part {
             numbers: own.partition_point(|variable| !variable.is_category()),
             with_missing: (0..own.len()).filter(has_missing).collect(),
             sparse_values_per_row: None,
+            spare: Mutex::default(),
+        }
+    }
+
+    /// A histogram of zeros, so padded that any byte may index the last variable.
+    pub(super) fn zeros(&self) -> Vec<Sums> {
+        let mut cells = self.spare.lock().ok().and_then(|mut all| all.pop()).unwrap_or_default();
+        cells.clear();
+        cells.resize(self.length() + MAX_BINS, Sums::default());
+        cells
+    }
+
+    /// Keeps histograms for [`Self::zeros`].
+    pub fn recycle(&self, histograms: Vec<Vec<Sums>>) {
+        if let Ok(mut spare) = self.spare.lock() {
+            spare.extend(histograms.into_iter().filter(|cells| !cells.is_empty()));
         }
     }
 

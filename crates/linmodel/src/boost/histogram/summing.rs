@@ -140,8 +140,7 @@ impl Part {
         let dense = 0..if self.sparse_values_per_row.is_some() { 0 } else { used.len() };
         let dense: Vec<usize> = dense.filter(|&position| used[position]).collect();
         let sum_blocks = |blocks: Range<usize>| {
-            // Any byte may index the last variable, so no index needs checking.
-            let mut histograms = vec![vec![Sums::default(); self.length() + MAX_BINS]; sets.len()];
+            let mut histograms: Vec<_> = sets.iter().map(|_| self.zeros()).collect();
             let mut list = [0; BLOCK + LANES];
             for index in blocks {
                 let block = &binned.blocks[index];

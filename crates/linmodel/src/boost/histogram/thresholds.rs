@@ -8,13 +8,23 @@ const FEWEST_ROWS: usize = 8;
 /// A small one asks for no more than one row in this many.
 const FINEST_SHARE: usize = 512;
 
+/// Among thousands of sparse columns, such as words, a bin takes this many times as many rows. Every
+/// leaf pays for every bin, and what matters in a word is mostly whether it is there.
+const COARSENING: usize = 8;
+
 /// Halfway between all the column's values, or at quantiles if they would need more than `most`
 /// bins. Zero has a bin of its own.
-pub(super) fn thresholds(sample: &mut ColumnSample, most: usize, rows: usize) -> Vec<f64> {
+pub(super) fn thresholds(
+    sample: &mut ColumnSample,
+    most: usize,
+    rows: usize,
+    is_coarse: bool,
+) -> Vec<f64> {
     let fewest = (rows / FINEST_SHARE).clamp(1, FEWEST_ROWS);
     if sample.non_zeros.len() < fewest {
         return Vec::new();
     }
+    let fewest = if is_coarse { COARSENING * fewest } else { fewest };
     sample.non_zeros.sort_unstable_by(f64::total_cmp);
     let runs = sample.non_zeros.chunk_by(|a, b| a == b);
     let mut values: Vec<(f64, usize)> = runs.map(|run| (run[0], run.len())).collect();

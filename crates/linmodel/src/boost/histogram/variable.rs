@@ -7,10 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use super::thresholds::thresholds;
 use crate::error::{Error, Result};
-use crate::linalg::{Features, parallel};
+use crate::linalg::{ColumnSample, Features, parallel};
 
 /// A bin number fits in a byte.
 pub(in crate::boost) const MAX_BINS: usize = 256;
+/// Every leaf pays for every bin. So once the columns would have more than this many in all, a column of
+/// a short table gets one for so many rows, but no fewer than the last number.
+const FREE_BINS: usize = 4096;
+const ROWS_PER_BIN: usize = 32;
+const FEWEST_BINS: usize = 48;
 /// Thresholds come from about this many non-zero values of a column: over a hundred for each bin.
 const SAMPLE: usize = 1 << 15;
 /// A sparse value takes seven bytes and a dense one takes one, so below this share of non-zeros
@@ -18,6 +23,8 @@ const SAMPLE: usize = 1 << 15;
 const SPARSE_DENSITY: f64 = 1.0 / 7.0;
 /// Finding a row's sparse values takes as long as summing this many dense ones.
 const FEWEST_SPARSE: usize = 16;
+/// More sparse columns than this get coarser bins.
+const MANY_SPARSE: usize = 1000;
 
 /// Columns that encode one column of a table. Trees treat them as that one column again.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -136,17 +143,24 @@ impl Variables {
         }
 
         let rows = weights.iter().filter(|&&weight| weight > 0.0).count();
-        let samples = x.sample_columns(weights, SAMPLE)?.into_iter().enumerate().collect();
+        let ungrouped = grouped.iter().filter(|&&taken| !taken).count();
+        let most_bins =
+            (rows / ROWS_PER_BIN).max(FREE_BINS / ungrouped.max(1)).clamp(FEWEST_BINS, MAX_BINS);
+        let samples = x.sample_columns(weights, SAMPLE)?;
+        let is_sparse = |sample: &ColumnSample| sample.density < SPARSE_DENSITY;
+        let numbers = samples.iter().zip(&grouped).filter(|(_, grouped)| !**grouped);
+        let are_many = numbers.filter(|(sample, _)| is_sparse(sample)).count() > MANY_SPARSE;
+        let samples = samples.into_iter().enumerate().collect();
         let cycles = 40.0 * x.stored() as f64 / x.columns() as f64;
         let numbers = parallel::map(samples, cycles, |(column, mut sample)| {
             let indicator = indicators[column];
             if grouped[column] && indicator.is_none() {
                 return None;
             }
-            let bins = MAX_BINS - usize::from(indicator.is_some());
-            let thresholds = thresholds(&mut sample, bins, rows);
+            let bins = most_bins - usize::from(indicator.is_some());
+            let is_dense = indicator.is_some() || !is_sparse(&sample);
+            let thresholds = thresholds(&mut sample, bins, rows, are_many && !is_dense);
             let variable = Variable::Number { column, thresholds, indicator };
-            let is_dense = indicator.is_some() || sample.density >= SPARSE_DENSITY;
             (variable.bins() > 1).then_some((variable, is_dense))
         });
         let (mut dense, mut sparse): (Vec<_>, Vec<_>) =

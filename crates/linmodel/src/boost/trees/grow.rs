@@ -84,6 +84,8 @@ pub(super) fn grow(
         grower.node_of_leaf.push(children + 1);
     }
 
+    binned.parts.iter().zip(grower.histograms).for_each(|(part, used)| part.recycle(used));
+
     let sums = grower.node_of_leaf.iter().map(|&node| grower.nodes[node].sums);
     let curvature = |sums: Sums| f64::from(sums.curvature()) * gradients.curvature_unit;
     let step = |sums: Sums| {
