@@ -16,8 +16,8 @@ pub(super) fn fit(job: &Job, labels: Labels) -> Result<Outcome> {
         let outcome = outcome(fit, validation.as_ref().map_or(&[], |found| &found.trials));
         Ok(outcome.validated(job, validation))
     };
-    let of_trees =
-        |fit: BoostFit<u32, Trees>| Ok(boosted(job, fit, effects::of_trees, Predictor::Trees));
+    let effects = |trees: &Trees| effects::of_trees(trees, job.encoding);
+    let of_trees = |fit: BoostFit<u32, Trees>| Ok(boosted(job, fit, effects, Predictor::Trees));
     match (options.boost, options.model_kind()) {
         (Some(Boost::AdaBoost), _) => stumps(job, labels, Method::AdaBoost),
         (Some(Boost::LogitBoost), _) => stumps(job, labels, Method::LogitBoost),
@@ -75,7 +75,7 @@ fn stumps(job: &Job, labels: Labels, method: Method) -> Result<Outcome> {
 fn boosted<S: Scorer>(
     job: &Job,
     fit: BoostFit<u32, S>,
-    strongest: fn(&S) -> Vec<Effect>,
+    strongest: impl Fn(&S) -> Vec<Effect>,
     predictor: fn(S) -> Predictor,
 ) -> Outcome {
     let chosen = Chosen { alpha: fit.alpha, c: None, rounds: Some(fit.rounds) };

@@ -1,9 +1,13 @@
 //! Picks the features that move the scores most.
 
+use std::collections::BTreeMap;
+
+use datasets::Encoding;
 use linmodel::LinearModel;
-use linmodel::boost::{Stumps, Trees};
+use linmodel::boost::{Stumps, Trees, Variable};
 
 use crate::Effect;
+use crate::model::columns_of;
 
 const MOST: usize = 20;
 
@@ -21,9 +25,18 @@ pub(super) fn of_stumps(stumps: &Stumps) -> Vec<Effect> {
     strongest(stumps.steps().iter().map(|steps| classless(steps.column, steps.range())))
 }
 
-pub(super) fn of_trees(trees: &Trees) -> Vec<Effect> {
-    let shares = trees.variables().iter().zip(trees.importances());
-    strongest(shares.map(|(variable, &share)| classless(variable.column(), share.into())))
+pub(super) fn of_trees(trees: &Trees, encoding: &Encoding) -> Vec<Effect> {
+    let starts: Vec<usize> = columns_of(encoding).map(|(_, features)| features.start).collect();
+    let mut shares = BTreeMap::new();
+    for (variable, &share) in trees.variables().iter().zip(trees.importances()) {
+        let mut feature = variable.column();
+        // A category of many levels is several variables.
+        if let Variable::Category { .. } = variable {
+            feature = starts[starts.partition_point(|&start| start <= feature) - 1];
+        }
+        *shares.entry(feature).or_insert(0.0) += f64::from(share);
+    }
+    strongest(shares.into_iter().map(|(feature, share)| classless(feature, share)))
 }
 
 pub(super) fn of_ranker(weights: &[f64], strengths: &[f64]) -> Vec<Effect> {

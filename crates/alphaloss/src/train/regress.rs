@@ -20,7 +20,7 @@ pub(super) fn fit(job: &Job, values: Values) -> Result<Outcome> {
         folds: job.folds(),
         progress: job.progress.clone(),
     };
-    let (of_linear, of_trees) = (|fit| of_linear(targets, fit), |fit| of_trees(targets, fit));
+    let (of_linear, of_trees) = (|fit| of_linear(targets, fit), |fit| of_trees(job, targets, fit));
     match options.model_kind() {
         ModelKind::Linear => of_linear(linear.fit_values(x, values)?),
         ModelKind::Trees => of_trees(job.tree_regressor().fit_values(x, values)?),
@@ -47,10 +47,10 @@ fn of_linear(targets: &[f64], fit: RegressionFit) -> Result<Outcome> {
     })
 }
 
-fn of_trees(targets: &[f64], fit: TreeRegressionFit) -> Result<Outcome> {
+fn of_trees(job: &Job, targets: &[f64], fit: TreeRegressionFit) -> Result<Outcome> {
     let chosen = Chosen { rounds: Some(fit.rounds), ..Chosen::default() };
     Ok(Outcome {
-        strongest: effects::of_trees(&fit.model.scorer),
+        strongest: effects::of_trees(&fit.model.scorer, job.encoding),
         predictor: Predictor::Trees(fit.model.scorer),
         link: None,
         chosen,
