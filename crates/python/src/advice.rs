@@ -22,7 +22,9 @@ pub fn warned(warning: &Warning) -> String {
     let advice = match warning {
         Warning::NotConverged(_) => "a smaller C makes the fit easier",
         Warning::Separable { .. } => "a finite C cures this",
-        Warning::WildCell { .. } => "if that is a slip or a code for a gap, mend it or make it NaN",
+        Warning::WildCell { .. } => {
+            "if that is a typo or a code for a missing value, mend it or make it NaN"
+        }
         Warning::LabelMayBeQuantity { .. } => {
             return advised(warning, [Remedy::Regress, Remedy::Classify]);
         }
