@@ -14,7 +14,7 @@ pub enum Warning {
     Separable { feature: Option<String> },
     TooFewRowsToTune,
     EarliestRowsNotJudged,
-    WildCell { feature: String, cell: WildCell },
+    WildCell { feature: String, cell: WildCell, left_out: bool },
     LabelMayBeQuantity { classes: usize },
     LeakingColumn { column: String, exceptions: usize, left_out: bool },
     ThresholdOutOfReach { threshold: f64, class: String, lowest: f64, highest: f64 },
@@ -40,13 +40,18 @@ impl fmt::Display for Warning {
             Self::TooFewRowsToTune => f.write_str(
                 "there are too few rows or groups to cross-validate, so nothing was tuned or calibrated",
             ),
-            Self::WildCell { feature, cell: WildCell { value, outliers, others, .. } } => {
+            Self::WildCell { feature, cell: WildCell { value, outliers, others, .. }, left_out } => {
                 let [value, least, most] = [*value, others.0, others.1].map(as_written);
                 write!(f, "{feature:?} has a cell of {value}")?;
-                if *outliers > 1 {
-                    write!(f, " and {} more as extreme", outliers - 1)?;
+                if outliers.len() > 1 {
+                    write!(f, " and {} more as extreme", outliers.len() - 1)?;
                 }
-                write!(f, ", while its other values lie from {least} to {most}")
+                write!(f, ", while its other values lie from {least} to {most}")?;
+                match (left_out, outliers.len()) {
+                    (false, _) => Ok(()),
+                    (true, 1) => f.write_str(", so its row was left out"),
+                    (true, _) => f.write_str(", so their rows were left out"),
+                }
             }
             Self::LabelMayBeQuantity { classes } => {
                 write!(f, "the label's {classes} numbers were taken as classes, but may be a quantity")

@@ -8,7 +8,7 @@ use linmodel::{
 };
 use ndarray::{Array2, ArrayView2};
 
-use super::{Fit, fit_as_given};
+use super::{Fit, WildRows, fit_as_given};
 use crate::leakage::{self, Leak};
 use crate::{Error, Examples, Options, Result, Warning, features, probabilities};
 
@@ -58,12 +58,14 @@ impl<'a> Evidence<'a> {
         let labels = classes_of(examples)?;
         let options = Options { cross_validate: true, ..options.clone() };
         super::check(encoding, examples, &options)?;
+        let wild = WildRows::find(encoding, examples, &options)?;
+        let tame = wild.left_out_of(examples)?;
         let mut leaks = leakage::find(encoding, examples.features, &labels);
         let mut fit = loop {
             let without_leaks =
                 (!leaks.is_empty()).then(|| leakage::without(examples.features, &leaks));
             let features = without_leaks.as_ref().map_or(Ok(examples.features), features)?;
-            let judged = Examples { features, ..*examples };
+            let judged = Examples { features, ..tame };
             let fit = fit_as_given(encoding.clone(), &judged, &options, progress.clone())?;
             let suspects = leaks.len();
             leaks.retain(|leak| is_confirmed(leak, &labels, &fit));
@@ -72,6 +74,7 @@ impl<'a> Evidence<'a> {
             }
         };
         fit.warnings.extend(leaks.iter().map(|leak| leak.warning(true)));
+        fit.warnings.extend(wild.warnings.iter().cloned());
         if examples.times.is_some()
             || examples.folds.is_some_and(|folds| folds.contains(&Folds::EARLIEST))
         {

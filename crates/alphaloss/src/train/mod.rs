@@ -13,6 +13,7 @@ mod threshold;
 mod trees;
 mod true_labels;
 mod warnings;
+mod wild_rows;
 
 use std::sync::Arc;
 
@@ -27,6 +28,7 @@ pub use evidence::Evidence;
 pub use fit::{Fit, Summary, Tuning};
 pub use remote::train_remote;
 
+use self::wild_rows::WildRows;
 use crate::{
     Choice, Effect, Error, Examples, Loss, Model, Options, Predictor, Result, Task, Training,
     Warning, leakage,
@@ -62,6 +64,9 @@ pub fn train(
 ) -> Result<Fit> {
     let cross_validate = options.cross_validate || options.goal.is_some();
     let options = &Options { cross_validate, ..options.clone() };
+    check(&encoding, examples, options)?;
+    let wild = WildRows::find(&encoding, examples, options)?;
+    let examples = &wild.left_out_of(examples)?;
     let checks = match examples.target {
         Target::Classes(labels) => labels.checked().map(|checked| (labels, checked)),
         Target::Values(_) => None,
@@ -75,10 +80,7 @@ pub fn train(
         let leaks = leakage::find(fit.model.encoding(), examples.features, &labels);
         fit.warnings.extend(leaks.iter().map(|leak| leak.warning(false)));
     }
-    // Beside one fit the search would be dear, and rankers compress heavy tails.
-    if fit.out_of_fold.is_some() && options.task != Task::Rank {
-        fit.warnings.extend(warnings::of_cells(fit.model.encoding(), examples)?);
-    }
+    fit.warnings.extend(wild.warnings);
     Ok(fit)
 }
 

@@ -2,10 +2,10 @@
 
 use datasets::Encoding;
 use datasets::encoding::Inputs;
-use linmodel::{Stop, WildCell};
+use linmodel::Stop;
 
 use super::Summary;
-use crate::{Choice, Error, Examples, Model, Options, Result, Warning};
+use crate::{Choice, Error, Model, Options, Result, Warning};
 
 /// With more classes, a label made of numbers is probably a quantity.
 const MOST_NUMBERED_CLASSES: usize = 30;
@@ -27,21 +27,6 @@ pub(super) fn of_data(encoding: &Encoding, options: &Options) -> Result<Option<W
         }
         Some(_) => Err(Error::LabelIsQuantity(classes)),
     }
-}
-
-/// More outliers than a few, or than one in so many rows, are a column's heavy tail and no slips.
-const FEW_CELLS: usize = 5;
-const ROWS_PER_SLIP: usize = 200;
-
-/// A longer list would bury the other warnings.
-const MOST_WILD_COLUMNS: usize = 3;
-
-pub(super) fn of_cells(encoding: &Encoding, examples: &Examples) -> Result<Vec<Warning>> {
-    let mut cells = WildCell::find(examples.features, examples.target.weights())?;
-    cells.retain(|cell| cell.outliers <= FEW_CELLS.max(examples.features.rows() / ROWS_PER_SLIP));
-    let warn =
-        |cell: WildCell| Warning::WildCell { feature: encoding.feature_name(cell.column), cell };
-    Ok(cells.into_iter().take(MOST_WILD_COLUMNS).map(warn).collect())
 }
 
 pub(super) fn of_fit(model: &Model, options: &Options, summary: &Summary) -> Vec<Warning> {

@@ -24,10 +24,9 @@ fn flips_found(sandbox: &Sandbox) -> usize {
 
 #[test]
 fn a_wild_cell_is_named_and_does_not_silence_its_column() {
-    // Only `extra` tells the classes apart. A negative cell contradicts its label, and a convex loss
-    // then has no good line, so the choice of model is left open.
+    // Only `extra` tells the classes apart. A negative cell contradicts its label.
     for (wild, model) in
-        [("9999", "linear"), ("99999999", "linear"), ("-9999", "auto"), ("-99999999", "auto")]
+        [("9999", "linear"), ("99999999", "linear"), ("-9999", "linear"), ("-99999999", "auto")]
     {
         let rows = |wild: &str| {
             let row = |row: usize| {
@@ -42,7 +41,7 @@ fn a_wild_cell_is_named_and_does_not_silence_its_column() {
         sandbox.write("data.csv", rows(wild));
         sandbox.write("clean.csv", rows("0.96"));
         let printed = sandbox.run(&format!("train data.csv --model {model} -o model.json"));
-        printed.says(&["\"extra\" has a cell of", "from -2 to 2"]);
+        printed.says(&["\"extra\" has a cell of", "from -2 to 2, so its row was left out"]);
         let measures = sandbox.run("evaluate model.json clean.csv --json").json();
         assert!(measures["accuracy"].as_f64().unwrap() > 0.9, "{wild}: {measures}");
     }

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::linalg::{Features, Picker};
 
 /// The farthest cell of a column whose outliers make it over ten times as wide as its other cells do.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WildCell {
     /// Its row.
@@ -15,8 +15,8 @@ pub struct WildCell {
     pub column: usize,
     /// Its value.
     pub value: f64,
-    /// How many cells of the column are outliers, this one included.
-    pub outliers: usize,
+    /// The rows in which the column has an outlier, this one included.
+    pub outliers: Vec<usize>,
     /// The least and the greatest of the other cells.
     pub others: (f64, f64),
 }
@@ -27,8 +27,8 @@ impl WildCell {
     /// ```
     /// let mut x = ndarray::Array2::from_shape_fn((100, 2), |(row, _)| 1.0 + (row % 7) as f64);
     /// x[[12, 1]] = 9999.0;
-    /// let [cell] = linmodel::WildCell::find((&x).into(), None)?[..] else { panic!() };
-    /// assert_eq!((cell.row, cell.column, cell.outliers, cell.others), (12, 1, 1, (1.0, 7.0)));
+    /// let cell = linmodel::WildCell::find((&x).into(), None)?.remove(0);
+    /// assert_eq!((cell.row, cell.column, cell.outliers, cell.others), (12, 1, vec![12], (1.0, 7.0)));
     /// # Ok::<(), linmodel::Error>(())
     /// ```
     pub fn find(x: Features<'_>, weights: Option<&[f64]>) -> Result<Vec<Self>> {
@@ -42,7 +42,7 @@ impl WildCell {
         let columns: Vec<_> = trimmed.iter().map(|whole| whole.bounds.column as u32).collect();
         let start = |&column: &u32| {
             let (column, others) = (column as usize, (f64::INFINITY, f64::NEG_INFINITY));
-            Self { row: 0, column, value: moments.means[column], outliers: 0, others }
+            Self { row: 0, column, value: moments.means[column], outliers: Vec::new(), others }
         };
         let (picker, mut cells) =
             (Picker::new(&x, &columns), Vec::from_iter(columns.iter().map(start)));
@@ -55,7 +55,7 @@ impl WildCell {
                 {
                     cell.others = (cell.others.0.min(value), cell.others.1.max(value));
                 } else {
-                    cell.outliers += 1;
+                    cell.outliers.push(row);
                     if distance(value) > distance(cell.value) {
                         (cell.row, cell.value) = (row, value);
                     }
