@@ -58,7 +58,7 @@ impl<'a> Evidence<'a> {
         let labels = classes_of(examples)?;
         let options = Options { cross_validate: true, ..options.clone() };
         super::check(encoding, examples, &options)?;
-        let wild = WildRows::find(encoding, examples, &options)?;
+        let wild = WildRows::find(encoding, examples, &options);
         let tame = wild.left_out_of(examples)?;
         let mut leaks = leakage::find(encoding, examples.features, &labels);
         let mut fit = loop {

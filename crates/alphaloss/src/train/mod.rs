@@ -65,7 +65,7 @@ pub fn train(
     let cross_validate = options.cross_validate || options.goal.is_some();
     let options = &Options { cross_validate, ..options.clone() };
     check(&encoding, examples, options)?;
-    let wild = WildRows::find(&encoding, examples, options)?;
+    let wild = WildRows::find(&encoding, examples, options);
     let examples = &wild.left_out_of(examples)?;
     let checks = match examples.target {
         Target::Classes(labels) => labels.checked().map(|checked| (labels, checked)),

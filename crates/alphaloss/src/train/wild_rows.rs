@@ -22,17 +22,18 @@ pub(super) struct WildRows {
 
 impl WildRows {
     /// Rows are left out only where a linear model is tuned. A given C asks for the optimum of all the rows.
-    pub fn find(encoding: &Encoding, examples: &Examples, options: &Options) -> Result<Self> {
+    pub fn find(encoding: &Encoding, examples: &Examples, options: &Options) -> Self {
         let mut found = Self::default();
         // Beside one fit the search would be dear, and rankers compress heavy tails.
         if options.task == Task::Rank || options.c != Choice::Auto && !options.cross_validate {
-            return Ok(found);
+            return found;
         }
         let tunes_linear = options.c == Choice::Auto
             && options.boost.is_none()
             && options.model_kind() != ModelKind::Trees;
         let (rows, given) = (examples.features.rows(), examples.target.weights());
-        let mut cells = WildCell::find(examples.features, given)?;
+        // The fit meets any error too, and names its column.
+        let mut cells = WildCell::find(examples.features, given).unwrap_or_default();
         cells.retain(|cell| cell.outliers.len() <= FEW_CELLS.max(rows / ROWS_PER_NAMED_CELL));
         for cell in cells.into_iter().take(MOST_COLUMNS) {
             let left_out = tunes_linear && cell.outliers.len() <= FEW_CELLS;
@@ -44,7 +45,7 @@ impl WildRows {
             let feature = encoding.feature_name(cell.column);
             found.warnings.push(Warning::WildCell { feature, cell, left_out });
         }
-        Ok(found)
+        found
     }
 
     pub fn left_out_of<'a>(&'a self, examples: &Examples<'a>) -> Result<Examples<'a>> {
