@@ -173,7 +173,7 @@ fn automatic_scaling_makes_units_irrelevant() {
 
 #[test]
 fn a_shifted_column_of_mostly_zeros_has_no_outliers_but_a_wild_cell() {
-    let tail = |row: usize| if row % 16 == 0 { (row as f64 / 250.0).exp() } else { 0.0 };
+    let tail = |row: usize| if row.is_multiple_of(16) { (row as f64 / 250.0).exp() } else { 0.0 };
     let mut x = Array2::from_shape_fn((2000, 1), |(row, _)| tail(row) - 30.0);
     let (ids, deviation) = (Vec::from_iter((0..2000).map(|row| row % 2)), x.std(0.0));
     for (cell, wild_cells) in [(-30.0, 0), (1e9, 1)] {
