@@ -201,6 +201,6 @@ impl<L: Learner> Tuner for Search<'_, '_, L> {
         let calibration = &logistic.calibrated.calibration;
         let rates = calibration.flip_rates();
         let mean = rates.iter().map(|rate| rate.value).sum::<f64>() / rates.len() as f64;
-        calibration.best_for_truth().is_some() && mean > HARMLESS_FLIPS
+        calibration.suspects_flips() && mean > HARMLESS_FLIPS
     }
 }

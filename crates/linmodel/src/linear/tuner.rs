@@ -161,7 +161,7 @@ impl Tuner for LinearTuner<'_> {
     }
 
     fn suspects_flips(&self, logistic: &Self::Found) -> bool {
-        logistic.calibration.best_for_truth().is_some()
+        logistic.calibration.suspects_flips()
     }
 
     fn clearly_beats(

@@ -6,13 +6,12 @@
 use ndarray::ArrayView2;
 
 use super::block::Scored;
-use super::causes::{self, Account};
+use super::causes::{self, Account, Causes};
 use super::fitted::Fitted;
 use super::link::Link;
 use super::location::{Histogram, Location, ScoreMoments};
 use super::model::{Flips, MOST_PAIRED, NoiseModel};
 use super::newton::Fitter;
-use super::priors::causes as prior;
 use super::sums::ScoreSource;
 use crate::data::{ClassCounts, Labels, check_numbers};
 use crate::error::Result;
@@ -127,7 +126,7 @@ impl Calibration {
             class_counts: class_counts.clone(),
             spread: location.spread,
             own: own.map(own_cost).transpose()?,
-            accounts: causes::weigh(&fits, class_counts, &causes::odds_by_size(class_counts)),
+            accounts: causes::weigh(&fits, class_counts, &Causes::of_audit(class_counts)),
             fits,
         })
     }
@@ -145,9 +144,19 @@ impl Calibration {
 
     /// The link for `reading`.
     pub fn link(&self, reading: ProbabilityOptions) -> Result<Link> {
+        self.link_under(&Causes::of_line(&self.class_counts), reading)
+    }
+
+    pub(crate) fn link_of_booster(&self, reading: ProbabilityOptions) -> Result<Link> {
+        self.link_under(&Causes::of_booster(&self.class_counts), reading)
+    }
+
+    fn link_under(&self, causes: &Causes, reading: ProbabilityOptions) -> Result<Link> {
         if reading.denoise
-            && let Some((fit, Account { trust, .. })) = self.best_for_truth()
+            && let accounts = causes::weigh(&self.fits, &self.class_counts, causes)
+            && let Some(best) = causes::likeliest_flips(&accounts)
         {
+            let (fit, trust) = (&self.fits[best], &accounts[best].trust);
             // On the user's word, a rate that is measured is all flips.
             let on_word = |(class, &trust)| if fit.measures(class) { 1.0 } else { trust };
             let trust: Vec<f64> = trust.iter().enumerate().map(on_word).collect();
@@ -163,13 +172,6 @@ impl Calibration {
             Some(link) => Ok(link),
             None => fit.model.link(&vec![0.0; odds.len()], &odds),
         }
-    }
-
-    /// As [`Self::link`], for a model that can bend to a rare class, and so has few blind spots in it.
-    pub(crate) fn link_of_booster(&self, reading: ProbabilityOptions) -> Result<Link> {
-        let odds = vec![prior::BOOSTER_ODDS; self.class_counts.classes()];
-        let accounts = causes::weigh(&self.fits, &self.class_counts, &odds);
-        Self { accounts, ..self.clone() }.link(reading)
     }
 
     /// The factors, at most 1, on the odds of classes with these `counts`.
@@ -230,12 +232,8 @@ impl Calibration {
         cheapest(&self.fits, |fit| if silences(fit) { f64::INFINITY } else { fit.cost })
     }
 
-    /// The likeliest account, unless that is that nothing is flipped or that the scores are useless.
-    pub(crate) fn best_for_truth(&self) -> Option<(&Fitted, &Account)> {
-        let chances = || self.accounts.iter().map(|account| &account.chance);
-        let (best, useless) = (argmax(chances()), 1.0 - chances().sum::<f64>());
-        let account = &self.accounts[best];
-        (best > 0 && account.chance > useless).then_some((&self.fits[best], account))
+    pub(crate) fn suspects_flips(&self) -> bool {
+        causes::likeliest_flips(&self.accounts).is_some()
     }
 }
 

@@ -5,14 +5,13 @@
 //! all classes is taken for flips. Unequal rates are all flips, or, as likely, each has a cause of its own. A class's
 //! odds of flips are then in proportion to its size, since right labels have their plateaus in rare classes.
 
-use std::f64::consts::LN_2;
-
-use alpha_loss::{sigmoid, softplus};
+use alpha_loss::{logit, sigmoid, softplus};
 
 use super::fitted::Fitted;
 use super::model::Flips;
 use super::priors::{causes as prior, link};
 use crate::data::ClassCounts;
+use crate::linalg::argmax;
 
 /// Means over a rate's posterior take this many points either side of the estimate, this many standard errors apart.
 const POINTS: i32 = 12;
@@ -29,18 +28,42 @@ pub(crate) struct Account {
     pub(super) trust: Vec<f64>,
 }
 
-/// Each class's odds that a rate of its own is of flips: its size over the mean size.
-pub(super) fn odds_by_size(class_counts: &ClassCounts) -> Vec<f64> {
-    let counts = class_counts.smoothed_counts();
-    let mean = counts.iter().sum::<f64>() / counts.len() as f64;
-    counts.iter().map(|count| count / mean).collect()
+/// What is believed of unequal rates before any label is seen.
+pub(super) struct Causes {
+    /// The chance that flips cause them all.
+    all_flips: f64,
+    /// Otherwise, each class's odds that flips cause its own.
+    odds: Vec<f64>,
 }
 
-/// An account for each of the `fits`, given each class's `odds` of flips. What their chances leave is that of the
+impl Causes {
+    pub(super) fn of_audit(class_counts: &ClassCounts) -> Self {
+        let counts = class_counts.smoothed_counts();
+        let mean = counts.iter().sum::<f64>() / counts.len() as f64;
+        let odds = counts.iter().map(|count| count / mean).collect();
+        Self { all_flips: prior::ALL_FLIPS, odds }
+    }
+
+    /// For moving a boundary. A line has large blind spots in a rare class, beside any flips, so there the flips of
+    /// other classes must not vouch for the whole rate.
+    pub(super) fn of_line(class_counts: &ClassCounts) -> Self {
+        Self { all_flips: 0.0, ..Self::of_audit(class_counts) }
+    }
+
+    /// The same for a model that can bend to a rare class.
+    pub(super) fn of_booster(class_counts: &ClassCounts) -> Self {
+        Self {
+            all_flips: prior::ALL_FLIPS,
+            odds: vec![prior::BOOSTER_ODDS; class_counts.classes()],
+        }
+    }
+}
+
+/// An account for each of the `fits`. What their chances leave is that of the
 /// scores being useless, which is as likely beforehand as flips. Such scores would otherwise fit "one true class,
 /// and the rest are flips".
-pub(super) fn weigh(fits: &[Fitted], class_counts: &ClassCounts, odds: &[f64]) -> Vec<Account> {
-    let costs: Vec<_> = fits.iter().map(|fit| cost_and_trust(fit, odds)).collect();
+pub(super) fn weigh(fits: &[Fitted], class_counts: &ClassCounts, causes: &Causes) -> Vec<Account> {
+    let costs: Vec<_> = fits.iter().map(|fit| cost_and_trust(fit, causes)).collect();
     let useless = class_counts.entropy();
     let least = costs.iter().fold(useless, |least, (cost, _)| least.min(*cost));
     let support = |cost: f64| (least - cost).exp();
@@ -51,9 +74,16 @@ pub(super) fn weigh(fits: &[Fitted], class_counts: &ClassCounts, odds: &[f64]) -
         .collect()
 }
 
+/// The place of the likeliest account, unless that is that nothing is flipped or that the scores are useless.
+pub(super) fn likeliest_flips(accounts: &[Account]) -> Option<usize> {
+    let chances = || accounts.iter().map(|account| &account.chance);
+    let (best, useless) = (argmax(chances()), 1.0 - chances().sum::<f64>());
+    (best > 0 && accounts[best].chance > useless).then_some(best)
+}
+
 /// The cost of a fit once the link's prior on its rates is exchanged for those of the two causes.
-fn cost_and_trust(fit: &Fitted, odds_of_flips: &[f64]) -> (f64, Vec<f64>) {
-    let mut trust = vec![1.0; odds_of_flips.len()];
+fn cost_and_trust(fit: &Fitted, causes: &Causes) -> (f64, Vec<f64>) {
+    let mut trust = vec![1.0; causes.odds.len()];
     let cost = match fit.model.flips {
         _ if !fit.cost.is_finite() => f64::INFINITY,
         Flips::None => fit.cost + prior::FOR_FLIPS,
@@ -62,7 +92,7 @@ fn cost_and_trust(fit: &Fitted, odds_of_flips: &[f64]) -> (f64, Vec<f64>) {
             // The logarithms of two Bayes factors.
             let (mut all_flips, mut own_causes) = (0.0, 0.0);
             for class in (0..trust.len()).filter(|&class| flips.rate_of(class).is_some()) {
-                let (support, odds) = (support_for_flips(fit, class), odds_of_flips[class]);
+                let (support, odds) = (support_for_flips(fit, class), causes.odds[class]);
                 let either = odds * support + support_for_blind_spots(fit, class);
                 trust[class] = odds * support / either;
                 all_flips += support.ln();
@@ -70,9 +100,10 @@ fn cost_and_trust(fit: &Fitted, odds_of_flips: &[f64]) -> (f64, Vec<f64>) {
             }
             let mut support = own_causes;
             if flips == Flips::PerClass {
-                let chance = sigmoid(all_flips - own_causes);
+                let log_odds = logit(causes.all_flips) + all_flips - own_causes;
+                let chance = sigmoid(log_odds);
                 trust.iter_mut().for_each(|trust| *trust += chance * (1.0 - *trust));
-                support += softplus(all_flips - own_causes) - LN_2;
+                support += softplus(log_odds) + (1.0 - causes.all_flips).ln();
             }
             fit.cost + prior::FOR_SHARED_RATE - support
         }

@@ -20,6 +20,8 @@ pub(super) mod causes {
     pub(in crate::noise) const FOR_FLIPS: f64 = 2.0;
     /// The log-odds of one flip rate for all classes, against any one pattern of unequal rates.
     pub(in crate::noise) const FOR_SHARED_RATE: f64 = 1.5;
+    /// The chance that flips cause all of some unequal rates.
+    pub(in crate::noise) const ALL_FLIPS: f64 = 0.5;
     /// A model that is unsure of a class also has blind spots, where it is sure and wrong. Their share of the class is
     /// exponential, with a mean of this much of the overlap that the model admits.
     pub(in crate::noise) const BLIND_SPOTS: f64 = 0.5;
