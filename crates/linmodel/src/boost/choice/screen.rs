@@ -6,7 +6,9 @@ use crate::linalg::{Features, hash};
 
 /// Trees on twice this many cells take about a second, and need no trial.
 const CHEAP_CELLS: usize = 1_000_000;
-/// The search of a column's histograms costs about as much as summing this many rows.
+/// The search of a column's histograms costs about this many times their summing, until the bins stop
+/// growing with the rows. It then costs as much as summing the second number of rows.
+const SEARCH_FACTOR: usize = 8;
 const ROWS_OF_SEARCH: usize = 25_000;
 /// Trees need rows to show what they can do: at least this many, this many of each class, and one
 /// in this many of all.
@@ -32,7 +34,7 @@ pub(super) fn sample(x: &Features, labels: &Labels, groups: &[ColumnGroup]) -> O
     let affordable = CHEAP_CELLS / x.columns().saturating_sub(merged.sum()).max(1);
     let sizes = ClassCounts::of(labels).rows;
     let count = sizes.iter().sum::<f64>() as usize;
-    if count + ROWS_OF_SEARCH <= 2 * affordable {
+    if count + ROWS_OF_SEARCH.min(SEARCH_FACTOR * count) <= 2 * affordable {
         return None;
     }
     let mut tried = Vec::from_iter(0..labels.classes());
