@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from .data import Array
@@ -51,3 +52,13 @@ def words(rows: int, columns: int, length: int, topics: int = 1) -> tuple[Any, A
     x = sparse.csr_matrix((values, kept.ravel(), pointers), shape=(rows, columns))
     x.sum_duplicates()
     return x, labels(x, seed)
+
+
+def topics(rows: int, classes: int) -> tuple[pd.DataFrame, Array]:
+    """A column of texts: 30 words by Zipf's law, of which one in six is among its topic's 25."""
+    random = np.random.default_rng([rows, classes])
+    y = random.integers(classes, size=rows)
+    ranks = (40_000 ** random.random((rows, 30))).astype(np.int64)
+    own = 200 + 25 * y[:, None] + random.integers(25, size=ranks.shape)
+    ranks = np.where(random.random(ranks.shape) < 1 / 6, own, ranks)
+    return pd.DataFrame({"text": [" ".join(f"w{rank}" for rank in row) for row in ranks]}), y

@@ -3,19 +3,34 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+import pandas as pd
 from sklearn.linear_model import LogisticRegressionCV
 
 from alphaloss import AlphaClassifier
 
 from ..accuracy.flips import Noise
 from ..accuracy.peers import PACKAGES, USUAL_C, clean_learning
-from ..accuracy.sets import SETS, DataSet
+from ..accuracy.sets import SETS, DataSet, Split, encoded
+from ..data import Data
 from ..session import Session
 from ..tables import milliseconds, ratio
 from ..timing import THREADS, best_of, thread_pools, timed
 
 # A peer that takes longer than this many seconds is timed once.
 SLOW = 1.0
+
+
+def intents(data: Data, _seed: int) -> Split:
+    train, test = (pd.read_csv(data.path(f"banking77/{part}.csv")) for part in ("train", "test"))
+    y, y_test = (np.unique(part["category"], return_inverse=True)[1] for part in (train, test))
+    return encoded(train[["text"]], y, test[["text"]], y_test)
+
+
+TIMED = [
+    *(data for data in SETS if data.group != "Extra"),
+    DataSet("banking77", "text", intents, 1, "Development"),
+]
 
 
 def peer_seconds(job: Callable[[], object]) -> float:
@@ -42,9 +57,7 @@ def measure(session: Session, data: DataSet) -> list[object]:
 def run(session: Session) -> None:
     if session.prepare:
         return
-    rows = session.each(
-        {data.name: partial(measure, session, data) for data in SETS if data.group != "Extra"}
-    )
+    rows = session.each({data.name: partial(measure, session, data) for data in TIMED})
     header = [
         "Data",
         "Shape",

@@ -63,6 +63,9 @@ SHAPES: dict[str, Callable[[Data], Problem]] = {
     "Sparse text, 20 topics, 50,000 × 30,000": lambda _: Problem(
         *words(50_000, 30_000, 80, 20), 10
     ),
+    "Sparse, C = 0.1, 100,000 × 50,000": lambda _: Problem(*words(100_000, 50_000, 60), 0.1),
+    "Sparse, C = 100, 50,000 × 300,000": lambda _: Problem(*words(50_000, 300_000, 60), 100),
+    "Sparse, C = 2, 150,000 × 1,000,000": lambda _: Problem(*words(150_000, 1_000_000, 40), 2),
     "Sparse census, a9a": census,
     "AVX2 only, 50,000 × 250": lambda _: Problem(*dense(50_000, 250, 0.8)),
     "AVX2 only, 10 classes, 20,000 × 200": lambda _: Problem(*dense(20_000, 200, classes=10)),
