@@ -59,9 +59,8 @@ impl Causes {
     }
 }
 
-/// An account for each of the `fits`. What their chances leave is that of the
-/// scores being useless, which is as likely beforehand as flips. Such scores would otherwise fit "one true class,
-/// and the rest are flips".
+/// An account for each of the `fits`. What their chances leave is that of the scores being useless, which is as
+/// likely beforehand as flips. Such scores would otherwise fit "one true class, and the rest are flips".
 pub(super) fn weigh(fits: &[Fitted], class_counts: &ClassCounts, causes: &Causes) -> Vec<Account> {
     let costs: Vec<_> = fits.iter().map(|fit| cost_and_trust(fit, causes)).collect();
     let useless = class_counts.entropy();
