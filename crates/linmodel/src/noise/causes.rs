@@ -44,10 +44,11 @@ impl Causes {
         Self { all_flips: prior::ALL_FLIPS, odds }
     }
 
-    /// For moving a boundary. A line has large blind spots in a rare class, beside any flips, so there the flips of
-    /// other classes must not vouch for the whole rate.
+    /// For moving a boundary. A line has large blind spots in a rare class, beside any flips, so the flips of just
+    /// one other class must not vouch for the whole rate.
     pub(super) fn of_line(class_counts: &ClassCounts) -> Self {
-        Self { all_flips: 0.0, ..Self::of_audit(class_counts) }
+        let all_flips = if class_counts.classes() == 2 { 0.0 } else { prior::ALL_FLIPS };
+        Self { all_flips, ..Self::of_audit(class_counts) }
     }
 
     /// The same for a model that can bend to a rare class.
